@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Endpoint is a receiver's URL with everything that decides what is sent to it, and when.
+type Endpoint struct {
+	ID     EndpointID
+	Tenant Tenant
+	// Version is the position of the last change to Settings or Details.
+	Version Position
+	// Resumed is the position at which the circuit was last reset by hand.
+	Resumed   Position
+	CreatedAt time.Time
+	UpdatedAt time.Time
+	Settings
+	Details
+	Circuit Circuit
+}
+
+// Settings are the parts of an endpoint that go into the log. Their JSON is a stored format.
+type Settings struct {
+	Status          Status           `json:"status"`
+	DisabledReason  DisabledReason   `json:"disabled_reason,omitempty"`
+	ExternalID      string           `json:"external_id,omitempty"`
+	EventTypes      []TypePattern    `json:"event_types"`
+	Filter          string           `json:"filter,omitempty"`
+	Signature       SignatureScheme  `json:"signature"`
+	LegacySignature *LegacySignature `json:"legacy_signature,omitempty"`
+	Format          Format           `json:"format"`
+	Timeout         Duration         `json:"timeout"`
+	Retry           RetryPolicy      `json:"retry"`
+	Ordering        Ordering         `json:"ordering"`
+	// MaxInFlight is zero when left to the default; see InFlightLimit.
+	MaxInFlight int `json:"max_in_flight,omitempty"`
+	// RateLimit is in attempts a second; zero means none.
+	RateLimit float64       `json:"rate_limit,omitempty"`
+	Breaker   BreakerPolicy `json:"breaker"`
+}
+
+// Details are the parts of an endpoint that are secret or may have to be
+// erased. They lie beside the log, encrypted. Their JSON is a stored format.
+type Details struct {
+	// URL includes its userinfo.
+	URL      string            `json:"url"`
+	Name     string            `json:"name,omitempty"`
+	Metadata json.RawMessage   `json:"metadata,omitempty"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	Secret   Secret            `json:"secret"`
+	// Retired secrets still sign until their overlap ends. The oldest comes first.
+	Retired []RetiredSecret `json:"retired,omitempty"`
+}
+
+// Secret is a signing secret as its owner writes it.
+type Secret string
+
+// RetiredSecret is a secret that was rotated out.
+type RetiredSecret struct {
+	Secret Secret    `json:"secret"`
+	Until  time.Time `json:"until"`
+}
+
+// TypePattern is a message type in which "*" stands for one segment or, at the end, for one or more.
+type TypePattern string
+
+// Status says whether an endpoint collects and sends deliveries.
+type Status string
+
+// The statuses of an endpoint.
+const (
+	Active   Status = "active"
+	Paused   Status = "paused"
+	Disabled Status = "disabled"
+	Deleted  Status = "deleted"
+)
+
+// Collects reports whether new messages become deliveries.
+func (s Status) Collects() bool { return s == Active || s == Paused }
+
+// DisabledReason says why an endpoint is disabled.
+type DisabledReason string
+
+// The reasons for which an endpoint is disabled.
+const (
+	DisabledManually  DisabledReason = "manual"
+	DisabledGone      DisabledReason = "gone"
+	DisabledFailing   DisabledReason = "failing"
+	DisabledExhausted DisabledReason = "exhausted"
+)
+
+// SignatureScheme is how the webhook-signature header is made.
+type SignatureScheme string
+
+// The signature schemes.
+const (
+	HMAC    SignatureScheme = "hmac"
+	Ed25519 SignatureScheme = "ed25519"
+)
+
+// LegacySignature describes an extra signature header for receivers that predate Hookline.
+type LegacySignature struct {
+	Header     string `json:"header"`
+	Prefix     string `json:"prefix,omitempty"`
+	TypeHeader string `json:"type_header,omitempty"`
+	IDHeader   string `json:"id_header,omitempty"`
+}
+
+// Format is the shape of a webhook's body.
+type Format string
+
+// The formats.
+const (
+	FormatStandard Format = "standard"
+	FormatRaw      Format = "raw"
+	FormatSlack    Format = "slack"
+	FormatDiscord  Format = "discord"
+)
+
+// Ordering says what may pass an unfinished delivery.
+type Ordering string
+
+// The orderings.
+const (
+	BestEffort Ordering = "best_effort"
+	Strict     Ordering = "strict"
+	ByKey      Ordering = "key"
+)
+
+// RetryPolicy says when a failed attempt is followed by another.
+type RetryPolicy struct {
+	// Schedule holds the delays between attempts: N delays make N+1 attempts.
+	Schedule            []Duration `json:"schedule"`
+	StopOn4xx           bool       `json:"stop_on_4xx"`
+	DisableOnExhaustion bool       `json:"disable_on_exhaustion"`
+}
+
+// BreakerPolicy says when the breaker opens. Zero failures turns it off.
+type BreakerPolicy struct {
+	Failures int      `json:"failures"`
+	Cooldown Duration `json:"cooldown"`
+}
+
+// DefaultSettings returns the settings of an endpoint of which only the URL is given.
+func DefaultSettings() Settings {
+	const second, minute, hour = Duration(time.Second), Duration(time.Minute), Duration(time.Hour)
+	return Settings{
+		Status:     Active,
+		EventTypes: []TypePattern{"*"},
+		Signature:  HMAC,
+		Format:     FormatStandard,
+		Timeout:    15 * second,
+		Retry: RetryPolicy{Schedule: []Duration{
+			5 * second, 5 * minute, 30 * minute, 2 * hour, 5 * hour, 10 * hour, 14 * hour, 20 * hour, 24 * hour,
+		}},
+		Ordering: BestEffort,
+		Breaker:  BreakerPolicy{Failures: 5, Cooldown: 10 * second},
+	}
+}
+
+const defaultInFlightByKey = 16
+
+// InFlightLimit returns how many requests the endpoint may have open at once.
+func (s *Settings) InFlightLimit() int {
+	switch {
+	case s.MaxInFlight > 0:
+		return s.MaxInFlight
+	case s.Ordering == ByKey:
+		return defaultInFlightByKey
+	default:
+		return 1
+	}
+}
