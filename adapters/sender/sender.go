@@ -1,0 +1,143 @@
+package sender
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/net/idna"
+
+	"github.com/hookline/hookline/engine"
+)
+
+const (
+	defaultUserAgent          = "Hookline"
+	defaultMaxIdleConnections = 1024
+	// defaultIdleTimeout is under the minute after which many load balancers drop a connection.
+	defaultIdleTimeout     = 45 * time.Second
+	maxResponseHeaderBytes = 64 << 10
+	maxTLSSessions         = 1024
+)
+
+// Options configure a Sender. The zero value sends to public HTTPS addresses only.
+type Options struct {
+	// AllowNetworks are exempt from the guard against private addresses.
+	AllowNetworks []netip.Prefix
+	// AllowHTTP permits plain HTTP to any host that the guard lets through.
+	AllowHTTP bool
+	// Proxy carries every request, and must itself refuse names that resolve to private addresses.
+	Proxy *url.URL
+	// UserAgent is sent unless the request has its own. The default is "Hookline".
+	UserAgent string
+	// MaxIdleConnections bounds the idle connections to all hosts together. The default is 1,024.
+	MaxIdleConnections int
+	// IdleTimeout is how long an idle connection is kept. The default is 45 seconds.
+	IdleTimeout time.Duration
+	// Resolver and RootCAs replace those of the system.
+	Resolver *net.Resolver
+	RootCAs  *x509.CertPool
+}
+
+// Sender sends requests. It is safe for concurrent use, and leaves it to the caller to bound how many are in flight.
+type Sender struct {
+	guard     guard
+	userAgent []string
+	// transport only makes connections; its own pool stays empty.
+	transport *http.Transport
+	pool      pool
+}
+
+// New returns a Sender, which must be closed.
+func New(options Options) *Sender {
+	s := &Sender{
+		guard:     guard{allowed: slices.Clone(options.AllowNetworks), allowHTTP: options.AllowHTTP},
+		userAgent: []string{cmp.Or(options.UserAgent, defaultUserAgent)},
+		pool: pool{
+			limit:   cmp.Or(options.MaxIdleConnections, defaultMaxIdleConnections),
+			timeout: cmp.Or(options.IdleTimeout, defaultIdleTimeout),
+			idle:    map[origin][]idleConnection{},
+		},
+	}
+	// Dials and handshakes need no limits of their own: NewClientConn ends them with the attempt's context.
+	dialer := &net.Dialer{Resolver: options.Resolver, Control: s.guard.control}
+	s.transport = &http.Transport{
+		DialContext: dialer.DialContext,
+		TLSClientConfig: &tls.Config{
+			MinVersion:         tls.VersionTLS12,
+			RootCAs:            options.RootCAs,
+			ClientSessionCache: tls.NewLRUClientSessionCache(maxTLSSessions),
+		},
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxResponseHeaderBytes,
+	}
+	if options.Proxy != nil {
+		dialer.Control = nil // only the proxy is dialled, and the operator chose it
+		s.transport.Proxy = http.ProxyURL(options.Proxy)
+		s.transport.OnProxyConnectResponse = checkTunnel
+	}
+	return s
+}
+
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode != http.StatusOK {
+		return failure(fmt.Sprintf("the egress proxy answered %d and did not connect to the receiver", response.StatusCode))
+	}
+	return nil
+}
+
+// Close closes the idle connections. Attempts in flight go on, and close theirs as they end.
+func (s *Sender) Close() { s.pool.close() }
+
+// CheckURL returns a *engine.FieldError for a URL to which Send would refuse
+// to connect, as far as can be told without DNS.
+func (s *Sender) CheckURL(rawURL string) error {
+	target, err := parseURL(rawURL)
+	if err == nil {
+		_, err = s.address(target)
+	}
+	if err != nil {
+		return &engine.FieldError{Field: "url", Remedy: err.Error()}
+	}
+	return nil
+}
+
+func parseURL(rawURL string) (*url.URL, error) {
+	target, err := url.Parse(rawURL)
+	if err != nil || (target.Scheme != "https" && target.Scheme != "http") || target.Hostname() == "" {
+		return nil, errBadURL
+	}
+	return target, nil
+}
+
+// address returns the host and port to connect to, if the guard has no objection so far.
+func (s *Sender) address(target *url.URL) (string, error) {
+	host := target.Hostname()
+	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
+		var err error
+		if host, err = idna.Lookup.ToASCII(host); err != nil || host == "" {
+			return "", errBadURL
+		}
+	}
+	// NewClientConn fills in an empty port.
+	return net.JoinHostPort(host, target.Port()), s.guard.checkHost(target.Scheme, host)
+}
+
+// connect is the only source of connections, so one from the pool has passed every check.
+func (s *Sender) connect(ctx context.Context, target *url.URL) (*http.ClientConn, error) {
+	address, err := s.address(target)
+	if err != nil {
+		return nil, err
+	}
+	return s.transport.NewClientConn(ctx, target.Scheme, address)
+}

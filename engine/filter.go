@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+)
+
+const (
+	maxFilterBytes = 4096
+	// maxFilterCost bounds one evaluation, in CEL's units of about one operation each.
+	maxFilterCost = 100_000
+	// maxFilterRegexSize bounds a compiled regular expression, in instructions.
+	maxFilterRegexSize = 1000
+
+	filterTypeVariable = "message.type"
+	filterDataVariable = "message.data"
+)
+
+// The two variables are declared by their full names, so that a misspelt one does not compile.
+var filterEnvironment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(
+		cel.Variable(filterTypeVariable, cel.StringType),
+		cel.Variable(filterDataVariable, cel.DynType),
+		cel.CrossTypeNumericComparisons(true),
+		cel.OptionalTypes(),
+		cel.RegexProgramSizeLimit(maxFilterRegexSize),
+		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
+	)
+})
+
+// Filter is a compiled CEL condition over message.type and message.data. It is safe for concurrent use.
+type Filter struct{ program cel.Program }
+
+// CompileFilter compiles a condition. A fault in it is a *FieldError.
+func CompileFilter(source string) (*Filter, error) {
+	if len(source) > maxFilterBytes {
+		return nil, refuse("filter", "use at most %d bytes", maxFilterBytes)
+	}
+	if !utf8.ValidString(source) || strings.Contains(source, "\x00") {
+		return nil, refuse("filter", "use valid UTF-8 without NUL")
+	}
+	environment, err := filterEnvironment()
+	if err != nil {
+		return nil, fmt.Errorf("set up CEL: %w", err)
+	}
+	checked, issues := environment.Compile(source)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		return nil, refuse("filter", "line %d, column %d: %.200s; write a CEL condition over message.type and message.data, such as message.data.amount > 100",
+			max(first.Location.Line(), 1), max(first.Location.Column(), 0)+1, first.Message)
+	}
+	if result := checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
+		return nil, refuse("filter", "it gives %s, not true or false: write a condition such as message.data.amount > 100", result)
+	}
+	program, err := environment.Program(checked,
+		cel.CostTracking(dataCost{}), cel.CostLimit(maxFilterCost), cel.EvalOptions(cel.OptOptimize))
+	if err != nil {
+		return nil, refuse("filter", "correct this: %.200s", err)
+	}
+	return &Filter{program: program}, nil
+}
+
+// Matches evaluates the condition. With an error, which may quote the message's data, it reports no match.
+func (f *Filter) Matches(input *FilterInput) (bool, error) {
+	result, _, err := f.program.Eval(filterVariables{input})
+	if err != nil {
+		return false, fmt.Errorf("evaluate filter: %w", err)
+	}
+	verdict, isBool := result.(types.Bool)
+	if !isBool {
+		return false, fmt.Errorf("the filter gave %s, not true or false", result.Type().TypeName())
+	}
+	return bool(verdict), nil
+}

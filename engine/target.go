@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	headerID        = "webhook-id"
+	headerTimestamp = "webhook-timestamp"
+	headerSignature = "webhook-signature"
+
+	// perRequestHeaders is room for three standard headers, three legacy ones and the caller's traceparent.
+	perRequestHeaders = 7
+	// signedTextBytes is room for an id, a timestamp and one HMAC signature.
+	signedTextBytes = 96
+)
+
+// Target makes an endpoint's requests. It is a snapshot that later changes to
+// the endpoint do not reach, and is safe for concurrent use.
+type Target struct {
+	endpoint EndpointID
+	url      string
+	format   Format
+	timeout  time.Duration
+	// headers are the same on every request.
+	headers []Header
+	// signers has the present secret first, then the retired ones from the newest to the oldest.
+	signers []signer
+	legacy  LegacySignature
+}
+
+// NewTarget prepares all that the endpoint's requests have in common.
+func NewTarget(e *Endpoint) (*Target, error) {
+	address, err := parseEndpointURL(e.URL)
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{
+		endpoint: e.ID,
+		url:      splitURL(e.URL).withUserinfo("").String(),
+		format:   e.Format,
+		timeout:  time.Duration(e.Timeout),
+		headers:  []Header{{"Content-Type", "application/json"}},
+	}
+	if user := address.User; user != nil {
+		password, _ := user.Password()
+		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		t.headers = append(t.headers, Header{"Authorization", "Basic " + credentials})
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		// HTTP/1 drops spaces around a value, and HTTP/2 forbids them.
+		t.headers = append(t.headers, Header{name, strings.Trim(e.Headers[name], " ")})
+	}
+	if e.LegacySignature != nil && e.Signature != Ed25519 {
+		t.legacy = *e.LegacySignature
+	}
+	for _, secret := range slices.Backward(slices.Concat(e.Retired, []RetiredSecret{{Secret: e.Secret}})) {
+		prepared, err := newSigner(&e.Settings, secret.Secret, secret.Until)
+		if err != nil {
+			return nil, err
+		}
+		t.signers = append(t.signers, prepared)
+	}
+	return t, nil
+}
+
+// Format names the endpoint and nothing else, for every verb of package fmt.
+func (t Target) Format(state fmt.State, _ rune) {
+	_, _ = fmt.Fprintf(state, "target of %s", t.endpoint)
+}
+
+// Request returns the message's webhook, signed as of now. Its Body may be
+// the message's own Data, so neither may be changed. Its Headers are the
+// caller's, with room for one more.
+func (t *Target) Request(m *Message, now time.Time) Request {
+	body := t.format.body(m)
+
+	// One buffer holds "id.timestamp." and the signatures, and becomes all three header values.
+	text := append(make([]byte, 0, signedTextBytes), m.ID.String()...)
+	idEnd := len(text)
+	text = append(strconv.AppendInt(append(text, '.'), now.Unix(), 10), '.')
+	headEnd := len(text)
+	var oldest *signer
+	for i := range t.signers {
+		if next := &t.signers[i]; next.signsAt(now) {
+			if oldest != nil {
+				text = append(text, ' ')
+			}
+			text, oldest = next.appendSignature(text, text[:headEnd], body), next
+		}
+	}
+	values := string(text)
+	id := values[:idEnd]
+
+	headers := append(make([]Header, 0, len(t.headers)+perRequestHeaders), t.headers...)
+	headers = append(headers,
+		Header{headerID, id},
+		Header{headerTimestamp, values[idEnd+1 : headEnd-1]},
+		Header{headerSignature, values[headEnd:]},
+	)
+	if t.legacy.Header != "" {
+		// This header holds one signature, so it stays with the secret that receivers have had longest.
+		headers = append(headers, Header{t.legacy.Header, oldest.legacySignature(t.legacy.Prefix, body)})
+	}
+	if t.legacy.TypeHeader != "" {
+		headers = append(headers, Header{t.legacy.TypeHeader, string(m.Type)})
+	}
+	if t.legacy.IDHeader != "" {
+		headers = append(headers, Header{t.legacy.IDHeader, id})
+	}
+	return Request{URL: t.url, Headers: headers, Body: body, Timeout: t.timeout}
+}

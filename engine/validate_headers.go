@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	maxCustomHeaders      = 32
+	maxHeaderNameLength   = 128
+	maxHeaderValueLength  = 8192
+	maxCustomHeadersBytes = 16 << 10
+	headerNamePunctuation = "!#$%&'*+-.^_`|~"
+)
+
+// protocolHeaders belong to Hookline or to HTTP itself.
+var protocolHeaders = []string{
+	headerID, headerTimestamp, headerSignature, "traceparent", "tracestate",
+	"host", "content-type", "content-length", "content-encoding", "transfer-encoding",
+	"connection", "keep-alive", "upgrade", "te", "trailer", "expect", "http2-settings",
+	"proxy-authorization", "proxy-connection",
+}
+
+// headerClaims says, by lower-case name, which field sets each header.
+type headerClaims map[string]string
+
+func (claims headerClaims) claim(field, name string) error {
+	lower := strings.ToLower(name)
+	switch {
+	case !isHeaderName(name):
+		return refuse(field, `use a header name of 1 to %d letters, digits and hyphens, such as "X-Team"`, maxHeaderNameLength)
+	case slices.Contains(protocolHeaders, lower):
+		return refuse(field, "%s is a protocol header, which Hookline controls: remove it or choose another name", name)
+	case lower == "idempotency-key" || lower == "x-idempotency-key":
+		return refuse(field, "%s makes HTTP clients repeat requests unseen: remove it, and let the receiver drop repeats by webhook-id", name)
+	case claims[lower] != "":
+		return refuse(field, "%s is already set by %s, and header names ignore case: keep only one", name, claims[lower])
+	}
+	claims[lower] = field
+	return nil
+}
+
+func isHeaderName(name string) bool {
+	for i := range len(name) {
+		if !isAlphanumeric(name[i]) && strings.IndexByte(headerNamePunctuation, name[i]) < 0 {
+			return false
+		}
+	}
+	return name != "" && len(name) <= maxHeaderNameLength
+}
+
+// headerField names a custom header in an error. An invalid name is left out:
+// it may be a whole pasted line, with its secret.
+func headerField(name string) string {
+	if !isHeaderName(name) {
+		return "headers"
+	}
+	return "headers." + name
+}
+
+func (e *Endpoint) validateHeaders(hasUserinfo bool) error {
+	claims := headerClaims{}
+	if hasUserinfo {
+		claims["authorization"] = "the user and password in url"
+	}
+	if err := e.validateLegacySignature(claims); err != nil {
+		return err
+	}
+	if len(e.Headers) > maxCustomHeaders {
+		return refuse("headers", "use at most %d headers", maxCustomHeaders)
+	}
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		if err := claims.claim(headerField(name), name); err != nil {
+			return err
+		}
+		if err := validateLine(headerField(name), e.Headers[name], maxHeaderValueLength); err != nil {
+			return err
+		}
+		size += len(name) + len(e.Headers[name])
+	}
+	if size > maxCustomHeadersBytes {
+		return refuse("headers", "use at most %d bytes of names and values in all", maxCustomHeadersBytes)
+	}
+	return nil
+}
+
+func (e *Endpoint) validateLegacySignature(claims headerClaims) error {
+	legacy := e.LegacySignature
+	if legacy == nil {
+		return nil
+	}
+	if e.Signature == Ed25519 {
+		return refuse("legacy_signature", `it needs a secret that the receiver knows: remove it, or set signature to "hmac"`)
+	}
+	if err := claims.claim("legacy_signature.header", legacy.Header); err != nil {
+		return err
+	}
+	if legacy.TypeHeader != "" {
+		if err := claims.claim("legacy_signature.type_header", legacy.TypeHeader); err != nil {
+			return err
+		}
+	}
+	if legacy.IDHeader != "" {
+		if err := claims.claim("legacy_signature.id_header", legacy.IDHeader); err != nil {
+			return err
+		}
+	}
+	return validateLabel("legacy_signature.prefix", legacy.Prefix)
+}
