@@ -1,0 +1,40 @@
+package telemetry
+
+import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/exporters/otlp/otlpmetric/otlpmetricgrpc"
+	"go.opentelemetry.io/otel/exporters/otlp/otlpmetric/otlpmetrichttp"
+	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	"go.opentelemetry.io/otel/sdk/resource"
+)
+
+func (t *Telemetry) startMetrics(ctx context.Context, via protocol, service *resource.Resource, registry prometheus.Registerer) error {
+	scraped, err := otelprometheus.New(otelprometheus.WithRegisterer(registry), otelprometheus.WithoutScopeInfo())
+	if err != nil {
+		return err
+	}
+	options := []sdkmetric.Option{sdkmetric.WithResource(service), sdkmetric.WithReader(scraped)}
+
+	var pushed sdkmetric.Exporter
+	switch via {
+	case notExported:
+	case overHTTP:
+		pushed, err = otlpmetrichttp.New(ctx)
+	case overGRPC:
+		pushed, err = otlpmetricgrpc.New(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if pushed != nil {
+		options = append(options, sdkmetric.WithReader(sdkmetric.NewPeriodicReader(pushed)))
+	}
+
+	provider := sdkmetric.NewMeterProvider(options...)
+	t.MeterProvider = provider
+	t.shutdowns = append(t.shutdowns, provider.Shutdown)
+	return nil
+}
