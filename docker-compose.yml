@@ -1,0 +1,50 @@
+# Copy .env.example to .env, fill it in, and run: docker compose up -d
+name: hookline
+
+services:
+  hookline:
+    build: .
+    restart: unless-stopped
+    depends_on:
+      postgres:
+        condition: service_healthy
+    # Any other HOOKLINE_* or OTEL_* setting goes in .env too.
+    env_file:
+      - path: .env
+        required: false
+    environment:
+      HOOKLINE_DATABASE_URL: postgres://hookline@postgres:5432/hookline?sslmode=disable
+      # Apart from the URL, so that no character in it needs escaping.
+      PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?set it in .env, for example to the output of openssl rand -hex 24}
+      HOOKLINE_API_KEY: ${HOOKLINE_API_KEY:?set it in .env, for example to the output of openssl rand -hex 24}
+      HOOKLINE_ENCRYPTION_KEY: ${HOOKLINE_ENCRYPTION_KEY:?set it in .env to the output of openssl rand -base64 32}
+    ports:
+      # Loopback only: put a TLS proxy in front before opening it to others.
+      - 127.0.0.1:${HOST_PORT:-8080}:8080
+    # Above HOOKLINE_SHUTDOWN_TIMEOUT (35s), so that attempts in flight finish and are not repeated.
+    stop_grace_period: 45s
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+  postgres:
+    image: postgres:17-bookworm
+    restart: unless-stopped
+    command: [postgres, -c, shared_buffers=256MB, -c, max_wal_size=2GB, -c, jit=off]
+    environment:
+      POSTGRES_USER: hookline
+      POSTGRES_DB: hookline
+      POSTGRES_PASSWORD: *postgres-password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    shm_size: 256mb
+    healthcheck:
+      # Over TCP, because the server that sets up a new volume listens on its socket only.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=hookline]
+      interval: 2s
+      timeout: 5s
+      retries: 60
+    stop_grace_period: 60s
+
+volumes:
+  postgres:
