@@ -108,8 +108,6 @@ linters:
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/adapters/internal
-            # An adapter's own internal folder is listed here; the compiler keeps the others out of it.
-            - github.com/hookline/hookline/adapters/sender/internal
           deny:
             - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
         migrations:
@@ -149,6 +147,7 @@ linters:
         - G115 # flags every integer conversion
         - G304 # the operator names the files that are read
         - G404 # jitter and load need no secure randomness
+        - G703 # as G304
 
     govet:
       enable: [nilness, unusedwrite]
@@ -178,3 +177,7 @@ linters:
         path: _test\.go$
       - linters: [gosec]
         path: ^internal/
+      # Its job is to run programs and to set the modes of folders.
+      - linters: [gosec]
+        path: ^adapters/localpg/
+        text: G204|G302
