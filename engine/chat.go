@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -44,12 +45,18 @@ func discordBody(m *Message) []byte {
 	return append(body, `,"allowed_mentions":{"parse":[]},"flags":4}`...)
 }
 
-// Look-alikes take the place of the characters that could come alive. Unlike
-// escapes they read the same wherever they are shown, and survive a cut.
-var (
-	slackText   = strings.NewReplacer("<", "‹", ">", "›", "://", ":\u200b//", "@", "@\u200b")
-	discordText = strings.NewReplacer("`", "ˋ", "@", "@\u200b")
-)
+// linkJoint finds where Slack's clients would see a link or mention, which they do even in plain text.
+var linkJoint = regexp.MustCompile(`(:)(//)|([.@])(\pL)`)
+
+// slackText breaks links and mentions with a zero-width space, and replaces
+// Slack's control characters by look-alikes, which unlike escapes survive a cut.
+func slackText(text string) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "<", "‹"), ">", "›")
+	return linkJoint.ReplaceAllString(text, "$1$3\u200b$2$4")
+}
+
+// discordText replaces backticks by a look-alike: nothing escapes them in a code block.
+func discordText(text string) string { return strings.ReplaceAll(text, "`", "ˋ") }
 
 func appendJSONString(body []byte, text string) []byte {
 	body, _ = jsontext.AppendQuote(body, text) // it mends invalid UTF-8, its only error
@@ -57,7 +64,7 @@ func appendJSONString(body []byte, text string) []byte {
 }
 
 // summarize lists the data as lines of "path: value", in its own order, as far as they fit.
-func summarize(data []byte, defuse *strings.Replacer) string {
+func summarize(data []byte, defuse func(string) string) string {
 	summary := chatSummary{decoder: newDataDecoder(data), defuse: defuse}
 	if !summary.add("") {
 		summary.lines = append(summary.lines, ellipsis)
@@ -67,7 +74,7 @@ func summarize(data []byte, defuse *strings.Replacer) string {
 
 type chatSummary struct {
 	decoder *jsontext.Decoder
-	defuse  *strings.Replacer
+	defuse  func(string) string
 	lines   []string
 }
 
@@ -124,7 +131,7 @@ func (s *chatSummary) addLine(path, value string) {
 	if path != "" {
 		line = oneLine(path, maxChatPathBytes) + ": " + line
 	}
-	s.lines = append(s.lines, s.defuse.Replace(line))
+	s.lines = append(s.lines, s.defuse(line))
 }
 
 // oneLine keeps a value from posing as further lines, or reversing the text around it.
