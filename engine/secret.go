@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"log/slog"
+	"log/slog" //nolint:depguard // only for slog.Value, to redact; nothing here logs
 	"slices"
 	"strings"
 	"time"

@@ -97,7 +97,7 @@ func subkey(master []byte, label string) [keyBytes]byte {
 func (r *Keyring) Seal(plaintext, context []byte) []byte {
 	first := r.keys[0]
 	sealed := append(make([]byte, 0, headerBytes+len(plaintext)+first.aead.Overhead()), first.header...)
-	return first.aead.Seal(sealed, nil, plaintext, slices.Concat(first.header, context))
+	return first.aead.Seal(sealed, nil, plaintext, slices.Concat(first.header, context)) //nolint:gosec // this AEAD draws its own nonce
 }
 
 // Open decrypts what Seal returned. It fails with ErrUnknownKey or ErrDamaged.

@@ -61,7 +61,7 @@ func (p *pool) pop(to origin) *http.ClientConn {
 func (p *pool) put(to origin, connection *http.ClientConn) {
 	if surplus := p.push(to, connection); surplus != nil {
 		// It is another receiver's, and this attempt does not wait for it.
-		go surplus.Close() //nolint:errcheck // nothing can be done about it
+		go surplus.Close()
 	}
 }
 

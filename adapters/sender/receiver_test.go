@@ -36,11 +36,7 @@ const (
 	http2 protocol = "HTTP/2.0"
 )
 
-func eachProtocol(t *testing.T, test func(*testing.T, protocol)) {
-	for _, p := range []protocol{http1, http2} {
-		t.Run(string(p), func(t *testing.T) { test(t, p) })
-	}
-}
+var protocols = []protocol{http1, http2}
 
 // receiver is a loopback server that counts its connections.
 type receiver struct {
@@ -49,15 +45,18 @@ type receiver struct {
 }
 
 func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc) *receiver {
+	t.Helper()
 	r := &receiver{Server: httptest.NewUnstartedServer(handler)}
 	r.Config.ErrorLog = log.New(io.Discard, "", 0)
 	r.Config.HTTP2 = &http.HTTP2Config{MaxConcurrentStreams: 4}
 	r.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
+		switch state {
+		case http.StateNew:
 			r.accepted.Add(1)
 			r.open.Add(1)
-		} else if state == http.StateClosed || state == http.StateHijacked {
+		case http.StateClosed, http.StateHijacked:
 			r.open.Add(-1)
+		default:
 		}
 	}
 	if r.EnableHTTP2 = p == http2; r.EnableHTTP2 {
@@ -71,6 +70,7 @@ func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc) *receiver
 
 // sender returns a Sender that may reach the receiver and trusts it.
 func (r *receiver) sender(t testing.TB, options sender.Options) *sender.Sender {
+	t.Helper()
 	options.AllowNetworks, options.RootCAs = loopback, r.roots()
 	return newSender(t, options)
 }
@@ -84,6 +84,7 @@ func (r *receiver) roots() *x509.CertPool {
 }
 
 func newSender(t testing.TB, options sender.Options) *sender.Sender {
+	t.Helper()
 	s := sender.New(options)
 	t.Cleanup(s.Close)
 	return s

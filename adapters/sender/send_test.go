@@ -22,22 +22,24 @@ import (
 )
 
 func TestRequestArrivesAsGiven(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, p protocol) {
-		r := startReceiver(t, p, func(w http.ResponseWriter, r *http.Request) {
-			assert.Equal(t, string(p)+" POST /a%2Fb?key="+marker, r.Proto+" "+r.Method+" "+r.RequestURI)
-			assert.Equal(t, marker, r.Header.Get("X-Key"))
-			assert.Equal(t, int64(8), r.ContentLength)
-			assert.Empty(t, r.Header.Get("Accept-Encoding"))
-			body, _ := io.ReadAll(r.Body)
-			w.Header().Set("Retry-After", "3")
-			w.WriteHeader(http.StatusTooManyRequests)
-			_, _ = io.WriteString(w, strings.Join(r.Header["User-Agent"], ",")+string(body))
+	for _, p := range protocols {
+		t.Run(string(p), func(t *testing.T) {
+			r := startReceiver(t, p, func(w http.ResponseWriter, r *http.Request) {
+				assert.Equal(t, string(p)+" POST /a%2Fb?key="+marker, r.Proto+" "+r.Method+" "+r.RequestURI)
+				assert.Equal(t, marker, r.Header.Get("X-Key"))
+				assert.Equal(t, int64(8), r.ContentLength)
+				assert.Empty(t, r.Header.Get("Accept-Encoding"))
+				body, _ := io.ReadAll(r.Body)
+				w.Header().Set("Retry-After", "3")
+				w.WriteHeader(http.StatusTooManyRequests)
+				_, _ = io.WriteString(w, strings.Join(r.Header["User-Agent"], ",")+string(body))
+			})
+			s, request := r.sender(t, sender.Options{UserAgent: "Ours"}), post(r.URL+"/a%2Fb")
+			assert.Equal(t, engine.Answer{StatusCode: 429, RetryAfter: "3", Body: []byte(`Ours{"a": 1}`)}, s.Send(t.Context(), request))
+			request.Headers = append(request.Headers, engine.Header{Name: "user-agent", Value: "Theirs"})
+			assert.Equal(t, `Theirs{"a": 1}`, string(s.Send(t.Context(), request).Body))
 		})
-		s, request := r.sender(t, sender.Options{UserAgent: "Ours"}), post(r.URL+"/a%2Fb")
-		assert.Equal(t, engine.Answer{StatusCode: 429, RetryAfter: "3", Body: []byte(`Ours{"a": 1}`)}, s.Send(t.Context(), request))
-		request.Headers = append(request.Headers, engine.Header{Name: "user-agent", Value: "Theirs"})
-		assert.Equal(t, `Theirs{"a": 1}`, string(s.Send(t.Context(), request).Body))
-	})
+	}
 }
 
 func TestGuardStopsEverySpellingOfLoopback(t *testing.T) {
@@ -84,65 +86,71 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 }
 
 func TestResponseIsCutAndItsConnectionKept(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, p protocol) {
-		body := "\x00\xff" + strings.Repeat("€", 10_000)
-		r := startReceiver(t, p, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
-		s := r.sender(t, sender.Options{})
-		for range 20 {
-			assert.Equal(t, engine.Answer{StatusCode: 200, Body: []byte(body[:1024])}, s.Send(t.Context(), post(r.URL)))
-		}
-		assert.Less(t, r.accepted.Load(), int64(10))
-	})
+	for _, p := range protocols {
+		t.Run(string(p), func(t *testing.T) {
+			body := "\x00\xff" + strings.Repeat("€", 10_000)
+			r := startReceiver(t, p, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
+			s := r.sender(t, sender.Options{})
+			for range 20 {
+				assert.Equal(t, engine.Answer{StatusCode: 200, Body: []byte(body[:1024])}, s.Send(t.Context(), post(r.URL)))
+			}
+			assert.Less(t, r.accepted.Load(), int64(10))
+		})
+	}
 }
 
 func TestSuccessDoesNotWaitForItsBody(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, p protocol) {
-		for name, rest := range map[string]http.HandlerFunc{
-			"silent": hang,
-			"broken": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-			"endless": func(w http.ResponseWriter, r *http.Request) {
-				for r.Context().Err() == nil {
-					_, _ = w.Write(make([]byte, 4096))
-				}
-			},
-			"dripping": func(w http.ResponseWriter, r *http.Request) {
-				for r.Context().Err() == nil {
-					_, _ = io.WriteString(w, ".")
+	for _, p := range protocols {
+		t.Run(string(p), func(t *testing.T) {
+			for name, rest := range map[string]http.HandlerFunc{
+				"silent": hang,
+				"broken": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+				"endless": func(w http.ResponseWriter, r *http.Request) {
+					for r.Context().Err() == nil {
+						_, _ = w.Write(make([]byte, 4096))
+					}
+				},
+				"dripping": func(w http.ResponseWriter, r *http.Request) {
+					for r.Context().Err() == nil {
+						_, _ = io.WriteString(w, ".")
+						_ = http.NewResponseController(w).Flush()
+						time.Sleep(10 * time.Millisecond)
+					}
+				},
+			} {
+				r := startReceiver(t, p, func(w http.ResponseWriter, r *http.Request) {
+					accept(w, r)
+					w.Header().Set("Content-Length", "1000000000000")
 					_ = http.NewResponseController(w).Flush()
-					time.Sleep(10 * time.Millisecond)
-				}
-			},
-		} {
-			r := startReceiver(t, p, func(w http.ResponseWriter, r *http.Request) {
-				accept(w, r)
-				w.Header().Set("Content-Length", "1000000000000")
-				_ = http.NewResponseController(w).Flush()
-				rest(w, r)
-			})
-			request := post(r.URL)
-			request.Timeout = time.Hour
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
-			answer := r.sender(t, sender.Options{}).Send(ctx, request)
-			require.NoError(t, ctx.Err(), name)
-			cancel()
-			requireOK(t, answer)
-			assert.LessOrEqual(t, len(answer.Body), engine.MaxResponseBytes)
-			eventually(t, func() bool { return r.open.Load() == 0 })
-		}
-	})
+					rest(w, r)
+				})
+				request := post(r.URL)
+				request.Timeout = time.Hour
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				answer := r.sender(t, sender.Options{}).Send(ctx, request)
+				require.NoError(t, ctx.Err(), name)
+				cancel()
+				requireOK(t, answer)
+				assert.LessOrEqual(t, len(answer.Body), engine.MaxResponseBytes)
+				eventually(t, func() bool { return r.open.Load() == 0 })
+			}
+		})
+	}
 }
 
 func TestTimeoutAndCancellationEndAnAttempt(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, p protocol) {
-		r := startReceiver(t, p, hang)
-		s, request := r.sender(t, sender.Options{}), post(r.URL)
-		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-		defer cancel()
-		requireFailure(t, "cancelled", s.Send(ctx, request))
-		request.Timeout = 50 * time.Millisecond
-		requireFailure(t, "within 50ms", s.Send(t.Context(), request))
-		eventually(t, func() bool { return r.open.Load() == 0 })
-	})
+	for _, p := range protocols {
+		t.Run(string(p), func(t *testing.T) {
+			r := startReceiver(t, p, hang)
+			s, request := r.sender(t, sender.Options{}), post(r.URL)
+			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+			defer cancel()
+			requireFailure(t, "cancelled", s.Send(ctx, request))
+			request.Timeout = 50 * time.Millisecond
+			requireFailure(t, "within 50ms", s.Send(t.Context(), request))
+			eventually(t, func() bool { return r.open.Load() == 0 })
+		})
+	}
 }
 
 func TestHandshakeEndsWithItsAttempt(t *testing.T) {
@@ -197,7 +205,7 @@ func TestOnlyTheConfiguredProxyIsUsed(t *testing.T) {
 		switch request.RequestURI {
 		case "http://receiver.test/a?key=" + marker:
 		case "example.com:443": // the name on the receiver's certificate
-			tunnel(t, w, r.Listener.Addr().String())
+			assert.NoError(t, tunnel(t.Context(), w, r.Listener.Addr().String()))
 		default:
 			w.WriteHeader(http.StatusForbidden)
 		}
@@ -219,20 +227,21 @@ func TestOnlyTheConfiguredProxyIsUsed(t *testing.T) {
 	requireFailure(t, "proxy cannot be reached", s.Send(t.Context(), post("https://receiver.test")))
 }
 
-func tunnel(t *testing.T, w http.ResponseWriter, address string) {
-	far, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
-	if !assert.NoError(t, err) {
-		return
+func tunnel(ctx context.Context, w http.ResponseWriter, address string) error {
+	far, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return err
 	}
 	defer func() { _ = far.Close() }()
 	near, _, err := http.NewResponseController(w).Hijack()
-	if !assert.NoError(t, err) {
-		return
+	if err != nil {
+		return err
 	}
 	defer func() { _ = near.Close() }()
 	_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
 	go func() { _, _ = io.Copy(near, far) }()
 	_, _ = io.Copy(far, near)
+	return nil
 }
 
 func BenchmarkSend(b *testing.B) {
