@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxRetryAfter = time.Hour
+	// maxJitter is the share of a delay that jitter adds at most.
+	maxJitter = 0.1
+)
+
+// Attempt is one request for a delivery, with its answer.
+type Attempt struct {
+	Delivery  Delivery
+	Type      MessageType
+	StartedAt time.Time
+	Duration  time.Duration
+	Answer    Answer
+}
+
+// Number counts a delivery's attempts from 1.
+func (a *Attempt) Number() int { return a.Delivery.Attempts + 1 }
+
+// Outcome is an attempt with all that follows from it. It is stored as a whole or not at all.
+type Outcome struct {
+	Attempt
+	// Result is the delivery's status afterwards.
+	Result DeliveryStatus
+	// DueAt is when the next attempt is due, if Result is Pending.
+	DueAt time.Time
+	// Circuit is the endpoint's circuit afterwards, or nil if a healthy endpoint stayed healthy.
+	Circuit *Circuit
+	Breaker BreakerMove
+	// Disable is why the endpoint is disabled now, or empty.
+	Disable DisabledReason
+}
+
+// BreakerMove is what an attempt did to the breaker.
+type BreakerMove int
+
+// The moves of the breaker.
+const (
+	BreakerStays BreakerMove = iota
+	BreakerOpens
+	// BreakerReopens follows a failed probe.
+	BreakerReopens
+	BreakerCloses
+)
+
+// Judgement is what Judge needs beyond the endpoint and the attempt.
+type Judgement struct {
+	// Probe says that the attempt was sent through a half-open breaker.
+	Probe bool
+	// Jitter is a random number in [0, 1).
+	Jitter float64
+	// DisableAfter is how long an endpoint may do nothing but fail; zero is forever.
+	DisableAfter time.Duration
+}
+
+// Judge decides what a receiver's answer means, and applies that to the endpoint's circuit and status.
+func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
+	now := attempt.StartedAt.Add(attempt.Duration)
+	out := Outcome{Attempt: attempt}
+	wasOpen := e.Circuit.Cooldown != 0
+
+	if attempt.Answer.Succeeded() {
+		out.Result = Succeeded
+		wasHealthy := e.Circuit.FailingSince.IsZero()
+		e.Circuit.close()
+		e.Circuit.FailingSince, e.Circuit.LastSuccess = time.Time{}, now
+		if wasHealthy {
+			return out
+		}
+	} else {
+		judgeFailure(e, &out, j, now)
+	}
+
+	if wasOpen && e.Circuit.Cooldown == 0 {
+		out.Breaker = BreakerCloses
+	}
+	circuit := e.Circuit
+	out.Circuit = &circuit
+	return out
+}
+
+func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
+	circuit, code := &e.Circuit, out.Answer.StatusCode
+	if circuit.FailingSince.IsZero() {
+		circuit.FailingSince = now
+	}
+	transient := code == 0 || code == 408 || code == 429 || code >= 500
+	wait, asked := retryAfter(&out.Answer, now)
+	switch {
+	case asked:
+		circuit.HoldUntil = later(circuit.HoldUntil, now.Add(wait))
+	case !transient:
+		circuit.close()
+	case circuit.Cooldown == 0:
+		if circuit.countFailure(e.Breaker, j.Probe, now) {
+			out.Breaker = BreakerOpens
+		}
+	case circuit.countFailure(e.Breaker, j.Probe, now):
+		out.Breaker = BreakerReopens
+	}
+
+	out.Result = Failed
+	var disable DisabledReason
+	switch {
+	case code == 410:
+		disable = DisabledGone
+	case e.Retry.StopOn4xx && code/100 == 4 && !transient:
+	case out.Number() <= len(e.Retry.Schedule):
+		delay := float64(e.Retry.Schedule[out.Number()-1]) * (1 + maxJitter*j.Jitter)
+		out.Result = Pending
+		out.DueAt = now.Add(max(wait, time.Duration(delay))).Truncate(time.Microsecond) // as it will be stored
+	case e.Retry.DisableOnExhaustion:
+		disable = DisabledExhausted
+	}
+	if disable == "" && j.DisableAfter > 0 && now.Sub(circuit.FailingSince) >= j.DisableAfter {
+		disable = DisabledFailing
+	}
+	if disable != "" && e.Status.Collects() {
+		out.Disable, e.Status, e.DisabledReason = disable, Disabled, disable
+	}
+}
+
+// httpDateLayouts are the three that RFC 9110 has recipients accept.
+var httpDateLayouts = [...]string{"Mon, 02 Jan 2006 15:04:05 GMT", time.RFC850, time.ANSIC}
+
+// retryAfter returns how long the receiver asked to be left alone, if it did so usably.
+func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
+	if answer.StatusCode != 429 && answer.StatusCode != 503 {
+		return 0, false
+	}
+	text := strings.TrimSpace(answer.RetryAfter)
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter), true
+	}
+	for _, layout := range httpDateLayouts {
+		if date, err := time.Parse(layout, text); err == nil && date.After(now) {
+			return min(date.Sub(now), maxRetryAfter), true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,238 @@
+package engine
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// MaxUncommitted is how far a Machine runs ahead of the store. With what is
+	// in flight, it bounds what a crash can repeat.
+	MaxUncommitted = 64
+	// rateSlack lets a rate limit make up for a timer that fired late.
+	rateSlack = 10 * time.Millisecond
+)
+
+// Machine decides, for one endpoint, which delivery is sent next and what to
+// read from the store. It holds a bounded window of the backlog; the store
+// holds the rest, and a new Machine needs nothing from the one before.
+//
+// Its driver reports what happened (Update, Offer, Wake, Rewind, Loaded,
+// Finish, Abort, Vanish, Committed), then asks what to do (NextLoad, CanStart,
+// Start), and asks again at WakeAt. It must commit outcomes in the order in
+// which Finish returned them.
+type Machine struct {
+	endpoint     Endpoint
+	disableAfter time.Duration
+
+	window window
+	reader reader
+
+	sending     int
+	uncommitted int
+	// reordering holds everything back, after a change of ordering, until what
+	// was started under the old one has been committed.
+	reordering bool
+	// nextStart is the earliest start that the rate limit allows.
+	nextStart time.Time
+}
+
+// NewMachine returns the machine of an endpoint, knowing nothing of its backlog yet.
+func NewMachine(endpoint *Endpoint, disableAfter time.Duration) *Machine {
+	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter}
+	m.window.ordering = endpoint.Ordering
+	m.Rewind()
+	return m
+}
+
+// Endpoint returns the endpoint as the machine knows it, uncommitted outcomes included.
+func (m *Machine) Endpoint() *Endpoint { return &m.endpoint }
+
+// Update takes a newer version of the endpoint, and reports whether it was one.
+func (m *Machine) Update(stored *Endpoint) bool {
+	if stored.Version <= m.endpoint.Version {
+		return false
+	}
+	before := m.endpoint
+	m.endpoint = *stored
+	if stored.Resumed == before.Resumed {
+		m.endpoint.Circuit = before.Circuit // ours is ahead of the store's
+	}
+	if stored.RateLimit != before.RateLimit {
+		m.nextStart = time.Time{}
+	}
+	if stored.Ordering != before.Ordering {
+		m.reordering = true
+		m.Rewind()
+		m.release()
+	}
+	return true
+}
+
+func (m *Machine) running() bool { return m.endpoint.Status == Active && !m.reordering }
+
+// heldUntil returns the end of the receiver's Retry-After or the breaker's cooldown.
+func (m *Machine) heldUntil(now time.Time) time.Time { return m.endpoint.NotBefore(time.Time{}, now) }
+
+func (m *Machine) probing(now time.Time) bool { return m.endpoint.BreakerState(now) == BreakerHalfOpen }
+
+// next returns the delivery to start now, or nil.
+func (m *Machine) next(now time.Time) *entry {
+	if !m.running() || m.sending >= m.endpoint.InFlightLimit() || m.uncommitted >= MaxUncommitted ||
+		now.Before(m.heldUntil(now)) || now.Before(m.nextStart) {
+		return nil
+	}
+	if !m.probing(now) {
+		return m.window.oldestStartable()
+	}
+	switch {
+	case m.sending > 0 || !m.reader.readForProbe:
+		return nil
+	case m.endpoint.Circuit.ProbeNewest:
+		return m.window.newestStartable()
+	default:
+		return m.window.oldestStartable()
+	}
+}
+
+// CanStart reports whether Start has a delivery to give.
+func (m *Machine) CanStart(now time.Time) bool { return m.next(now) != nil }
+
+// Start returns the delivery to send now. CanStart must have said that there
+// is one. Each is answered by one of Finish, Abort and Vanish.
+func (m *Machine) Start(now time.Time) Delivery {
+	e := m.next(now)
+	e.state, e.probe = sending, m.probing(now)
+	m.sending++
+	m.reader.readForProbe = false
+	if rate := m.endpoint.RateLimit; rate > 0 {
+		from := m.nextStart
+		if now.Sub(from) > rateSlack {
+			from = now
+		}
+		m.nextStart = from.Add(time.Duration(float64(time.Second) / rate))
+	}
+	return e.Delivery
+}
+
+// Upcoming returns the messages of up to limit deliveries that wait in the window, for reading ahead.
+func (m *Machine) Upcoming(limit int) []Delivery {
+	upcoming := make([]Delivery, 0, min(limit, len(m.window.entries)))
+	for _, e := range m.window.entries {
+		if e.state == waiting && len(upcoming) < limit {
+			upcoming = append(upcoming, e.Delivery)
+		}
+	}
+	return upcoming
+}
+
+// InFlight returns the deliveries that are being sent.
+func (m *Machine) InFlight() []Place {
+	var places []Place
+	for _, e := range m.window.entries {
+		if e.state == sending {
+			places = append(places, e.Place)
+		}
+	}
+	return places
+}
+
+// Finish judges an attempt. The driver stores the outcome and then calls Committed.
+func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
+	e := m.window.find(attempt.Delivery.Place)
+	m.sending--
+	m.uncommitted++
+	m.reader.readForProbe = false
+	outcome := Judge(&m.endpoint, attempt, Judgement{Probe: e.probe, Jitter: jitter, DisableAfter: m.disableAfter})
+	switch outcome.Result {
+	case Succeeded:
+		e.state = succeeded
+		m.window.unblockAfter(e)
+	case Pending:
+		e.state, e.DueAt = deferred, outcome.DueAt
+	default:
+		e.state = failed
+	}
+	return outcome
+}
+
+// Abort takes back a delivery for which no request was made, or none that counts.
+func (m *Machine) Abort(place Place) {
+	m.sending--
+	m.window.find(place).state = waiting
+	m.Rewind() // it may have been cancelled meanwhile
+	m.release()
+}
+
+// Vanish takes back a delivery whose message has been erased. The router is about to cancel it.
+func (m *Machine) Vanish(place Place) {
+	m.sending--
+	e := m.window.find(place)
+	e.state = vanished
+	m.window.unblockAfter(e)
+	m.release()
+}
+
+// Committed says that the outcome of the delivery's last attempt is stored.
+func (m *Machine) Committed(place Place) {
+	m.uncommitted--
+	e := m.window.find(place)
+	e.committed = true
+	if e.state == failed {
+		m.window.unblockAfter(e)
+	}
+	m.release()
+}
+
+// release lets go of committed deliveries. Not during a load: its snapshot may
+// still show them as they were, and only the window can tell that it is stale.
+func (m *Machine) release() {
+	if m.reader.load != nil {
+		return
+	}
+	for {
+		index := slices.IndexFunc(m.window.entries, func(e *entry) bool { return e.committed })
+		if index < 0 {
+			break
+		}
+		e := m.window.entries[index]
+		if e.state == deferred {
+			m.window.dropWaitingAfter(e)
+		}
+		m.window.entries = slices.Delete(m.window.entries, index, index+1)
+		m.reader.released(e, &m.window)
+	}
+	if m.reordering && m.sending == 0 && m.uncommitted == 0 {
+		m.reordering = false
+		m.window.ordering = m.endpoint.Ordering
+		m.Rewind()
+	}
+}
+
+// Busy reports whether the driver still owes the machine a report.
+func (m *Machine) Busy() bool { return m.sending > 0 || m.uncommitted > 0 || m.reader.load != nil }
+
+// Disposable reports whether a new machine would do as well as this one: it is
+// not busy, owes no pause to the rate limit, and has not worked its way past a
+// blocked backlog that its successor would have to read again.
+func (m *Machine) Disposable(now time.Time) bool {
+	return !m.Busy() && !now.Before(m.nextStart) && (!m.running() || !m.reader.skipped && !m.CanStart(now))
+}
+
+// WakeAt returns when the passing of time alone gives the machine something to do, or zero.
+func (m *Machine) WakeAt(now time.Time) time.Time {
+	if !m.running() {
+		return time.Time{}
+	}
+	work := m.reader.nextRead(now)
+	if m.window.oldestStartable() != nil {
+		work = now
+	}
+	if work.IsZero() {
+		return work
+	}
+	if at := later(work, later(m.heldUntil(now), m.nextStart)); at.After(now) {
+		return at
+	}
+	return time.Time{}
+}

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// EventKind names a kind of event in the log.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventMessagePublished EventKind = "message.published"
+	EventMessageErased    EventKind = "message.erased"
+	EventAttemptFinished  EventKind = "attempt.finished"
+	EventEndpointCreated  EventKind = "endpoint.created"
+	EventEndpointUpdated  EventKind = "endpoint.updated"
+	EventEndpointDisabled EventKind = "endpoint.disabled"
+	EventEndpointDeleted  EventKind = "endpoint.deleted"
+	EventBreakerOpened    EventKind = "breaker.opened"
+	EventBreakerClosed    EventKind = "breaker.closed"
+	EventReplayRequested  EventKind = "replay.requested"
+	EventReplayCancelled  EventKind = "replay.cancelled"
+	EventBacklogExpired   EventKind = "backlog.expired"
+)
+
+// news is the data of a message to SystemTenant. It is built from settings
+// and ids alone, never from details, so it cannot hold a secret.
+type news struct {
+	Tenant         Tenant         `json:"tenant"`
+	EndpointID     EndpointID     `json:"endpoint_id"`
+	ExternalID     string         `json:"external_id,omitempty"`
+	Status         Status         `json:"status,omitempty"`
+	DisabledReason DisabledReason `json:"disabled_reason,omitempty"`
+	DeliveryID     DeliveryID     `json:"delivery_id,omitzero"`
+	MessageID      MessageID      `json:"message_id,omitzero"`
+	MessageType    MessageType    `json:"message_type,omitempty"`
+	Attempts       int            `json:"attempts,omitempty"`
+	StatusCode     int            `json:"status_code,omitempty"`
+	Error          string         `json:"error,omitempty"`
+}
+
+// EndpointNews returns the message that tells SystemTenant of an event at an
+// endpoint, or nil for that tenant's own endpoints, whose news would feed on itself.
+func EndpointNews(kind EventKind, e *Endpoint, now time.Time) *Message {
+	return newsOf(MessageType(kind), e, news{Status: e.Status, DisabledReason: e.DisabledReason}, now)
+}
+
+// FailureNews is EndpointNews for a delivery that has failed for good.
+func FailureNews(e *Endpoint, out *Outcome, now time.Time) *Message {
+	return newsOf("delivery.failed", e, news{
+		DeliveryID:  out.Delivery.Place.DeliveryID(e.ID),
+		MessageID:   out.Delivery.MessageID,
+		MessageType: out.Type,
+		Attempts:    out.Number(),
+		StatusCode:  out.Answer.StatusCode,
+		Error:       out.Answer.Error,
+	}, now)
+}
+
+func newsOf(messageType MessageType, e *Endpoint, body news, now time.Time) *Message {
+	if e.Tenant == SystemTenant {
+		return nil
+	}
+	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
+	data, _ := json.Marshal(body) //nolint:errchkjson // strings, numbers and ids always encode
+	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}
+}

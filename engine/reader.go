@@ -1,0 +1,275 @@
+package engine
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// baseStock is how many deliveries a window keeps at hand beyond two for each request slot.
+	baseStock = 96
+	// blockedPerStock bounds a window under key ordering, in multiples of its stock.
+	blockedPerStock = 4
+	maxSkipLanes    = 64
+)
+
+// Load asks the store for parts of an endpoint's backlog, all from one
+// snapshot. A replay that is still being queued hides everything behind it.
+type Load struct {
+	Ordering Ordering
+	Now      time.Time
+
+	// Queue: up to Limit deliveries after After, in queue order. Under strict
+	// ordering these are all pending ones, otherwise those never attempted.
+	// Left out are those of SkipLanes whose lane begins at or before After.
+	After     Place
+	Limit     int
+	SkipLanes []Lane
+
+	// Due: up to DueLimit retries that are due at Now, after (DueAfter, DueAfterPlace) in that order.
+	DueAfter      time.Time
+	DueAfterPlace Place
+	DueLimit      int
+
+	// Lanes: the first LaneLimit deliveries of each.
+	Lanes     []Lane
+	LaneLimit int
+
+	// Newest: the last deliveries of the queue, newest first.
+	Newest bool
+}
+
+// Page answers a Load.
+type Page struct {
+	Queue, Due, Lanes, Newest []Delivery
+	// Last is the end of the queue. It is needed only if lanes were left out.
+	Last Place
+	// NextDue is the first retry that falls due after Now, or zero.
+	NextDue time.Time
+	// Verdict is the number of the router's last verdict in the snapshot.
+	Verdict int64
+	// Barred says that a replay is still being queued.
+	Barred bool
+}
+
+type offer struct {
+	verdict    int64
+	deliveries []Delivery
+}
+
+// reader knows which pending deliveries are outside the window, and how each
+// will get in: by the queue's cursor, by falling due, or when its lane moves up.
+// Cursors only advance, so no load wades through what has ended or is blocked.
+type reader struct {
+	after Place
+	// behind says that the store may hold deliveries after the cursor.
+	behind bool
+	barred bool
+	// verdict is the last one whose deliveries the store has been asked for.
+	verdict int64
+	// headDue is when the retry that blocks a strict queue falls due.
+	headDue time.Time
+
+	dueAfter      time.Time
+	dueAfterPlace Place
+	dueBehind     bool
+	nextDue       time.Time
+
+	// skipped says that a cursor has passed deliveries that ordering blocked.
+	skipped      bool
+	blockedLanes []Lane
+	freedLanes   []Lane
+
+	// readForProbe says that the window was filled after the breaker's cooldown.
+	readForProbe bool
+
+	// The load that is under way, and what has happened since it was asked for.
+	load            *Load
+	offers          []offer
+	offered         int
+	woken, outdated bool
+}
+
+func (m *Machine) fullStock() int { return baseStock + 2*m.endpoint.InFlightLimit() }
+
+func (m *Machine) admit(d Delivery, now time.Time) bool {
+	if !d.DueAt.After(now) && m.window.admit(d, blockedPerStock*m.fullStock()) {
+		return true
+	}
+	m.reader.skipped = true
+	return false
+}
+
+// Rewind says that deliveries were cancelled or made due: the machine forgets what it has read.
+func (m *Machine) Rewind() {
+	m.window.dropUnstarted()
+	m.reader = reader{behind: true, dueBehind: m.window.ordering != Strict, load: m.reader.load, outdated: m.reader.load != nil}
+}
+
+// Wake says that the store may hold deliveries that were not offered.
+func (m *Machine) Wake() {
+	m.reader.behind, m.reader.woken = true, m.reader.load != nil
+}
+
+// Offer hands over the deliveries that a verdict created, which saves reading
+// them back. Offers come in order, and whoever omits one calls Wake instead.
+func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
+	r := &m.reader
+	if r.load != nil {
+		if r.offered += len(deliveries); r.offered > m.fullStock() {
+			r.woken = true
+		} else {
+			r.offers = append(r.offers, offer{verdict, deliveries})
+		}
+		return
+	}
+	if verdict <= r.verdict || r.behind || r.barred {
+		return
+	}
+	fresh, _ := m.window.stock()
+	for index, d := range deliveries {
+		// Only the store knows a lane's predecessor that is outside the window.
+		mayBeBlocked := m.window.ordering == ByKey && d.Lane != 0 && (r.skipped || r.dueBehind || !r.nextDue.IsZero())
+		if fresh+index >= m.fullStock() || mayBeBlocked {
+			r.behind = true
+			return
+		}
+		m.admit(d, d.DueAt)
+		r.after = d.Place
+	}
+}
+
+// NextLoad returns what to read from the store now, or nil. Each is answered by Loaded.
+func (m *Machine) NextLoad(now time.Time) *Load {
+	r := &m.reader
+	if r.load != nil || !m.running() || now.Before(m.heldUntil(now)) {
+		return nil
+	}
+	next := r.nextRead(now)
+	forProbe := m.probing(now) && !r.readForProbe && m.sending == 0
+	if !forProbe && (next.IsZero() || next.After(now)) {
+		return nil
+	}
+	fresh, retries := m.window.stock()
+	full := m.fullStock()
+	wantsFresh := (r.behind || len(r.freedLanes) > 0) && fresh <= full/2
+	wantsRetries := (r.dueBehind || (!r.nextDue.IsZero() && !r.nextDue.After(now))) && retries <= full/2
+	if !wantsFresh && !wantsRetries && !forProbe {
+		return nil
+	}
+
+	room := max(0, full-fresh)
+	lanes := min(len(r.freedLanes), room)
+	r.load = &Load{
+		Ordering: m.window.ordering, Now: now,
+		After: r.after, Limit: room - lanes, SkipLanes: r.blockedLanes,
+		Lanes: slices.Clone(r.freedLanes[:lanes]), LaneLimit: min(laneDepth, max(1, 2*full/max(1, lanes))),
+	}
+	r.freedLanes = slices.Delete(r.freedLanes, 0, lanes)
+	if m.window.ordering != Strict {
+		r.load.DueAfter, r.load.DueAfterPlace, r.load.DueLimit = r.dueAfter, r.dueAfterPlace, max(0, full-retries)
+		r.load.Newest = forProbe && m.endpoint.Circuit.ProbeNewest
+	}
+	return r.load
+}
+
+// nextRead returns when the store next has something for the window, or zero.
+func (r *reader) nextRead(now time.Time) time.Time {
+	switch {
+	case now.Before(r.headDue):
+		return r.headDue
+	case r.behind || r.dueBehind || len(r.freedLanes) > 0:
+		return now
+	default:
+		return r.nextDue
+	}
+}
+
+// Loaded answers NextLoad. A nil page says that the load failed.
+func (m *Machine) Loaded(page *Page) {
+	r := &m.reader
+	load, offers, woken, outdated := r.load, r.offers, r.woken, r.outdated
+	r.load, r.offers, r.offered, r.woken, r.outdated = nil, nil, 0, false, false
+	if page == nil || outdated {
+		m.Rewind()
+		m.release()
+		return
+	}
+
+	r.verdict, r.barred = page.Verdict, page.Barred
+	r.behind = woken || len(page.Queue) >= load.Limit
+	if load.Ordering == Strict {
+		m.takeStrict(page.Queue, load.Now)
+	} else {
+		m.take(load, page)
+	}
+	r.readForProbe = m.probing(load.Now) && m.sending == 0 && (load.Newest || !m.endpoint.Circuit.ProbeNewest || load.Ordering == Strict)
+	m.release()
+	for _, o := range offers {
+		m.Offer(o.verdict, o.deliveries)
+	}
+	if len(m.window.entries) == 0 && r.nextRead(load.Now).IsZero() {
+		r.skipped, r.blockedLanes = false, nil // no lane has a head left, so none has a tail
+	}
+}
+
+func (m *Machine) takeStrict(queue []Delivery, now time.Time) {
+	r := &m.reader
+	r.headDue = time.Time{}
+	for _, d := range queue {
+		if d.DueAt.After(now) {
+			r.behind, r.headDue = true, d.DueAt
+			return
+		}
+		m.admit(d, now)
+		r.after = d.Place
+	}
+}
+
+func (m *Machine) take(load *Load, page *Page) {
+	r := &m.reader
+	for _, d := range page.Lanes {
+		m.admit(d, load.Now)
+	}
+	for _, d := range page.Due {
+		m.admit(d, load.Now)
+		r.dueAfter, r.dueAfterPlace = d.DueAt, d.Place
+	}
+	r.dueBehind, r.nextDue = len(page.Due) >= load.DueLimit, page.NextDue
+
+	for _, d := range page.Queue {
+		if !m.admit(d, load.Now) && !slices.Contains(r.blockedLanes, d.Lane) {
+			r.blockedLanes = append(r.blockedLanes[max(0, len(r.blockedLanes)+1-maxSkipLanes):], d.Lane)
+		}
+		r.after = d.Place
+	}
+	if len(page.Queue) < load.Limit && page.Last.Compare(r.after) > 0 {
+		r.after = page.Last
+	}
+
+	for _, d := range page.Newest {
+		if d.Previous == (Place{}) && !d.DueAt.After(load.Now) {
+			m.admit(d, load.Now)
+			break
+		}
+	}
+}
+
+// released notes how what waited for a delivery, or its own retry, gets into the window.
+func (r *reader) released(e *entry, w *window) {
+	if e.state == deferred && w.ordering == Strict {
+		r.after = Place{Cause: e.Place.Cause, Message: e.Place.Message - 1}
+		r.behind, r.headDue = true, time.Time{}
+		return
+	}
+	if e.state == deferred {
+		r.nextDue = sooner(r.nextDue, e.DueAt)
+		if !e.DueAt.After(r.dueAfter) {
+			r.dueAfter, r.dueAfterPlace = e.DueAt, Place{}
+		}
+		r.skipped = r.skipped || w.ordered(&e.Delivery)
+	}
+	if r.skipped && w.ordered(&e.Delivery) && w.nextInLane(&e.Delivery) == nil && !slices.Contains(r.freedLanes, e.Lane) {
+		r.freedLanes = append(r.freedLanes, e.Lane)
+	}
+}

@@ -1,0 +1,251 @@
+-- Appending to the log: one statement, so that no client can stall while it holds the head.
+--
+-- Plans in these functions are made once per connection, often while the
+-- tables are empty. So each table is reached through a LATERAL subquery or a
+-- whole key, never a join, and with sequential scans off only the index is left.
+
+-- +goose Up
+
+-- Applies one attempt to its delivery. False if it is recorded already, or the delivery is gone.
+-- +goose StatementBegin
+CREATE FUNCTION hookline.settle(
+    p_position bigint, p_endpoint uuid, p_cause bigint, p_message bigint,
+    p_number smallint, p_result hookline.delivery_status, p_due_at timestamptz) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF p_result = 'pending' THEN
+        UPDATE hookline.backlog SET attempts = attempts || p_position, due_at = p_due_at
+        WHERE message = p_message AND endpoint_id = p_endpoint AND cause = p_cause AND cardinality(attempts) = p_number - 1;
+    ELSE
+        WITH ended AS (
+            DELETE FROM hookline.backlog
+            WHERE message = p_message AND endpoint_id = p_endpoint AND cause = p_cause AND cardinality(attempts) = p_number - 1
+            RETURNING attempts)
+        INSERT INTO hookline.finished SELECT p_endpoint, p_cause, p_message, p_result, attempts || p_position FROM ended;
+    END IF;
+    IF NOT FOUND THEN
+        -- Cancelled while in flight: the attempt is shown, and the delivery stays cancelled.
+        UPDATE hookline.finished SET attempts = attempts || p_position
+        WHERE message = p_message AND endpoint_id = p_endpoint AND cause = p_cause AND cardinality(attempts) = p_number - 1
+          AND status::text = 'cancelled';
+    END IF;
+    RETURN FOUND;
+END $$;
+-- +goose StatementEnd
+
+-- Appends one change and applies it to the projections. Returns why it was refused, or null.
+-- +goose StatementBegin
+CREATE FUNCTION hookline.apply_change(p_position bigint, p_at timestamptz, p_change jsonb) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    c_id       uuid := p_change ->> 'id';
+    c_kind     hookline.event_kind := p_change ->> 'kind';
+    c_tenant   text := p_change ->> 'tenant';
+    c_endpoint uuid := p_change ->> 'endpoint_id';
+    c_data     jsonb := coalesce(p_change -> 'data', '{}');
+    present    hookline.endpoints;
+BEGIN
+    IF EXISTS (SELECT FROM hookline.events WHERE id = c_id AND kind > 'attempt.finished') THEN
+        RETURN 'repeat';
+    END IF;
+    IF c_endpoint IS NOT NULL AND c_kind <> 'endpoint.created' THEN
+        SELECT * INTO present FROM hookline.endpoints WHERE id = c_endpoint;
+        IF NOT FOUND OR present.status = 'deleted' THEN
+            RETURN 'missing';
+        ELSIF present.version <> (p_change ->> 'version')::bigint OR present.resumed <> (p_change ->> 'resumed')::bigint THEN
+            RETURN 'outdated';
+        END IF;
+    END IF;
+
+    IF c_data ? 'settings' THEN
+        IF c_data #>> '{settings,external_id}' IS DISTINCT FROM present.external_id AND EXISTS (
+            SELECT FROM hookline.endpoints
+            WHERE tenant = c_tenant AND external_id = c_data #>> '{settings,external_id}' AND status <> 'deleted') THEN
+            RETURN 'external_id';
+        END IF;
+        IF p_change ? 'sealed' THEN
+            INSERT INTO hookline.sealed VALUES (c_id, c_endpoint, decode(p_change ->> 'sealed', 'base64'));
+            present.details := c_id;
+        END IF;
+        c_data := c_data || jsonb_build_object('details', present.details);
+        INSERT INTO hookline.endpoints AS e (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
+        VALUES (c_endpoint, p_position, p_position, p_position, p_at, p_at, present.details, c_tenant, c_data -> 'settings')
+        ON CONFLICT (id) DO UPDATE SET
+            version = p_position, updated_at = p_at, details = excluded.details, settings = excluded.settings,
+            resumed = CASE WHEN c_data ? 'circuit' THEN p_position ELSE e.resumed END,
+            circuit = coalesce(c_data -> 'circuit', e.circuit);
+    END IF;
+
+    IF c_kind = 'message.erased' THEN
+        UPDATE hookline.payloads SET data = NULL WHERE message_id = (c_data ->> 'message_id')::uuid;
+        DELETE FROM hookline.responses WHERE message = (c_data ->> 'message')::bigint;
+    END IF;
+    IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired') THEN
+        INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
+        VALUES (p_position, c_kind, c_endpoint,
+                CASE c_kind WHEN 'endpoint.deleted' THEN 0 ELSE (c_data ->> 'first_cause')::bigint END,
+                CASE c_kind WHEN 'endpoint.deleted' THEN p_position ELSE (c_data ->> 'last_cause')::bigint END,
+                (c_data ->> 'message')::bigint);
+    END IF;
+
+    INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, tenant, data)
+    VALUES (p_position, p_at, c_id, c_kind, c_endpoint, c_tenant, c_data);
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+-- Appends a batch: attempts (a_*), then changes, then messages (m_*). The n-th
+-- of them all gets position base + n; one that is left out leaves a gap.
+--
+-- A batch is made of steps, each accepted or refused by itself: attempt n is
+-- step n, and changes and messages name their step. A change may depend on an
+-- earlier step (`after`). `known` lists the messages that were stored before.
+-- No two messages of a batch have the same tenant and key.
+-- +goose StatementBegin
+CREATE FUNCTION hookline.append(
+    a_partition smallint[], a_epoch bigint[], a_endpoint uuid[], a_cause bigint[], a_message bigint[], a_message_id uuid[],
+    a_number smallint[], a_queued_at timestamptz[], a_started_at timestamptz[], a_duration_us integer[],
+    a_status_code smallint[], a_error text[], a_response bytea[], a_result text[], a_due_at timestamptz[],
+    a_circuit text[], a_resumed bigint[],
+    changes jsonb,
+    m_step integer[], m_id uuid[], m_tenant text[], m_type text[], m_timestamp timestamptz[], m_lane bigint[],
+    m_traceparent text[], m_key text[], m_fingerprint bytea[], m_ordering_key text[], m_data bytea[],
+    check_keys boolean, check_ids boolean,
+    OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[])
+LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+SET lock_timeout = '5s' AS $$
+DECLARE
+    attempt_count integer := coalesce(cardinality(a_endpoint), 0);
+    message_count integer := coalesce(cardinality(m_id), 0);
+    message_base  bigint;
+    epochs        bigint[];
+    ended_rows    tid[];
+    settled       integer[];
+    conflicts     integer[];
+    n             integer;
+    change        jsonb;
+    reason        text;
+BEGIN
+    refused := '{}';
+    reasons := '{}';
+    known := '{}';
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true); -- accepted means stored
+    END IF;
+
+    PERFORM FROM hookline.log_head FOR UPDATE;
+    base := nextval('hookline.positions') - 1;
+    message_base := base + attempt_count + coalesce(jsonb_array_length(changes), 0);
+    PERFORM setval('hookline.positions', message_base + message_count);
+    appended_at := greatest(clock_timestamp(), (SELECT occurred_at FROM hookline.events ORDER BY position DESC LIMIT 1));
+
+    IF attempt_count > 0 THEN
+        epochs := ARRAY(SELECT epoch FROM hookline.leases ORDER BY partition);
+
+        -- Plain successes, nearly all there is, are settled together; the rest one by one.
+        WITH held AS (
+            SELECT a.*, b.ctid, b.attempts
+            FROM unnest(a_partition, a_epoch, a_endpoint, a_cause, a_message, a_number, a_result, a_circuit)
+                 WITH ORDINALITY AS a (partition, epoch, endpoint_id, cause, message, number, result, circuit, step),
+                 LATERAL (SELECT ctid, attempts FROM hookline.backlog
+                          WHERE message = a.message AND endpoint_id = a.endpoint_id AND cause = a.cause
+                            AND cardinality(attempts) = a.number - 1 FOR UPDATE) b
+            WHERE a.result = 'succeeded' AND a.circuit = '' AND epochs[a.partition + 1] = a.epoch
+        ), moved AS (
+            INSERT INTO hookline.finished
+            SELECT endpoint_id, cause, message, 'succeeded', attempts || (base + step) FROM held)
+        SELECT coalesce(array_agg(ctid), '{}'), coalesce(array_agg(step), '{}') INTO ended_rows, settled FROM held;
+        DELETE FROM hookline.backlog WHERE ctid = ANY (ended_rows);
+
+        IF cardinality(settled) < attempt_count THEN
+            FOR n IN SELECT generate_series(1, attempt_count) EXCEPT SELECT unnest(settled) ORDER BY 1 LOOP
+                reason := NULL;
+                IF epochs[a_partition[n] + 1] <> a_epoch[n] THEN
+                    reason := 'fenced';
+                ELSIF NOT hookline.settle(base + n, a_endpoint[n], a_cause[n], a_message[n], a_number[n],
+                                          a_result[n]::hookline.delivery_status, a_due_at[n]) THEN
+                    reason := 'repeat';
+                ELSIF a_circuit[n] <> '' THEN
+                    UPDATE hookline.endpoints SET circuit = a_circuit[n]::jsonb WHERE id = a_endpoint[n] AND resumed = a_resumed[n];
+                    IF NOT FOUND THEN
+                        a_circuit[n] := ''; -- the circuit was reset meanwhile
+                    END IF;
+                END IF;
+                IF reason IS NOT NULL THEN
+                    refused := refused || n;
+                    reasons := reasons || reason;
+                END IF;
+            END LOOP;
+        END IF;
+
+        WITH accepted AS (
+            SELECT * FROM unnest(a_endpoint, a_cause, a_message, a_message_id, a_number, a_queued_at, a_started_at,
+                                 a_duration_us, a_status_code, a_error, a_response, a_result, a_due_at, a_circuit)
+                 WITH ORDINALITY AS a (endpoint_id, cause, message, message_id, number, queued_at, started_at,
+                                       duration_us, status_code, error, response, result, due_at, circuit, step)
+            WHERE step <> ALL (refused)
+        ), kept AS (
+            INSERT INTO hookline.responses
+            SELECT message, base + step, response FROM accepted a
+            WHERE CASE WHEN length(response) > 0 THEN
+                (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = a.message_id) END)
+        INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, queued_at, started_at,
+                                     due_at, duration_us, result, number, status_code, error, data)
+        SELECT base + step, appended_at, message_id, 'attempt.finished', endpoint_id, cause, message, queued_at, started_at,
+               CASE WHEN result = 'pending' THEN due_at END, duration_us, result::hookline.delivery_status, number,
+               nullif(status_code, 0), nullif(error, ''), nullif(circuit, '')::jsonb
+        FROM accepted;
+    END IF;
+
+    FOR n IN 1 .. coalesce(jsonb_array_length(changes), 0) LOOP
+        change := changes -> (n - 1);
+        IF (change ->> 'after')::integer = ANY (refused) THEN
+            reason := reasons[array_position(refused, (change ->> 'after')::integer)];
+        ELSE
+            reason := hookline.apply_change(base + attempt_count + n, appended_at, change);
+        END IF;
+        IF reason IS NOT NULL THEN
+            refused := refused || (change ->> 'step')::integer;
+            reasons := reasons || reason;
+        END IF;
+    END LOOP;
+
+    IF message_count = 0 THEN
+        RETURN;
+    END IF;
+    IF check_ids THEN
+        known := ARRAY(
+            SELECT m.index FROM unnest(m_id) WITH ORDINALITY AS m (id, index),
+                 LATERAL (SELECT FROM hookline.payloads WHERE message_id = m.id LIMIT 1) p);
+    END IF;
+    IF check_keys THEN
+        SELECT known || array_agg(m.index::integer), array_agg(DISTINCT m.step) FILTER (WHERE k.fingerprint <> m.fingerprint)
+        INTO known, conflicts
+        FROM unnest(m_step, m_tenant, m_key, m_fingerprint) WITH ORDINALITY AS m (step, tenant, key, fingerprint, index),
+             LATERAL (SELECT fingerprint FROM hookline.idempotency_keys WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
+        WHERE m.key <> '';
+        IF conflicts IS NOT NULL THEN
+            refused := refused || conflicts;
+            reasons := reasons || array_fill('idempotency'::text, ARRAY[cardinality(conflicts)]);
+        END IF;
+        INSERT INTO hookline.idempotency_keys
+        SELECT tenant, key, id, timestamp, appended_at, fingerprint
+        FROM unnest(m_step, m_tenant, m_key, m_id, m_timestamp, m_fingerprint)
+             WITH ORDINALITY AS m (step, tenant, key, id, timestamp, fingerprint, index)
+        WHERE key <> '' AND step <> ALL (refused) AND index <> ALL (known);
+    END IF;
+
+    INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
+    SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane
+    FROM unnest(m_step, m_id, m_tenant, m_type, m_traceparent, m_timestamp, m_lane)
+         WITH ORDINALITY AS m (step, id, tenant, type, traceparent, timestamp, lane, index)
+    WHERE step <> ALL (refused) AND index <> ALL (known);
+    -- unnest in the select list streams, where in FROM it would copy every payload once more.
+    INSERT INTO hookline.payloads
+    SELECT id, message_base + index, nullif(key, ''), nullif(ordering_key, ''), data
+    FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_key) AS key, unnest(m_ordering_key) AS ordering_key,
+                 unnest(m_data) AS data, generate_series(1, message_count) AS index) m
+    WHERE step <> ALL (refused) AND index <> ALL (known);
+END $$;
+-- +goose StatementEnd
