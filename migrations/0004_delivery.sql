@@ -253,3 +253,40 @@ BEGIN
         ORDER BY endpoint_id DESC, position DESC LIMIT 1), '{}');
 END $$;
 -- +goose StatementEnd
+
+-- The next messages of a replay's range, or of those that it names, with what became of each at the endpoint.
+-- It is planned at each call, for the tables' present size.
+-- +goose StatementBegin
+CREATE FUNCTION hookline.replay_candidates(
+    p_tenant text, p_endpoint uuid, p_after bigint, p_before bigint, p_named bigint[], p_limit integer)
+RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, lane bigint,
+               erased boolean, pending boolean, succeeded boolean, latest_failed boolean)
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+        SELECT e.position, e.occurred_at, e.id, e.type COLLATE "default", e.lane,
+               coalesce((SELECT data IS NULL FROM hookline.payloads WHERE message_id = e.id), true),
+               waiting.cause IS NOT NULL, coalesce(ended.succeeded, false),
+               coalesce(ended.failed = ended.latest AND waiting.cause IS NULL, false)
+        FROM (
+            (SELECT * FROM hookline.events
+             WHERE p_named IS NULL AND kind = 'message.published' AND tenant <= p_tenant COLLATE "C"
+               AND (tenant, position) > (p_tenant COLLATE "C", p_after)
+             ORDER BY tenant, position LIMIT p_limit)
+            UNION ALL
+            (SELECT m.* FROM unnest(p_named) AS named (position),
+                  LATERAL (SELECT * FROM hookline.events WHERE position = named.position LIMIT 1) m
+             WHERE named.position > p_after LIMIT p_limit)
+        ) e
+        LEFT JOIN LATERAL (
+            SELECT cause FROM hookline.backlog WHERE message = e.position AND endpoint_id = p_endpoint LIMIT 1) waiting ON true
+        LEFT JOIN LATERAL (
+            SELECT bool_or(status = 'succeeded') AS succeeded, max(cause) FILTER (WHERE status = 'failed') AS failed,
+                   max(cause) AS latest
+            FROM hookline.finished WHERE message = e.position AND endpoint_id = p_endpoint) ended ON true
+        WHERE e.position < p_before;
+END $$;
+-- +goose StatementEnd

@@ -1,0 +1,157 @@
+package eventstore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// selectEndpoints reads what scanEndpoint takes. The table is called e.
+const selectEndpoints = `
+	SELECT e.id, e.tenant, e.version, e.resumed, e.created_at, e.updated_at, e.settings, hookline.circuit_of(e),
+	       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details)
+	FROM hookline.endpoints e `
+
+func (s *Store) scanEndpoint(row pgx.CollectableRow) (*engine.Endpoint, error) {
+	var (
+		e      engine.Endpoint
+		sealed sealedRow
+	)
+	if err := row.Scan(&e.ID, &e.Tenant, &e.Version, &e.Resumed, &e.CreatedAt, &e.UpdatedAt, &e.Settings, &e.Circuit,
+		&sealed.ID, &sealed.Bytes); err != nil {
+		return nil, err
+	}
+	return &e, s.openDetails(sealed, &e)
+}
+
+// openDetails leaves the details empty where they have been removed, with their tenant or by age.
+func (s *Store) openDetails(sealed sealedRow, e *engine.Endpoint) error {
+	if sealed.Bytes == nil {
+		return nil
+	}
+	plaintext, err := s.sealer.Open(sealed.Bytes, sealed.ID[:])
+	if err != nil {
+		return fmt.Errorf("open the secrets of endpoint %s: %w", e.ID, err)
+	}
+	return json.Unmarshal(plaintext, &e.Details)
+}
+
+func (s *Store) readEndpoint(ctx context.Context, pool *pgxpool.Pool, id engine.EndpointID) (*engine.Endpoint, error) {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	rows, _ := pool.Query(ctx, selectEndpoints+`WHERE e.id = $1`, id)
+	e, err := pgx.CollectOneRow(rows, s.scanEndpoint)
+	return e, classify(err)
+}
+
+// Endpoint returns a tenant's endpoint, secrets included. A deleted one is not found.
+func (s *Store) Endpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) (*engine.Endpoint, error) {
+	e, err := s.readEndpoint(ctx, s.queries, id)
+	if err == nil && (e.Tenant != tenant || e.Status == engine.Deleted) {
+		return nil, ErrNotFound
+	}
+	return e, err
+}
+
+// settingsChange is the event that gives an endpoint the settings of e, if it is still at e's version.
+func settingsChange(kind engine.EventKind, e *engine.Endpoint) *change {
+	c := newChange(kind, e).withNews(e)
+	settings := e.Settings
+	c.Version, c.Data.Settings = e.Version, &settings
+	return c
+}
+
+// resumption makes the change reset the circuit too.
+func (c *change) resumption(e *engine.Endpoint) *change {
+	c.Data.Circuit = &engine.Circuit{LastSuccess: e.Circuit.LastSuccess}
+	return c
+}
+
+func (s *Store) sealDetails(c *change, e *engine.Endpoint) error {
+	plaintext, err := json.Marshal(&e.Details) //nolint:gosec // sealed on the next line
+	c.Sealed = s.sealer.Seal(plaintext, c.ID[:])
+	return err
+}
+
+// CreateEndpoint stores a valid endpoint of which Tenant, Settings and Details are set, and returns it as stored.
+func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*engine.Endpoint, error) {
+	e := &engine.Endpoint{ID: NewID[engine.EndpointID](), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
+	c := settingsChange(engine.EventEndpointCreated, e)
+	if err := s.sealDetails(c, e); err != nil {
+		return nil, err
+	}
+	if err := s.appender.appendChanges(ctx, c); err != nil {
+		return nil, err
+	}
+	return s.readEndpoint(ctx, s.queries, e.ID)
+}
+
+// Edit changes an endpoint's Settings and Details in place, and says whether
+// its circuit is reset too. It runs again if the endpoint changed meanwhile.
+type Edit func(e *engine.Endpoint) (resume bool, err error)
+
+// UpdateEndpoint applies an edit, and returns the endpoint as stored.
+func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
+	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) ([]*change, error) {
+		wasDisabled := e.Status == engine.Disabled
+		resume, err := edit(e)
+		if err != nil {
+			return nil, err
+		}
+		kind := engine.EventEndpointUpdated
+		switch {
+		case e.Status != engine.Disabled:
+			e.DisabledReason = ""
+		case !wasDisabled:
+			kind, e.DisabledReason = engine.EventEndpointDisabled, engine.DisabledManually
+		}
+		c := settingsChange(kind, e)
+		if resume {
+			c.resumption(e)
+		}
+		return []*change{c}, s.sealDetails(c, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.readEndpoint(ctx, s.queries, id)
+}
+
+// DeleteEndpoint deletes an endpoint and has its backlog cancelled.
+func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
+	var c *change
+	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) ([]*change, error) {
+		e.Status, e.DisabledReason = engine.Deleted, ""
+		c = settingsChange(engine.EventEndpointDeleted, e)
+		return []*change{c}, nil
+	})
+	if err == nil {
+		s.awaitTask(ctx, c.position)
+	}
+	return err
+}
+
+// changeEndpoint reads, decides and appends, until nobody has come between.
+func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID,
+	decide func(*engine.Endpoint) ([]*change, error),
+) error {
+	for {
+		e, err := s.Endpoint(ctx, tenant, id)
+		if err != nil {
+			return err
+		}
+		changes, err := decide(e)
+		if err != nil {
+			return err
+		}
+		if err := s.appender.appendChanges(ctx, changes...); !errors.Is(err, errOutdated) {
+			return err
+		}
+	}
+}

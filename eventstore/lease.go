@@ -1,0 +1,79 @@
+package eventstore
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// Partition is a share of the endpoints, or the router: what a lease is for.
+type Partition int16
+
+const (
+	// Partitions is how many shares the endpoints fall into. It is part of the stored format.
+	Partitions = 16
+	// RouterPartition is the lease under which the router runs.
+	RouterPartition Partition = Partitions
+)
+
+// PartitionOf returns the share that an endpoint is in. An id ends in random bits.
+func PartitionOf(id engine.EndpointID) Partition { return Partition(id[len(id)-1] % Partitions) }
+
+// Lease is the right to act for a partition. Its epoch rises whenever it is claimed.
+type Lease struct {
+	Partition Partition
+	Epoch     int64
+}
+
+// Node is a live process on this database.
+type Node struct {
+	ID       uuid.UUID `json:"id"`
+	Delivers bool      `json:"delivers"`
+	// Address is where its cluster port can be reached; empty outside a cluster.
+	Address string `json:"address"`
+}
+
+// Heartbeat is what a process tells the database at intervals.
+type Heartbeat struct {
+	// Beat rises with each heartbeat.
+	Beat     int64
+	TTL      time.Duration
+	Delivers bool
+	Address  string
+	// Held are the leases that it keeps; any other of its own is given up.
+	Held []Partition
+	// Wanted are those that it claims if they are free.
+	Wanted []Partition
+}
+
+// NodeID names this process among the nodes.
+func (s *Store) NodeID() uuid.UUID { return s.node }
+
+// Heartbeat keeps this process alive for the TTL, and returns its leases and its peers.
+func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[Partition]Lease, peers []Node, err error) {
+	var epochs []*int64
+	// A nil slice would be NULL, for which no comparison holds.
+	held, wanted := append([]Partition{}, h.Held...), append([]Partition{}, h.Wanted...)
+	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7)`,
+		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted).Scan(&epochs, &peers)
+	if err != nil {
+		s.reconnectAfter(err)
+		return nil, nil, classify(err)
+	}
+	leases = make(map[Partition]Lease, len(epochs))
+	for partition := range RouterPartition + 1 {
+		if epoch := epochs[partition]; epoch != nil {
+			leases[partition] = Lease{partition, *epoch}
+		}
+	}
+	return leases, peers, nil
+}
+
+// Leave frees this process's leases at once.
+func (s *Store) Leave(ctx context.Context) error {
+	_, err := s.spine.Exec(ctx, `DELETE FROM hookline.nodes WHERE id = $1`, s.node)
+	return classify(err)
+}

@@ -1,0 +1,149 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// Receipt says under which id a published message is stored.
+type Receipt struct {
+	ID        engine.MessageID
+	Timestamp time.Time
+	// Duplicate says that the idempotency key was known, and ID is that of its first message.
+	Duplicate bool
+}
+
+// Publish stores valid messages, all or none, in order, and returns after the
+// commit. It takes them over: the caller must not change them or their data.
+//
+// A message without an ID gets one. A message that comes with its ID is stored
+// only if that ID is not, so it may be published again after a crash.
+func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Receipt, error) {
+	if len(messages) == 0 {
+		return nil, nil
+	}
+	r := &request{}
+	for _, m := range messages {
+		if m.ID.IsZero() {
+			m.ID = NewID[engine.MessageID]()
+		} else {
+			r.mayBeStored = true
+		}
+		m.Timestamp = m.Timestamp.UTC().Truncate(time.Microsecond) // as it will be read back
+	}
+	var err error
+	if r.messages, err = withoutRepeatedKeys(messages); err != nil {
+		return nil, err
+	}
+	release, err := s.admission.admit(ctx, r.messages)
+	if err != nil {
+		return nil, err
+	}
+	err = s.appender.await(ctx, r, release)
+	if err != nil && !errors.Is(err, ErrIdempotencyConflict) {
+		return nil, err
+	}
+
+	receipts := make([]Receipt, len(messages))
+	for i, m := range messages {
+		receipts[i] = Receipt{ID: m.ID, Timestamp: m.Timestamp}
+	}
+	if len(r.known) == 0 && len(r.messages) == len(messages) {
+		return receipts, nil
+	}
+	if lookupErr := s.findFirstUses(ctx, messages, receipts); lookupErr != nil {
+		return nil, lookupErr
+	}
+	return receipts, err
+}
+
+// KeyConflictError is ErrIdempotencyConflict for the message at Index.
+type KeyConflictError struct{ Index int }
+
+func (e *KeyConflictError) Error() string {
+	return fmt.Sprintf("message %d: %s", e.Index, ErrIdempotencyConflict)
+}
+
+func (e *KeyConflictError) Unwrap() error { return ErrIdempotencyConflict }
+
+// withoutRepeatedKeys keeps the first message of each idempotency key.
+func withoutRepeatedKeys(messages []*engine.Message) ([]*engine.Message, error) {
+	if len(messages) == 1 {
+		return messages, nil
+	}
+	distinct := make([]*engine.Message, 0, len(messages))
+	firsts := map[tenantKey]*engine.Message{}
+	for i, m := range messages {
+		key := tenantKey{m.Tenant, m.IdempotencyKey}
+		if first := firsts[key]; first != nil {
+			if first.Fingerprint() != m.Fingerprint() {
+				return nil, &KeyConflictError{i}
+			}
+			continue
+		}
+		if m.IdempotencyKey != "" {
+			firsts[key] = m
+		}
+		distinct = append(distinct, m)
+	}
+	return distinct, nil
+}
+
+// findFirstUses corrects the receipts of duplicates. It is a query of its own
+// because the reply of an append has to stay small.
+func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, receipts []Receipt) error {
+	tenants, keys := make([]string, len(messages)), make([]string, len(messages))
+	for i, m := range messages {
+		tenants[i], keys[i] = string(m.Tenant), m.IdempotencyKey
+	}
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	rows, _ := s.queries.Query(ctx, `
+		SELECT m.ordinal - 1, k.* FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS m (tenant, key, ordinal),
+		LATERAL (SELECT message_id, timestamp, fingerprint FROM hookline.idempotency_keys
+		         WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
+		ORDER BY m.ordinal DESC`, tenants, keys)
+	var (
+		index       int
+		first       Receipt
+		fingerprint []byte
+		conflict    error
+	)
+	_, err := pgx.ForEachRow(rows, []any{&index, &first.ID, &first.Timestamp, &fingerprint}, func() error {
+		if m := messages[index]; first.ID != m.ID {
+			receipts[index] = Receipt{ID: first.ID, Timestamp: first.Timestamp.UTC(), Duplicate: true}
+			if m.Fingerprint() != [32]byte(fingerprint) {
+				conflict = &KeyConflictError{index}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return classify(err)
+	}
+	return conflict
+}
+
+// ErasePayload erases a message's data and its stored responses, and cancels its pending deliveries.
+func (s *Store) ErasePayload(ctx context.Context, tenant engine.Tenant, id engine.MessageID) error {
+	c := newChange(engine.EventMessageErased, &engine.Endpoint{Tenant: tenant})
+	c.Data.MessageID = nullID(id)
+	var erased bool
+	err := s.queries.QueryRow(ctx, `SELECT p.position, p.data IS NULL FROM hookline.payloads p JOIN hookline.events e USING (position)
+		WHERE p.message_id = $1 AND e.tenant = $2`, id, tenant).Scan(&c.Data.Message, &erased)
+	if err != nil || erased {
+		return classify(err)
+	}
+	if err := s.appender.appendChanges(ctx, c); err != nil {
+		return err
+	}
+	s.cache.forget(id)
+	s.awaitTask(ctx, c.position)
+	return nil
+}

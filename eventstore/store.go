@@ -1,0 +1,156 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookline/hookline/engine"
+)
+
+const (
+	// Each kind of work has its own connections, so that none can starve another.
+	// The spine's are one each for the appender, the router, its tasks, the follower and the lease.
+	spineConnections = 5
+	actorConnections = 4
+	queryConnections = 6
+
+	connectTimeout = 5 * time.Second
+	// statementTimeout is when a connection that says nothing is given up for dead.
+	statementTimeout = 10 * time.Second
+	readyTimeout     = 2 * time.Second
+)
+
+// Sealer encrypts what must not be readable in the database.
+type Sealer interface {
+	Seal(plaintext, context []byte) []byte
+	Open(sealed, context []byte) ([]byte, error)
+	// Stale reports whether a key other than the present one sealed the bytes.
+	Stale(sealed []byte) bool
+}
+
+// Store is one process's access to the database. It is safe for concurrent use.
+type Store struct {
+	spine, actors, queries *pgxpool.Pool
+
+	node      uuid.UUID
+	sealer    Sealer
+	log       *slog.Logger
+	appender  *appender
+	admission *admission
+	cache     *messageCache
+	feed      *feed
+}
+
+// Open connects to a migrated database, and checks that the sealer opens its secrets.
+func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.Logger) (_ *Store, err error) {
+	s := &Store{node: uuid.Must(uuid.NewV7()), sealer: sealer, log: log, admission: newAdmission(), cache: newMessageCache()}
+	var spineErr, actorsErr, queriesErr error
+	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
+	s.actors, actorsErr = s.newPool(ctx, config, actorConnections)
+	s.queries, queriesErr = s.newPool(ctx, config, queryConnections)
+	if err := errors.Join(spineErr, actorsErr, queriesErr); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			s.closePools()
+		}
+	}()
+	if err := s.checkKeys(ctx); err != nil {
+		return nil, err
+	}
+	if s.feed, err = newFeed(ctx, s); err != nil {
+		return nil, err
+	}
+	s.appender = startAppender(s) //nolint:contextcheck // it runs until Close
+	return s, nil
+}
+
+func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size int32) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig("")
+	if err != nil {
+		return nil, err
+	}
+	config.MaxConns = size
+	config.MaxConnIdleTime = 5 * time.Minute
+	config.PingTimeout = readyTimeout
+	config.ConnConfig = connection.Copy()
+	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	// Peers end an expired node's sessions by this name.
+	config.ConnConfig.RuntimeParams["application_name"] = "hookline " + s.node.String()
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
+// Close stops the appender, failing what it still holds, and disconnects.
+func (s *Store) Close() {
+	s.appender.stop()
+	s.closePools()
+}
+
+// closePools does not wait for connections to a database that has gone silent.
+func (s *Store) closePools() {
+	closed := make(chan struct{})
+	go func() {
+		s.spine.Close()
+		s.actors.Close()
+		s.queries.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(readyTimeout):
+	}
+}
+
+// Ready returns nil if messages can be stored.
+func (s *Store) Ready(ctx context.Context) error {
+	if err := s.appender.trouble(); err != nil {
+		return classify(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	var readOnly bool
+	if err := s.spine.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&readOnly); err != nil {
+		return classify(err)
+	}
+	if readOnly {
+		s.spine.Reset()
+		return classify(errors.New("it is read-only"))
+	}
+	return nil
+}
+
+// reconnectAfter drops all connections if the error suggests that they share
+// one's fate: cut, stalled, or to a primary that has become a standby.
+func (s *Store) reconnectAfter(err error) {
+	const readOnlyTransaction = "25006"
+	if pgErr, answered := errors.AsType[*pgconn.PgError](err); errors.Is(err, context.Canceled) ||
+		(answered && pgErr.Severity == "ERROR" && pgErr.Code != readOnlyTransaction) {
+		return
+	}
+	s.spine.Reset()
+	s.actors.Reset()
+	s.queries.Reset()
+}
+
+// NewID returns a fresh id. Those of one process sort in the order of their making.
+func NewID[I ~[16]byte]() I { return I(uuid.Must(uuid.NewV7())) }
+
+// nullID stands for an id that may be absent.
+func nullID[K engine.Prefixer](id engine.ID[K]) *uuid.UUID {
+	if id.IsZero() {
+		return nil
+	}
+	return (*uuid.UUID)(&id)
+}
