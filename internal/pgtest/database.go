@@ -36,7 +36,7 @@ var (
 )
 
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	code := m.Run()
 	var err error
 	if server := startedServer.Load(); server != nil {

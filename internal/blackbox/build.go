@@ -1,0 +1,64 @@
+package blackbox
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const mainPackage = "github.com/hookline/hookline/cmd/hookline"
+
+// scratch holds the binary and the children's home folders.
+var scratch = sync.OnceValues(func() (string, error) {
+	dir, err := os.MkdirTemp("", "hookline-blackbox-")
+	if err != nil {
+		return "", err
+	}
+	// A private Postgres runs as another user under root, and has to reach its folder.
+	if err = os.Chmod(dir, 0o755); err != nil {
+		return "", err
+	}
+	sweeper, err = newWatchdog("rm", "-rf", dir)
+	return dir, err
+})
+
+// sweeper is kept because the garbage collector would close its pipe, and so set it off.
+var sweeper *watchdog //nolint:unused // See above.
+
+var build = sync.OnceValues(func() (string, error) {
+	dir, err := scratch()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "hookline")
+	args := []string{"build", "-buildvcs=false", "-o", path}
+	if UnderRace() {
+		args = append(args, "-race")
+	}
+	output, err := exec.Command("go", append(args, mainPackage)...).CombinedOutput() //nolint:noctx // The tests' own timeout bounds it.
+	if err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return path, nil
+})
+
+// Binary returns the path of the hookline binary, which the first call builds.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	path, err := build()
+	require.NoError(tb, err)
+	return path
+}
+
+// UnderRace reports whether the tests, and so the binary, have the race detector.
+func UnderRace() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
