@@ -63,6 +63,6 @@ func newsOf(messageType MessageType, e *Endpoint, body news, now time.Time) *Mes
 		return nil
 	}
 	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
-	data, _ := json.Marshal(body) //nolint:errchkjson // strings, numbers and ids always encode
+	data, _ := json.Marshal(body)
 	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}
 }

@@ -16,6 +16,8 @@ const (
 	eagerPoll = 25 * time.Millisecond
 	// readYourWrites is how long a request waits for the router, to show its own effects.
 	readYourWrites = time.Second
+	// lostCommitsMargin covers the verdicts made between a loss of commits and its discovery.
+	lostCommitsMargin = 1000
 )
 
 // Hints tell endpoint actors what has happened in the store.
@@ -157,15 +159,16 @@ func (f *feed) poll(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
 	f.mu.Lock()
-	verdict := f.verdict
+	known := f.verdict
 	f.mu.Unlock()
 	var (
 		hints        Hints
+		verdict      int64
 		head, routed engine.Position
 		erased       []engine.MessageID
 		fanOut       map[engine.Tenant]int
 	)
-	if err := f.store.spine.QueryRow(ctx, `SELECT * FROM hookline.follow($1, $2)`, verdict, f.changesThrough).Scan(
+	if err := f.store.spine.QueryRow(ctx, `SELECT * FROM hookline.follow($1, $2)`, known, f.changesThrough).Scan(
 		&head, &verdict, &routed, &hints.Woken, &hints.Rewound, &hints.Changed, &erased, &fanOut); err != nil {
 		return err
 	}
@@ -177,6 +180,12 @@ func (f *feed) poll(ctx context.Context) error {
 	f.store.cache.forget(erased...)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if verdict < known {
+		f.store.log.Error("the database has lost commits, as after a failover to a replica that was behind; following it from where it is")
+		f.verdict, f.changesThrough = max(0, verdict-lostCommitsMargin), routed
+		nudge(f.wakeFollower)
+		return nil
+	}
 	if verdict <= f.verdict { // they came first hand meanwhile
 		hints.Woken, hints.Rewound = nil, nil
 	}
@@ -209,7 +218,9 @@ func (f *feed) await(ctx context.Context, position engine.Position, settled func
 }
 
 // awaitRouted lets a reader see the deliveries of a message that was published a moment ago.
-func (s *Store) awaitRouted(ctx context.Context, position engine.Position) { s.feed.await(ctx, position, nil) }
+func (s *Store) awaitRouted(ctx context.Context, position engine.Position) {
+	s.feed.await(ctx, position, nil)
+}
 
 // awaitTask lets a request see its task done, unless that is a large one.
 func (s *Store) awaitTask(ctx context.Context, position engine.Position) {

@@ -27,7 +27,7 @@ func (s *Store) Record(lease Lease, e *engine.Endpoint, outcome *engine.Outcome,
 	a := &recordedAttempt{Outcome: *outcome, lease: lease, endpoint: e.ID, resumed: e.Resumed}
 	r := &request{attempt: a, done: done}
 	if outcome.Circuit != nil {
-		circuit, _ := json.Marshal(outcome.Circuit) //nolint:errchkjson // numbers and present times always encode
+		circuit, _ := json.Marshal(outcome.Circuit)
 		a.circuit = string(circuit)
 		// The text may quote the receiver, and Postgres refuses what is not text.
 		a.Answer.Error = strings.ToValidUTF8(strings.ReplaceAll(a.Answer.Error, "\x00", ""), "\uFFFD")

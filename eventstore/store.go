@@ -69,7 +69,7 @@ func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.
 	if s.feed, err = newFeed(ctx, s); err != nil {
 		return nil, err
 	}
-	s.appender = startAppender(s) //nolint:contextcheck // it runs until Close
+	s.appender = startAppender(s)
 	return s, nil
 }
 

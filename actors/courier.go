@@ -1,0 +1,54 @@
+package actors
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// destination is one version of an endpoint, as far as sending needs it.
+type destination struct {
+	id     engine.EndpointID
+	tenant engine.Tenant
+	target *engine.Target
+}
+
+// courier is the one send path: first attempts, retries, replays, probes and test pings.
+type courier struct {
+	sender  Sender
+	tracing *tracing
+}
+
+func (c *courier) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
+	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: time.Now()}
+	request := to.target.Request(m, attempt.StartedAt)
+	span, traceparent := c.tracing.startAttempt(to, &attempt, m)
+	if traceparent != "" {
+		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
+	}
+	attempt.Answer = c.sender.Send(ctx, request)
+	attempt.Duration = time.Since(attempt.StartedAt)
+	endAttempt(span, &attempt)
+	return attempt
+}
+
+// logOutcome logs what an operator may have to act on. Single failures are in the API, and at debug level.
+func (n *Node) logOutcome(e *engine.Endpoint, outcome *engine.Outcome) {
+	level, text := slog.LevelDebug, "attempt"
+	switch {
+	case outcome.Disable != "":
+		level, text = slog.LevelWarn, "endpoint disabled: "+string(outcome.Disable)
+	case outcome.Breaker == engine.BreakerOpens:
+		level, text = slog.LevelWarn, "breaker opened"
+	case outcome.Breaker == engine.BreakerCloses:
+		level, text = slog.LevelInfo, "breaker closed"
+	case outcome.Result == engine.Failed:
+		level, text = slog.LevelInfo, "delivery failed"
+	}
+	if ctx := context.Background(); n.log.Enabled(ctx, level) {
+		n.log.Log(ctx, level, text, "tenant", e.Tenant, "endpoint", e.ID, "message", outcome.Delivery.MessageID,
+			"attempt", outcome.Number(), "status_code", outcome.Answer.StatusCode, "error", outcome.Answer.Error)
+	}
+}

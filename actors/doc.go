@@ -1,0 +1,18 @@
+// Package actors delivers. It feeds package engine and carries out what that decides.
+//
+//	log ─► watermill ─► router ─► hints ─► supervisor ─► endpoint actor ─► courier ─► HTTP
+//
+// The router turns messages into deliveries. Each partition of the endpoints
+// has a Proto.Actor supervisor, which spawns an actor for an endpoint that has
+// work and stops it when it has had none for a while. The actor drives an
+// [engine.Machine]; it never blocks, and does its I/O in goroutines that
+// report back to its mailbox.
+//
+// Postgres holds all that matters. A hint only saves a read, so an actor that
+// panics is replaced by one that reloads, once the old one's requests have
+// ended and its outcomes are stored.
+//
+// All of it runs under leases, which the keeper renews. A tenure is the time
+// for which one is held. Its requests are cancelled before the lease can run
+// out, and its outcomes are refused once the lease has another epoch.
+package actors

@@ -1,0 +1,358 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+// readAhead is how many upcoming messages are read with one that is not in the cache.
+const readAhead = 64
+
+// What an endpoint's actor hears from its own goroutines and timer.
+type (
+	endpointRead struct {
+		endpoint *engine.Endpoint
+		err      error
+	}
+	windowLoaded struct {
+		page *engine.Page
+		err  error
+	}
+	// attemptDropped says that a delivery was started and no attempt came of it.
+	attemptDropped struct {
+		place engine.Place
+		err   error
+	}
+	outcomeStored struct {
+		place engine.Place
+		err   error
+	}
+	alarmRang   struct{}
+	slotGranted struct{}
+	// goroutinePanicked has been logged already.
+	goroutinePanicked struct{}
+)
+
+// endpointActor drives the machine of one endpoint. It is never restarted: a
+// successor has its own PID, so nothing meant for this one can reach it.
+type endpointActor struct {
+	node         *Node
+	tenure       *tenure
+	id           engine.EndpointID
+	self, parent *actor.PID
+
+	machine *engine.Machine
+	// destination is replaced when the settings change.
+	destination atomic.Pointer[destination]
+	// outdated says that the settings have to be read; nothing starts until they are.
+	outdated, reading bool
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	// outstanding counts goroutines and unstored outcomes, for clearing up after a panic.
+	outstanding sync.WaitGroup
+	slots       slotHolder
+	// entered says that the tenure waits for this actor.
+	entered bool
+
+	alarm      *time.Timer
+	alarmAt    time.Time
+	lastActive time.Time
+	// pausedUntil follows a database error.
+	pausedUntil time.Time
+	hintsSeen   int
+	retiring    bool
+	wrecked     bool
+}
+
+func newEndpointActor(node *Node, t *tenure, id engine.EndpointID) *endpointActor {
+	a := &endpointActor{node: node, tenure: t, id: id, outdated: true}
+	a.ctx, a.cancel = context.WithCancel(t.ctx)
+	a.slots.granted = func() { a.post(slotGranted{}) }
+	return a
+}
+
+func (a *endpointActor) post(message any) { a.node.system.Root.Send(a.self, message) }
+
+func (a *endpointActor) Receive(c actor.Context) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			a.node.logPanic("the actor of "+a.id.String(), reason, debug.Stack())
+			a.wrecked = true
+			panic(reason) // for the supervisor's strategy
+		}
+	}()
+	now := time.Now()
+	switch message := c.Message().(type) {
+	case *actor.Started:
+		a.self, a.parent = c.Self(), c.Parent()
+		a.node.metrics.liveActors.Add(context.Background(), 1)
+		return
+	case *actor.Stopped:
+		a.stopped()
+		return
+	case goroutinePanicked:
+		a.wrecked = true
+		c.Stop(a.self)
+		return
+	case inFlightQuestion:
+		message.answer <- a.inFlight()
+		return
+	case alarmRang:
+		a.alarmAt = time.Time{}
+	case slotGranted:
+		defer a.node.slots.returnUnused(&a.slots)
+	case actor.AutoReceiveMessage:
+		return
+	default:
+		a.lastActive = now
+		a.hear(message, now)
+	}
+	if !a.retiring && !a.wrecked {
+		a.act(now)
+	}
+}
+
+func (a *endpointActor) inFlight() []engine.Place {
+	if a.machine == nil {
+		return nil
+	}
+	return a.machine.InFlight()
+}
+
+// hear tells the machine what has happened.
+func (a *endpointActor) hear(message any, now time.Time) {
+	switch message := message.(type) {
+	case *hint:
+		a.hintsSeen++
+		a.retiring = false
+		a.takeHint(message)
+	case endpointRead:
+		a.takeEndpoint(message, now)
+	case windowLoaded:
+		a.machine.Loaded(message.page)
+		a.pauseAfter(message.err, now)
+	case *engine.Attempt:
+		a.record(message)
+	case attemptDropped:
+		if errors.Is(message.err, eventstore.ErrNotFound) {
+			a.machine.Vanish(message.place)
+		} else {
+			a.machine.Abort(message.place)
+			a.pauseAfter(message.err, now)
+		}
+	case outcomeStored:
+		if message.err != nil {
+			// The store and the machine disagree now, and only a new tenure forgets the machine's side.
+			a.tenure.abort()
+		}
+		a.machine.Committed(message.place)
+	}
+}
+
+func (a *endpointActor) takeHint(h *hint) {
+	switch {
+	case h.kind == hintChanged:
+		a.outdated = true
+	case a.machine == nil: // it will read everything anyway
+	case h.kind == hintOffer:
+		a.machine.Offer(h.verdict, h.deliveries)
+	case h.kind == hintRewind:
+		a.machine.Rewind()
+	default:
+		a.machine.Wake()
+	}
+}
+
+func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
+	a.reading = false
+	e, err := read.endpoint, read.err
+	if errors.Is(err, eventstore.ErrNotFound) { // gone with its tenant
+		e, err = &engine.Endpoint{ID: a.id, Version: 1<<63 - 1, Settings: engine.Settings{Status: engine.Deleted}}, nil
+	}
+	var target *engine.Target
+	if err == nil && e.Status != engine.Deleted {
+		target, err = engine.NewTarget(e)
+	}
+	if err != nil {
+		a.outdated = true
+		a.pauseAfter(err, now)
+		return
+	}
+	if a.machine == nil {
+		a.machine = engine.NewMachine(e, a.node.options.DisableAfter)
+	} else if !a.machine.Update(e) {
+		return
+	}
+	a.destination.Store(&destination{id: e.ID, tenant: e.Tenant, target: target})
+}
+
+func (a *endpointActor) pauseAfter(err error, now time.Time) {
+	switch {
+	case err == nil:
+	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, errLeaseLapsed): // the keeper and the appender report these
+		a.pausedUntil = now.Add(retryPause)
+	default:
+		a.node.log.Error("cannot serve an endpoint; trying again", "endpoint", a.id, "error", err)
+		a.pausedUntil = now.Add(20 * retryPause)
+	}
+}
+
+func (a *endpointActor) record(attempt *engine.Attempt) {
+	outcome := a.machine.Finish(*attempt, rand.Float64())
+	a.node.metrics.attempted(&outcome)
+	e := a.machine.Endpoint()
+	a.node.logOutcome(e, &outcome)
+	place := attempt.Delivery.Place
+	a.outstanding.Add(1)
+	a.node.store.Record(a.tenure.lease, e, &outcome, func(err error) {
+		a.post(outcomeStored{place, err})
+		a.outstanding.Done()
+	})
+}
+
+// act does what the machine wants done now, and sets the alarm for the rest.
+func (a *endpointActor) act(now time.Time) {
+	switch {
+	case a.tenure.closing.Load() || now.Before(a.pausedUntil) || a.reading:
+	case a.outdated:
+		a.outdated, a.reading = false, true
+		a.spawn(func() {
+			e, err := a.node.store.EndpointToServe(a.ctx, a.id)
+			a.post(endpointRead{e, err})
+		})
+	default:
+		a.startWork(now)
+	}
+	if a.entered && !a.machine.Busy() {
+		a.entered = false
+		a.tenure.leave()
+	}
+	a.plan(now)
+}
+
+func (a *endpointActor) startWork(now time.Time) {
+	if !a.entered {
+		if a.entered = a.tenure.enter(); !a.entered {
+			return
+		}
+	}
+	for a.machine.CanStart(now) && a.node.slots.take(&a.slots) {
+		a.send(a.machine.Start(now))
+	}
+	if load := a.machine.NextLoad(now); load != nil {
+		a.spawn(func() {
+			page, err := a.node.store.LoadWindow(a.ctx, a.id, load)
+			a.post(windowLoaded{page, err})
+		})
+	}
+}
+
+var errLeaseLapsed = errors.New("the lease has lapsed")
+
+func (a *endpointActor) send(d engine.Delivery) {
+	to := a.destination.Load()
+	message := a.node.store.CachedMessage(d.MessageID)
+	var upcoming []engine.Delivery
+	if message == nil {
+		upcoming = a.machine.Upcoming(readAhead)
+	}
+	a.spawn(func() { a.post(a.attempt(to, d, message, upcoming)) })
+}
+
+// attempt runs outside the actor, and returns the message that reports back.
+func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *engine.Message, upcoming []engine.Delivery) any {
+	defer a.node.slots.release(&a.slots)
+	if message == nil {
+		var err error
+		if message, err = a.node.store.LoadMessage(a.ctx, &d, upcoming); err != nil || a.destination.Load() != to {
+			return attemptDropped{d.Place, err}
+		}
+	}
+	if !a.tenure.maySend() {
+		return attemptDropped{d.Place, errLeaseLapsed}
+	}
+	attempt := a.node.courier.attempt(a.ctx, to, d, message)
+	if attempt.Answer.StatusCode == 0 && !a.tenure.maySend() { // we gave up, not the receiver
+		return attemptDropped{d.Place, errLeaseLapsed}
+	}
+	return &attempt
+}
+
+func (a *endpointActor) spawn(work func()) {
+	a.outstanding.Go(func() {
+		defer func() {
+			if reason := recover(); reason != nil {
+				a.node.logPanic("the actor of "+a.id.String(), reason, debug.Stack())
+				a.post(goroutinePanicked{})
+			}
+		}()
+		work()
+	})
+}
+
+// plan sets the alarm, or retires an actor that has had nothing to do for a while.
+func (a *endpointActor) plan(now time.Time) {
+	if a.reading || a.tenure.closing.Load() {
+		return
+	}
+	if now.Before(a.pausedUntil) {
+		a.setAlarm(a.pausedUntil, now)
+		return
+	}
+	wakeAt, idleAt := a.machine.WakeAt(now), a.lastActive.Add(a.node.options.idleAfter)
+	if a.machine.Endpoint().Status == engine.Deleted || !now.Before(idleAt) {
+		if a.machine.Disposable(now) {
+			a.retiring = true
+			a.node.system.Root.Send(a.parent, retirement{a.id, a.hintsSeen, wakeAt})
+			return
+		}
+		idleAt = now.Add(a.node.options.idleAfter)
+	}
+	if wakeAt.IsZero() || idleAt.Before(wakeAt) {
+		wakeAt = idleAt
+	}
+	a.setAlarm(wakeAt, now)
+}
+
+// setAlarm only ever moves the alarm forward: ringing early is harmless, and cheaper than resetting it for each message.
+func (a *endpointActor) setAlarm(at, now time.Time) {
+	if !a.alarmAt.IsZero() && !at.Before(a.alarmAt) {
+		return
+	}
+	a.alarmAt = at
+	if a.alarm == nil {
+		a.alarm = time.AfterFunc(at.Sub(now), func() { a.post(alarmRang{}) })
+	} else {
+		a.alarm.Reset(at.Sub(now))
+	}
+}
+
+// stopped lets a successor start only when no request of this actor can overtake its first.
+func (a *endpointActor) stopped() {
+	a.node.metrics.liveActors.Add(context.Background(), -1)
+	a.cancel()
+	if a.alarm != nil {
+		a.alarm.Stop()
+	}
+	go func() {
+		a.outstanding.Wait()
+		a.node.slots.forget(&a.slots)
+		if a.entered {
+			a.tenure.leave()
+		}
+		if a.wrecked {
+			a.node.system.Root.Send(a.parent, wreckCleared{a.id})
+		}
+	}()
+}

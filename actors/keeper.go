@@ -1,0 +1,260 @@
+package actors
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+const (
+	// leaseTTL is short enough for a restart after a crash to resume within five seconds.
+	leaseTTL = 4 * time.Second
+	// leaseMargin is how long before its lease can run out an owner cancels its requests.
+	leaseMargin = 500 * time.Millisecond
+	renewEvery  = time.Second
+	// claimEvery applies while a lease is wanted and not held, and after an error.
+	claimEvery       = 200 * time.Millisecond
+	heartbeatTimeout = 2 * time.Second
+)
+
+// keeper renews this node's leases, and begins and ends the tenures under them.
+type keeper struct {
+	node *Node
+
+	mu      sync.Mutex
+	tenures map[eventstore.Partition]*tenure
+
+	validUntil atomic.Pointer[time.Time]
+	lapse      *time.Timer
+	leaving    atomic.Bool
+	wake       chan struct{}
+	cancel     context.CancelFunc
+	stopped    chan struct{}
+
+	// These belong to run.
+	beat     int64
+	peers    []eventstore.Node
+	failing  bool
+	reported int
+}
+
+func startKeeper(node *Node) *keeper {
+	ctx, cancel := context.WithCancel(context.Background())
+	k := &keeper{
+		node: node, tenures: map[eventstore.Partition]*tenure{}, reported: -1,
+		wake: make(chan struct{}, 1), cancel: cancel, stopped: make(chan struct{}),
+	}
+	k.validUntil.Store(&time.Time{})
+	k.lapse = time.AfterFunc(leaseTTL, func() {
+		if k.each((*tenure).abort) > 0 {
+			node.log.Warn("could not renew the lease in time; delivery stops until the database answers")
+		}
+	})
+	go k.run(ctx)
+	return k
+}
+
+func (k *keeper) each(do func(*tenure)) int {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, t := range k.tenures {
+		do(t)
+	}
+	return len(k.tenures)
+}
+
+func (k *keeper) held() []eventstore.Partition {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Keys(k.tenures))
+}
+
+// stop goes on renewing while the tenures drain.
+func (k *keeper) stop(ctx context.Context) (drained bool) {
+	k.leaving.Store(true)
+	nudge(k.wake)
+	select {
+	case <-k.stopped:
+		drained = true
+	case <-ctx.Done():
+		k.each((*tenure).abort)
+		select {
+		case <-k.stopped:
+		case <-time.After(heartbeatTimeout): // the database is away, and outcomes cannot be stored
+		}
+	}
+	k.cancel()
+	<-k.stopped
+	k.lapse.Stop()
+	return drained
+}
+
+func (k *keeper) run(ctx context.Context) {
+	defer close(k.stopped)
+	for ctx.Err() == nil {
+		if k.leaving.Load() && k.each((*tenure).drain) == 0 {
+			k.leave(ctx)
+			return
+		}
+		select {
+		case <-time.After(k.heartbeat(ctx)):
+		case <-k.wake:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (k *keeper) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	if err := k.node.store.Leave(ctx); err != nil {
+		k.node.log.Warn("could not free the lease; it runs out by itself", "error", err)
+	}
+}
+
+// wanted returns the leases that this node should hold. Outside a cluster that
+// is all that it can get, so the first process keeps them until it lets go.
+func (k *keeper) wanted() []eventstore.Partition {
+	switch {
+	case k.leaving.Load():
+		return nil
+	case !k.node.options.DeliveryOff:
+		var all []eventstore.Partition
+		for partition := range eventstore.RouterPartition + 1 {
+			all = append(all, partition)
+		}
+		return all
+	case slices.ContainsFunc(k.peers, func(peer eventstore.Node) bool { return peer.Delivers }):
+		return nil
+	default:
+		return []eventstore.Partition{eventstore.RouterPartition}
+	}
+}
+
+// heartbeat returns how long to wait for the next.
+func (k *keeper) heartbeat(ctx context.Context) time.Duration {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	held := k.held()
+	missing := slices.DeleteFunc(k.wanted(), func(p eventstore.Partition) bool { return slices.Contains(held, p) })
+	k.beat++
+	sent := time.Now()
+	leases, peers, err := k.node.store.Heartbeat(ctx, eventstore.Heartbeat{
+		Beat: k.beat, TTL: leaseTTL, Delivers: !k.node.options.DeliveryOff, Held: held, Wanted: missing,
+	})
+	if err != nil {
+		if !k.failing {
+			k.node.log.Error("cannot renew the lease; trying again", "error", err)
+		}
+		k.failing = true
+		return claimEvery
+	}
+	k.failing, k.peers = false, peers
+	k.node.store.PollEagerly(len(peers) > 0)
+
+	// What was lost is aborted before the others' time is extended, since they share the deadline.
+	wanted := k.wanted()
+	k.each(func(t *tenure) {
+		if leases[t.lease.Partition] != t.lease {
+			t.abort()
+		} else if !slices.Contains(wanted, t.lease.Partition) {
+			t.drain()
+		}
+	})
+	validUntil := sent.Add(leaseTTL - leaseMargin) // counted from before the database read its clock
+	k.validUntil.Store(&validUntil)
+	k.lapse.Reset(time.Until(validUntil))
+
+	k.begin(missing, leases)
+	k.report(leases)
+	if len(leases) < len(wanted) {
+		return claimEvery
+	}
+	return renewEvery
+}
+
+func (k *keeper) report(leases map[eventstore.Partition]eventstore.Lease) {
+	count := len(leases)
+	if _, routes := leases[eventstore.RouterPartition]; routes {
+		count--
+	}
+	if count == k.reported || k.leaving.Load() || k.node.options.DeliveryOff {
+		return
+	}
+	if k.reported = count; count == 0 {
+		k.node.log.Info("standing by: another process holds the lease on delivery")
+	} else {
+		k.node.log.Info("delivering", "partitions", count, "of", eventstore.Partitions)
+	}
+}
+
+// begin starts a tenure for each lease that was just claimed.
+func (k *keeper) begin(claimed []eventstore.Partition, leases map[eventstore.Partition]eventstore.Lease) {
+	var supervised []*tenure
+	for _, partition := range claimed {
+		lease, got := leases[partition]
+		if !got {
+			continue
+		}
+		t := newTenure(lease, &k.validUntil)
+		k.mu.Lock()
+		k.tenures[partition] = t
+		k.mu.Unlock()
+		var end func()
+		if partition == eventstore.RouterPartition {
+			end = k.node.startRouter(t)
+		} else {
+			end = k.node.startSupervisor(t)
+			supervised = append(supervised, t)
+		}
+		go func() {
+			<-t.quiet
+			t.cancel()
+			end()
+			k.mu.Lock()
+			delete(k.tenures, partition)
+			k.mu.Unlock()
+			nudge(k.wake)
+		}()
+	}
+	if len(supervised) > 0 {
+		go k.node.restore(supervised)
+	}
+}
+
+// restore tells new supervisors which of their endpoints have a backlog. They
+// get hints already, so nothing falls between this read and those.
+func (n *Node) restore(tenures []*tenure) {
+	for {
+		tenures = slices.DeleteFunc(tenures, func(t *tenure) bool { return t.closing.Load() })
+		if len(tenures) == 0 {
+			return
+		}
+		var shares [eventstore.Partitions]dueEndpoints
+		partitions := make([]eventstore.Partition, len(tenures))
+		for i, t := range tenures {
+			partitions[i], shares[t.lease.Partition] = t.lease.Partition, map[engine.EndpointID]time.Time{}
+		}
+		due, err := n.store.DueEndpoints(tenures[0].ctx, partitions)
+		if err != nil {
+			n.log.Debug("cannot read the backlog; trying again", "error", err)
+			time.Sleep(retryPause)
+			continue
+		}
+		for id, at := range due {
+			shares[eventstore.PartitionOf(id)][id] = at
+		}
+		for _, partition := range partitions {
+			if pid := n.supervisors[partition].Load(); pid != nil {
+				n.system.Root.Send(pid, shares[partition])
+			}
+		}
+		return
+	}
+}

@@ -1,0 +1,69 @@
+package actors
+
+import (
+	"context"
+	"errors"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// latencyBounds, in seconds, reach from a loopback request to a retry on the next day.
+var latencyBounds = []float64{
+	0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200, 86400,
+}
+
+// metrics are this node's own counts. No label names a tenant or an endpoint.
+type metrics struct {
+	attempts        metric.Int64Counter
+	attemptDuration metric.Float64Histogram
+	deliveryLatency metric.Float64Histogram
+	unmatched       metric.Int64Counter
+	liveActors      metric.Int64UpDownCounter
+
+	outcomes map[engine.DeliveryStatus][]metric.AddOption
+}
+
+func newMetrics(provider metric.MeterProvider) (*metrics, error) {
+	meter := provider.Meter(instrumentationScope)
+	labelled := func(outcome string) []metric.AddOption {
+		return []metric.AddOption{metric.WithAttributeSet(attribute.NewSet(attribute.String("outcome", outcome)))}
+	}
+	m := &metrics{outcomes: map[engine.DeliveryStatus][]metric.AddOption{
+		engine.Succeeded: labelled("succeeded"), engine.Pending: labelled("retrying"), engine.Failed: labelled("failed"),
+	}}
+	var errs [5]error
+	m.attempts, errs[0] = meter.Int64Counter("hookline.attempts", metric.WithUnit("{attempt}"),
+		metric.WithDescription("Attempts, by what became of the delivery."))
+	m.attemptDuration, errs[1] = meter.Float64Histogram("hookline.attempt.duration", metric.WithUnit("s"),
+		metric.WithDescription("Time that an attempt took."), metric.WithExplicitBucketBoundaries(latencyBounds[:14]...))
+	m.deliveryLatency, errs[2] = meter.Float64Histogram("hookline.delivery.latency", metric.WithUnit("s"),
+		metric.WithDescription("Time from a message's acceptance to the receiver's 2xx, replays left out."),
+		metric.WithExplicitBucketBoundaries(latencyBounds...))
+	m.unmatched, errs[3] = meter.Int64Counter("hookline.messages.unmatched", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
+	m.liveActors, errs[4] = meter.Int64UpDownCounter("hookline.actors", metric.WithUnit("{actor}"),
+		metric.WithDescription("Endpoint actors that are running."))
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	// A series that starts at zero lets a rate see its first increase.
+	ctx := context.Background()
+	for _, outcome := range m.outcomes {
+		m.attempts.Add(ctx, 0, outcome...)
+	}
+	m.unmatched.Add(ctx, 0)
+	m.liveActors.Add(ctx, 0)
+	return m, nil
+}
+
+func (m *metrics) attempted(outcome *engine.Outcome) {
+	ctx := context.Background()
+	m.attempts.Add(ctx, 1, m.outcomes[outcome.Result]...)
+	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
+	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
+		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))
+	}
+}

@@ -1,0 +1,193 @@
+package actors
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+const (
+	defaultIdleAfter = 30 * time.Second
+	// retryPause follows a database error.
+	retryPause = 250 * time.Millisecond
+	// askPatience bounds a question to an actor.
+	askPatience = 500 * time.Millisecond
+)
+
+// Sender makes one HTTP request.
+type Sender interface {
+	Send(ctx context.Context, request engine.Request) engine.Answer
+}
+
+// Options configure a Node.
+type Options struct {
+	Store  *eventstore.Store
+	Sender Sender
+	// DeliveryOff routes messages and sends nothing.
+	DeliveryOff bool
+	// MaxInFlight bounds the requests of all endpoints together.
+	MaxInFlight int
+	// DisableAfter is how long an endpoint may do nothing but fail; zero is forever.
+	DisableAfter time.Duration
+
+	Log            *slog.Logger
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+
+	// idleAfter replaces defaultIdleAfter in tests.
+	idleAfter time.Duration
+}
+
+// Node is one process's share of routing and delivery.
+type Node struct {
+	options Options
+	store   *eventstore.Store
+	log     *slog.Logger
+	system  *actor.ActorSystem
+	courier *courier
+	slots   *slots
+	tracing *tracing
+	metrics *metrics
+	keeper  *keeper
+
+	// supervisors holds the supervisor of each partition that is held.
+	supervisors [eventstore.Partitions]atomic.Pointer[actor.PID]
+
+	stopFollowing context.CancelFunc
+	following     sync.WaitGroup
+}
+
+// Start begins to claim leases, and to work under those it gets.
+func Start(options Options) (*Node, error) {
+	if options.idleAfter == 0 {
+		options.idleAfter = defaultIdleAfter
+	}
+	metrics, err := newMetrics(options.MeterProvider)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		options: options, store: options.Store, log: options.Log,
+		slots: newSlots(options.MaxInFlight), tracing: newTracing(options.TracerProvider), metrics: metrics,
+		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+			return slog.New(libraryLog{options.Log.Handler()})
+		})),
+	}
+	n.courier = &courier{sender: options.Sender, tracing: n.tracing}
+	ctx, cancel := context.WithCancel(context.Background())
+	n.stopFollowing = cancel
+	n.following.Go(func() { n.store.Follow(ctx, n.dispatch) })
+	n.keeper = startKeeper(n)
+	return n, nil
+}
+
+// Stop starts no more attempts, waits for those in flight to end and be
+// stored, and frees the leases. If ctx ends first it cancels them, and reports false.
+func (n *Node) Stop(ctx context.Context) (drained bool) {
+	drained = n.keeper.stop(ctx)
+	n.stopFollowing()
+	n.following.Wait()
+	n.system.Shutdown()
+	return drained
+}
+
+// dispatch sends each supervisor its share of the hints.
+func (n *Node) dispatch(hints *eventstore.Hints) {
+	var shares [eventstore.Partitions][]hint
+	add := func(h hint) {
+		partition := eventstore.PartitionOf(h.endpoint)
+		shares[partition] = append(shares[partition], h)
+	}
+	for _, id := range hints.Changed {
+		add(hint{endpoint: id, kind: hintChanged})
+	}
+	for _, id := range hints.Rewound {
+		add(hint{endpoint: id, kind: hintRewind})
+	}
+	for _, id := range hints.Woken {
+		add(hint{endpoint: id, kind: hintWake})
+	}
+	for id, deliveries := range hints.Offered {
+		add(hint{endpoint: id, kind: hintOffer, verdict: hints.Verdict, deliveries: deliveries})
+	}
+	for partition, share := range shares {
+		if pid := n.supervisors[partition].Load(); pid != nil && len(share) > 0 {
+			n.system.Root.Send(pid, share)
+		}
+	}
+}
+
+// Ping sends one message to an endpoint now, whatever its status, and records nothing.
+func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) engine.Attempt {
+	refused := engine.Attempt{Type: m.Type, StartedAt: time.Now()}
+	target, err := engine.NewTarget(e)
+	switch {
+	case n.options.DeliveryOff:
+		refused.Answer.Error = "not sent: HOOKLINE_DELIVERY is off"
+	case err != nil:
+		refused.Answer.Error = err.Error()
+	case !n.slots.takeUnowned():
+		refused.Answer.Error = "not sent: too many requests are in flight; try again shortly"
+	default:
+		defer n.slots.releaseUnowned()
+		return n.courier.attempt(ctx, &destination{id: e.ID, tenant: e.Tenant, target: target}, engine.Delivery{MessageID: m.ID}, m)
+	}
+	return refused
+}
+
+// InFlight returns the endpoint's deliveries that this node is sending.
+func (n *Node) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
+	pid := n.supervisors[eventstore.PartitionOf(id)].Load()
+	if pid == nil {
+		return nil
+	}
+	question := inFlightQuestion{id, make(chan []engine.Place, 1)}
+	n.system.Root.Send(pid, question)
+	select {
+	case places := <-question.answer:
+		return places
+	case <-ctx.Done():
+	case <-time.After(askPatience):
+	}
+	return nil
+}
+
+// libraryLog passes on Proto.Actor's warnings without their attributes, which hold whole messages.
+type libraryLog struct{ next slog.Handler }
+
+func (l libraryLog) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && l.next.Enabled(ctx, level)
+}
+
+func (l libraryLog) Handle(ctx context.Context, r slog.Record) error {
+	return l.next.Handle(ctx, slog.NewRecord(r.Time, r.Level, "Proto.Actor: "+r.Message, r.PC))
+}
+func (l libraryLog) WithAttrs([]slog.Attr) slog.Handler { return l }
+func (l libraryLog) WithGroup(string) slog.Handler      { return l }
+
+// sleep reports whether ctx is still alive afterwards.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// nudge wakes whoever waits on a channel of capacity one, now or next.
+func nudge(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

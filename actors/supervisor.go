@@ -1,0 +1,150 @@
+package actors
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// restartPause keeps an actor that panics at once from spinning.
+const restartPause = time.Second
+
+type hintKind int
+
+const (
+	hintWake hintKind = iota
+	hintOffer
+	hintRewind
+	hintChanged
+)
+
+// hint tells an endpoint's actor of something in the store.
+type hint struct {
+	endpoint   engine.EndpointID
+	kind       hintKind
+	verdict    int64
+	deliveries []engine.Delivery
+}
+
+// What a supervisor receives besides hints.
+type (
+	// dueEndpoints says when each of some endpoints first has work.
+	dueEndpoints map[engine.EndpointID]time.Time
+	// retirement is an actor's request to be stopped. It has seen so many hints, and has work again at wakeAt.
+	retirement struct {
+		endpoint engine.EndpointID
+		seen     int
+		wakeAt   time.Time
+	}
+	// wreckCleared says that an actor which panicked has nothing outstanding any more.
+	wreckCleared     struct{ endpoint engine.EndpointID }
+	inFlightQuestion struct {
+		endpoint engine.EndpointID
+		answer   chan []engine.Place
+	}
+)
+
+// stopOnPanic replaces Proto.Actor's restarts, which would keep the mailbox and
+// the old actor's requests alive, and give up after ten.
+var stopOnPanic = actor.NewOneForOneStrategy(0, 0, func(any) actor.Directive { return actor.StopDirective })
+
+// supervisor keeps at most one actor for each endpoint of a partition.
+type supervisor struct {
+	node     *Node
+	tenure   *tenure
+	children map[engine.EndpointID]*child
+	// alarms wake the endpoints that have work later and no actor now.
+	alarms map[engine.EndpointID]*time.Timer
+}
+
+type child struct {
+	pid *actor.PID
+	// told counts the hints sent, to tell whether one crossed the actor's retirement.
+	told int
+}
+
+// startSupervisor returns what stops it, once its tenure is quiet.
+func (n *Node) startSupervisor(t *tenure) (stop func()) {
+	pid := n.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor {
+		return &supervisor{node: n, tenure: t, children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}}
+	}, actor.WithSupervisor(stopOnPanic)))
+	n.supervisors[t.lease.Partition].Store(pid)
+	return func() {
+		n.supervisors[t.lease.Partition].Store(nil)
+		n.system.Root.Stop(pid)
+	}
+}
+
+func (s *supervisor) Receive(c actor.Context) {
+	defer func() {
+		// Its books cannot be trusted after a panic, so the partition starts over under a new lease.
+		if reason := recover(); reason != nil {
+			s.node.logPanic("a supervisor", reason, debug.Stack())
+			s.tenure.abort()
+		}
+	}()
+	switch message := c.Message().(type) {
+	case []hint:
+		for i := range message {
+			s.tell(c, &message[i])
+		}
+	case dueEndpoints:
+		for id, at := range message {
+			if s.children[id] == nil && s.alarms[id] == nil {
+				s.wakeAt(c, id, at)
+			}
+		}
+	case retirement:
+		if child := s.children[message.endpoint]; child != nil && child.told == message.seen {
+			delete(s.children, message.endpoint)
+			c.Stop(child.pid)
+			if !message.wakeAt.IsZero() {
+				s.wakeAt(c, message.endpoint, message.wakeAt)
+			}
+		}
+	case wreckCleared:
+		delete(s.children, message.endpoint)
+		s.wakeAt(c, message.endpoint, time.Now().Add(restartPause))
+	case inFlightQuestion:
+		if child := s.children[message.endpoint]; child != nil {
+			c.Send(child.pid, message)
+		} else {
+			message.answer <- nil
+		}
+	case *actor.Stopping:
+		for _, alarm := range s.alarms {
+			alarm.Stop()
+		}
+	}
+}
+
+func (s *supervisor) tell(c actor.Context, h *hint) {
+	if s.tenure.closing.Load() {
+		return
+	}
+	target := s.children[h.endpoint]
+	if target == nil {
+		if alarm := s.alarms[h.endpoint]; alarm != nil {
+			alarm.Stop()
+			delete(s.alarms, h.endpoint)
+		}
+		id := h.endpoint
+		target = &child{pid: c.Spawn(actor.PropsFromProducer(func() actor.Actor { return newEndpointActor(s.node, s.tenure, id) }))}
+		s.children[id] = target
+	}
+	target.told++
+	c.Send(target.pid, h)
+}
+
+func (s *supervisor) wakeAt(c actor.Context, id engine.EndpointID, at time.Time) {
+	self := c.Self()
+	s.alarms[id] = time.AfterFunc(time.Until(at), func() { s.node.system.Root.Send(self, []hint{{endpoint: id, kind: hintWake}}) })
+}
+
+func (n *Node) logPanic(where string, reason any, stack []byte) {
+	n.log.Error("panic in "+where+"; its work is reloaded from the database", "reason", fmt.Sprint(reason), "stack", string(stack))
+}

@@ -1,0 +1,131 @@
+package actors
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+const (
+	instrumentationScope = "github.com/hookline/hookline/actors"
+	// linkAfter is the age at which a retry gets a trace of its own, linked to
+	// the message's. Backends assemble a trace for a limited time only.
+	linkAfter = time.Hour
+)
+
+// tracing continues a message's trace from the traceparent that is stored with it.
+type tracing struct {
+	tracer trace.Tracer
+	off    bool
+}
+
+func newTracing(provider trace.TracerProvider) *tracing {
+	_, off := provider.(noop.TracerProvider)
+	return &tracing{tracer: provider.Tracer(instrumentationScope), off: off}
+}
+
+// traceparentCarrier carries that one header, without a map.
+type traceparentCarrier struct{ value string }
+
+const traceparentKey = "traceparent"
+
+func (c *traceparentCarrier) Keys() []string { return []string{traceparentKey} }
+
+func (c *traceparentCarrier) Get(key string) string {
+	if key == traceparentKey {
+		return c.value
+	}
+	return ""
+}
+
+func (c *traceparentCarrier) Set(key, value string) {
+	if key == traceparentKey {
+		c.value = value
+	}
+}
+
+func continuing(traceparent string) context.Context {
+	return propagation.TraceContext{}.Extract(context.Background(), &traceparentCarrier{traceparent})
+}
+
+// routed records the time from a message's append to the commit of its deliveries.
+func (t *tracing) routed(e *eventstore.Event, deliveries int, now time.Time) {
+	if t.off || e.Traceparent == "" {
+		return
+	}
+	_, span := t.tracer.Start(continuing(e.Traceparent), "route", trace.WithTimestamp(e.OccurredAt),
+		trace.WithAttributes(attribute.Int("hookline.deliveries", deliveries)))
+	span.End(trace.WithTimestamp(now))
+}
+
+// startAttempt records the wait that ends now, starts the attempt's span, and
+// returns the traceparent for the receiver. With tracing off the span is nil.
+func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engine.Message) (trace.Span, string) {
+	if t.off {
+		return nil, m.Traceparent
+	}
+	d := &attempt.Delivery
+	parent := continuing(m.Traceparent)
+	options := []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindClient), trace.WithTimestamp(attempt.StartedAt)}
+	switch {
+	case d.QueuedAt.IsZero() || m.Traceparent == "": // a test ping, or a message that nobody traced
+	case d.Place.Replayed() || attempt.StartedAt.Sub(d.QueuedAt) > linkAfter:
+		options = append(options, trace.WithNewRoot(), trace.WithLinks(trace.LinkFromContext(parent)))
+	default:
+		t.waited(parent, to, attempt)
+	}
+	ctx, span := t.tracer.Start(parent, "attempt", options...)
+	if span.IsRecording() {
+		span.SetAttributes(
+			attribute.String("http.request.method", "POST"),
+			attribute.Int("http.request.resend_count", d.Attempts),
+			attribute.String("messaging.message.id", m.ID.String()),
+			attribute.String("hookline.tenant", string(to.tenant)),
+			attribute.String("hookline.endpoint.id", to.id.String()),
+			attribute.String("hookline.message.type", string(m.Type)),
+		)
+	}
+	var carrier traceparentCarrier
+	propagation.TraceContext{}.Inject(ctx, &carrier)
+	return span, carrier.value
+}
+
+// waited covers the time in the queue: from routing, or from when the retry fell due.
+func (t *tracing) waited(parent context.Context, to *destination, attempt *engine.Attempt) {
+	since := attempt.Delivery.QueuedAt
+	if !attempt.Delivery.DueAt.IsZero() {
+		since = attempt.Delivery.DueAt
+	}
+	_, span := t.tracer.Start(parent, "wait", trace.WithTimestamp(since))
+	if span.IsRecording() {
+		span.SetAttributes(attribute.String("hookline.endpoint.id", to.id.String()))
+	}
+	span.End(trace.WithTimestamp(attempt.StartedAt))
+}
+
+func endAttempt(span trace.Span, attempt *engine.Attempt) {
+	if span == nil {
+		return
+	}
+	switch answer := &attempt.Answer; {
+	case answer.StatusCode == 0:
+		span.SetAttributes(attribute.String("error.type", "no_response"))
+		span.SetStatus(codes.Error, answer.Error)
+	case answer.Succeeded():
+		span.SetAttributes(attribute.Int("http.response.status_code", answer.StatusCode))
+	default:
+		span.SetAttributes(attribute.Int("http.response.status_code", answer.StatusCode),
+			attribute.String("error.type", strconv.Itoa(answer.StatusCode)))
+		span.SetStatus(codes.Error, "")
+	}
+	span.End()
+}
