@@ -1,0 +1,20 @@
+// Benchmarks measures the real Hookline binary, with its default settings,
+// beside two baselines, and says which targets it meets:
+//
+//	go run -C benchmarks .
+//	go run -C benchmarks . --rows single,latency --rounds 1 --profile /tmp/profiles
+//
+// A run is one row on one system. It gets a new server process, a new receiver
+// and a new database on one private Postgres with fsync on. It creates its
+// endpoints through the API, warms up, forces a checkpoint and then measures.
+// After the server has stopped, a missing, repeated, altered or wrongly signed
+// delivery fails the run, and the command with it. A missed target does not.
+//
+// Each round goes through all rows, and each row through its systems, starting
+// with a different one each round. Figures are medians over the rounds, and
+// ratios are ratios of medians. Load, server and Postgres share the machine, so
+// ratios carry over to other hardware better than figures do.
+//
+// workloads.go has the method of each row, and the folder baseline has the two
+// other systems. The harness needs Linux.
+package main

@@ -1,0 +1,173 @@
+package traffic
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"hash"
+	"net"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+const (
+	// timestampTolerance is that of the Standard Webhooks libraries.
+	timestampTolerance = 5 * time.Minute
+	// longestHang is beyond an attempt's timeout. It frees connections that the sender has given up.
+	longestHang = 35 * time.Second
+)
+
+// Faults counts what went wrong at a receiver.
+type Faults struct {
+	Missing, Repeated, WronglySigned int
+	// Stray requests had altered data, or went to an endpoint of another tenant.
+	Stray int
+}
+
+func (f Faults) Error() string {
+	return fmt.Sprintf("deliveries: %d missing, %d repeated, %d wrongly signed, %d altered or misdirected",
+		f.Missing, f.Repeated, f.WronglySigned, f.Stray)
+}
+
+func (f Faults) wrong() int { return f.Repeated + f.WronglySigned + f.Stray }
+
+// A Receiver stands for all endpoints of one run, at one loopback port.
+type Receiver struct {
+	url      string
+	server   fasthttp.Server
+	released chan struct{}
+	// Release answers the hanging requests, and all later ones like them, with 503.
+	Release func()
+
+	mu      sync.RWMutex
+	streams []*Stream
+
+	repeated, wronglySigned, stray atomic.Int64
+}
+
+// StartReceiver listens until Close.
+func StartReceiver(ctx context.Context) (*Receiver, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	r := &Receiver{url: "http://" + listener.Addr().String(), released: make(chan struct{})}
+	r.Release = sync.OnceFunc(func() { close(r.released) })
+	r.server.Handler = func(call *fasthttp.RequestCtx) { call.SetStatusCode(r.receive(&call.Request)) }
+	r.server.NoDefaultServerHeader, r.server.NoDefaultContentType = true, true
+	go r.server.Serve(listener) //nolint:errcheck // A failure shows as missing deliveries.
+	return r, nil
+}
+
+// Close waits for the requests in progress.
+func (r *Receiver) Close() error {
+	r.Release()
+	return r.server.Shutdown()
+}
+
+func (r *Receiver) endpointURL(endpoint int) string { return r.url + "/" + strconv.Itoa(endpoint) }
+
+// Expect announces a stream of requests with perRequest messages each.
+func (r *Receiver) Expect(group Group, requests, perRequest int) *Stream {
+	s := &Stream{Group: group, Requests: requests, PerRequest: perRequest, receiver: r}
+	s.arrivals = make([]atomic.Int64, s.Deliveries())
+	s.verifiers = make([]verifier, group.Endpoints())
+	for i := range s.verifiers {
+		s.verifiers[i].mac = hmac.New(sha256.New, endpointKey(group.First+i))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s.id = len(r.streams)
+	r.streams = append(r.streams, s)
+	return s
+}
+
+// Faults covers all streams. Read it after the server has stopped, so that late repeats count.
+func (r *Receiver) Faults() Faults {
+	faults := Faults{Repeated: int(r.repeated.Load()), WronglySigned: int(r.wronglySigned.Load()), Stray: int(r.stray.Load())}
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, s := range r.streams {
+		faults.Missing += s.outstanding()
+	}
+	return faults
+}
+
+func (r *Receiver) stream(id int) *Stream {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if id >= len(r.streams) {
+		return nil
+	}
+	return r.streams[id]
+}
+
+func (r *Receiver) receive(request *fasthttp.Request) (status int) {
+	now := Now()
+	endpoint, err := fasthttp.ParseUint(bytes.TrimPrefix(request.Header.RequestURI(), []byte("/")))
+	id, number, intact := readData(request.Body())
+	s := r.stream(id)
+	if err != nil || !intact || s == nil {
+		r.stray.Add(1)
+		return fasthttp.StatusBadRequest
+	}
+	slot, expected := s.slot(number, endpoint)
+	if !expected {
+		r.stray.Add(1)
+		return fasthttp.StatusBadRequest
+	}
+	v := &s.verifiers[endpoint-s.First]
+	switch {
+	case !v.verify(request):
+		r.wronglySigned.Add(1)
+		return fasthttp.StatusUnauthorized
+	case s.Hanging:
+		if !v.hung.Swap(true) {
+			s.hung.Add(1)
+		}
+		select {
+		case <-r.released:
+		case <-time.After(longestHang):
+		}
+		return fasthttp.StatusServiceUnavailable
+	case s.arrivals[slot].CompareAndSwap(0, int64(now)):
+		s.arrived.Add(1)
+	default:
+		r.repeated.Add(1)
+	}
+	return fasthttp.StatusNoContent
+}
+
+// A verifier checks one endpoint's signatures without allocating.
+type verifier struct {
+	hung atomic.Bool
+
+	mu   sync.Mutex
+	mac  hash.Hash
+	text []byte
+	sum  [sha256.Size]byte
+}
+
+func (v *verifier) verify(request *fasthttp.Request) bool {
+	id, timestamp := request.Header.Peek("Webhook-Id"), request.Header.Peek("Webhook-Timestamp")
+	seconds, err := fasthttp.ParseUint(timestamp)
+	if len(id) == 0 || err != nil || time.Since(time.Unix(int64(seconds), 0)).Abs() > timestampTolerance {
+		return false
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.text = append(append(v.text[:0], id...), '.')
+	v.text = append(append(v.text, timestamp...), '.')
+	v.mac.Reset()
+	v.mac.Write(v.text)
+	v.mac.Write(request.Body())
+	v.text = base64.StdEncoding.AppendEncode(append(v.text[:0], "v1,"...), v.mac.Sum(v.sum[:0]))
+	return bytes.Equal(v.text, request.Header.Peek("Webhook-Signature"))
+}

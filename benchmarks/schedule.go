@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+type system string
+
+const (
+	hookline system = "hookline"
+	queue    system = "queue"
+	relay    system = "relay"
+)
+
+var allSystems = []system{hookline, queue, relay}
+
+// A slot is a run's place in the schedule.
+type slot struct {
+	row    *row
+	system system
+	round  int
+}
+
+func (s slot) String() string { return fmt.Sprintf("%s-%s-%d", s.row.name, s.system, s.round) }
+
+// schedule alternates rows and systems, so that a drift in the machine's speed reaches all alike.
+func schedule(o options) []slot {
+	all := rows(o.Scale)
+	var plan []slot
+	for round := range max(o.Rounds, o.LongRounds) {
+		for _, r := range all {
+			if (r.long && round >= o.LongRounds) || (!r.long && round >= o.Rounds) {
+				continue
+			}
+			systems := slices.DeleteFunc(slices.Clone(r.systems), func(s system) bool {
+				wanted := slices.Contains(o.Rows, r.name) || (s == hookline && isReference(r.name, all, o.Rows))
+				return !wanted || !slices.Contains(o.Systems, s)
+			})
+			for i := range systems {
+				plan = append(plan, slot{r, systems[(i+round)%len(systems)], round + 1})
+			}
+		}
+	}
+	return plan
+}
+
+// isReference reports whether a chosen row is judged against the named one.
+func isReference(name string, all []*row, chosen []string) bool {
+	return slices.ContainsFunc(all, func(r *row) bool {
+		return slices.Contains(chosen, r.name) && slices.ContainsFunc(r.targets, func(t target) bool { return t.against.row == name })
+	})
+}
