@@ -155,3 +155,10 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		}
 	}
 }
+
+// EndpointByExternalID returns the id of the tenant's endpoint that has the caller's own id.
+func (s *Store) EndpointByExternalID(ctx context.Context, tenant engine.Tenant, externalID string) (id engine.EndpointID, err error) {
+	err = s.queries.QueryRow(ctx, `SELECT id FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> 'deleted'`,
+		tenant, externalID).Scan(&id)
+	return id, classify(err)
+}

@@ -1,0 +1,94 @@
+// Command hookline is a webhook delivery engine: one binary and Postgres.
+// This package holds its flags and wiring; run it with --help.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/adrg/xdg"
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+)
+
+// version is set by the linker for images. Otherwise the build's own record is used.
+var version string
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
+	Dev     devCommand     `cmd:"" group:"Run" help:"Serve with loopback endpoints allowed, and deliver a demo webhook."`
+	Listen  listenCommand  `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
+	Migrate migrateCommand `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
+	Ready   readyCommand   `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
+	Version versionCommand `cmd:"" group:"Operate" help:"Print the version."`
+
+	LogLevel  slog.Level `env:"HOOKLINE_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	LogFormat string     `env:"HOOKLINE_LOG_FORMAT" default:"auto" enum:"auto,json,text" help:"json or text; auto is text on a terminal."`
+}
+
+func main() {
+	dropEmptySettings()
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	var cli commands
+	parsed := kong.Parse(&cli,
+		kong.Name("hookline"),
+		kong.Description("Hookline delivers webhooks: signed, retried and in order, from an event log in Postgres."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"data_dir": filepath.Join(xdg.DataHome, "hookline"), "listen": defaultListenAddress()},
+	)
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	if err := parsed.Run(cli.logger()); err != nil {
+		fmt.Fprintln(os.Stderr, "hookline:", err)
+		os.Exit(1)
+	}
+}
+
+// dropEmptySettings makes `HOOKLINE_X=`, as Compose files and templates leave it, mean the default.
+func dropEmptySettings() {
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HOOKLINE_") {
+			if value = strings.TrimSpace(value); value == "" {
+				_ = os.Unsetenv(name)
+			} else {
+				_ = os.Setenv(name, value)
+			}
+		}
+	}
+}
+
+func (c *commands) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogFormat == "text" || (c.LogFormat == "auto" && term.IsTerminal(int(os.Stderr.Fd()))) {
+		return slog.New(slog.NewTextHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	fmt.Println("hookline", programVersion())
+	return nil
+}
+
+func programVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
+		return build.Main.Version
+	}
+	return "devel"
+}
