@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"flag"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+var seeds = flag.Uint64("seeds", 250, "how many seeds the simulation of an endpoint runs")
+
+func TestRulesHoldAndTheBacklogDrainsWhateverHappens(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			t.Parallel()
+			s := newSimulation(t, seed)
+			failing := pick(s, 0, 10, 50, 90)
+			for range 2500 {
+				s.randomStep(failing)
+			}
+			// Nothing may nudge a machine that has lost track: only what it is owed.
+			for s.store.barrier != 0 {
+				s.replay()
+			}
+			if s.stored.Status != Active {
+				s.resume()
+			}
+			s.settle(s.now.Add(24*time.Hour), accept)
+			require.Empty(t, s.store.backlog)
+			require.Positive(t, s.attempts)
+		})
+	}
+}
+
+func quietSimulation(t *testing.T, ordering Ordering, breakerFailures int) *simulation {
+	t.Helper()
+	s := newSimulation(t, 0)
+	s.stored.Settings = DefaultSettings()
+	s.stored.Ordering, s.stored.Breaker.Failures = ordering, breakerFailures
+	return s
+}
+
+func (s *simulation) enqueue(lane Lane, count int) {
+	for range count {
+		position := s.next()
+		s.store.backlog = append(s.store.backlog, Delivery{Place: Place{position, position}, Lane: lane})
+	}
+}
+
+func TestABlockedKeyDelaysNoOtherHoweverLongItsBacklog(t *testing.T) {
+	s := quietSimulation(t, ByKey, 0)
+	s.enqueue(1, 5000)
+	s.enqueue(2, 100)
+	s.enqueue(0, 100)
+	s.settle(s.now, func(d Delivery) Answer {
+		if d.Lane == 1 {
+			return Answer{StatusCode: 500}
+		}
+		return accept(d)
+	})
+	require.Len(t, s.store.backlog, 5000)
+	require.Equal(t, 201, s.attempts)
+}
+
+func TestProbesAlternateSoThatBadMessagesCannotHoldTheBreakerOpen(t *testing.T) {
+	s := quietSimulation(t, BestEffort, 5)
+	s.enqueue(1, 1000)
+	s.enqueue(2, 1)
+	var lanes []Lane
+	s.settle(s.now.Add(30*time.Second), func(d Delivery) Answer {
+		if lanes = append(lanes, d.Lane); d.Lane == 1 {
+			return Answer{StatusCode: 500}
+		}
+		return accept(d)
+	})
+	require.Equal(t, []Lane{1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1}, lanes, "five failures, the oldest, the newest, five more")
+}
+
+func TestAScheduleOfNDelaysMakesNPlusOneAttempts(t *testing.T) {
+	for _, delays := range []int{0, 2, 99} {
+		s := quietSimulation(t, BestEffort, 0)
+		s.stored.Retry.Schedule = make([]Duration, delays)
+		for i := range delays {
+			s.stored.Retry.Schedule[i] = Duration(time.Minute)
+		}
+		s.enqueue(0, 1)
+		start := s.now
+		s.settle(start.Add(24*time.Hour), func(Delivery) Answer { return Answer{StatusCode: 500} })
+		require.Equal(t, delays+1, s.attempts)
+		require.Empty(t, s.store.backlog)
+		waited := time.Duration(delays) * time.Minute
+		require.WithinRange(t, s.now, start.Add(waited), start.Add(waited+waited/10))
+	}
+}
+
+func TestAMachineStopsRunningAheadOfItsCommits(t *testing.T) {
+	s := quietSimulation(t, Strict, 0)
+	s.enqueue(0, 1000)
+	for s.deliverHint() || s.advanceLoad() || s.answer(Answer{StatusCode: 200}) {
+		s.act()
+	}
+	require.Equal(t, MaxUncommitted, s.attempts)
+}
