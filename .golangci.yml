@@ -98,6 +98,7 @@ linters:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
             - github.com/hookline/hookline/httpapi
+            - github.com/hookline/hookline/internal/apitypes
           deny:
             - { pkg: github.com/hookline/hookline, desc: httpapi builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -118,6 +119,8 @@ linters:
         command:
           list-mode: lax
           files: ["**/cmd/hookline/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/internal/apitypes
           deny:
             - { pkg: github.com/hookline/hookline/internal, desc: test support stays out of the binary }
 

@@ -1,45 +1,161 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
+	"runtime/debug"
+	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	defaultMaxPayload = 1 << 20
+	maxHeaderBytes    = 32 << 10
+	// idleTimeout outlasts that of common load balancers, which would otherwise reuse a closing connection.
+	idleTimeout  = 11 * time.Minute
+	writeTimeout = 5 * time.Minute
 )
 
 // Courier is the delivery side, as the API needs it.
 type Courier interface {
+	// Ping makes one attempt now, whatever the endpoint's status, and records nothing.
 	Ping(ctx context.Context, endpoint *engine.Endpoint, message *engine.Message) engine.Attempt
+	// InFlight returns the endpoint's deliveries that have a request open.
 	InFlight(ctx context.Context, endpoint engine.EndpointID) []engine.Place
 }
 
-// Options configure the API.
+// Options configure the API. Store, Courier, CheckURL and AdminKey are required.
 type Options struct {
-	Store            *eventstore.Store
-	Courier          Courier
-	CheckURL         func(string) error
-	AdminKey         string
-	MaxPayload       int64
+	Store   *eventstore.Store
+	Courier Courier
+	// CheckURL returns a *engine.FieldError for a URL to which nothing would be sent.
+	CheckURL func(string) error
+	AdminKey string
+	// MaxPayload bounds a message's data, in bytes. The default is 1 MiB.
+	MaxPayload int64
+	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
 	EndpointDefaults []byte
-	PublicURL        string
-	Version          string
-	DeliveryOff      bool
-	Log              *slog.Logger
-	TracerProvider   trace.TracerProvider
-	MeterProvider    metric.MeterProvider
-	Metrics          http.Handler
+	// PublicURL is the base of portal links.
+	PublicURL string
+	Version   string
+	// DeliveryOff says that nothing is being sent, so that pending deliveries show as paused.
+	DeliveryOff    bool
+	Log            *slog.Logger
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+	// Metrics serves /metrics.
+	Metrics http.Handler
+}
+
+type api struct {
+	Options
+
+	mux         *http.ServeMux
+	huma        huma.API
+	callers     *authenticator
+	bodies      *bodyBudget
+	pings       *semaphore.Weighted
+	instruments *instruments
 }
 
 // New returns the API's handler.
-func New(Options) (http.Handler, error) { return http.NewServeMux(), nil }
+func New(options Options) (http.Handler, error) {
+	if options.Store == nil || options.Courier == nil || options.CheckURL == nil || options.AdminKey == "" {
+		return nil, errors.New("the API needs a store, a courier, a check of URLs and an admin key")
+	}
+	options.MaxPayload = cmp.Or(options.MaxPayload, defaultMaxPayload)
+	options.Log = cmp.Or(options.Log, slog.Default())
+	options.PublicURL = strings.TrimRight(options.PublicURL, "/")
+	a := &api{
+		Options: options,
+		mux:     http.NewServeMux(),
+		callers: newAuthenticator(options.AdminKey, options.Store),
+		bodies:  newBodyBudget(options.MaxPayload),
+		pings:   semaphore.NewWeighted(maxOpenPings),
+	}
+	var err error
+	if a.instruments, err = newInstruments(options.TracerProvider, options.MeterProvider); err != nil {
+		return nil, err
+	}
+	if a.EndpointDefaults, err = checkEndpointDefaults(options.EndpointDefaults); err != nil {
+		return nil, err
+	}
+	a.huma = newHuma(a)
+
+	a.routePublishing()
+	a.routeMessages()
+	a.routeEndpoints()
+	a.routeEndpointActions()
+	a.routeDeliveries()
+	a.routeReplays()
+	a.routeTokens()
+	a.routeTenants()
+	a.routeOperations()
+	a.mux.HandleFunc("/", a.serveUnknown)
+	return a, a.routeDocument()
+}
 
 // NewServer returns a server with limits on what a client can make it hold.
 func NewServer(handler http.Handler) *http.Server {
-	return &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10}
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: readPatience,
+		ReadTimeout:       readPatience, // a body that keeps coming extends it
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+	}
+}
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	defer func() {
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler: //nolint:errorlint // net/http compares it so too
+			panic(cause)
+		default:
+			a.Log.ErrorContext(r.Context(), "a request caused a panic", "route", r.Pattern, "panic", cause, "stack", string(debug.Stack()))
+			a.fail(w, r, errInternal)
+		}
+	}()
+	// The mux would redirect to another route, which hides the usual cause.
+	if strings.Contains(r.URL.Path, "//") {
+		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound,
+			`the path has an empty part: look for a missing tenant or id, or a base URL that ends in "/"`))
+		return
+	}
+	a.mux.ServeHTTP(w, r)
+}
+
+func (a *api) serveUnknown(w http.ResponseWriter, r *http.Request) {
+	if strings.HasPrefix(r.URL.Path, "/v1/") {
+		if _, err := a.callers.identify(r); err != nil {
+			a.fail(w, r, err)
+			return
+		}
+	}
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL, Host: r.Host}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound, "there is no such route: /openapi.json lists them"))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	a.fail(w, r, newProblem(http.StatusMethodNotAllowed, apitypes.CodeMethodNotAllowed, "use %s on this path", strings.Join(allowed, " or ")))
 }

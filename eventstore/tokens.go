@@ -1,0 +1,79 @@
+package eventstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/hookline/hookline/engine"
+)
+
+const (
+	// expiredTokenMemory is how long the holder of an expired token is told just that.
+	expiredTokenMemory = 24 * time.Hour
+	// tokensSwept is how many forgotten tokens each new one clears away.
+	tokensSwept = 100
+)
+
+// TokenHash is all that is stored of a token's text.
+type TokenHash = [sha256.Size]byte
+
+// Token is a credential that is narrower than the admin key.
+type Token struct {
+	ID engine.TokenID
+	// Tenant is empty for a token that publishes for all tenants.
+	Tenant    engine.Tenant
+	Scope     engine.Scope
+	Name      string
+	CreatedAt time.Time
+	// ExpiresAt is zero for a token that lasts until it is revoked.
+	ExpiresAt time.Time
+
+	number int64
+}
+
+const tokenFields = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at`
+
+func scanToken(row pgx.CollectableRow) (*Token, error) {
+	var (
+		t         Token
+		expiresAt pgtype.Timestamptz
+	)
+	err := row.Scan(&t.ID, &t.number, &t.Tenant, &t.Scope, &t.Name, &t.CreatedAt, &expiresAt)
+	t.ExpiresAt = expiresAt.Time
+	return &t, err
+}
+
+// CreateToken gives a token its ID, and returns it as stored.
+func (s *Store) CreateToken(ctx context.Context, draft *Token, hash TokenHash) (*Token, error) {
+	return oneByIndex(ctx, s, scanToken, `
+		WITH swept AS (
+			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
+				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED)))
+		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
+		VALUES ($1, $2, nullif($3, ''), $4, $5, $6, $7) RETURNING `+tokenFields,
+		NewID[engine.TokenID](), hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, nullTime(draft.ExpiresAt),
+		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept)
+}
+
+// TokenByHash returns a token that has not been revoked. It may have expired.
+func (s *Store) TokenByHash(ctx context.Context, hash TokenHash) (*Token, error) {
+	return oneByIndex(ctx, s, scanToken, `SELECT `+tokenFields+` FROM hookline.tokens WHERE hash = $1`, hash[:])
+}
+
+// Tokens lists a tenant's tokens or, without a tenant, all of them.
+func (s *Store) Tokens(ctx context.Context, tenant engine.Tenant, paging Paging) (*List[*Token], error) {
+	tokens, err := collectByIndex(ctx, s, scanToken, paging.direct(`
+		SELECT `+tokenFields+` FROM hookline.tokens WHERE ($1 = '' OR tenant = $1) AND number {past} $2 ORDER BY number {order} LIMIT $3`),
+		tenant, paging.start().Major, paging.Limit+1)
+	return newList(paging, tokens, func(t *Token) Cursor { return Cursor{Major: t.number} }), err
+}
+
+// RevokeToken deletes one of a tenant's tokens or, without a tenant, any token.
+func (s *Store) RevokeToken(ctx context.Context, tenant engine.Tenant, id engine.TokenID) error {
+	_, err := oneByIndex(ctx, s, pgx.RowTo[bool], `DELETE FROM hookline.tokens WHERE id = $1 AND ($2 = '' OR tenant = $2) RETURNING true`, id, tenant)
+	return err
+}

@@ -1,0 +1,200 @@
+package httpapi
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	// tokenTrust is how long a token is believed without asking the database,
+	// and so how long another process's revocation takes to hold here.
+	tokenTrust      = 750 * time.Millisecond
+	maxTokensKept   = 50_000
+	maxTokenLookups = 2
+
+	// What one read or manage token may ask of one process.
+	tokenRate  = 50
+	tokenBurst = 200
+)
+
+// access says who may call a route. The admin may call them all.
+type access int
+
+const (
+	adminOnly access = iota
+	publishers
+	readers
+	managers
+	anyone
+)
+
+var scopesByAccess = map[access][]engine.Scope{
+	publishers: {engine.ScopePublish},
+	readers:    {engine.ScopeRead, engine.ScopeManage},
+	managers:   {engine.ScopeManage},
+}
+
+func (a access) scopes() []engine.Scope { return append([]engine.Scope{}, scopesByAccess[a]...) }
+
+var (
+	errNoKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+		`send the admin key or a token in the header "Authorization: Bearer KEY"`)
+	errWrongKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+		"the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")
+	errTokenExpired = newProblem(http.StatusUnauthorized, apitypes.CodeTokenExpired, "the token has expired: ask for a new one")
+	errRateLimited  = newProblem(http.StatusTooManyRequests, apitypes.CodeRateLimited,
+		"a token may make %d requests a second: wait, and try again", tokenRate)
+)
+
+// authenticator knows the admin key and the tokens in use.
+type authenticator struct {
+	// adminKey is a hash, so that a comparison does not tell the key's length.
+	adminKey [sha256.Size]byte
+	store    *eventstore.Store
+	tokens   *lru.Cache[eventstore.TokenHash, *knownToken]
+	// lookups keeps made-up tokens from taking every connection to the database.
+	lookups *semaphore.Weighted
+	// revocations counts those of this process. Each makes every token be looked up again.
+	revocations atomic.Int64
+}
+
+type knownToken struct {
+	*eventstore.Token
+	limiter *rate.Limiter
+	checked atomic.Pointer[tokenCheck]
+	// checking lets one request ask the database for all that carry the token.
+	checking *semaphore.Weighted
+}
+
+// tokenCheck is the state of things just before the database was asked.
+type tokenCheck struct {
+	at          time.Time
+	revocations int64
+}
+
+func newAuthenticator(adminKey string, store *eventstore.Store) *authenticator {
+	tokens, _ := lru.New[eventstore.TokenHash, *knownToken](maxTokensKept) // fails only for a size below 1
+	return &authenticator{adminKey: hashKey(adminKey), store: store, tokens: tokens, lookups: semaphore.NewWeighted(maxTokenLookups)}
+}
+
+func hashKey(key string) [sha256.Size]byte {
+	var onStack [128]byte
+	return sha256.Sum256(append(onStack[:0], key...))
+}
+
+// admit returns nil if the request's caller may use a route, and the tenant in its path, if any, is valid.
+func (a *authenticator) admit(r *http.Request, allowed access) error {
+	if allowed == anyone {
+		return nil
+	}
+	token, err := a.identify(r)
+	if err != nil {
+		return err
+	}
+	tenant := r.PathValue("tenant")
+	if token != nil {
+		if err := token.permit(allowed, engine.Tenant(tenant)); err != nil {
+			return err
+		}
+	}
+	if tenant != "" {
+		_, err = engine.ParseTenant(tenant)
+	}
+	return err
+}
+
+func (t *knownToken) permit(allowed access, tenant engine.Tenant) error {
+	everyTenant := t.Tenant == "" && tenant != engine.SystemTenant
+	switch scopes := scopesByAccess[allowed]; {
+	case len(scopes) == 0 || tenant == "":
+		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "no token may do this: use the admin key")
+	case !slices.Contains(scopes, t.Scope):
+		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "this token has the scope %q: use one with %q, or the admin key", t.Scope, scopes[0])
+	case t.Tenant != tenant && !everyTenant:
+		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "this token is not for the tenant in the path: use one of that tenant's")
+	case t.Scope != engine.ScopePublish && !t.limiter.Allow():
+		return errRateLimited
+	default:
+		return nil
+	}
+}
+
+// identify returns the caller's token, or nil for the admin.
+func (a *authenticator) identify(r *http.Request) (*knownToken, error) {
+	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	key = strings.TrimSpace(key)
+	if !strings.EqualFold(scheme, "Bearer") || key == "" {
+		return nil, errNoKey
+	}
+	hash := hashKey(key)
+	if subtle.ConstantTimeCompare(hash[:], a.adminKey[:]) == 1 {
+		return nil, nil
+	}
+	if !strings.HasPrefix(key, tokenPrefix) {
+		return nil, errWrongKey
+	}
+	token, err := a.token(r.Context(), hash)
+	switch {
+	case errors.Is(err, eventstore.ErrNotFound):
+		a.tokens.Remove(hash)
+		return nil, errWrongKey
+	case err != nil:
+		return nil, err
+	case !token.ExpiresAt.IsZero() && !time.Now().Before(token.ExpiresAt):
+		return nil, errTokenExpired
+	default:
+		return token, nil
+	}
+}
+
+func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*knownToken, error) {
+	arrived := tokenCheck{time.Now(), a.revocations.Load()}
+	token, known := a.tokens.Get(hash)
+	if known && token.checked.Load().vouchesFor(arrived) {
+		return token, nil
+	}
+	gate := a.lookups
+	if known {
+		gate = token.checking
+	}
+	ctx, cancel := context.WithTimeout(ctx, readPatience/2)
+	defer cancel()
+	if err := gate.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer gate.Release(1)
+	if token, known = a.tokens.Get(hash); known && token.checked.Load().vouchesFor(arrived) {
+		return token, nil
+	}
+
+	check := &tokenCheck{time.Now(), a.revocations.Load()}
+	stored, err := a.store.TokenByHash(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	if !known {
+		token = &knownToken{Token: stored, limiter: rate.NewLimiter(tokenRate, tokenBurst), checking: semaphore.NewWeighted(1)}
+	}
+	token.checked.Store(check)
+	a.tokens.ContainsOrAdd(hash, token)
+	return token, nil
+}
+
+func (c *tokenCheck) vouchesFor(request tokenCheck) bool {
+	return c.revocations >= request.revocations && request.at.Sub(c.at) < tokenTrust
+}

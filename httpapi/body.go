@@ -1,0 +1,182 @@
+package httpapi
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	// maxSettingsBytes bounds a body that carries no message.
+	maxSettingsBytes = 256 << 10
+	// envelopeBytes is the room for a message's other fields beside its data.
+	envelopeBytes = 16 << 10
+
+	// maxHeldBytes bounds the bodies of all open requests. The last quarter is kept for small ones.
+	maxHeldBytes = 128 << 20
+	// Buffers start small and grow with what arrives, so that a Content-Length alone claims little.
+	firstBufferBytes = 4 << 10
+	smallBodyBytes   = 64 << 10
+
+	// A body may pause for readPatience, and fall that far behind minBodyRate, in bytes a second.
+	readPatience = 10 * time.Second
+	minBodyRate  = 16 << 10
+)
+
+var (
+	byteOrderMark = []byte("\uFEFF")
+
+	errBodiesFull = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded,
+		"the server holds as many request bodies as it may: nothing was stored, so send it again shortly")
+	errSlowBody = newProblem(http.StatusRequestTimeout, apitypes.CodeBodyTimeout,
+		"the body arrived too slowly: send %s a second or more, and as many bytes as Content-Length says", humanize.IBytes(minBodyRate))
+	errBrokenBody = newProblem(http.StatusBadRequest, apitypes.CodeIncompleteBody,
+		"the body broke off: send it again, with as many bytes as Content-Length says")
+)
+
+// bodyBudget reads request bodies, and bounds the memory that they take together.
+type bodyBudget struct {
+	limit int64
+	held  atomic.Int64
+	small sync.Pool
+}
+
+// body is a request's body. Nothing may point into its text after release.
+type body struct {
+	text []byte
+
+	budget  *bodyBudget
+	buffer  []byte
+	charged int64
+}
+
+func newBodyBudget(maxPayload int64) *bodyBudget {
+	budget := &bodyBudget{limit: max(maxHeldBytes, 4*maxPayload)}
+	budget.small.New = func() any { return &body{budget: budget, buffer: make([]byte, firstBufferBytes)} }
+	return budget
+}
+
+// readJSON reads a body that is to be JSON: it is UTF-8, and has lost its byte order mark.
+func (b *bodyBudget) readJSON(w http.ResponseWriter, r *http.Request, limit int64) (*body, error) {
+	read, err := b.read(w, r, limit)
+	if err != nil {
+		return nil, err
+	}
+	read.text = bytes.TrimPrefix(read.text, byteOrderMark)
+	if err := checkEncoding(read.text, r.Header); err != nil {
+		read.release()
+		return nil, err
+	}
+	return read, nil
+}
+
+// read returns the body as it was sent.
+func (b *bodyBudget) read(w http.ResponseWriter, r *http.Request, limit int64) (*body, error) {
+	read, _ := b.small.Get().(*body)
+	if err := read.fill(w, r, limit); err != nil {
+		read.release()
+		w.Header().Set("Connection", "close") // or the server would wait for the rest before it answers
+		return nil, err
+	}
+	return read, nil
+}
+
+func (b *body) fill(w http.ResponseWriter, r *http.Request, limit int64) error {
+	if r.ContentLength > limit {
+		return tooLarge(limit)
+	}
+	if !b.charge(int64(len(b.buffer))) {
+		return errBodiesFull
+	}
+	most := limit + 1
+	if r.ContentLength > 0 {
+		most = r.ContentLength + 1
+	}
+	var started time.Time
+	for size := 0; r.Body != nil; {
+		count, err := r.Body.Read(b.buffer[size:])
+		size += count
+		b.text = b.buffer[:size]
+		switch {
+		case int64(size) > limit:
+			return tooLarge(limit)
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return errSlowBody
+		case err != nil || int64(size) >= most:
+			return errBrokenBody
+		case size == len(b.buffer) && !b.grow(min(most, max(smallBodyBytes, 4*int64(size)))):
+			return errBodiesFull
+		}
+		// Most bodies come in one read, under the server's own deadline.
+		if started.IsZero() {
+			started = time.Now()
+		}
+		behind := max(0, time.Since(started)-time.Duration(size)*time.Second/minBodyRate)
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readPatience - behind)) // a caller in process has none
+	}
+	return nil
+}
+
+func (b *body) grow(size int64) bool {
+	if !b.charge(size) {
+		return false
+	}
+	grown := make([]byte, size)
+	copy(grown, b.buffer)
+	b.buffer = grown
+	return true
+}
+
+// charge raises the body's share of the budget to size.
+func (b *body) charge(size int64) bool {
+	limit := b.budget.limit
+	if size > smallBodyBytes {
+		limit -= limit / 4
+	}
+	held := b.budget.held.Add(size - b.charged)
+	b.charged = size
+	return held <= limit
+}
+
+func (b *body) release() {
+	b.budget.held.Add(-b.charged)
+	b.text, b.charged = nil, 0
+	if len(b.buffer) <= smallBodyBytes {
+		b.budget.small.Put(b)
+	}
+}
+
+func tooLarge(limit int64) *problem {
+	return newProblem(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge,
+		"the body is over this route's limit of %s bytes: send less at a time, or a link to large content", humanize.Comma(limit))
+}
+
+func checkEncoding(text []byte, header http.Header) error {
+	// JSON starts with ASCII, so in UTF-16 and UTF-32 one of its first two bytes is zero, unless they are a byte order mark.
+	wide := len(text) >= 2 && (text[0] == 0 || text[1] == 0 || (text[0] >= 0xFE && text[1] >= 0xFE))
+	if !wide && utf8.Valid(text) {
+		return nil
+	}
+	cause := "the body is not valid UTF-8"
+	switch {
+	case header.Get("Content-Encoding") != "":
+		cause = "the body has a Content-Encoding, which is not supported"
+	case wide:
+		cause = "the body looks like UTF-16 or UTF-32"
+	}
+	return newProblem(http.StatusBadRequest, apitypes.CodeInvalidEncoding, "%s: send plain JSON in the encoding UTF-8", cause)
+}
+
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }

@@ -1,0 +1,178 @@
+package httpapi
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// maxDepth bounds the nesting of data. Common parsers give up not far beyond it.
+const maxDepth = 1000
+
+const timeRemedy = `use an RFC 3339 time with its zone, such as "2026-01-31T09:00:00Z"`
+
+// verbatim lets pass what JSON's grammar allows and I-JSON does not: repeated
+// names and lone surrogates. Whether the bytes are UTF-8 is checked on reading.
+var verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// decodeJSON reads an object into target, on top of what that holds: nested
+// objects merge, and null sets the zero value.
+func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
+	if err := checkSyntax(text); err != nil {
+		return err
+	}
+	if jsontext.Value(text).Kind() != '{' {
+		return notAnObject("body")
+	}
+	err := json.Unmarshal(text, target, json.RejectUnknownMembers(true),
+		jsontext.AllowDuplicateNames(carriesData), jsontext.AllowInvalidUTF8(carriesData))
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return repeatedField(fieldAt(syntax.JSONPointer))
+		}
+		return halfCharacter(fieldAt(syntax.JSONPointer))
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, json.ErrUnknownName):
+		return unknownField(fieldAt(semantic.JSONPointer), "there is no such field: remove it, or see /openapi.json for its spelling")
+	default:
+		return invalidField(fieldAt(semantic.JSONPointer), "%s", remedyFor(semantic.GoType))
+	}
+}
+
+func notAnObject(field string) *problem { return invalidField(field, "use a JSON object") }
+
+func repeatedField(field string) *problem { return invalidField(field, "it is given twice: keep one") }
+
+func halfCharacter(field string) *problem {
+	return invalidField(field, `write whole characters: an escape from \uD800 to \uDFFF needs its other half`)
+}
+
+// checkSyntax returns the problem with text that is not exactly one JSON value.
+func checkSyntax(text []byte) error {
+	if isBlank(text) {
+		return newProblem(http.StatusBadRequest, apitypes.CodeInvalidJSON, "the body is empty: send a JSON object")
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), verbatim)
+	_, err := decoder.ReadValue()
+	offset, cause := decoder.InputOffset(), "more follows the first value"
+	if err == nil && len(bytes.TrimLeft(text[offset:], " \t\r\n")) == 0 {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset, cause = syntax.ByteOffset, syntax.Err.Error()
+	}
+	before := text[:min(offset, int64(len(text)))]
+	switch {
+	case isTooDeep(before):
+		return tooDeep("body")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		cause = "it ends too early"
+	}
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return newProblem(http.StatusBadRequest, apitypes.CodeInvalidJSON, "the body is not JSON at line %d, column %d: %s; send one JSON object",
+		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1, cause)
+}
+
+func tooDeep(field string) *problem {
+	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "nest at most %d levels deep", maxDepth).about(field)
+}
+
+// isTooDeep takes JSON, or a start of it. jsontext's own limit cannot be set.
+func isTooDeep(text []byte) bool {
+	if len(text) <= maxDepth || bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= maxDepth {
+		return false
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > maxDepth
+}
+
+// fieldAt writes a JSON pointer as people name a field: "retry.schedule[2]".
+func fieldAt(pointer jsontext.Pointer) string {
+	var field strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.ParseUint(token, 10, 32); err == nil && field.Len() > 0 {
+			field.WriteString("[" + token + "]")
+			continue
+		}
+		if field.String() == "headers" { // a wrong name may be a whole pasted line, with its secret
+			break
+		}
+		if field.Len() > 0 {
+			field.WriteByte('.')
+		}
+		field.WriteString(token)
+	}
+	if field.Len() == 0 {
+		return "body"
+	}
+	return field.String()
+}
+
+func remedyFor(expected reflect.Type) string {
+	switch expected {
+	case nil:
+		return "see /openapi.json for what it takes"
+	case reflect.TypeFor[time.Time]():
+		return timeRemedy
+	case reflect.TypeFor[engine.Duration]():
+		return `use a duration in quotes, with the unit ms, s, m or h, such as "500ms" or "48h"`
+	case reflect.TypeFor[engine.MessageID]():
+		return `use a message's id: "msg_" and 26 letters or digits`
+	}
+	switch expected.Kind() {
+	case reflect.String:
+		return "use a string"
+	case reflect.Bool:
+		return "use true or false, without quotes"
+	case reflect.Int, reflect.Int64:
+		return "use a whole number, without quotes or a decimal point"
+	case reflect.Float64:
+		return "use a number, without quotes"
+	case reflect.Slice:
+		return "use a list, in square brackets"
+	default:
+		return "use a JSON object"
+	}
+}
+
+// parseTime reads RFC 3339 with the liberties that it allows: lower case, and a space for the "T".
+func parseTime(field, text string) (time.Time, error) {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if date := len(time.DateOnly); len(text) > date && text[date] == ' ' {
+		text = text[:date] + "T" + text[date+1:]
+	}
+	parsed, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return parsed, invalidField(field, timeRemedy)
+	}
+	return parsed, nil
+}

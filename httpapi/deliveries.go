@@ -1,0 +1,96 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// inFlightPatience bounds the time that one request spends asking the actors what they have open.
+const inFlightPatience = time.Second
+
+func (a *api) routeDeliveries() {
+	handle(a, route{
+		method: http.MethodGet, path: endpointPath + "/deliveries", access: readers,
+		id: "listDeliveries", tag: "Deliveries", summary: "List an endpoint's deliveries with their attempts",
+	}, a.listDeliveries)
+}
+
+type listDeliveriesInput struct {
+	param.Item
+	param.Paging
+	param.Period
+	Status engine.DeliveryStatus `query:"status" enum:"pending,succeeded,failed,cancelled"`
+}
+
+func (a *api) listDeliveries(ctx context.Context, in *listDeliveriesInput) (*reply[apitypes.List[apitypes.Delivery]], error) {
+	id, idErr := endpointID(in.Item)
+	paging, pagingErr := parsePaging(in.Paging)
+	period, periodErr := parsePeriod(in.Period)
+	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
+		return nil, err
+	}
+	list, err := a.Store.Deliveries(ctx, in.Tenant, id, eventstore.DeliveryFilter{Period: period, Status: in.Status}, paging)
+	if err != nil {
+		return nil, err
+	}
+	return page(paging, list, a.showDeliveries(ctx, list.Items)), nil
+}
+
+func (a *api) showDeliveries(ctx context.Context, deliveries []*eventstore.Delivery) []apitypes.Delivery {
+	ctx, cancel := context.WithTimeout(ctx, inFlightPatience)
+	defer cancel()
+	inFlight := map[engine.EndpointID][]engine.Place{}
+	now := time.Now()
+	return showEach(deliveries, func(d *eventstore.Delivery) apitypes.Delivery {
+		endpoint := &d.Endpoint
+		shown := apitypes.Delivery{
+			ID: d.Place.DeliveryID(endpoint.ID), MessageID: d.MessageID, EndpointID: endpoint.ID, Type: d.Type, Status: d.Status,
+			Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: showEach(d.Attempts, showAttempt),
+		}
+		if d.Status != engine.Pending {
+			return shown
+		}
+		if a.DeliveryOff {
+			shown.WaitingFor = new(engine.WaitPaused)
+			return shown
+		}
+		places, asked := inFlight[endpoint.ID]
+		if !asked && ctx.Err() == nil {
+			places = a.Courier.InFlight(ctx, endpoint.ID)
+			inFlight[endpoint.ID] = places
+		}
+		d.Waiting.InFlight = slices.Contains(places, d.Place)
+		shown.WaitingFor = new(endpoint.WaitingFor(d.Waiting, now))
+		if !d.Waiting.InFlight {
+			shown.NextAttemptAt = timeOrNull(endpoint.NotBefore(d.Waiting.DueAt, now))
+		}
+		return shown
+	})
+}
+
+func showAttempt(attempt eventstore.Attempt) apitypes.Attempt {
+	return apitypes.Attempt{Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}
+}
+
+func showAnswer(answer *engine.Answer, took time.Duration) apitypes.Answer {
+	return apitypes.Answer{
+		DurationMS: took.Round(time.Millisecond).Milliseconds(), StatusCode: orNull(answer.StatusCode), Error: orNull(answer.Error),
+		ResponseBody: responseText(answer.Body),
+	}
+}
+
+// responseText makes text of a response's first bytes, which may be anything, and may end within a character.
+func responseText(body []byte) string {
+	text := strings.ToValidUTF8(string(body), "\uFFFD")
+	// The replacements may have made it longer than what is promised.
+	return strings.ToValidUTF8(text[:min(len(text), engine.MaxResponseBytes)], "")
+}

@@ -1,0 +1,77 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	pingType = "test.ping"
+	// maxOpenPings bounds the test requests, which wait in no endpoint's queue.
+	maxOpenPings = 128
+
+	defaultOverlap = engine.Duration(24 * time.Hour)
+	maxOverlap     = engine.Duration(365 * 24 * time.Hour)
+)
+
+func (a *api) routeEndpointActions() {
+	handleBody(a, route{
+		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true,
+		id: "testEndpoint", tag: "Endpoints", summary: "Send a test request",
+		description: "Sends one signed request now, whatever the endpoint's status. It is not retried or recorded.",
+	}, a.pingEndpoint)
+	handleBody(a, route{
+		method: http.MethodPost, path: endpointPath + "/secret/rotate", access: managers, optionalBody: true,
+		id: "rotateSecret", tag: "Endpoints", summary: "Rotate the signing secret",
+		description: "During the overlap each request is signed with the old secret and with the new one.",
+	}, a.rotateSecret)
+}
+
+func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.PingRequest) (*reply[apitypes.PingResult], error) {
+	e, err := a.endpoint(ctx, *in)
+	if err != nil {
+		return nil, err
+	}
+	m := &engine.Message{
+		ID: eventstore.NewID[engine.MessageID](), Tenant: e.Tenant, Type: cmp.Or(body.Type, pingType),
+		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: body.Data,
+	}
+	if m.Data == nil {
+		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)
+	}
+	if err := cmp.Or(m.Validate(), checkData(m.Data, a.MaxPayload)); err != nil {
+		return nil, err
+	}
+	if !a.pings.TryAcquire(1) {
+		return nil, newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "too many test requests are open: try again shortly")
+	}
+	defer a.pings.Release(1)
+	attempt := a.Courier.Ping(ctx, e, m)
+	return replyWith(apitypes.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
+}
+
+func (a *api) rotateSecret(ctx context.Context, in *param.Item, body *apitypes.RotateRequest) (*reply[apitypes.RotatedSecret], error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	overlap := valueOr(body.Overlap, defaultOverlap)
+	if overlap < 0 || overlap > maxOverlap {
+		return nil, invalidField("overlap", "use a duration from 0s to %s", maxOverlap)
+	}
+	rotated := apitypes.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret()))}
+	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (bool, error) {
+		e.Rotate(engine.Secret(rotated.Secret), time.Duration(overlap), time.Now())
+		rotated.PublicKey = e.PublicKey()
+		return false, e.Validate()
+	})
+	return replyWith(rotated), err
+}

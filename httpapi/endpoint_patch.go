@@ -1,0 +1,235 @@
+package httpapi
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// newEndpoint applies the operator's defaults, and then the request, to an endpoint that has nothing set.
+func newEndpoint(defaults, request []byte) (*engine.Endpoint, error) {
+	var fields apitypes.EndpointFields
+	if err := decodeJSON(defaults, &fields, false); err != nil {
+		return nil, err
+	}
+	given, err := mergeFields(&fields, request)
+	if err != nil {
+		return nil, err
+	}
+	if given["max_in_flight"] == nil && given["ordering"] != nil && valueOr(fields.Ordering, "") == engine.Strict {
+		fields.MaxInFlight = nil // the operator's default yields to the caller's ordering
+	}
+	e := &engine.Endpoint{Details: engine.Details{Secret: newSecret()}}
+	if err := applyFields(&fields, e, nil); err != nil {
+		return nil, err
+	}
+	if e.Status == engine.Disabled {
+		e.DisabledReason = engine.DisabledManually
+	}
+	return e, nil
+}
+
+// patchEndpoint applies a merge patch, and reports whether it asks for the endpoint to be active.
+func patchEndpoint(e *engine.Endpoint, patch []byte) (resume bool, err error) {
+	previous := *e
+	fields := fieldsOf(e)
+	given, err := mergeFields(fields, patch)
+	if err != nil {
+		return false, err
+	}
+	if given["secret"].Kind() == 'n' {
+		return false, invalidField("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
+	}
+	// An endpoint that is sent back whole carries the limit in effect, which must not thereby become a setting.
+	if given["id"] != nil && e.MaxInFlight == 0 && valueOr(fields.MaxInFlight, 0) == e.InFlightLimit() && valueOr(fields.Ordering, "") == e.Ordering {
+		fields.MaxInFlight = nil
+	}
+	if err := applyFields(fields, e, &previous); err != nil {
+		return false, err
+	}
+	return given["status"] != nil && e.Status == engine.Active, nil
+}
+
+// mergeFields applies a merge patch, and returns its members. Decoding onto
+// the fields does most of that, and leaves nil for each null.
+func mergeFields(fields *apitypes.EndpointFields, patch []byte) (given map[string]jsontext.Value, err error) {
+	metadata, headers := fields.Metadata, fields.Headers
+	fields.Metadata, fields.Headers = nil, nil
+	if err := decodeJSON(patch, fields, false); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(patch, &given); err != nil {
+		return nil, err
+	}
+	if given["headers"].Kind() != 'n' {
+		fields.Headers = mergeHeaders(headers, fields.Headers)
+	}
+	switch kind := given["metadata"].Kind(); {
+	case kind == 'n':
+		fields.Metadata = nil
+	case kind == 0:
+		fields.Metadata = metadata
+	case kind == '{' && jsontext.Value(metadata).Kind() == '{' && !bytes.Equal(metadata, fields.Metadata):
+		if isTooDeep(fields.Metadata) { // merging takes time by the square of the depth
+			return nil, tooDeep("metadata")
+		}
+		fields.Metadata, err = jsonpatch.MergePatch(metadata, fields.Metadata)
+	}
+	return given, err
+}
+
+// mergeHeaders lets a name in the patch replace or remove a header that is spelled in another case.
+func mergeHeaders(headers, patch map[string]*string) map[string]*string {
+	merged := map[string]*string{}
+	names := slices.Collect(maps.Keys(patch))
+	for name, value := range headers {
+		if !slices.ContainsFunc(names, func(patched string) bool { return strings.EqualFold(patched, name) }) {
+			merged[name] = value
+		}
+	}
+	maps.Copy(merged, patch)
+	return merged
+}
+
+// fieldsOf returns what may be set of an endpoint, but for its secret. It shares no memory with e.
+func fieldsOf(e *engine.Endpoint) *apitypes.EndpointFields {
+	details := e.Masked()
+	fields := &apitypes.EndpointFields{
+		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
+		ExternalID: new(e.ExternalID), Status: new(e.Status), EventTypes: slices.Clone(e.EventTypes), Filter: new(e.Filter),
+		Signature: new(e.Signature), Format: new(e.Format), Timeout: new(e.Timeout), Ordering: new(e.Ordering),
+		MaxInFlight: orNull(e.MaxInFlight), RateLimit: orNull(e.RateLimit),
+		Retry: &apitypes.RetryFields{
+			Schedule:  append([]engine.Duration{}, e.Retry.Schedule...),
+			StopOn4xx: new(e.Retry.StopOn4xx), DisableOnExhaustion: new(e.Retry.DisableOnExhaustion),
+		},
+		Breaker: &apitypes.BreakerFields{Failures: new(e.Breaker.Failures), Cooldown: new(e.Breaker.Cooldown)},
+	}
+	for name, mask := range details.Headers {
+		fields.Headers[name] = &mask
+	}
+	if e.LegacySignature != nil {
+		fields.LegacySignature = new(apitypes.LegacySignatureFields(*e.LegacySignature))
+	}
+	return fields
+}
+
+// applyFields sets all of e that may be set, and validates it. previous is nil for a new endpoint.
+func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) error {
+	switch {
+	case fields.URL == nil:
+		return invalidField("url", `it is required: give a URL such as "https://example.com/webhooks"`)
+	case valueOr(fields.MaxInFlight, 1) == 0:
+		return invalidField("max_in_flight", `use 1 or more, null for the default, or the status "paused" to send nothing`)
+	case valueOr(fields.RateLimit, 1) == 0:
+		return invalidField("rate_limit", `use more than 0, null for no limit, or the status "paused" to send nothing`)
+	}
+	reason := e.DisabledReason
+	e.Settings = settingsFrom(fields)
+	e.DisabledReason = reason
+
+	givenURL := strings.TrimSpace(*fields.URL)
+	e.URL, e.Name, e.Metadata, e.Headers = givenURL, valueOr(fields.Name, ""), fields.Metadata, map[string]string{}
+	for name, value := range fields.Headers {
+		if value != nil {
+			e.Headers[name] = *value
+		}
+	}
+	if secret := fields.Secret; secret != nil && (*secret != apitypes.Mask || previous == nil) {
+		e.Rotate(engine.Secret(*secret), 0, time.Time{})
+	}
+	if err := cmp.Or(e.Unmask(previous), e.Validate()); err != nil {
+		return err
+	}
+	if path := pathOf(e.URL); path != pathOf(givenURL) && path == pathOf(e.Masked().URL) {
+		return invalidField("url", "its path is masked, and this format would show it: give the URL in full")
+	}
+	return nil
+}
+
+func settingsFrom(fields *apitypes.EndpointFields) engine.Settings {
+	s := engine.DefaultSettings()
+	retry, breaker := valueOr(fields.Retry, apitypes.RetryFields{}), valueOr(fields.Breaker, apitypes.BreakerFields{})
+	set(&s.Status, fields.Status)
+	set(&s.ExternalID, fields.ExternalID)
+	set(&s.Filter, fields.Filter)
+	set(&s.Signature, fields.Signature)
+	set(&s.Format, fields.Format)
+	set(&s.Timeout, fields.Timeout)
+	set(&s.Ordering, fields.Ordering)
+	set(&s.MaxInFlight, fields.MaxInFlight)
+	set(&s.RateLimit, fields.RateLimit)
+	set(&s.Retry.StopOn4xx, retry.StopOn4xx)
+	set(&s.Retry.DisableOnExhaustion, retry.DisableOnExhaustion)
+	set(&s.Breaker.Failures, breaker.Failures)
+	set(&s.Breaker.Cooldown, breaker.Cooldown)
+	if fields.EventTypes != nil {
+		s.EventTypes = fields.EventTypes
+	}
+	if retry.Schedule != nil {
+		s.Retry.Schedule = retry.Schedule
+	}
+	if fields.LegacySignature != nil {
+		s.LegacySignature = new(engine.LegacySignature(*fields.LegacySignature))
+	}
+	return s
+}
+
+// checkEndpointDefaults returns the operator's defaults as an object that newEndpoint takes.
+func checkEndpointDefaults(text []byte) ([]byte, error) {
+	text = bytes.TrimPrefix(text, byteOrderMark)
+	if isBlank(text) {
+		return []byte("{}"), nil
+	}
+	var fields apitypes.EndpointFields
+	err := decodeJSON(text, &fields, false)
+	switch {
+	case err != nil:
+	case fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil:
+		err = invalidField("url, secret and external_id", "each endpoint has its own: remove them")
+	default:
+		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("HOOKLINE_ENDPOINT_DEFAULTS: %w", err)
+	}
+	return text, nil
+}
+
+func newSecret() engine.Secret {
+	var random [32]byte
+	rand.Read(random[:])
+	return engine.NewSecret(random)
+}
+
+func pathOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.RequestURI()
+}
+
+func valueOr[T any](value *T, otherwise T) T {
+	set(&otherwise, value)
+	return otherwise
+}
+
+func set[T any](target, value *T) {
+	if value != nil {
+		*target = *value
+	}
+}

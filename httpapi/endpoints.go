@@ -1,0 +1,167 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const endpointPath = tenantPath + "/endpoints/{id}"
+
+type listEndpointsInput struct {
+	param.InTenant
+	param.EndpointQuery
+}
+
+func (a *api) routeEndpoints() {
+	handleBody(a, route{
+		method: http.MethodPost, path: tenantPath + "/endpoints", access: managers, status: http.StatusCreated, conflicts: true,
+		id: "createEndpoint", tag: "Endpoints", summary: "Create an endpoint",
+		description: "Only url is required. Keep the secret in the reply: it is not shown again.",
+	}, a.createEndpoint)
+	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/endpoints", access: readers,
+		id: "listEndpoints", tag: "Endpoints", summary: "List a tenant's endpoints",
+	}, func(ctx context.Context, in *listEndpointsInput) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+		return a.listEndpoints(ctx, in.Tenant, &in.EndpointQuery)
+	})
+	handle(a, route{
+		method: http.MethodGet, path: "/v1/endpoints",
+		id: "listAllEndpoints", tag: "Endpoints", summary: "List the endpoints of all tenants",
+	}, func(ctx context.Context, in *param.EndpointQuery) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+		return a.listEndpoints(ctx, "", in)
+	})
+	handle(a, route{
+		method: http.MethodGet, path: endpointPath, access: readers,
+		id: "getEndpoint", tag: "Endpoints", summary: "Get an endpoint",
+	}, a.getEndpoint)
+	handleBody(a, route{
+		method: http.MethodPatch, path: endpointPath, access: managers, conflicts: true,
+		id: "updateEndpoint", tag: "Endpoints", summary: "Change an endpoint",
+		description: "A JSON merge patch: what is left out stays, and null resets a field. Masks and read-only fields change nothing.",
+	}, a.updateEndpoint)
+	handle(a, route{
+		method: http.MethodDelete, path: endpointPath, access: managers,
+		id: "deleteEndpoint", tag: "Endpoints", summary: "Delete an endpoint", description: "Its pending deliveries are cancelled.",
+	}, a.deleteEndpoint)
+}
+
+func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitypes.EndpointFields) (*reply[apitypes.Endpoint], error) {
+	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx))
+	if err != nil {
+		return nil, err
+	}
+	if err := a.CheckURL(draft.URL); err != nil {
+		return nil, err
+	}
+	draft.Tenant = in.Tenant
+	e, err := a.Store.CreateEndpoint(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	shown := showEndpoint(e, eventstore.Workload{}, time.Now())
+	shown.Secret = string(draft.Secret)
+	return replyWith(shown), nil
+}
+
+func (a *api) getEndpoint(ctx context.Context, in *param.Item) (*reply[apitypes.Endpoint], error) {
+	e, err := a.endpoint(ctx, *in)
+	if err != nil {
+		return nil, err
+	}
+	return a.replyWithEndpoint(ctx, e)
+}
+
+func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.EndpointFields) (*reply[apitypes.Endpoint], error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	e, err := a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (bool, error) {
+		previousURL := e.URL
+		resume, err := patchEndpoint(e, bodyText(ctx))
+		// A URL that is no longer allowed must not keep its endpoint from being paused.
+		if err == nil && e.URL != previousURL {
+			err = a.CheckURL(e.URL)
+		}
+		return resume, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a.replyWithEndpoint(ctx, e)
+}
+
+func (a *api) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	return nil, a.Store.DeleteEndpoint(ctx, in.Tenant, id)
+}
+
+func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param.EndpointQuery) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+	paging, pagingErr := parsePaging(in.Paging)
+	if err := cmp.Or(pagingErr, engine.ValidateLabel("external_id", in.ExternalID)); err != nil {
+		return nil, err
+	}
+	if in.EventType != "" && (&engine.Message{Type: in.EventType}).Validate() != nil {
+		return nil, invalidField("event_type", `use one type without wildcards, such as "invoice.paid"`)
+	}
+	list, err := a.Store.Endpoints(ctx, eventstore.EndpointFilter{Tenant: tenant, Status: in.Status, Type: in.EventType, ExternalID: in.ExternalID}, paging)
+	if err != nil {
+		return nil, err
+	}
+	workloads, err := a.Store.Workloads(ctx, tenant, list.Items...)
+	if err != nil {
+		return nil, err
+	}
+	shown, now := make([]apitypes.Endpoint, len(list.Items)), time.Now()
+	for i, e := range list.Items {
+		shown[i] = showEndpoint(e, workloads[i], now)
+	}
+	return page(paging, list, shown), nil
+}
+
+// endpoint returns the endpoint that a path names.
+func (a *api) endpoint(ctx context.Context, path param.Item) (*engine.Endpoint, error) {
+	id, err := endpointID(path)
+	if err != nil {
+		return nil, err
+	}
+	return a.Store.Endpoint(ctx, path.Tenant, id)
+}
+
+func (a *api) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*reply[apitypes.Endpoint], error) {
+	workloads, err := a.Store.Workloads(ctx, e.Tenant, e)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(showEndpoint(e, workloads[0], time.Now())), nil
+}
+
+// showEndpoint leaves out the secrets.
+func showEndpoint(e *engine.Endpoint, workload eventstore.Workload, now time.Time) apitypes.Endpoint {
+	details := e.Masked()
+	if len(details.Metadata) == 0 {
+		details.Metadata = []byte("{}")
+	}
+	return apitypes.Endpoint{
+		ID: e.ID, Tenant: e.Tenant, CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
+		URL: details.URL, Name: details.Name, Metadata: details.Metadata, Headers: details.Headers, ExternalID: orNull(e.ExternalID),
+		Status: e.Status, DisabledReason: orNull(e.DisabledReason), EventTypes: e.EventTypes, Filter: orNull(e.Filter),
+		Signature: e.Signature, PublicKey: e.PublicKey(), LegacySignature: e.LegacySignature, Format: e.Format,
+		Timeout: e.Timeout, Retry: e.Retry, Ordering: e.Ordering, MaxInFlight: e.InFlightLimit(), RateLimit: orNull(e.RateLimit), Breaker: e.Breaker,
+		Health: apitypes.Health{
+			Breaker: e.BreakerState(now), Pending: workload.Pending, OldestPendingAt: timeOrNull(workload.OldestPending),
+			LastSuccessAt: timeOrNull(e.Circuit.LastSuccess), FailingSince: timeOrNull(e.Circuit.FailingSince),
+			HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: workload.FilterErrors,
+		},
+	}
+}

@@ -1,0 +1,37 @@
+// Package param holds the parameters that many routes share. Their inputs
+// embed these types, which huma reads only if they are exported.
+package param
+
+import "github.com/hookline/hookline/engine"
+
+// InTenant is the path of a route under a tenant. The name is checked before a handler sees it.
+type InTenant struct {
+	Tenant engine.Tenant `path:"tenant" doc:"Up to 128 letters, digits, dots, hyphens and underscores. A tenant exists once it is used." example:"acme"`
+}
+
+// Item is the path of one thing of a tenant.
+type Item struct {
+	InTenant
+	ID string `path:"id"`
+}
+
+// Paging is the query of a list.
+type Paging struct {
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"250"`
+	Cursor string `query:"cursor" doc:"The next_cursor or follow_cursor of an earlier page."`
+	Order  string `query:"order" default:"desc" enum:"desc,asc" doc:"desc puts the newest first."`
+}
+
+// Period bounds the time at which messages were accepted.
+type Period struct {
+	Since string `query:"since" doc:"An RFC 3339 time: the message was accepted then or later." example:"2026-01-31T09:00:00Z"`
+	Until string `query:"until" doc:"An RFC 3339 time: the message was accepted before then."`
+}
+
+// EndpointQuery is the query of a list of endpoints.
+type EndpointQuery struct {
+	Paging
+	Status     engine.Status      `query:"status" enum:"active,paused,disabled"`
+	EventType  engine.MessageType `query:"event_type" doc:"Those whose event_types match this type."`
+	ExternalID string             `query:"external_id"`
+}

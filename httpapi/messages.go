@@ -1,0 +1,87 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+func (a *api) routeMessages() {
+	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/messages", access: readers,
+		id: "listMessages", tag: "Messages", summary: "List messages",
+		description: "A page ends early at 8 MiB of data, or after a search for a type has passed 200,000 messages.",
+	}, a.listMessages)
+	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/messages/{id}", access: readers,
+		id: "getMessage", tag: "Messages", summary: "Get a message with its deliveries",
+	}, a.getMessage)
+	handle(a, route{
+		method: http.MethodDelete, path: tenantPath + "/messages/{id}/payload",
+		id: "erasePayload", tag: "Messages", summary: "Erase a message's data",
+		description: "Also erases the stored responses to it, and cancels its pending deliveries.",
+	}, a.erasePayload)
+}
+
+type listMessagesInput struct {
+	param.InTenant
+	param.Paging
+	param.Period
+	Type           engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
+	IdempotencyKey string             `query:"idempotency_key" doc:"Finds a message for as long as its key is remembered: at least 24 hours."`
+}
+
+func (a *api) listMessages(ctx context.Context, in *listMessagesInput) (*reply[apitypes.List[apitypes.Message]], error) {
+	paging, pagingErr := parsePaging(in.Paging)
+	period, periodErr := parsePeriod(in.Period)
+	if err := cmp.Or(pagingErr, periodErr, engine.ValidateLabel("idempotency_key", in.IdempotencyKey)); err != nil {
+		return nil, err
+	}
+	if in.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{in.Type}) != nil {
+		return nil, invalidField("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
+	}
+	list, err := a.Store.Messages(ctx, in.Tenant, eventstore.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
+	if err != nil {
+		return nil, err
+	}
+	return page(paging, list, showEach(list.Items, showMessage)), nil
+}
+
+func (a *api) getMessage(ctx context.Context, in *param.Item) (*reply[apitypes.Message], error) {
+	id, err := messageID(*in)
+	if err != nil {
+		return nil, err
+	}
+	m, err := a.Store.Message(ctx, in.Tenant, id)
+	if err != nil {
+		return nil, err
+	}
+	deliveries, err := a.Store.MessageDeliveries(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	shown := showMessage(m)
+	shown.Deliveries, shown.MoreDeliveries = a.showDeliveries(ctx, deliveries.Items), deliveries.More
+	return replyWith(shown), nil
+}
+
+func (a *api) erasePayload(ctx context.Context, in *param.Item) (*noReply, error) {
+	id, err := messageID(*in)
+	if err != nil {
+		return nil, err
+	}
+	return nil, a.Store.ErasePayload(ctx, in.Tenant, id)
+}
+
+func showMessage(m *engine.Message) apitypes.Message {
+	return apitypes.Message{
+		ID: m.ID, Type: m.Type, Timestamp: m.Timestamp.UTC(), AcceptedAt: m.AcceptedAt.UTC(),
+		IdempotencyKey: orNull(m.IdempotencyKey), OrderingKey: orNull(m.OrderingKey), TraceID: orNull(traceID(m.Traceparent)),
+		Erased: m.Data == nil, Data: m.Data,
+	}
+}

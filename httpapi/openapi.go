@@ -1,0 +1,135 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const securityScheme = "bearer"
+
+func newDocument(version string) *huma.OpenAPI {
+	return &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{
+			Title:   "Hookline",
+			Version: cmp.Or(version, "dev"),
+			Description: "Publish a message for a tenant, and each of its subscribed endpoints gets a signed webhook. " +
+				"Request bodies are read as UTF-8 JSON, whatever their Content-Type.",
+		},
+		Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
+			Type: "http", Scheme: "bearer",
+			Description: "The admin key, or a token. Each operation's x-scopes names the token scopes that may call it.",
+		}}},
+		OnAddOperation: []huma.AddOpFunc{documentBody},
+	}
+}
+
+func (a *api) operation(r *route) huma.Operation {
+	operation := huma.Operation{
+		Method: r.method, Path: r.path, OperationID: r.id, Tags: []string{r.tag}, Summary: r.summary, Description: r.description,
+		DefaultStatus: r.status,
+		Metadata:      map[string]any{routeKey: r},
+		Responses:     map[string]*huma.Response{},
+	}
+	if r.access != anyone {
+		operation.Security = []map[string][]string{{securityScheme: {}}}
+		operation.Extensions = map[string]any{"x-scopes": r.access.scopes()}
+	}
+	schemas := a.huma.OpenAPI().Components.Schemas
+	describe := func(status int, mediaType string, body reflect.Type) *huma.Response {
+		return &huma.Response{
+			Description: cmp.Or(http.StatusText(status), "Any other problem"),
+			Content:     map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(body, true, "")}},
+		}
+	}
+	for status, body := range r.replies {
+		mediaType := jsonType
+		if body.Kind() == reflect.String {
+			mediaType = "text/plain"
+		}
+		operation.Responses[strconv.Itoa(status)] = describe(status, mediaType, body)
+	}
+	problemBody := reflect.TypeFor[apitypes.Problem]()
+	operation.Responses["default"] = describe(0, problemType, problemBody)
+	for _, status := range r.refusals() {
+		response := describe(status, problemType, problemBody)
+		if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+			response.Headers = map[string]*huma.Header{"Retry-After": {Description: "Seconds to wait.", Schema: &huma.Schema{Type: huma.TypeInteger}}}
+		}
+		operation.Responses[strconv.Itoa(status)] = response
+	}
+	return operation
+}
+
+func (r *route) refusals() (statuses []int) {
+	if r.access != anyone {
+		statuses = append(statuses, http.StatusUnauthorized, http.StatusForbidden)
+	}
+	if strings.HasPrefix(r.path, "/v1/") {
+		statuses = append(statuses, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusServiceUnavailable)
+	}
+	if strings.Contains(r.path, "{id}") {
+		statuses = append(statuses, http.StatusNotFound)
+	}
+	if r.body != nil {
+		statuses = append(statuses, http.StatusBadRequest, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge)
+	}
+	if r.conflicts {
+		statuses = append(statuses, http.StatusConflict)
+	}
+	return statuses
+}
+
+// documentBody runs once huma has decided not to read the body itself.
+func documentBody(document *huma.OpenAPI, operation *huma.Operation) {
+	r := routeOf(operation)
+	if r.body == nil {
+		return
+	}
+	media := &huma.MediaType{Schema: document.Components.Schemas.Schema(r.body, true, "")}
+	operation.RequestBody = &huma.RequestBody{Required: !r.optionalBody, Content: map[string]*huma.MediaType{jsonType: media}}
+	if r.method == http.MethodPatch {
+		operation.RequestBody.Content["application/merge-patch+json"] = media
+	}
+}
+
+// routeDocument serves the document, so it comes after all other routes.
+func (a *api) routeDocument() error {
+	var text []byte
+	handlePlain[struct{}](a, route{
+		method: http.MethodGet, path: "/openapi.json", access: anyone,
+		id: "getOpenAPI", tag: "Operations", summary: "Get this document",
+		status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[map[string]any]()},
+	}, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, text) })
+
+	schemas := a.huma.OpenAPI().Components.Schemas.Map()
+	// huma registers its own error types, which no route returns.
+	delete(schemas, "ErrorModel")
+	delete(schemas, "ErrorDetail")
+	for name, schema := range schemas {
+		documentNulls(schema, strings.HasSuffix(name, "Fields"))
+	}
+	text, err := json.Marshal(a.huma.OpenAPI())
+	return err
+}
+
+// documentNulls allows null where huma's tags cannot: in an enum and, in a patch, for an object.
+func documentNulls(schema *huma.Schema, patch bool) {
+	for name, property := range schema.Properties {
+		if property.Nullable && len(property.Enum) > 0 {
+			property.Enum = append(slices.Clip(property.Enum), nil)
+		}
+		if patch && property.Ref != "" {
+			schema.Properties[name] = &huma.Schema{Description: property.Description, AnyOf: []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}}
+		}
+	}
+}

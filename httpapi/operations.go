@@ -1,0 +1,41 @@
+package httpapi
+
+import (
+	"net/http"
+	"reflect"
+
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+var (
+	statusOK = []byte(`{"status":"ok"}` + "\n")
+
+	errNotReady = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable, "messages cannot be stored: check the database")
+)
+
+// routeOperations adds what probes and scrapers call. These ignore the query, to which such programs add their own.
+func (a *api) routeOperations() {
+	status := map[int]reflect.Type{http.StatusOK: reflect.TypeFor[apitypes.ServerStatus]()}
+	handlePlain[struct{}](a, route{
+		method: http.MethodGet, path: "/healthz", access: anyone, status: http.StatusOK, replies: status,
+		id: "getHealth", tag: "Operations", summary: "Check that the process is alive",
+	}, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, statusOK) })
+
+	handlePlain[struct{}](a, route{
+		method: http.MethodGet, path: "/readyz", access: anyone, status: http.StatusOK, replies: status,
+		id: "getReadiness", tag: "Operations", summary: "Check that messages can be stored", description: "Answers 503 while they cannot.",
+	}, func(w http.ResponseWriter, r *http.Request) {
+		if a.Store.Ready(r.Context()) != nil {
+			a.fail(w, r, errNotReady)
+			return
+		}
+		writeJSON(w, http.StatusOK, statusOK)
+	})
+
+	if a.Metrics != nil {
+		handlePlain[struct{}](a, route{
+			method: http.MethodGet, path: "/metrics", status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[string]()},
+			id: "getMetrics", tag: "Operations", summary: "Get the metrics in Prometheus's format",
+		}, a.Metrics.ServeHTTP)
+	}
+}

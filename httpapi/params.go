@@ -1,0 +1,99 @@
+package httpapi
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// pathID reads an id from the path. One that is malformed names nothing, so it is not found.
+func pathID[K engine.Prefixer](text string, id *engine.ID[K]) error {
+	if err := id.UnmarshalText([]byte(text)); err != nil {
+		return newProblem(http.StatusNotFound, apitypes.CodeNotFound, "the path has something that is %s", err)
+	}
+	return nil
+}
+
+func endpointID(path param.Item) (id engine.EndpointID, err error) {
+	err = pathID(path.ID, &id)
+	return id, err
+}
+
+func messageID(path param.Item) (id engine.MessageID, err error) {
+	err = pathID(path.ID, &id)
+	return id, err
+}
+
+func parsePaging(query param.Paging) (eventstore.Paging, error) {
+	paging := eventstore.Paging{Limit: query.Limit, Ascending: query.Order == "asc"}
+	if query.Cursor == "" {
+		return paging, nil
+	}
+	packed, _ := base64.RawURLEncoding.DecodeString(query.Cursor)
+	_, err := binary.Decode(packed, binary.BigEndian, &paging.After)
+	if err != nil || formatCursor(paging.After) != query.Cursor || paging.After.Major < 0 {
+		return paging, invalidField("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
+	}
+	return paging, nil
+}
+
+func formatCursor(cursor eventstore.Cursor) string {
+	packed, _ := binary.Append(nil, binary.BigEndian, cursor) // two integers
+	return base64.RawURLEncoding.EncodeToString(packed)
+}
+
+// page shows a part of a list. items are its items as they are shown.
+func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []T) *reply[apitypes.List[T]] {
+	shown := apitypes.List[T]{Data: items}
+	if list.More {
+		shown.NextCursor = new(formatCursor(list.Last))
+	}
+	if paging.Ascending {
+		shown.FollowCursor = formatCursor(list.Last)
+	}
+	return replyWith(shown)
+}
+
+func showEach[S, T any](items []S, show func(S) T) []T {
+	shown := make([]T, len(items))
+	for i, item := range items {
+		shown[i] = show(item)
+	}
+	return shown
+}
+
+func parsePeriod(query param.Period) (period eventstore.Period, err error) {
+	if period.Since, err = queryTime("since", query.Since); err != nil {
+		return period, err
+	}
+	if period.Until, err = queryTime("until", query.Until); err != nil {
+		return period, err
+	}
+	return period, checkPeriod(period)
+}
+
+func checkPeriod(period eventstore.Period) error {
+	if !period.Until.IsZero() && period.Until.Before(period.Since) {
+		return invalidField("until", "it lies before since: swap the two")
+	}
+	return nil
+}
+
+// queryTime returns zero for an absent parameter.
+func queryTime(name, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	// The "+" of a zone arrives as a space unless it was escaped.
+	if sign := len(text) - len("+01:00"); sign > len(time.DateOnly) && text[sign] == ' ' {
+		text = text[:sign] + "+" + strings.TrimSpace(text[sign:])
+	}
+	return parseTime(name, text)
+}

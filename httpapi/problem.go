@@ -1,0 +1,125 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	problemType = "application/problem+json"
+	// maxQuotedName bounds a name from the request that a problem repeats. Values are never repeated.
+	maxQuotedName = 80
+)
+
+// problem is an error that is ready for the client.
+type problem struct{ apitypes.Problem }
+
+var errInternal = newProblem(http.StatusInternalServerError, apitypes.CodeInternal, "this is a fault in Hookline: its log has the cause")
+
+func newProblem(status int, code apitypes.Code, detail string, args ...any) *problem {
+	return &problem{apitypes.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
+}
+
+// about returns the problem as one of a field.
+func (p *problem) about(field string) *problem {
+	p.Field, p.Detail = field, field+": "+p.Detail
+	return p
+}
+
+func invalidField(field, remedy string, args ...any) *problem {
+	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeInvalidField, remedy, args...).about(field)
+}
+
+func unknownField(field, remedy string, args ...any) *problem {
+	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, remedy, args...).about(fmt.Sprintf("%.*s", maxQuotedName, field))
+}
+
+// GetStatus implements huma.StatusError.
+func (p *problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (*problem) ContentType(string) string { return problemType }
+
+// GetHeaders implements huma.HeadersError.
+func (p *problem) GetHeaders() http.Header {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return http.Header{"Retry-After": {"1"}}
+	default:
+		return nil
+	}
+}
+
+// problemFor decides what the client is told. The store's own words stay
+// here: they may name the database's address and user.
+func (a *api) problemFor(ctx context.Context, pattern string, err error) *problem {
+	p, known := errors.AsType[*problem](err)
+	field, invalid := errors.AsType[*engine.FieldError](err)
+	switch {
+	case known:
+	case invalid:
+		p = invalidField(field.Field, "%s", field.Remedy)
+	case errors.Is(err, eventstore.ErrNotFound):
+		p = newProblem(http.StatusNotFound, apitypes.CodeNotFound,
+			"not found: check the tenant and the id in the path; it may also be deleted, or past retention")
+	case errors.Is(err, eventstore.ErrExternalIDTaken):
+		p = newProblem(http.StatusConflict, apitypes.CodeExternalIDTaken,
+			"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")
+	case errors.Is(err, eventstore.ErrIdempotencyConflict):
+		p = keyConflict("idempotency_key")
+	case errors.Is(err, eventstore.ErrOverloaded):
+		p = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
+	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		a.instruments.logOutage.Do(func() {
+			a.Log.WarnContext(ctx, "a request got no answer from the database", "route", pattern, "error", err)
+		})
+		p = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable,
+			"the database did not answer: try again; a write may have been stored, so publish with the same idempotency key")
+	default:
+		a.Log.ErrorContext(ctx, "a request failed", "route", pattern, "error", err)
+		p = errInternal
+	}
+	a.instruments.countProblem(ctx, p.Code)
+	return p
+}
+
+func keyConflict(field string) *problem {
+	return newProblem(http.StatusConflict, apitypes.CodeIdempotencyConflict,
+		"it was used for a message with another type, ordering_key or data: repeat those byte for byte, or use a new key").about(field)
+}
+
+// fail answers with the problem for err.
+func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
+	p := a.problemFor(r.Context(), r.Pattern, err)
+	for name, values := range p.GetHeaders() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(p.Status)
+	text, _ := encodeJSON(p) // strings and a number
+	_, _ = w.Write(text)
+}
+
+// parameterProblem rewords huma's refusal of a parameter, without the value.
+func parameterProblem(model *huma.ErrorModel) error {
+	if model.Status != http.StatusUnprocessableEntity || len(model.Errors) == 0 {
+		return model
+	}
+	first := model.Errors[0]
+	_, name, _ := strings.Cut(first.Location, ".")
+	if first.Message == "unknown query parameter" {
+		return unknownField(name, "this route has no such parameter: remove it, or see /openapi.json")
+	}
+	return invalidField(name, "%s", first.Message)
+}

@@ -1,0 +1,131 @@
+package httpapi
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strconv"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	idempotencyHeader = "Idempotency-Key"
+	// receiptBytes is room for a receipt with a type of ordinary length.
+	receiptBytes = 160
+)
+
+type publishInput struct {
+	param.InTenant
+	IdempotencyKey string `header:"Idempotency-Key" doc:"The same as the field idempotency_key."`
+}
+
+func (a *api) routePublishing() {
+	const stored = "A 202 follows the commit. After a 503 or a lost connection it may be stored or not: send it again with the same idempotency key."
+	handlePlain[publishInput](a, route{
+		method: http.MethodPost, path: tenantPath + "/messages", access: publishers,
+		id: "publishMessage", tag: "Messages", summary: "Publish a message", description: stored,
+		body: reflect.TypeFor[apitypes.NewMessage](), conflicts: true,
+		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.Receipt]()},
+	}, a.publishMessage)
+	handlePlain[param.InTenant](a, route{
+		method: http.MethodPost, path: tenantPath + "/messages/batch", access: publishers,
+		id: "publishBatch", tag: "Messages", summary: "Publish a batch",
+		description: "Up to 1,000 messages and 16 MiB, stored in order, all or none. " + stored,
+		body:        reflect.TypeFor[apitypes.Batch](), conflicts: true,
+		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.BatchReceipt]()},
+	}, a.publishBatch)
+}
+
+func (a *api) publishMessage(w http.ResponseWriter, r *http.Request) {
+	body, err := a.bodies.readJSON(w, r, a.MaxPayload+envelopeBytes)
+	if err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	defer body.release() // its share of the budget stands for the copy of data from here on
+	m, err := parseMessage(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload)
+	if err == nil {
+		err = takeKeyFromHeader(m, r.Header[idempotencyHeader])
+	}
+	var receipts []eventstore.Receipt
+	if err == nil {
+		receipts, err = a.publish(r, []*engine.Message{m})
+	}
+	if err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusAccepted, append(appendReceipt(body.text[:0], m.Type, receipts[0]), '\n'))
+}
+
+func takeKeyFromHeader(m *engine.Message, values []string) error {
+	for _, key := range values {
+		switch {
+		case m.IdempotencyKey == "":
+			m.IdempotencyKey = key
+		case key != m.IdempotencyKey && key != "":
+			return invalidField("idempotency_key", "it differs from the header %s: give one key, in either place", idempotencyHeader)
+		}
+		if err := engine.ValidateLabel(idempotencyHeader, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *api) publishBatch(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get(idempotencyHeader) != "" {
+		a.fail(w, r, invalidField(idempotencyHeader, "a batch has no key of its own: give each message an idempotency_key"))
+		return
+	}
+	body, err := a.bodies.readJSON(w, r, apitypes.MaxBatchBytes)
+	if err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	defer body.release()
+	messages, err := parseBatch(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload)
+	var receipts []eventstore.Receipt
+	if err == nil {
+		receipts, err = a.publish(r, messages)
+	}
+	if err != nil {
+		if conflict, ok := errors.AsType[*eventstore.KeyConflictError](err); ok {
+			err = keyConflict(fmt.Sprintf("messages[%d].idempotency_key", conflict.Index))
+		}
+		a.fail(w, r, err)
+		return
+	}
+	text := append(make([]byte, 0, (len(receipts)+1)*receiptBytes), `{"data":[`...)
+	for i, receipt := range receipts {
+		text = append(appendReceipt(text, messages[i].Type, receipt), ',')
+	}
+	writeJSON(w, http.StatusAccepted, append(text[:len(text)-1], "]}\n"...))
+}
+
+// publish stores valid messages of one tenant, at least one, within the request's trace.
+func (a *api) publish(r *http.Request, messages []*engine.Message) ([]eventstore.Receipt, error) {
+	started := time.Now()
+	span := a.instruments.startPublish(r, messages)
+	receipts, err := a.Store.Publish(r.Context(), messages...)
+	endPublish(span, messages, receipts, err)
+	if err == nil {
+		a.instruments.countPublished(r.Context(), receipts, time.Since(started))
+	}
+	return receipts, err
+}
+
+// appendReceipt writes an apitypes.Receipt. Ids and valid types need no escaping.
+func appendReceipt(text []byte, messageType engine.MessageType, receipt eventstore.Receipt) []byte {
+	text = append(append(text, `{"id":"`...), receipt.ID.String()...)
+	text = append(append(text, `","type":"`...), messageType...)
+	text = receipt.Timestamp.AppendFormat(append(text, `","timestamp":"`...), time.RFC3339Nano)
+	text = strconv.AppendBool(append(text, `","duplicate":`...), receipt.Duplicate)
+	return append(text, '}')
+}

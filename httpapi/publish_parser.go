@@ -1,0 +1,244 @@
+package httpapi
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// The fields of a published message, as indexes into messageFields.
+const (
+	typeField = iota
+	dataField
+	timestampField
+	idempotencyKeyField
+	orderingKeyField
+)
+
+var messageFields = [...]string{"type", "data", "timestamp", "idempotency_key", "ordering_key"}
+
+var errTrailingText = errors.New("text follows the value")
+
+// messageParser reads the body of a publish request in one pass. What it returns does not point into the body.
+type messageParser struct {
+	source  bytes.Buffer
+	decoder jsontext.Decoder
+
+	tenant     engine.Tenant
+	maxPayload int64
+	now        time.Time
+}
+
+var parsers = sync.Pool{New: func() any { return new(messageParser) }}
+
+func parseMessage(text []byte, tenant engine.Tenant, maxPayload int64) (*engine.Message, error) {
+	p := startParser(text, tenant, maxPayload)
+	m, err := p.message()
+	return m, p.finish(text, err)
+}
+
+func parseBatch(text []byte, tenant engine.Tenant, maxPayload int64) ([]*engine.Message, error) {
+	p := startParser(text, tenant, maxPayload)
+	messages, err := p.batch()
+	return messages, p.finish(text, err)
+}
+
+func startParser(text []byte, tenant engine.Tenant, maxPayload int64) *messageParser {
+	p, _ := parsers.Get().(*messageParser)
+	p.source = *bytes.NewBuffer(text) // which the decoder reads in place
+	p.decoder.Reset(&p.source, verbatim)
+	p.tenant, p.maxPayload, p.now = tenant, maxPayload, time.Now()
+	return p
+}
+
+// finish looks at the whole text again if anything was wrong, because not being JSON comes before any field's fault.
+func (p *messageParser) finish(text []byte, err error) error {
+	if err == nil && len(bytes.TrimLeft(text[p.decoder.InputOffset():], " \t\r\n")) > 0 {
+		err = errTrailingText
+	}
+	p.source = bytes.Buffer{}
+	p.decoder.Reset(&p.source) // lets go of the body
+	parsers.Put(p)
+	if err != nil {
+		return cmp.Or(checkSyntax(text), err)
+	}
+	return nil
+}
+
+// enter reads the bracket that opens a value of the given kind, if that is what comes.
+func (p *messageParser) enter(kind jsontext.Kind) bool {
+	token, err := p.decoder.ReadToken()
+	return err == nil && token.Kind() == kind
+}
+
+// leave reads the bracket that closes the present value, if that is what comes.
+func (p *messageParser) leave(kind jsontext.Kind) bool {
+	return p.decoder.PeekKind() == kind && p.enter(kind)
+}
+
+// name reads an object's next name. It is valid until the next read.
+func (p *messageParser) name() ([]byte, error) {
+	quoted, err := p.decoder.ReadValue()
+	if err != nil {
+		return nil, err
+	}
+	name, _ := unquote(quoted) // with a lone surrogate it is no field's name either
+	return name, nil
+}
+
+// unquote takes a JSON string, and fails only for a lone surrogate.
+func unquote(quoted []byte) ([]byte, error) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1], nil
+	}
+	return jsontext.AppendUnquote(nil, quoted)
+}
+
+func (p *messageParser) batch() (messages []*engine.Message, err error) {
+	if !p.enter('{') {
+		return nil, invalidField("body", `use a JSON object such as {"messages": [...]}`)
+	}
+	for seen := false; !p.leave('}'); seen = true {
+		name, err := p.name()
+		switch {
+		case err != nil:
+			return nil, err
+		case string(name) != "messages":
+			return nil, unknownField(string(name), `a batch has only "messages": put each message in that list`)
+		case seen:
+			return nil, repeatedField("messages")
+		}
+		if messages, err = p.messageList(); err != nil {
+			return nil, err
+		}
+	}
+	if len(messages) == 0 {
+		return nil, invalidField("messages", "list 1 to %d messages", apitypes.MaxBatchMessages)
+	}
+	return messages, nil
+}
+
+func (p *messageParser) messageList() (messages []*engine.Message, err error) {
+	if !p.enter('[') {
+		return nil, invalidField("messages", "use a list of messages, in square brackets")
+	}
+	for !p.leave(']') {
+		if len(messages) == apitypes.MaxBatchMessages {
+			return nil, invalidField("messages", "list at most %d messages, and send the rest in another batch", apitypes.MaxBatchMessages)
+		}
+		if p.decoder.PeekKind() != '{' {
+			return nil, notAnObject(fmt.Sprintf("messages[%d]", len(messages)))
+		}
+		m, err := p.message()
+		if err != nil {
+			return nil, within(fmt.Sprintf("messages[%d].", len(messages)), err)
+		}
+		messages = append(messages, m)
+	}
+	return messages, nil
+}
+
+// within puts a prefix before the field that an error names.
+func within(prefix string, err error) error {
+	if field, ok := errors.AsType[*engine.FieldError](err); ok {
+		field.Field = prefix + field.Field
+	} else if p, ok := errors.AsType[*problem](err); ok {
+		p.Field, p.Detail = prefix+p.Field, prefix+p.Detail
+	}
+	return err
+}
+
+func (p *messageParser) message() (*engine.Message, error) {
+	if !p.enter('{') {
+		return nil, invalidField("body", `use a JSON object such as {"type": "invoice.paid", "data": {}}, or send several to /messages/batch`)
+	}
+	m := &engine.Message{Tenant: p.tenant, Timestamp: p.now}
+	var seen [len(messageFields)]bool
+	for !p.leave('}') {
+		name, err := p.name()
+		if err != nil {
+			return nil, err
+		}
+		field := slices.IndexFunc(messageFields[:], func(known string) bool { return known == string(name) })
+		switch {
+		case field < 0:
+			return nil, unknownField(string(name), "a message has only %q: put your own fields in data", messageFields)
+		case seen[field]:
+			return nil, repeatedField(messageFields[field])
+		}
+		seen[field] = true
+		value, err := p.decoder.ReadValue()
+		if err != nil {
+			return nil, err
+		}
+		if err := p.set(m, field, value); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case m.Type == "":
+		return nil, invalidField("type", `it is required: give a name such as "invoice.paid"`)
+	case m.Data == nil:
+		return nil, invalidField("data", "it is required: give any JSON value, such as {}")
+	}
+	return m, m.Validate()
+}
+
+func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) (err error) {
+	switch kind := value.Kind(); {
+	case field == dataField:
+		if err := checkData(value, p.maxPayload); err != nil {
+			return err
+		}
+		data := make([]byte, len(value))
+		copy(data, value)
+		m.Data = data
+		return nil
+	case kind == 'n':
+		return nil
+	case kind != '"' && field == timestampField:
+		return invalidField("timestamp", timeRemedy)
+	case kind != '"':
+		return invalidField(messageFields[field], "use a string, in quotes")
+	}
+	text, err := unquote(value)
+	if err != nil {
+		return halfCharacter(messageFields[field])
+	}
+	switch field {
+	case typeField:
+		m.Type = engine.MessageType(text)
+	case timestampField:
+		m.Timestamp, err = parseTime("timestamp", string(text))
+	case idempotencyKeyField:
+		m.IdempotencyKey = string(text)
+	case orderingKeyField:
+		m.OrderingKey = string(text)
+	}
+	return err
+}
+
+// checkData takes valid JSON.
+func checkData(data []byte, maxPayload int64) error {
+	switch {
+	case int64(len(data)) > maxPayload:
+		return newProblem(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge,
+			"it has %s bytes, and the limit is %s: send a link to large content, or raise HOOKLINE_MAX_PAYLOAD",
+			humanize.Comma(int64(len(data))), humanize.Comma(maxPayload)).about("data")
+	case isTooDeep(data):
+		return tooDeep("data")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,123 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	metricnoop "go.opentelemetry.io/otel/metric/noop"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+	tracenoop "go.opentelemetry.io/otel/trace/noop"
+	"golang.org/x/time/rate"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	instrumentationName = "github.com/hookline/hookline/httpapi"
+	traceparentHeader   = "traceparent"
+	outageLogInterval   = 10 * time.Second
+)
+
+type instruments struct {
+	// tracer is nil when tracing is off.
+	tracer               trace.Tracer
+	accepted, duplicates metric.Int64Counter
+	problems             metric.Int64Counter
+	publishDuration      metric.Float64Histogram
+	logOutage            rate.Sometimes
+}
+
+func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (*instruments, error) {
+	i := &instruments{logOutage: rate.Sometimes{Interval: outageLogInterval}}
+	if _, off := tracers.(tracenoop.TracerProvider); !off && tracers != nil {
+		i.tracer = tracers.Tracer(instrumentationName)
+	}
+	if meters == nil {
+		meters = metricnoop.NewMeterProvider()
+	}
+	meter := meters.Meter(instrumentationName)
+	var errs [4]error
+	i.accepted, errs[0] = meter.Int64Counter("hookline.api.messages.accepted", metric.WithUnit("{message}"),
+		metric.WithDescription("New messages stored through the API."))
+	i.duplicates, errs[1] = meter.Int64Counter("hookline.api.messages.duplicate", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages whose idempotency key was known."))
+	i.problems, errs[2] = meter.Int64Counter("hookline.api.problems", metric.WithUnit("{request}"),
+		metric.WithDescription("Requests that were refused or failed, by the problem's code."))
+	i.publishDuration, errs[3] = meter.Float64Histogram("hookline.api.publish.duration", metric.WithUnit("s"),
+		metric.WithDescription("From a valid publish request to its commit."),
+		metric.WithExplicitBucketBoundaries(.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10))
+	return i, errors.Join(errs[:]...)
+}
+
+func (i *instruments) countProblem(ctx context.Context, code apitypes.Code) {
+	i.problems.Add(ctx, 1, metric.WithAttributes(attribute.String("code", string(code))))
+}
+
+func (i *instruments) countPublished(ctx context.Context, receipts []eventstore.Receipt, took time.Duration) {
+	var duplicates int64
+	for _, receipt := range receipts {
+		if receipt.Duplicate {
+			duplicates++
+		}
+	}
+	if duplicates > 0 {
+		i.duplicates.Add(ctx, duplicates)
+	}
+	i.accepted.Add(ctx, int64(len(receipts))-duplicates)
+	i.publishDuration.Record(ctx, took.Seconds())
+}
+
+// startPublish gives the messages the trace context that their deliveries
+// continue: the new span's or, with tracing off, the producer's. The span may be nil.
+func (i *instruments) startPublish(r *http.Request, messages []*engine.Message) (span trace.Span) {
+	if i.tracer == nil && len(r.Header["Traceparent"]) == 0 {
+		return nil
+	}
+	ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+	if i.tracer != nil {
+		ctx, span = i.tracer.Start(ctx, "publish", trace.WithSpanKind(trace.SpanKindProducer))
+	}
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	for _, m := range messages {
+		m.Traceparent = carrier[traceparentHeader]
+	}
+	return span
+}
+
+func endPublish(span trace.Span, messages []*engine.Message, receipts []eventstore.Receipt, err error) {
+	if span == nil || !span.IsRecording() {
+		return
+	}
+	defer span.End()
+	span.SetAttributes(attribute.String("hookline.tenant", string(messages[0].Tenant)))
+	if len(messages) > 1 {
+		span.SetAttributes(attribute.Int("hookline.batch.size", len(messages)))
+	} else {
+		span.SetAttributes(attribute.String("hookline.message.type", string(messages[0].Type)))
+	}
+	switch {
+	case err != nil: // its text may name the database
+		span.SetStatus(codes.Error, "the store did not confirm the messages")
+	case len(messages) == 1:
+		span.SetAttributes(attribute.String("hookline.message.id", receipts[0].ID.String()),
+			attribute.Bool("hookline.message.duplicate", receipts[0].Duplicate))
+	}
+}
+
+// traceID returns the id of the trace that a traceparent belongs to, or "".
+func traceID(traceparent string) string {
+	ctx := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{traceparentHeader: traceparent})
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+		return span.TraceID().String()
+	}
+	return ""
+}

@@ -1,0 +1,132 @@
+package httpapi
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	// tokenPrefix lets secret scanners, and the check of a key, tell a token on sight.
+	tokenPrefix = "hlt_"
+	// portalPath ends in a fragment, which browsers send to no server, proxy or referrer.
+	portalPath = "/ui/portal#token="
+)
+
+type (
+	tokenReply = reply[apitypes.Token]
+	tokenList  = reply[apitypes.List[apitypes.Token]]
+
+	listTokensInput struct {
+		param.InTenant
+		param.Paging
+	}
+	anyTokenInput struct {
+		ID string `path:"id"`
+	}
+)
+
+func (a *api) routeTokens() {
+	const revocation = "It stops working at once on this process, and within a second on the others."
+	handleBody(a, route{
+		method: http.MethodPost, path: tenantPath + "/tokens", status: http.StatusCreated,
+		id: "createToken", tag: "Tokens", summary: "Create a token for a tenant",
+		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay.",
+	}, func(ctx context.Context, in *param.InTenant, body *apitypes.TokenRequest) (*tokenReply, error) {
+		return a.createToken(ctx, in.Tenant, body)
+	})
+	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/tokens",
+		id: "listTokens", tag: "Tokens", summary: "List a tenant's tokens",
+	}, func(ctx context.Context, in *listTokensInput) (*tokenList, error) {
+		return a.listTokens(ctx, in.Tenant, in.Paging)
+	})
+	handle(a, route{
+		method: http.MethodDelete, path: tenantPath + "/tokens/{id}",
+		id: "revokeToken", tag: "Tokens", summary: "Revoke a tenant's token", description: revocation,
+	}, func(ctx context.Context, in *param.Item) (*noReply, error) {
+		return nil, a.revokeToken(ctx, in.Tenant, in.ID)
+	})
+
+	handleBody(a, route{
+		method: http.MethodPost, path: "/v1/tokens", status: http.StatusCreated,
+		id: "createGlobalToken", tag: "Tokens", summary: "Create a token that publishes for all tenants",
+		description: "The scope must be publish. The token does not reach _system.",
+	}, func(ctx context.Context, _ *struct{}, body *apitypes.TokenRequest) (*tokenReply, error) {
+		return a.createToken(ctx, "", body)
+	})
+	handle(a, route{
+		method: http.MethodGet, path: "/v1/tokens",
+		id: "listAllTokens", tag: "Tokens", summary: "List all tokens",
+	}, func(ctx context.Context, in *param.Paging) (*tokenList, error) { return a.listTokens(ctx, "", *in) })
+	handle(a, route{
+		method: http.MethodDelete, path: "/v1/tokens/{id}",
+		id: "revokeAnyToken", tag: "Tokens", summary: "Revoke any token", description: revocation,
+	}, func(ctx context.Context, in *anyTokenInput) (*noReply, error) {
+		return nil, a.revokeToken(ctx, "", in.ID)
+	})
+}
+
+func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *apitypes.TokenRequest) (*tokenReply, error) {
+	opensPortal := request.Scope == engine.ScopeRead || request.Scope == engine.ScopeManage
+	switch {
+	case !opensPortal && request.Scope != engine.ScopePublish:
+		return nil, invalidField("scope", `use "publish", "read" or "manage"`)
+	case opensPortal && tenant == "":
+		return nil, invalidField("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
+	case valueOr(request.ExpiresIn, 1) <= 0:
+		return nil, invalidField("expires_in", `use a duration above zero, such as "1h", or leave it out for a token that lasts`)
+	}
+	if err := engine.ValidateLabel("name", request.Name); err != nil {
+		return nil, err
+	}
+	draft := &eventstore.Token{Tenant: tenant, Scope: request.Scope, Name: request.Name, CreatedAt: time.Now()}
+	if request.ExpiresIn != nil {
+		draft.ExpiresAt = draft.CreatedAt.Add(time.Duration(*request.ExpiresIn))
+	}
+	text := tokenPrefix + strings.ToLower(rand.Text()+rand.Text())
+	token, err := a.Store.CreateToken(ctx, draft, hashKey(text))
+	if err != nil {
+		return nil, err
+	}
+	shown := showToken(token)
+	shown.Token = text
+	if opensPortal {
+		shown.PortalURL = a.PublicURL + portalPath + text
+	}
+	return replyWith(shown), nil
+}
+
+func (a *api) listTokens(ctx context.Context, tenant engine.Tenant, query param.Paging) (*tokenList, error) {
+	paging, err := parsePaging(query)
+	if err != nil {
+		return nil, err
+	}
+	list, err := a.Store.Tokens(ctx, tenant, paging)
+	if err != nil {
+		return nil, err
+	}
+	return page(paging, list, showEach(list.Items, showToken)), nil
+}
+
+func (a *api) revokeToken(ctx context.Context, tenant engine.Tenant, text string) error {
+	var id engine.TokenID
+	if err := pathID(text, &id); err != nil {
+		return err
+	}
+	defer a.callers.revocations.Add(1) // after an error too: the reply may be all that was lost
+	return a.Store.RevokeToken(ctx, tenant, id)
+}
+
+func showToken(t *eventstore.Token) apitypes.Token {
+	return apitypes.Token{
+		ID: t.ID, Tenant: orNull(t.Tenant), Scope: t.Scope, Name: t.Name, CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt),
+	}
+}

@@ -1,0 +1,48 @@
+package apitypes
+
+import (
+	"time"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// ReplayRequest says which messages an endpoint is sent again.
+type ReplayRequest struct {
+	Select     engine.Selection     `json:"select,omitzero" enum:"failed,missed,all" doc:"failed: the latest delivery failed. missed: none succeeded or is pending. Required unless message_ids is given."`
+	Since      time.Time            `json:"since,omitzero" nullable:"true" doc:"Accepted at or after this time."`
+	Until      time.Time            `json:"until,omitzero" nullable:"true" doc:"Accepted before this time."`
+	EventTypes []engine.TypePattern `json:"event_types,omitzero" minItems:"1" maxItems:"256" doc:"Narrows the endpoint's own subscription."`
+	MessageIDs []engine.MessageID   `json:"message_ids,omitzero" minItems:"1" maxItems:"1000" doc:"Only these. One that is pending becomes due now."`
+	Resume     bool                 `json:"resume,omitzero" doc:"Makes the endpoint active in the same step."`
+	DryRun     bool                 `json:"dry_run,omitzero" doc:"Counts, and changes nothing."`
+}
+
+// ReplayCount is the answer to a dry run.
+type ReplayCount struct {
+	Matched int64 `json:"matched"`
+	Skipped int64 `json:"skipped" doc:"Those of the matched that are erased or pending already."`
+}
+
+// ReplayStatus says how far a replay is.
+type ReplayStatus string
+
+// The statuses of a replay.
+const (
+	ReplayRunning   ReplayStatus = "running"
+	ReplayDone      ReplayStatus = "done"
+	ReplayCancelled ReplayStatus = "cancelled"
+)
+
+// Replay is a replay's progress.
+type Replay struct {
+	ID        engine.ReplayID  `json:"id"`
+	Status    ReplayStatus     `json:"status" enum:"running,done,cancelled" doc:"done means that all is queued, not that it has arrived."`
+	Select    engine.Selection `json:"select" enum:"failed,missed,all"`
+	Since     *time.Time       `json:"since"`
+	Until     *time.Time       `json:"until"`
+	Matched   int64            `json:"matched" doc:"May still rise while a large replay runs. When it is done, queued plus skipped."`
+	Queued    int64            `json:"queued"`
+	Skipped   int64            `json:"skipped"`
+	Progress  float64          `json:"progress" minimum:"0" maximum:"1"`
+	CreatedAt time.Time        `json:"created_at"`
+}
