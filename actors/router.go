@@ -53,6 +53,7 @@ func (n *Node) startRouter(t *tenure) (wait func()) {
 	}
 	running.Go(func() { run(r.consume) })
 	running.Go(func() { run(r.workOffTasks) })
+	running.Go(func() { run(n.rollUpStats) })
 	return running.Wait
 }
 

@@ -1,0 +1,44 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+// The rollup rests rollupRest times as long as it worked, within these bounds. A step costs
+// most per attempt when many endpoints have few attempts each, and a longer rest gathers more.
+const (
+	minRollupPause = 3 * time.Second
+	maxRollupPause = 30 * time.Second
+	rollupRest     = 50
+)
+
+// rollUpStats keeps the stored statistics close behind the log, until ctx ends. While the log stands still it makes no query.
+func (n *Node) rollUpStats(ctx context.Context) error {
+	rolledUp := engine.Position(-1)
+	for pause := minRollupPause; sleep(ctx, pause); {
+		pause = minRollupPause
+		head := n.store.Head()
+		if head == rolledUp {
+			continue
+		}
+		started := time.Now()
+		more, err := n.store.RollUpStats(ctx)
+		switch {
+		case errors.Is(err, eventstore.ErrUnavailable):
+			n.log.Debug("cannot update the statistics; trying again", "error", err)
+		case err != nil:
+			n.log.Error("cannot update the statistics; trying again", "error", err)
+			pause = maxRollupPause
+		case more:
+			pause = time.Since(started)
+		default:
+			rolledUp, pause = head, min(max(rollupRest*time.Since(started), minRollupPause), maxRollupPause)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,212 @@
+package eventstore_test
+
+import (
+	"log/slog"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/adapters/secrets"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/migrations"
+)
+
+// generatedLog is a store whose log was written by SQL, with times of the test's choosing.
+type generatedLog struct {
+	*eventstore.Store
+	tb   testing.TB
+	conn *pgx.Conn
+}
+
+var generatedStart = time.Date(2025, 3, 1, 0, 0, 0, 0, time.UTC)
+
+// generateLog gives each of count messages one attempt. Endpoint n belongs to tenant "t(n % tenants)".
+func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duration) *generatedLog {
+	tb.Helper()
+	config, err := pgx.ParseConfig(pgtest.NewDatabase(tb))
+	require.NoError(tb, err)
+	_, err = migrations.Apply(tb.Context(), config)
+	require.NoError(tb, err)
+	keyring, err := secrets.ParseKeys(secrets.GenerateKey())
+	require.NoError(tb, err)
+	g := &generatedLog{tb: tb}
+	g.Store, err = eventstore.Open(tb.Context(), config, keyring, slog.New(slog.DiscardHandler))
+	require.NoError(tb, err)
+	tb.Cleanup(g.Close)
+	g.conn, err = pgx.ConnectConfig(tb.Context(), config)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { _ = g.conn.PgConn().Conn().Close() })
+
+	g.exec(`INSERT INTO hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
+		SELECT lpad(to_hex(n + 1), 32, '0')::uuid, n, n, n, now(), now(), gen_random_uuid(), 't' || n % $2::int, '{"status": "active"}'
+		FROM generate_series(0, $1::int - 1) n`, endpoints, tenants)
+	g.exec(`SELECT setseed(0.5)`)
+	g.exec(`INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, endpoint_id, cause, message, queued_at, started_at, duration_us, result)
+		SELECT e.* FROM (SELECT n, n % $2::int AS endpoint, $4::timestamptz + $5::interval / $1::int * n AS at, random() AS r, random() AS s
+		                 FROM generate_series(0, $1::int - 1) n) g,
+		LATERAL (VALUES
+			(2 * n + 1, at, gen_random_uuid(), 'message.published'::hookline.event_kind, 't' || endpoint % $3::int,
+			 NULL::uuid, NULL::int, NULL::int, NULL::timestamptz, NULL::timestamptz, NULL::int, NULL::hookline.delivery_status),
+			(2 * n + 2, at, gen_random_uuid(), 'attempt.finished', NULL, lpad(to_hex(endpoint + 1), 32, '0')::uuid,
+			 2 * n + 1 + (n % 11 = 0)::int, 2 * n + 1, at - interval '1 ms' * exp(12 * r ^ 4), at, (500 * exp(6 * s))::int,
+			 (CASE n % 13 WHEN 0 THEN 'failed' WHEN 1 THEN 'pending' ELSE 'succeeded' END)::hookline.delivery_status)) e`,
+		count, endpoints, tenants, generatedStart, span)
+	return g
+}
+
+func generatedEndpoint(n byte) engine.EndpointID { return engine.EndpointID{15: n + 1} }
+
+func (g *generatedLog) exec(sql string, args ...any) {
+	g.tb.Helper()
+	_, err := g.conn.Exec(g.tb.Context(), sql, args...)
+	require.NoError(g.tb, err)
+}
+
+func (g *generatedLog) count(from string) (count int) {
+	g.tb.Helper()
+	require.NoError(g.tb, g.conn.QueryRow(g.tb.Context(), `SELECT count(*) FROM `+from).Scan(&count))
+	return count
+}
+
+func (g *generatedLog) rollUp() {
+	for more := true; more; {
+		var err error
+		more, err = g.RollUpStats(g.tb.Context())
+		assert.NoError(g.tb, err)
+	}
+}
+
+// requireTally compares with what the events themselves say.
+func (g *generatedLog) requireTally(got *eventstore.Tally, q eventstore.StatsQuery, since, until time.Time) {
+	g.tb.Helper()
+	var (
+		want                 [4]int64
+		latencies, durations []time.Duration
+	)
+	require.NoError(g.tb, g.conn.QueryRow(g.tb.Context(), `
+		SELECT count(type.message), count(result), count(*) FILTER (WHERE result = 'succeeded'), count(*) FILTER (WHERE result = 'failed'),
+		       array_agg(started_at - queued_at + took) FILTER (WHERE result = 'succeeded' AND cause = e.message),
+		       array_agg(took) FILTER (WHERE took IS NOT NULL)
+		FROM hookline.events e LEFT JOIN hookline.endpoints p ON p.id = endpoint_id,
+		     LATERAL (SELECT e.tenant AS message, duration_us * interval '1 microsecond' AS took) type
+		WHERE occurred_at >= $1 AND occurred_at < $2 AND $3 IN ('', e.tenant, p.tenant) AND ($4 OR p.id = $5)`,
+		since, until, q.Tenant, q.Endpoint.IsZero(), [16]byte(q.Endpoint),
+	).Scan(&want[0], &want[1], &want[2], &want[3], &latencies, &durations))
+	require.Equal(g.tb, want, [4]int64{got.Messages, got.Attempts, got.Succeeded, got.FailedDeliveries}, "%+v from %s", q, since)
+	for histogram, values := range map[*eventstore.Histogram][]time.Duration{&got.Latency: latencies, &got.Duration: durations} {
+		slices.Sort(values)
+		for _, share := range []float64{0.5, 0.95, 0.99} {
+			estimate, known := histogram.Quantile(share)
+			require.Equal(g.tb, len(values) > 0, known)
+			if known {
+				require.InEpsilon(g.tb, values[int(math.Ceil(share*float64(len(values))))-1], estimate, 0.19)
+			}
+		}
+	}
+}
+
+func (g *generatedLog) requireStatsMatchEvents() {
+	g.tb.Helper()
+	for _, q := range []eventstore.StatsQuery{{}, {Tenant: "t1"}, {Tenant: "t1", Endpoint: generatedEndpoint(4)}, {Tenant: "unused"}} {
+		for _, shape := range [][3]time.Duration{ // since, until, step
+			{0, 6 * time.Hour, time.Hour},
+			{time.Hour, 4*time.Hour + 20*time.Minute, 2 * time.Hour},
+			{30 * time.Minute, 3 * time.Hour, time.Hour},
+			{2 * time.Hour, 2*time.Hour + 45*time.Minute, 7 * time.Minute},
+		} {
+			q.Period, q.Step = eventstore.Period{Since: generatedStart.Add(shape[0]), Until: generatedStart.Add(shape[1])}, shape[2]
+			stats, err := g.Stats(g.tb.Context(), q)
+			require.NoError(g.tb, err)
+			g.requireTally(&stats.Total, q, q.Period.Since, q.Period.Until)
+			for i := range stats.Steps {
+				g.requireTally(&stats.Steps[i], q, stats.Start(i), generatedStart.Add(min(shape[1], stats.Start(i+1).Sub(generatedStart))))
+			}
+		}
+	}
+	require.Zero(g.tb, g.count(`hookline.stats_differences()`))
+}
+
+func TestStatsMatchTheEventsWhereverTheRollupStands(t *testing.T) {
+	t.Parallel()
+	g := generateLog(t, 1500, 6, 3, 5*time.Hour)
+	g.requireStatsMatchEvents()
+	g.exec(`SELECT hookline.roll_up_stats(1333)`)
+	g.requireStatsMatchEvents()
+
+	var rivals sync.WaitGroup
+	for range 4 {
+		rivals.Go(g.rollUp)
+	}
+	rivals.Wait()
+	require.Equal(t, 1, g.count(`hookline.stats_offset WHERE through = 3000`))
+	g.requireStatsMatchEvents()
+}
+
+func TestDeletedEventsLeaveTheStats(t *testing.T) {
+	t.Parallel()
+	g := generateLog(t, 1500, 6, 3, 5*time.Hour)
+	g.exec(`SELECT hookline.roll_up_stats(2000)`)
+	g.exec(`DELETE FROM hookline.events WHERE position < 700 AND position % 50 <> 0`)
+	g.exec(`DELETE FROM hookline.events WHERE tenant = 't2' OR endpoint_id IN (SELECT id FROM hookline.endpoints WHERE tenant = 't2')`)
+	g.rollUp()
+	g.requireStatsMatchEvents()
+	require.Zero(t, g.count(`hookline.stats WHERE tenant = 't2'`))
+
+	g.exec(`DELETE FROM hookline.events`)
+	require.Zero(t, g.count(`hookline.stats`))
+}
+
+func TestDamagedStatsAreFoundAndRebuilt(t *testing.T) {
+	t.Parallel()
+	g := generateLog(t, 300, 6, 3, 5*time.Hour)
+	g.rollUp()
+	g.exec(`UPDATE hookline.stats SET latency = latency + 1 WHERE tenant = '' AND minutes = 60 AND start = $1`, generatedStart)
+	g.exec(`UPDATE hookline.stats SET tenant = 'stray' WHERE tenant = '' AND minutes = 1 AND start = $1`, generatedStart)
+	require.Equal(t, 3, g.count(`hookline.stats_differences()`), "one wrong, one missing and one surplus")
+	g.exec(`SELECT hookline.rebuild_stats()`)
+	require.Zero(t, g.count(`hookline.stats_differences()`))
+}
+
+// BenchmarkStats reports what the rollup costs per attempt, and the time of queries, over a million deliveries.
+func BenchmarkStats(b *testing.B) {
+	const deliveries, month = 1_000_000, 30 * 24 * time.Hour
+	for _, shape := range []struct {
+		name               string
+		endpoints, tenants int
+		span               time.Duration
+	}{
+		{"burst to 100 endpoints", 100, 1, 200 * time.Second},
+		{"burst to 10000 endpoints", 10_000, 1000, 200 * time.Second},
+		{"month of 1000 endpoints", 1000, 10, month},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			g := generateLog(b, deliveries, shape.endpoints, shape.tenants, shape.span)
+			started := time.Now()
+			g.rollUp()
+			rollup := time.Since(started)
+			period := eventstore.Period{Since: generatedStart, Until: generatedStart.Add(month)}
+			for scope, q := range map[string]eventstore.StatsQuery{
+				"all":           {Period: period, Step: time.Hour},
+				"all by minute": {Period: period, Step: 45 * time.Minute},
+				"tenant":        {Period: period, Step: time.Hour, Tenant: "t0"},
+				"endpoint":      {Period: period, Step: time.Hour, Tenant: "t0", Endpoint: generatedEndpoint(0)},
+			} {
+				b.Run(scope, func(b *testing.B) {
+					for b.Loop() {
+						_, err := g.Stats(b.Context(), q)
+						require.NoError(b, err)
+					}
+					b.ReportMetric(float64(rollup.Microseconds())/deliveries, "rollup-µs/attempt")
+				})
+			}
+		})
+	}
+}
