@@ -43,7 +43,9 @@ DECLARE
     c_tenant   text := p_change ->> 'tenant';
     c_endpoint uuid := p_change ->> 'endpoint_id';
     c_data     jsonb := coalesce(p_change -> 'data', '{}');
+    c_external text := c_data #>> '{settings,external_id}';
     present    hookline.endpoints;
+    taken      boolean;
 BEGIN
     IF EXISTS (SELECT FROM hookline.events WHERE id = c_id AND kind > 'attempt.finished') THEN
         RETURN 'repeat';
@@ -57,11 +59,20 @@ BEGIN
         END IF;
     END IF;
 
+    IF c_kind = 'tenant.deleted' THEN
+        IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
+            RETURN 'outdated';
+        END IF;
+    END IF;
+
     IF c_data ? 'settings' THEN
-        IF c_data #>> '{settings,external_id}' IS DISTINCT FROM present.external_id AND EXISTS (
-            SELECT FROM hookline.endpoints
-            WHERE tenant = c_tenant AND external_id = c_data #>> '{settings,external_id}' AND status <> 'deleted') THEN
-            RETURN 'external_id';
+        IF c_external IS NOT NULL AND c_external IS DISTINCT FROM present.external_id THEN
+            -- Planned each time: on an empty table the tenant's index looks as good as the right one.
+            EXECUTE 'SELECT EXISTS (SELECT FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> ''deleted'')'
+            INTO taken USING c_tenant, c_external;
+            IF taken THEN
+                RETURN 'external_id';
+            END IF;
         END IF;
         IF p_change ? 'sealed' THEN
             INSERT INTO hookline.sealed VALUES (c_id, c_endpoint, decode(p_change ->> 'sealed', 'base64'));
@@ -80,7 +91,7 @@ BEGIN
         UPDATE hookline.payloads SET data = NULL WHERE message_id = (c_data ->> 'message_id')::uuid;
         DELETE FROM hookline.responses WHERE message = (c_data ->> 'message')::bigint;
     END IF;
-    IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired') THEN
+    IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired', 'tenant.deleted') THEN
         INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
         VALUES (p_position, c_kind, c_endpoint,
                 CASE c_kind WHEN 'endpoint.deleted' THEN 0 ELSE (c_data ->> 'first_cause')::bigint END,
@@ -123,6 +134,7 @@ DECLARE
     ended_rows    tid[];
     settled       integer[];
     conflicts     integer[];
+    stale_keys    tid[];
     n             integer;
     change        jsonb;
     reason        text;
@@ -220,17 +232,24 @@ BEGIN
                  LATERAL (SELECT FROM hookline.payloads WHERE message_id = m.id LIMIT 1) p);
     END IF;
     IF check_keys THEN
-        SELECT known || array_agg(m.index::integer), array_agg(DISTINCT m.step) FILTER (WHERE k.fingerprint <> m.fingerprint)
-        INTO known, conflicts
+        -- A key from before its tenant's deletion counts for nothing, and makes way.
+        SELECT known || array_agg(m.index::integer) FILTER (WHERE NOT k.stale),
+               array_agg(DISTINCT m.step) FILTER (WHERE NOT k.stale AND k.fingerprint <> m.fingerprint),
+               array_agg(k.ctid) FILTER (WHERE k.stale)
+        INTO known, conflicts, stale_keys
         FROM unnest(m_step, m_tenant, m_key, m_fingerprint) WITH ORDINALITY AS m (step, tenant, key, fingerprint, index),
-             LATERAL (SELECT fingerprint FROM hookline.idempotency_keys WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
+             LATERAL (SELECT ctid, fingerprint, position < hookline.tenant_floor(tenant) AS stale
+                      FROM hookline.idempotency_keys WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
         WHERE m.key <> '';
+        IF stale_keys IS NOT NULL THEN
+            DELETE FROM hookline.idempotency_keys WHERE ctid = ANY (stale_keys);
+        END IF;
         IF conflicts IS NOT NULL THEN
             refused := refused || conflicts;
             reasons := reasons || array_fill('idempotency'::text, ARRAY[cardinality(conflicts)]);
         END IF;
         INSERT INTO hookline.idempotency_keys
-        SELECT tenant, key, id, timestamp, appended_at, fingerprint
+        SELECT tenant, key, id, timestamp, appended_at, fingerprint, message_base + index
         FROM unnest(m_step, m_tenant, m_key, m_id, m_timestamp, m_fingerprint)
              WITH ORDINALITY AS m (step, tenant, key, id, timestamp, fingerprint, index)
         WHERE key <> '' AND step <> ALL (refused) AND index <> ALL (known);
