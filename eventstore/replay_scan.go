@@ -27,6 +27,8 @@ type replayScan struct {
 	rule     *engine.ReplayRule
 	// The messages still to look at lie between these.
 	after, before engine.Position
+	// requested is the replay's own position, or beyond the log if it has none yet.
+	requested engine.Position
 }
 
 func (s *Store) newReplayScan(pool *pgxpool.Pool, tenant engine.Tenant, endpoint engine.EndpointID, plan *replayPlan) (*replayScan, error) {
@@ -67,8 +69,8 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*Event, e
 func (scan *replayScan) read(ctx context.Context, limit int) ([]Event, []engine.History, error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	rows, _ := scan.pool.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6)`,
-		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit)
+	rows, _ := scan.pool.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6, $7)`,
+		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit, scan.requested)
 	var (
 		events    []Event
 		histories []engine.History
@@ -91,7 +93,7 @@ func (s *Store) countReplay(ctx context.Context, e *engine.Endpoint, plan *repla
 	if err != nil {
 		return 0, 0, err
 	}
-	scan.before = plan.end(math.MaxInt64)
+	scan.before, scan.requested = plan.end(math.MaxInt64), math.MaxInt64
 	for done := false; !done && err == nil && (deadline.IsZero() || time.Now().Before(deadline)); {
 		done, err = scan.next(ctx, countStepSize, func(_ *Event, action engine.ReplayAction) {
 			matched++
@@ -131,7 +133,7 @@ func (r *Routing) stepReplay(ctx context.Context, task engine.Position) error {
 		if err != nil {
 			return err
 		}
-		scan.after, scan.before = max(plan.After, progress), plan.end(task)
+		scan.after, scan.before, scan.requested = max(plan.After, progress), plan.end(task), task
 		done, err = scan.next(ctx, replayStepSize, func(e *Event, action engine.ReplayAction) {
 			switch action {
 			case engine.ReplayQueue:
