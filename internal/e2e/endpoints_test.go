@@ -96,7 +96,8 @@ func TestConnectionsAreReusedAndDeletedEndpointsLeaveNothingBehind(t *testing.T)
 	if runtime.GOOS == "linux" {
 		before["process_open_fds"] = metric(t, server, "process_open_fds")
 	}
-	other, passing := server.Tenant(t), blackbox.NewReceiver(t)
+	// Kept alive, these connections would stay for the sender's idle timeout, which its own tests cover.
+	other, passing := server.Tenant(t), blackbox.NewReceiver(t, ok.WithHeader("Connection", "close"))
 	endpoints := endpointsAt(other, passing, 1000)
 	publishOne(other)
 	passing.WaitRequests(len(endpoints))

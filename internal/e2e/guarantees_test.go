@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -121,50 +122,50 @@ func flaky(seed uint64) blackbox.Answer {
 	})
 }
 
-func TestGuaranteeOrderIsKeptThroughFailuresAndKills(t *testing.T) {
+// deliverThroughTrouble sends 10,000 messages with 100 ordering keys to a flaky receiver, and kills
+// the server twice. It returns their ids as published and as first accepted, and each one's key.
+func deliverThroughTrouble(t *testing.T, ordering J) (published, accepted []string, keyOf map[string]string) {
+	t.Helper()
 	const count, keyCount = 10_000, 100
-	t.Parallel()
+	server, tenant, receiver := setUpAlone(t, flaky(2))
+	endpoint := tenant.Endpoint(receiver, ordering, noBreaker, retries(times(100, "10ms")...))
 	keys := make([]string, count)
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range keys {
 		keys[i] = strconv.Itoa(random.IntN(keyCount))
 	}
-	run := func(t *testing.T, ordering J) (published, accepted []string) {
-		t.Helper()
-		server, tenant, receiver := setUpAlone(t, flaky(2))
-		endpoint := tenant.Endpoint(receiver, ordering, noBreaker, retries(times(100, "10ms")...))
-		for third, messages := range slices.Collect(slices.Chunk(keyed(keys...), count/3+1)) {
-			published = append(published, tenant.PublishAll(messages...)...)
-			if third < 2 {
-				receiver.WaitRequests(len(published) - count/10)
-				server.Kill()
-				server.Restart()
-			}
-		}
-		receiver.WaitAccepted(published...)
-		endpoint.WaitField("health.pending", "0")
-		require.Greater(t, receiver.Count(), count*6/5, "the receiver was meant to fail often")
-		return published, receiver.Accepted()
-	}
 
-	t.Run("strict", func(t *testing.T) {
-		published, accepted := run(t, J{"ordering": "strict"})
-		requireOrder(t, published, accepted)
-	})
-	t.Run("key", func(t *testing.T) {
-		published, accepted := run(t, J{"ordering": "key", "max_in_flight": 32})
-		keyOf := map[string]string{}
-		want, got := map[string][]string{}, map[string][]string{}
-		for i, id := range published {
-			keyOf[id], want[keys[i]] = keys[i], append(want[keys[i]], id)
+	for messages := range slices.Chunk(keyed(keys...), count/3+1) {
+		published = append(published, tenant.PublishAll(messages...)...)
+		if len(published) < count {
+			receiver.WaitRequests(len(published) - count/10)
+			server.Kill()
+			server.Restart()
 		}
-		for _, id := range accepted {
-			got[keyOf[id]] = append(got[keyOf[id]], id)
-		}
-		for key := range want {
-			requireOrder(t, want[key], got[key])
-		}
-	})
+	}
+	receiver.WaitAccepted(published...)
+	endpoint.WaitField("health.pending", "0")
+	require.Greater(t, receiver.Count(), count*6/5, "the receiver was meant to fail often")
+
+	keyOf = map[string]string{}
+	for i, id := range published {
+		keyOf[id] = keys[i]
+	}
+	return published, receiver.Accepted(), keyOf
+}
+
+func TestGuaranteeStrictOrderIsKeptThroughFailuresAndKills(t *testing.T) {
+	published, accepted, _ := deliverThroughTrouble(t, J{"ordering": "strict"})
+	requireOrder(t, published, accepted)
+}
+
+func TestGuaranteeOrderPerKeyIsKeptThroughFailuresAndKills(t *testing.T) {
+	published, accepted, keyOf := deliverThroughTrouble(t, J{"ordering": "key", "max_in_flight": 32})
+	require.False(t, slices.Equal(published, accepted), "keys were meant to pass each other")
+	byKey := func(a, b string) int { return strings.Compare(keyOf[a], keyOf[b]) }
+	slices.SortStableFunc(published, byKey)
+	slices.SortStableFunc(accepted, byKey)
+	requireOrder(t, published, accepted)
 }
 
 func TestGuaranteeAReceiversTroubleIsItsOwn(t *testing.T) {

@@ -63,7 +63,7 @@ func TestAReplaySelectsByOutcomeTimeTypeAndID(t *testing.T) {
 }
 
 func TestAReplaySkipsWhatIsPendingAndRefusesUnknownMessages(t *testing.T) {
-	tenant, receiver := setUp(t)
+	server, tenant, receiver := setUpAlone(t)
 	earlier := publishOne(tenant)
 	endpoint := tenant.Endpoint(receiver, paused)
 	pending := publishOne(tenant)
@@ -72,7 +72,12 @@ func TestAReplaySkipsWhatIsPendingAndRefusesUnknownMessages(t *testing.T) {
 	require.Contains(t, refusal.Expect(http.StatusUnprocessableEntity).Str("detail"), unknown)
 	endpoint.WaitDeliveries("paused")
 
-	done := replay(t, endpoint, J{"select": "all", "resume": true})
+	// The resumed delivery ends before the replay gets to look at it.
+	release := blockRouter(t, server)
+	id := endpoint.Post("/replays", J{"select": "all", "resume": true}).Expect(http.StatusAccepted).Str("id")
+	endpoint.WaitDeliveries("succeeded")
+	release()
+	done := waitReplay(t, endpoint, id)
 	require.Equal(t, []int{2, 1, 1}, []int{done.Int("matched"), done.Int("queued"), done.Int("skipped")})
 	endpoint.WaitDeliveries("succeeded", "succeeded")
 	require.Equal(t, []string{pending, earlier}, receiver.IDs(), "a replay queues behind the backlog")
