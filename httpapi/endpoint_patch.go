@@ -80,15 +80,22 @@ func mergeFields(fields *apitypes.EndpointFields, patch []byte) (given map[strin
 	switch kind := given["metadata"].Kind(); {
 	case kind == 'n':
 		fields.Metadata = nil
-	case kind == 0:
+	case kind == 0 || sameJSON(metadata, fields.Metadata): // merging it with itself would drop its nulls
 		fields.Metadata = metadata
-	case kind == '{' && jsontext.Value(metadata).Kind() == '{' && !bytes.Equal(metadata, fields.Metadata):
+	case kind == '{' && jsontext.Value(metadata).Kind() == '{':
 		if isTooDeep(fields.Metadata) { // merging takes time by the square of the depth
 			return nil, tooDeep("metadata")
 		}
 		fields.Metadata, err = jsonpatch.MergePatch(metadata, fields.Metadata)
 	}
 	return given, err
+}
+
+// sameJSON ignores spaces, escapes and the order of names. Numbers must be spelled alike.
+func sameJSON(a, b []byte) bool {
+	x, errX := jsontext.AppendFormat(nil, a, jsontext.ReorderRawObjects(true))
+	y, errY := jsontext.AppendFormat(nil, b, jsontext.ReorderRawObjects(true))
+	return errX == nil && errY == nil && bytes.Equal(x, y)
 }
 
 // mergeHeaders lets a name in the patch replace or remove a header that is spelled in another case.

@@ -1,0 +1,210 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+type documentedOperation struct {
+	Scopes   []string          `json:"x-scopes"`
+	Security []json.RawMessage `json:"security"`
+}
+
+// scopesByContract says, without looking at the routes' own declarations, which tokens of a tenant may call one.
+func scopesByContract(method, path string) []string {
+	rest, inTenant := strings.CutPrefix(path, tenantPath+"/")
+	switch {
+	case !inTenant, strings.HasPrefix(rest, "tokens"), strings.HasPrefix(rest, "sources"), strings.HasSuffix(rest, "/payload"):
+		return nil
+	case method == http.MethodPost && (rest == "messages" || rest == "messages/batch"):
+		return []string{"publish"}
+	case method == http.MethodGet:
+		return []string{"read", "manage"}
+	default:
+		return []string{"manage"}
+	}
+}
+
+func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
+	f := newFixture(t)
+	own, foreign := map[string]string{}, map[string]string{}
+	for _, scope := range []string{"publish", "read", "manage"} {
+		own[scope] = f.createToken(acme, `{"scope":"`+scope+`"}`).Token
+		foreign[scope] = f.createToken("/v1/tenants/Acme", `{"scope":"`+scope+`"}`).Token
+	}
+	global := f.createToken("/v1", `{"scope":"publish"}`).Token
+	document := decode[struct {
+		Paths map[string]map[string]documentedOperation `json:"paths"`
+	}](f.as("").get("/openapi.json"), http.StatusOK)
+	require.Contains(t, document.Paths, tenantPath+"/messages/batch")
+
+	parameters := regexp.MustCompile(`\{\w+\}`)
+	for template, operations := range document.Paths {
+		for method, operation := range operations {
+			method = strings.ToUpper(method)
+			// A source checks its sender by its own secret.
+			if slices.Contains([]string{"/healthz", "/readyz", "/openapi.json", "/in/{id}"}, template) {
+				assert.Empty(t, operation.Security, template)
+				continue
+			}
+			scopes := scopesByContract(method, template)
+			assert.NotEmpty(t, operation.Security, template)
+			assert.ElementsMatch(t, scopes, operation.Scopes, "%s %s", method, template)
+			try := func(key, tenant string) *response {
+				return f.as(key).call(method, parameters.ReplaceAllString(strings.Replace(template, "{tenant}", tenant, 1), "x"), "")
+			}
+			expect := func(allowed bool, r *response) {
+				if allowed {
+					assert.NotContains(t, []int{http.StatusUnauthorized, http.StatusForbidden}, r.status, r.request)
+				} else {
+					r.refused(http.StatusForbidden, apitypes.CodeForbidden, "")
+				}
+			}
+			for _, key := range []string{"", "wrong", adminKey + "x", tokenPrefix + "madeup"} {
+				r := try(key, "acme")
+				r.refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+				assert.Equal(t, "Bearer", r.header.Get("WWW-Authenticate"))
+			}
+			for scope := range own {
+				expect(slices.Contains(scopes, scope), try(own[scope], "acme"))
+				expect(false, try(foreign[scope], "acme"))
+			}
+			expect(slices.Contains(scopes, "publish"), try(global, "acme"))
+			expect(false, try(global, "_system"))
+			expect(true, try(adminKey, "unused"))
+		}
+	}
+}
+
+func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
+	f := newFixture(t)
+	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
+	receipt := f.publish(plainMessage)
+	message := acme + "/messages/" + receipt.ID.String()
+	replay := endpoint + "/replays/" + decode[apitypes.Replay](f.post(endpoint+"/replays", `{"select":"all"}`), http.StatusAccepted).ID.String()
+	token := f.createToken(acme, `{"scope":"read"}`)
+	other := func(path string) string { return strings.Replace(path, "acme", "other", 1) }
+
+	for _, path := range []string{message, endpoint, endpoint + "/deliveries", endpoint + "/replays", replay} {
+		f.get(other(path)).notFound()
+		f.as(token.Token).get(path).is(http.StatusOK)
+	}
+	for _, path := range []string{message + "/payload", endpoint, replay, acme + "/tokens/" + token.ID.String()} {
+		f.delete(other(path)).notFound()
+	}
+	f.patch(other(endpoint), `{}`).notFound()
+	f.post(other(endpoint)+"/test", ``).notFound()
+	f.post(other(endpoint)+"/secret/rotate", ``).notFound()
+	f.post(other(endpoint)+"/replays", `{"select":"all"}`).notFound()
+	theirs := decode[apitypes.Endpoint](f.post("/v1/tenants/other/endpoints", `{"url":"`+nowhere+`","status":"paused"}`), http.StatusCreated)
+	f.post("/v1/tenants/other/endpoints/"+theirs.ID.String()+"/replays", `{"message_ids":["`+receipt.ID.String()+`"]}`).invalid("message_ids[0]")
+}
+
+func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
+	f := newFixture(t)
+	portal := f.createToken(acme, `{"scope":"manage","name":"Support","expires_in":"1h"}`)
+	assert.Equal(t, "https://hooks.example.com/ui/portal#token="+portal.Token, portal.PortalURL)
+	assert.Equal(t, time.Hour, portal.ExpiresAt.Sub(portal.CreatedAt))
+	global := f.createToken("/v1", `{"scope":"publish"}`)
+	assert.Empty(t, global.PortalURL)
+
+	var rows string
+	require.NoError(t, f.connect().QueryRow(t.Context(), `SELECT string_agg(t::text || encode(hash, 'escape'), '') FROM hookline.tokens t`).Scan(&rows))
+	assert.NotContains(t, rows, strings.TrimPrefix(portal.Token, tokenPrefix))
+
+	portal.Token, portal.PortalURL, global.Token = "", "", ""
+	assert.Equal(t, []apitypes.Token{portal}, list[apitypes.Token](f, acme+"/tokens"))
+	assert.Equal(t, []apitypes.Token{global, portal}, list[apitypes.Token](f, "/v1/tokens"))
+
+	f.post("/v1/tokens", `{"scope":"manage"}`).invalid("scope")
+	for body, field := range map[string]string{
+		`{}`: "scope", `{"scope":"admin"}`: "scope", `{"scope":"read","expires_in":"0s"}`: "expires_in",
+		`{"scope":"read","expires_in":3600}`: "expires_in", `{"scope":"read","name":"\u0000"}`: "name",
+	} {
+		f.post(acme+"/tokens", body).invalid(field)
+	}
+}
+
+func TestRevocationHoldsAtOnceHereAndWithinASecondElsewhere(t *testing.T) {
+	here := newFixture(t)
+	elsewhere := here.peer()
+	token, bystander := here.createToken(acme, `{"scope":"read"}`), here.createToken(acme, `{"scope":"read"}`)
+	elsewhere.as(token.Token).get(acme + "/messages").is(http.StatusOK)
+	here.as(token.Token).get(acme + "/messages").is(http.StatusOK)
+
+	here.delete(acme + "/tokens/" + token.ID.String()).is(http.StatusNoContent)
+	here.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	here.as(bystander.Token).get(acme + "/messages").is(http.StatusOK)
+	time.Sleep(time.Second) // the promise itself, which a slow machine only makes easier to keep
+	elsewhere.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+
+	here.delete("/v1/tokens/" + token.ID.String()).notFound()
+	here.delete("/v1/tokens/" + bystander.ID.String()).is(http.StatusNoContent)
+	here.as(bystander.Token).get(acme + "/messages").is(http.StatusUnauthorized)
+}
+
+func TestExpiredTokenIsToldSo(t *testing.T) {
+	f := newFixture(t)
+	token := f.createToken(acme, `{"scope":"publish","expires_in":"1us"}`)
+	f.as(token.Token).post(acme+"/messages", plainMessage).refused(http.StatusUnauthorized, apitypes.CodeTokenExpired, "")
+}
+
+func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
+	f := newFixture(t)
+	// The requests are refused after the check of the token and before the database, so they outrun the rate.
+	passed := func(scope, method string) (count int, last *response) {
+		caller := f.as(f.createToken(acme, `{"scope":"`+scope+`"}`).Token)
+		for ; count < 5*tokenBurst; count++ {
+			if last = caller.call(method, acme+"/messages?limit=0", ""); last.status == http.StatusTooManyRequests {
+				break
+			}
+		}
+		return count, last
+	}
+	for _, scope := range []string{"read", "manage"} {
+		count, last := passed(scope, http.MethodGet)
+		assert.GreaterOrEqual(t, count, tokenBurst)
+		last.refused(http.StatusTooManyRequests, apitypes.CodeRateLimited, "")
+		assert.Equal(t, "1", last.header.Get("Retry-After"))
+	}
+	count, _ := passed("publish", http.MethodPost)
+	assert.Equal(t, 5*tokenBurst, count)
+}
+
+func TestDocumentIsCompleteInItself(t *testing.T) {
+	text := newFixture(t).as("").get("/openapi.json")
+	document := decode[struct {
+		OpenAPI    string
+		Components struct{ Schemas map[string]json.RawMessage }
+		Paths      map[string]map[string]struct {
+			RequestBody json.RawMessage
+			Parameters  []struct{ Name, In string }
+		}
+	}](text, http.StatusOK)
+	assert.Equal(t, "3.1.0", document.OpenAPI)
+	for _, reference := range regexp.MustCompile(`"\$ref":"([^"]*)"`).FindAllStringSubmatch(text.body, -1) {
+		assert.NotNil(t, document.Components.Schemas[strings.TrimPrefix(reference[1], "#/components/schemas/")], reference[1])
+	}
+	for path, operations := range document.Paths {
+		for method, operation := range operations {
+			assert.Equal(t, method == "post" || method == "patch", operation.RequestBody != nil, "%s %s", method, path)
+			unexplained := path
+			for _, parameter := range operation.Parameters {
+				if parameter.In == "path" {
+					unexplained = strings.Replace(unexplained, "{"+parameter.Name+"}", "", 1)
+				}
+			}
+			assert.NotContains(t, unexplained, "{", "%s %s", method, path)
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package httpapi
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/internal/pgtest"
+)
+
+// startPost sends a request's head and the start of its body, and leaves the connection open.
+func (f *fixture) startPost(path, framing, start string) net.Conn {
+	f.t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
+	require.NoError(f.t, err)
+	f.t.Cleanup(func() { conn.Close() })
+	require.NoError(f.t, conn.SetDeadline(time.Now().Add(patience)))
+	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: hookline\r\nAuthorization: Bearer %s\r\n%s\r\n\r\n%s", path, f.key, framing, start)
+	require.NoError(f.t, err)
+	return conn
+}
+
+func (f *fixture) readAnswer(conn net.Conn) *response {
+	f.t.Helper()
+	answer, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	require.NoError(f.t, err)
+	defer answer.Body.Close()
+	text, err := io.ReadAll(answer.Body)
+	require.NoError(f.t, err)
+	return &response{t: f.t, status: answer.StatusCode, header: answer.Header, body: string(text)}
+}
+
+func TestOversizedBodyIsRefusedBeforeItEnds(t *testing.T) {
+	f := newFixture(t, func(o *Options) { o.MaxPayload = 100 })
+	for _, path := range []string{"/messages", "/messages/batch", "/endpoints"} {
+		f.readAnswer(f.startPost(acme+path, "Content-Length: 1000000000", "{")).refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "")
+	}
+	const chunk = 2 * envelopeBytes
+	f.readAnswer(f.startPost(acme+"/messages", "Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n", chunk, strings.Repeat(" ", chunk)))).
+		refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "")
+}
+
+func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	silent := f.startPost(acme+"/endpoints", "Content-Length: 1000", "")
+	stranger := f.as("wrong").startPost(acme+"/messages", "Content-Length: 1000", "{")
+	dripping := f.startPost(acme+"/messages", "Content-Length: 100000", "{")
+	go func() {
+		for range time.Tick(300 * time.Millisecond) {
+			if _, err := dripping.Write([]byte(" ")); err != nil {
+				return
+			}
+		}
+	}()
+	broken := f.startPost(acme+"/messages", "Content-Length: 1000", plainMessage)
+	require.NoError(t, broken.(*net.TCPConn).CloseWrite())
+
+	f.readAnswer(broken).refused(http.StatusBadRequest, apitypes.CodeIncompleteBody, "")
+	f.readAnswer(dripping).refused(http.StatusRequestTimeout, apitypes.CodeBodyTimeout, "")
+	f.readAnswer(silent).refused(http.StatusRequestTimeout, apitypes.CodeBodyTimeout, "")
+	f.readAnswer(stranger).refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	assert.Empty(t, list[apitypes.Message](f, acme+"/messages"))
+}
+
+func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnes(t *testing.T) {
+	f := newFixture(t)
+	f.api.bodies.limit = 400 << 10
+	large := `{"type":"a","data":"` + strings.Repeat("x", 200<<10) + `"}`
+	holder := f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:len(large)-1])
+	f.await("the first body to be held", func() bool { return f.api.bodies.held.Load() > int64(len(large)) })
+
+	refused := f.readAnswer(f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:smallBodyBytes]))
+	refused.refused(http.StatusTooManyRequests, apitypes.CodeOverloaded, "")
+	assert.Equal(t, "1", refused.header.Get("Retry-After"))
+	f.publish(plainMessage)
+
+	_, err := holder.Write([]byte("}"))
+	require.NoError(t, err)
+	f.readAnswer(holder).is(http.StatusAccepted)
+	f.await("the budget to be free", func() bool { return f.api.bodies.held.Load() == 0 })
+	f.publish(large)
+}
+
+func TestUnknownRoutesAreProblemsToo(t *testing.T) {
+	f := newFixture(t)
+	f.get("/v1/nothing").notFound()
+	f.get("/v1/tenants//messages").notFound()
+	f.as("").get("/nothing").notFound()
+	f.as("").get("/v1/nothing").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	wrong := f.call(http.MethodPut, acme+"/endpoints/ep_1", "{}")
+	wrong.refused(http.StatusMethodNotAllowed, apitypes.CodeMethodNotAllowed, "")
+	assert.Equal(t, "GET, PATCH, DELETE", wrong.header.Get("Allow"))
+	f.call(http.MethodGet, acme+"/messages", "", "Accept", "text/html").is(http.StatusOK)
+}
+
+func TestWithoutTheDatabaseTheAnswerIs503(t *testing.T) {
+	database := pgtest.NewServer(t)
+	f := newFixtureOn(t, database.URL())
+	token := f.createToken(acme, `{"scope":"publish"}`)
+	f.as("").get("/readyz").is(http.StatusOK)
+
+	database.Stop()
+	for _, r := range []*response{
+		f.post(acme+"/messages", plainMessage), f.get(acme + "/messages"), f.as("").get("/readyz"), f.as(token.Token).post(acme+"/messages", plainMessage),
+	} {
+		assert.NotContains(t, r.refused(http.StatusServiceUnavailable, apitypes.CodeUnavailable, "").Detail, "127.0.0.1")
+		assert.Equal(t, "1", r.header.Get("Retry-After"))
+	}
+	f.as("").get("/healthz").is(http.StatusOK)
+
+	database.Start()
+	f.await("readiness", func() bool { return f.get("/readyz").status == http.StatusOK })
+	f.await("publishing", func() bool {
+		return f.as(token.Token).post(acme+"/messages", plainMessage).status == http.StatusAccepted
+	})
+}
