@@ -22,6 +22,7 @@ type metrics struct {
 	deliveryLatency metric.Float64Histogram
 	unmatched       metric.Int64Counter
 	liveActors      metric.Int64UpDownCounter
+	leases          metric.Int64UpDownCounter
 
 	outcomes map[engine.DeliveryStatus][]metric.AddOption
 }
@@ -34,7 +35,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	m := &metrics{outcomes: map[engine.DeliveryStatus][]metric.AddOption{
 		engine.Succeeded: labelled("succeeded"), engine.Pending: labelled("retrying"), engine.Failed: labelled("failed"),
 	}}
-	var errs [5]error
+	var errs [6]error
 	m.attempts, errs[0] = meter.Int64Counter("hookline.attempts", metric.WithUnit("{attempt}"),
 		metric.WithDescription("Attempts, by what became of the delivery."))
 	m.attemptDuration, errs[1] = meter.Float64Histogram("hookline.attempt.duration", metric.WithUnit("s"),
@@ -46,6 +47,8 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
 	m.liveActors, errs[4] = meter.Int64UpDownCounter("hookline.actors", metric.WithUnit("{actor}"),
 		metric.WithDescription("Endpoint actors that are running."))
+	m.leases, errs[5] = meter.Int64UpDownCounter("hookline.leases.held", metric.WithUnit("{lease}"),
+		metric.WithDescription("Leases that this node holds: of 16 partitions and the router."))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -56,6 +59,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	}
 	m.unmatched.Add(ctx, 0)
 	m.liveActors.Add(ctx, 0)
+	m.leases.Add(ctx, 0)
 	return m, nil
 }
 

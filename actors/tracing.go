@@ -33,28 +33,8 @@ func newTracing(provider trace.TracerProvider) *tracing {
 	return &tracing{tracer: provider.Tracer(instrumentationScope), off: off}
 }
 
-// traceparentCarrier carries that one header, without a map.
-type traceparentCarrier struct{ value string }
-
-const traceparentKey = "traceparent"
-
-func (c *traceparentCarrier) Keys() []string { return []string{traceparentKey} }
-
-func (c *traceparentCarrier) Get(key string) string {
-	if key == traceparentKey {
-		return c.value
-	}
-	return ""
-}
-
-func (c *traceparentCarrier) Set(key, value string) {
-	if key == traceparentKey {
-		c.value = value
-	}
-}
-
 func continuing(traceparent string) context.Context {
-	return propagation.TraceContext{}.Extract(context.Background(), &traceparentCarrier{traceparent})
+	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
 }
 
 // routed records the time from a message's append to the commit of its deliveries.
@@ -62,8 +42,10 @@ func (t *tracing) routed(e *eventstore.Event, deliveries int, now time.Time) {
 	if t.off || e.Traceparent == "" {
 		return
 	}
-	_, span := t.tracer.Start(continuing(e.Traceparent), "route", trace.WithTimestamp(e.OccurredAt),
-		trace.WithAttributes(attribute.Int("hookline.deliveries", deliveries)))
+	_, span := t.tracer.Start(continuing(e.Traceparent), "route", trace.WithTimestamp(notAfter(e.OccurredAt, now)))
+	if span.IsRecording() {
+		span.SetAttributes(attribute.String("messaging.message.id", e.MessageID.String()), attribute.Int("hookline.deliveries", deliveries))
+	}
 	span.End(trace.WithTimestamp(now))
 }
 
@@ -85,31 +67,44 @@ func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engi
 	}
 	ctx, span := t.tracer.Start(parent, "attempt", options...)
 	if span.IsRecording() {
+		host, port := to.target.Server() // url.full is left out: a path may be a secret
 		span.SetAttributes(
 			attribute.String("http.request.method", "POST"),
-			attribute.Int("http.request.resend_count", d.Attempts),
+			attribute.String("server.address", host),
+			attribute.Int("server.port", port),
 			attribute.String("messaging.message.id", m.ID.String()),
 			attribute.String("hookline.tenant", string(to.tenant)),
 			attribute.String("hookline.endpoint.id", to.id.String()),
 			attribute.String("hookline.message.type", string(m.Type)),
 		)
+		if d.Attempts > 0 {
+			span.SetAttributes(attribute.Int("http.request.resend_count", d.Attempts))
+		}
 	}
-	var carrier traceparentCarrier
+	var carrier engine.TraceCarrier
 	propagation.TraceContext{}.Inject(ctx, &carrier)
-	return span, carrier.value
+	return span, carrier.Traceparent
 }
 
-// waited covers the time in the queue: from routing, or from when the retry fell due.
+// waited covers the time in the queue: from acceptance, or from when the retry fell due.
 func (t *tracing) waited(parent context.Context, to *destination, attempt *engine.Attempt) {
 	since := attempt.Delivery.QueuedAt
 	if !attempt.Delivery.DueAt.IsZero() {
 		since = attempt.Delivery.DueAt
 	}
-	_, span := t.tracer.Start(parent, "wait", trace.WithTimestamp(since))
+	_, span := t.tracer.Start(parent, "wait", trace.WithTimestamp(notAfter(since, attempt.StartedAt)))
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("hookline.endpoint.id", to.id.String()))
 	}
 	span.End(trace.WithTimestamp(attempt.StartedAt))
+}
+
+// notAfter keeps a span from ending before it starts when the database's clock is ahead of this one.
+func notAfter(start, end time.Time) time.Time {
+	if start.After(end) {
+		return end
+	}
+	return start
 }
 
 func endAttempt(span trace.Span, attempt *engine.Attempt) {

@@ -26,6 +26,8 @@ const (
 type Target struct {
 	endpoint EndpointID
 	url      string
+	host     string
+	port     int
 	format   Format
 	timeout  time.Duration
 	// headers are the same on every request.
@@ -34,6 +36,11 @@ type Target struct {
 	signers []signer
 	legacy  LegacySignature
 }
+
+var defaultPorts = map[string]int{"http": 80, "https": 443}
+
+// Server returns the part of the URL that is no secret.
+func (t *Target) Server() (host string, port int) { return t.host, t.port }
 
 // NewTarget prepares all that the endpoint's requests have in common.
 func NewTarget(e *Endpoint) (*Target, error) {
@@ -47,6 +54,10 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		format:   e.Format,
 		timeout:  time.Duration(e.Timeout),
 		headers:  []Header{{"Content-Type", "application/json"}},
+	}
+	t.host, t.port = address.Hostname(), defaultPorts[address.Scheme]
+	if port, err := strconv.Atoi(address.Port()); err == nil {
+		t.port = port
 	}
 	if user := address.User; user != nil {
 		password, _ := user.Password()

@@ -28,6 +28,14 @@ func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Rec
 	if len(messages) == 0 {
 		return nil, nil
 	}
+	spans := s.instruments.startAppend(messages)
+	receipts, stored, err := s.publish(ctx, messages)
+	s.instruments.endAppend(spans, len(messages), stored, err)
+	return receipts, err
+}
+
+// publish also returns how many of the messages were new.
+func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receipts []Receipt, stored int, err error) {
 	r := &request{}
 	for _, m := range messages {
 		if m.ID.IsZero() {
@@ -37,30 +45,38 @@ func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Rec
 		}
 		m.Timestamp = m.Timestamp.UTC().Truncate(time.Microsecond) // as it will be read back
 	}
-	var err error
+	identified := r.mayBeStored
 	if r.messages, err = withoutRepeatedKeys(messages); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	release, err := s.admission.admit(ctx, r.messages)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	err = s.appender.await(ctx, r, release)
 	if err != nil && !errors.Is(err, ErrIdempotencyConflict) {
-		return nil, err
+		return nil, 0, err
 	}
 
-	receipts := make([]Receipt, len(messages))
+	receipts = make([]Receipt, len(messages))
 	for i, m := range messages {
 		receipts[i] = Receipt{ID: m.ID, Timestamp: m.Timestamp}
 	}
 	if len(r.known) == 0 && len(r.messages) == len(messages) {
-		return receipts, nil
+		return receipts, len(messages), nil
 	}
 	if lookupErr := s.findFirstUses(ctx, messages, receipts); lookupErr != nil {
-		return nil, lookupErr
+		return nil, 0, lookupErr
 	}
-	return receipts, err
+	if identified {
+		return receipts, len(r.messages) - len(r.known), err
+	}
+	for _, receipt := range receipts { // one that is known under the id made here was stored by a try whose reply was lost
+		if !receipt.Duplicate {
+			stored++
+		}
+	}
+	return receipts, stored, err
 }
 
 // KeyConflictError is ErrIdempotencyConflict for the message at Index.

@@ -46,6 +46,10 @@ type Store struct {
 	admission *admission
 	cache     *messageCache
 	feed      *feed
+	// retention is zero if everything is kept.
+	retention time.Duration
+
+	instruments *instruments
 }
 
 // Open connects to a migrated database, and checks that the sealer opens its secrets.
@@ -63,6 +67,9 @@ func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.
 			s.closePools()
 		}
 	}()
+	if err := s.awaitRebuild(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.checkKeys(ctx); err != nil {
 		return nil, err
 	}
@@ -94,6 +101,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 
 // Close stops the appender, failing what it still holds, and disconnects.
 func (s *Store) Close() {
+	s.instruments.close()
 	s.appender.stop()
 	s.closePools()
 }

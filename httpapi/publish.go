@@ -116,7 +116,7 @@ func (a *api) publish(r *http.Request, messages []*engine.Message) ([]eventstore
 	receipts, err := a.Store.Publish(r.Context(), messages...)
 	endPublish(span, messages, receipts, err)
 	if err == nil {
-		a.instruments.countPublished(r.Context(), receipts, time.Since(started))
+		a.instruments.publishDuration.Record(r.Context(), time.Since(started).Seconds())
 	}
 	return receipts, err
 }

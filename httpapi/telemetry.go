@@ -22,17 +22,15 @@ import (
 
 const (
 	instrumentationName = "github.com/hookline/hookline/httpapi"
-	traceparentHeader   = "traceparent"
 	outageLogInterval   = 10 * time.Second
 )
 
 type instruments struct {
 	// tracer is nil when tracing is off.
-	tracer               trace.Tracer
-	accepted, duplicates metric.Int64Counter
-	problems             metric.Int64Counter
-	publishDuration      metric.Float64Histogram
-	logOutage            rate.Sometimes
+	tracer          trace.Tracer
+	problems        metric.Int64Counter
+	publishDuration metric.Float64Histogram
+	logOutage       rate.Sometimes
 }
 
 func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (*instruments, error) {
@@ -44,14 +42,10 @@ func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (
 		meters = metricnoop.NewMeterProvider()
 	}
 	meter := meters.Meter(instrumentationName)
-	var errs [4]error
-	i.accepted, errs[0] = meter.Int64Counter("hookline.api.messages.accepted", metric.WithUnit("{message}"),
-		metric.WithDescription("New messages stored through the API."))
-	i.duplicates, errs[1] = meter.Int64Counter("hookline.api.messages.duplicate", metric.WithUnit("{message}"),
-		metric.WithDescription("Messages whose idempotency key was known."))
-	i.problems, errs[2] = meter.Int64Counter("hookline.api.problems", metric.WithUnit("{request}"),
+	var errs [2]error
+	i.problems, errs[0] = meter.Int64Counter("hookline.api.problems", metric.WithUnit("{request}"),
 		metric.WithDescription("Requests that were refused or failed, by the problem's code."))
-	i.publishDuration, errs[3] = meter.Float64Histogram("hookline.api.publish.duration", metric.WithUnit("s"),
+	i.publishDuration, errs[1] = meter.Float64Histogram("hookline.api.publish.duration", metric.WithUnit("s"),
 		metric.WithDescription("From a valid publish request to its commit."),
 		metric.WithExplicitBucketBoundaries(.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10))
 	return i, errors.Join(errs[:]...)
@@ -59,20 +53,6 @@ func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (
 
 func (i *instruments) countProblem(ctx context.Context, code apitypes.Code) {
 	i.problems.Add(ctx, 1, metric.WithAttributes(attribute.String("code", string(code))))
-}
-
-func (i *instruments) countPublished(ctx context.Context, receipts []eventstore.Receipt, took time.Duration) {
-	var duplicates int64
-	for _, receipt := range receipts {
-		if receipt.Duplicate {
-			duplicates++
-		}
-	}
-	if duplicates > 0 {
-		i.duplicates.Add(ctx, duplicates)
-	}
-	i.accepted.Add(ctx, int64(len(receipts))-duplicates)
-	i.publishDuration.Record(ctx, took.Seconds())
 }
 
 // startPublish gives the messages the trace context that their deliveries
@@ -85,10 +65,10 @@ func (i *instruments) startPublish(r *http.Request, messages []*engine.Message) 
 	if i.tracer != nil {
 		ctx, span = i.tracer.Start(ctx, "publish", trace.WithSpanKind(trace.SpanKindProducer))
 	}
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
+	var carrier engine.TraceCarrier
+	propagation.TraceContext{}.Inject(ctx, &carrier)
 	for _, m := range messages {
-		m.Traceparent = carrier[traceparentHeader]
+		m.Traceparent = carrier.Traceparent
 	}
 	return span
 }
@@ -98,24 +78,32 @@ func endPublish(span trace.Span, messages []*engine.Message, receipts []eventsto
 		return
 	}
 	defer span.End()
-	span.SetAttributes(attribute.String("hookline.tenant", string(messages[0].Tenant)))
+	attributes := append(make([]attribute.KeyValue, 0, 7), // set at once, since each call locks and grows
+		attribute.String("messaging.system", "hookline"),
+		attribute.String("messaging.operation.name", "publish"),
+		attribute.String("messaging.operation.type", "send"),
+		attribute.String("hookline.tenant", string(messages[0].Tenant)))
 	if len(messages) > 1 {
-		span.SetAttributes(attribute.Int("hookline.batch.size", len(messages)))
+		attributes = append(attributes, attribute.Int("messaging.batch.message_count", len(messages)))
 	} else {
-		span.SetAttributes(attribute.String("hookline.message.type", string(messages[0].Type)))
+		attributes = append(attributes, attribute.String("hookline.message.type", string(messages[0].Type)))
 	}
 	switch {
-	case err != nil: // its text may name the database
+	case err != nil: // its text may name the database; the span append has the reason
+		attributes = append(attributes, attribute.String("error.type", "not_confirmed"))
 		span.SetStatus(codes.Error, "the store did not confirm the messages")
 	case len(messages) == 1:
-		span.SetAttributes(attribute.String("hookline.message.id", receipts[0].ID.String()),
-			attribute.Bool("hookline.message.duplicate", receipts[0].Duplicate))
+		attributes = append(attributes, attribute.String("messaging.message.id", receipts[0].ID.String()))
+		if receipts[0].Duplicate {
+			attributes = append(attributes, attribute.Bool("hookline.message.duplicate", true))
+		}
 	}
+	span.SetAttributes(attributes...)
 }
 
 // traceID returns the id of the trace that a traceparent belongs to, or "".
 func traceID(traceparent string) string {
-	ctx := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{traceparentHeader: traceparent})
+	ctx := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
 		return span.TraceID().String()
 	}

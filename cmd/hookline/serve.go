@@ -93,7 +93,7 @@ func (s *server) start(ctx context.Context) error {
 	s.closers = append(s.closers, func() error { _ = listener.Close(); return nil }) // the HTTP server may have closed it
 	s.url = localURL(listener.Addr().String())
 
-	for _, step := range []func(context.Context) error{s.startTelemetry, s.openStore, s.startDelivery, s.startProfiler} {
+	for _, step := range []func(context.Context) error{s.startTelemetry, s.openStore, s.startDelivery, s.startOutbox, s.startProfiler} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -153,6 +153,12 @@ func (s *server) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() error { s.store.Close(); return nil })
+	if err := s.store.Instrument(s.telemetry.TracerProvider, s.telemetry.MeterProvider); err != nil {
+		return err
+	}
+	if s.settings.Delivery != "off" { // a restored copy keeps what it was restored for
+		s.store.Retain(time.Duration(s.settings.Retention))
+	}
 	resealed, err := s.store.Reseal(ctx)
 	if resealed > 0 {
 		s.log.Info("encrypted the stored secrets with the first key", "count", resealed)
@@ -178,6 +184,7 @@ func (s *server) startDelivery(context.Context) error {
 		Store: s.store, Sender: s.sender, DeliveryOff: s.settings.Delivery == "off",
 		MaxInFlight: sockets.inFlight, DisableAfter: time.Duration(s.settings.DisableAfter),
 		Log: s.log, TracerProvider: s.telemetry.TracerProvider, MeterProvider: s.telemetry.MeterProvider,
+		Cluster: s.settings.cluster(s.keyring),
 	})
 	if err != nil {
 		return err

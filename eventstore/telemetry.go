@@ -1,0 +1,133 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/hookline/hookline/engine"
+)
+
+const instrumentationScope = "github.com/hookline/hookline/eventstore"
+
+// refusal says why a publish was not confirmed.
+type refusal string
+
+const (
+	refusedOverloaded  refusal = "overloaded"
+	refusedUnavailable refusal = "unavailable"
+	refusedConflict    refusal = "idempotency_conflict"
+	refusedInternal    refusal = "internal"
+)
+
+func refusalOf(err error) refusal {
+	switch {
+	case errors.Is(err, ErrOverloaded):
+		return refusedOverloaded
+	case errors.Is(err, ErrUnavailable):
+		return refusedUnavailable
+	case errors.Is(err, ErrIdempotencyConflict):
+		return refusedConflict
+	default:
+		return refusedInternal
+	}
+}
+
+func (r refusal) label() metric.AddOption {
+	return metric.WithAttributes(attribute.String("reason", string(r)))
+}
+
+// instruments measure Publish, which every way in goes through. A nil one measures nothing.
+type instruments struct {
+	// tracer is nil when tracing is off.
+	tracer                        trace.Tracer
+	accepted, duplicates, refused metric.Int64Counter
+	gauges                        metric.Registration
+}
+
+// Instrument has the store trace and count what is published, and report the
+// gauges of the whole database. Call it once, before the store is used.
+func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProvider) error {
+	i := &instruments{}
+	if _, off := tracers.(noop.TracerProvider); !off {
+		i.tracer = tracers.Tracer(instrumentationScope)
+	}
+	meter := meters.Meter(instrumentationScope)
+	var errs [4]error
+	i.accepted, errs[0] = meter.Int64Counter("hookline.messages.accepted", metric.WithUnit("{message}"),
+		metric.WithDescription("New messages stored, from the API, the outbox and sources."))
+	i.duplicates, errs[1] = meter.Int64Counter("hookline.messages.duplicate", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages that were stored before."))
+	i.refused, errs[2] = meter.Int64Counter("hookline.messages.refused", metric.WithUnit("{message}"),
+		metric.WithDescription("Valid messages whose storing was not confirmed, by reason."))
+	i.gauges, errs[3] = registerGauges(meter, &gaugeCache{read: s.readGauges})
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	// A series that starts at zero lets a rate see its first increase.
+	ctx := context.Background()
+	i.accepted.Add(ctx, 0)
+	i.duplicates.Add(ctx, 0)
+	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedInternal} {
+		i.refused.Add(ctx, 0, reason.label())
+	}
+	s.instruments = i
+	return nil
+}
+
+// close keeps the last export from taking a closed store for a database that is away.
+func (i *instruments) close() {
+	if i != nil {
+		_ = i.gauges.Unregister()
+	}
+}
+
+// startAppend starts a span for each run of messages that share a trace context.
+// A message without one gets its span's, and so a trace of its own.
+func (i *instruments) startAppend(messages []*engine.Message) (spans []trace.Span) {
+	if i == nil || i.tracer == nil {
+		return nil
+	}
+	for n, m := range messages {
+		if n > 0 && m.Traceparent == messages[n-1].Traceparent {
+			continue
+		}
+		carrier := &engine.TraceCarrier{Traceparent: m.Traceparent}
+		parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
+		ctx, span := i.tracer.Start(parent, "append")
+		if !trace.SpanContextFromContext(parent).IsValid() {
+			propagation.TraceContext{}.Inject(ctx, carrier)
+			m.Traceparent = carrier.Traceparent
+		}
+		spans = append(spans, span)
+	}
+	return spans
+}
+
+func (i *instruments) endAppend(spans []trace.Span, published, stored int, err error) {
+	if i == nil {
+		return
+	}
+	for _, span := range spans {
+		if err != nil { // its text may name the database
+			span.SetAttributes(attribute.String("error.type", string(refusalOf(err))))
+			span.SetStatus(codes.Error, "")
+		}
+		span.End()
+	}
+	ctx := context.Background()
+	if err != nil {
+		i.refused.Add(ctx, int64(published), refusalOf(err).label())
+		return
+	}
+	i.accepted.Add(ctx, int64(stored))
+	if stored < published {
+		i.duplicates.Add(ctx, int64(published-stored))
+	}
+}
