@@ -101,7 +101,7 @@ func (s *Store) Workloads(ctx context.Context, tenant engine.Tenant, endpoints .
 		err = row.Scan(&w.Pending, &oldest, &w.FilterErrors)
 		w.OldestPending = oldest.Time
 		return w, err
-	}, `SELECT (SELECT count(*) FROM hookline.backlog WHERE endpoint_id = e.id),
+	}, `SELECT (SELECT count(*) FROM (SELECT FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message) pending),
 		       (SELECT queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1),
 		       coalesce((SELECT count FROM hookline.filter_errors WHERE endpoint_id = e.id), 0)
 		FROM unnest($1::uuid[]) AS e (id)`, ids)

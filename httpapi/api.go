@@ -23,8 +23,8 @@ import (
 const (
 	defaultMaxPayload = 1 << 20
 	maxHeaderBytes    = 32 << 10
-	// idleTimeout outlasts that of common load balancers, which would otherwise reuse a closing connection.
-	idleTimeout  = 11 * time.Minute
+	// idleTimeout outlasts the minute or so for which clients and proxies tend to reuse a connection.
+	idleTimeout  = 2 * time.Minute
 	writeTimeout = 5 * time.Minute
 )
 
