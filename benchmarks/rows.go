@@ -56,7 +56,7 @@ func rows(scale float64) []*row {
 		targets: []target{{metric: deliveredPerSecond, against: baseline(queue, deliveredPerSecond), reach: 2, push: 5}},
 	}, {
 		name: "fanout", systems: allSystems, method: fanOut.run, shown: throughput,
-		title:   fmt.Sprintf("One tenant with 1,000 endpoints, %d producers, %s messages", fanOutProducers, count(fanOut.requests)),
+		title:   fmt.Sprintf("One tenant with 1,000 endpoints, %d producers, %s deliveries", fanOutProducers, count(fanOut.requests*wide.PerTenant)),
 		targets: []target{{metric: deliveredPerSecond, against: baseline(queue, deliveredPerSecond), reach: 3, push: 6}},
 	}, {
 		name: "latency", systems: allSystems, method: steady.run, shown: latency,

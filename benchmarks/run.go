@@ -93,8 +93,8 @@ func (r *run) perform(ctx context.Context) error {
 	if err := r.stopServer(ctx); err != nil {
 		return r.server.Explain(err)
 	}
-	if faults := r.receiver.Faults(); faults != (traffic.Faults{}) {
-		return r.server.Explain(faults)
+	if err := r.receiver.Faults().Err(); err != nil {
+		return r.server.Explain(err)
 	}
 	return nil
 }
@@ -142,7 +142,7 @@ func (r *run) deliver(ctx context.Context, step string, s *traffic.Stream, produ
 }
 
 // spansOfEveryMessage names the spans that a message with one delivery always has, once each.
-var spansOfEveryMessage = map[string]bool{"publish": true, "route": true, "attempt": true}
+var spansOfEveryMessage = map[string]bool{"publish": true, "append": true, "route": true, "wait": true, "attempt": true}
 
 // countSpans runs after the server's last export. Other spans are counted apart, so that they cannot hide a loss.
 func (r *run) countSpans(counts map[string]int) {

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	startLimit   = 2 * time.Minute
+	startLimit   = time.Minute
 	stopLimit    = time.Minute
 	startPoll    = 5 * time.Millisecond
 	logTailBytes = 2000

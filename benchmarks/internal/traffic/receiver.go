@@ -31,8 +31,12 @@ type Faults struct {
 	Stray int
 }
 
-func (f Faults) Error() string {
-	return fmt.Sprintf("deliveries: %d missing, %d repeated, %d wrongly signed, %d altered or misdirected",
+// Err is nil if there are none.
+func (f Faults) Err() error {
+	if f == (Faults{}) {
+		return nil
+	}
+	return fmt.Errorf("deliveries: %d missing, %d repeated, %d wrongly signed, %d altered or misdirected",
 		f.Missing, f.Repeated, f.WronglySigned, f.Stray)
 }
 

@@ -95,11 +95,12 @@ func (s *Stream) Wait(ctx context.Context, patience time.Duration) error {
 		if now := s.outstanding(); now != outstanding {
 			outstanding, changed = now, time.Now()
 		}
-		if faults := s.receiver.Faults(); faults.wrong() > 0 {
-			return faults
+		faults := s.receiver.Faults()
+		if faults.wrong() > 0 {
+			return faults.Err()
 		}
-		if time.Since(changed) > patience {
-			return fmt.Errorf("nothing arrived for %s: %w", patience, s.receiver.Faults())
+		if time.Since(changed) > patience && faults.Missing > 0 {
+			return fmt.Errorf("nothing arrived for %s: %w", patience, faults.Err())
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func TestReceiverFindsEachKindOfFault(t *testing.T) {
 			}
 			assert.Equal(t, c.want, r.Faults())
 			if err := s.Wait(t.Context(), 0); c.want.Missing > 0 {
-				assert.ErrorIs(t, err, c.want)
+				assert.ErrorContains(t, err, c.want.Err().Error())
 			} else {
 				assert.NoError(t, err)
 			}
