@@ -5,14 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/hookline/hookline/adapters/secrets"
 )
@@ -87,11 +85,12 @@ func secretSetting(name, value, path string) (string, error) {
 }
 
 func readSecret(path string) (string, error) {
-	content, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	content, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), content)
+	defer file.Close()
+	content, err := io.ReadAll(asUTF8(file))
 	if content = bytes.TrimSpace(content); err == nil && len(content) == 0 {
 		err = fmt.Errorf("%s is empty", path)
 	}

@@ -22,12 +22,19 @@ import (
 var version string
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
-	Dev     devCommand     `cmd:"" group:"Run" help:"Serve with loopback endpoints allowed, and deliver a demo webhook."`
-	Listen  listenCommand  `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
-	Migrate migrateCommand `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
-	Ready   readyCommand   `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
-	Version versionCommand `cmd:"" group:"Operate" help:"Print the version."`
+	Serve     serveCommand     `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
+	Dev       devCommand       `cmd:"" group:"Run" help:"Serve with loopback endpoints allowed, and deliver a demo webhook."`
+	Listen    listenCommand    `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
+	Publish   publishCommand   `cmd:"" group:"Call the API" help:"Publish a message, or a JSON Lines file of them."`
+	Endpoints endpointsCommand `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
+	Replay    replayCommand    `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
+	Tail      tailCommand      `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
+	Migrate   migrateCommand   `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
+	Doctor    doctorCommand    `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
+	Outbox    outboxCommands   `cmd:"" group:"Outbox" help:"Publish from the application's own database."`
+	Rebuild   rebuildCommand   `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
+	Ready     readyCommand     `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
+	Version   versionCommand   `cmd:"" group:"Operate" help:"Print the version."`
 
 	LogLevel  slog.Level `env:"HOOKLINE_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `env:"HOOKLINE_LOG_FORMAT" default:"auto" enum:"auto,json,text" help:"json or text; auto is text on a terminal."`
@@ -50,7 +57,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	parsed.BindTo(ctx, (*context.Context)(nil))
 	if err := parsed.Run(cli.logger()); err != nil {
-		fmt.Fprintln(os.Stderr, "hookline:", err)
+		fmt.Fprintln(os.Stderr, "hookline:", printable(err.Error()))
 		os.Exit(1)
 	}
 }

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+type publishCommand struct {
+	Type string `arg:"" optional:"" help:"The message's type, such as invoice.paid."`
+	Data string `arg:"" optional:"" help:"Its data: JSON, @FILE, or - for standard input."`
+
+	IdempotencyKey string `placeholder:"KEY" help:"Makes publishing it again harmless."`
+	OrderingKey    string `placeholder:"KEY" help:"Keeps it in order with the others of this key."`
+
+	File     string `short:"f" placeholder:"FILE" help:"Publish a JSON Lines file instead, or - for standard input: one {\"type\":...,\"data\":...} to a line."`
+	FromLine int    `default:"1" placeholder:"N" help:"Begin at this line of the file."`
+	clientSettings
+}
+
+func (c *publishCommand) Run(ctx context.Context) error {
+	switch {
+	case c.File != "" && c.Type+c.IdempotencyKey+c.OrderingKey != "":
+		return errors.New("with --file, each line has its own type, data and keys: leave them off the command line")
+	case c.File == "" && c.Data == "":
+		return errors.New(`give a type and data, as in: hookline publish -t acme invoice.paid '{"amount":4200}', or a file with --file`)
+	}
+	api, err := c.connectToTenant()
+	if err != nil {
+		return err
+	}
+	if c.File != "" {
+		return c.publishFile(ctx, api)
+	}
+	data, err := readJSONArgument(c.Data)
+	if err != nil {
+		return err
+	}
+	receipt, err := ask[shown[apitypes.Receipt]](ctx, api, call{
+		method: http.MethodPost, path: tenantPath(api.tenant) + "/messages", repeatable: c.IdempotencyKey != "",
+		body: encodeMessage(apitypes.NewMessage{
+			Type: engine.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey,
+		}),
+	})
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return printJSON(receipt.raw)
+	case receipt.value.Duplicate:
+		fmt.Println(receipt.value.ID, "was published before with this key")
+	default:
+		fmt.Println(receipt.value.ID)
+	}
+	return nil
+}
+
+// encodeMessage appends the data itself, because encoding/json would rewrite it.
+func encodeMessage(m apitypes.NewMessage) []byte {
+	data := m.Data
+	m.Data = json.RawMessage("0")
+	envelope, _ := json.Marshal(m)
+	before, after, _ := bytes.Cut(envelope, []byte(`,"data":0`)) // inside a string the quotes would be escaped
+	return bytes.Join([][]byte{before, []byte(`,"data":`), data, after}, nil)
+}
+
+func openInput(name string) (*os.File, error) {
+	if name == "-" {
+		return os.Stdin, nil
+	}
+	return os.Open(name)
+}
+
+// asUTF8 drops a byte order mark, and converts the UTF-16 that one announces.
+func asUTF8(input io.Reader) io.Reader {
+	return transform.NewReader(input, unicode.BOMOverride(transform.Nop))
+}
+
+// readJSONArgument returns the JSON that an argument is, or names as @FILE or -.
+func readJSONArgument(argument string) ([]byte, error) {
+	text := []byte(argument)
+	if name, isFile := strings.CutPrefix(argument, "@"); isFile || argument == "-" {
+		file, err := openInput(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if text, err = io.ReadAll(io.LimitReader(asUTF8(file), largestPayload+1)); err != nil {
+			return nil, err
+		}
+	}
+	if len(text) > largestPayload {
+		return nil, errors.New("the JSON is larger than 16 MiB, which no server accepts")
+	}
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
+		return nil, fmt.Errorf("not one JSON value (%w): mind the shell's quoting, or give a file as @FILE", err)
+	}
+	return bytes.TrimSpace(text), nil
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const followEvery = 500 * time.Millisecond
+
+type replayCommand struct {
+	Endpoint     engine.EndpointID `arg:"" optional:"" help:"The endpoint's id."`
+	AllEndpoints bool              `aliases:"all" help:"Replay to every endpoint of the tenant or, without --tenant, of all tenants. Disabled ones are left out, but see --resume."`
+
+	Select     engine.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`
+	Since      moment               `placeholder:"TIME" help:"Accepted at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
+	Until      moment               `placeholder:"TIME" help:"Accepted before this time."`
+	EventTypes []engine.TypePattern `placeholder:"TYPE" help:"Only these types."`
+	MessageIDs []engine.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
+	Resume     bool                 `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
+	DryRun     bool                 `help:"Count, and change nothing."`
+	NoWait     bool                 `help:"Do not wait until all is queued."`
+	clientSettings
+}
+
+// endpointReplay is a replay, or its dry run, with the endpoint that it is for.
+type endpointReplay struct {
+	Tenant     engine.Tenant     `json:"tenant"`
+	EndpointID engine.EndpointID `json:"endpoint_id"`
+	resume     bool
+	replay     shown[apitypes.Replay]
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	switch {
+	case c.AllEndpoints == !c.Endpoint.IsZero():
+		return errors.New("give either an endpoint's id or --all-endpoints")
+	case c.Select == "" && len(c.MessageIDs) == 0:
+		return errors.New("which messages? Set --select to failed, missed or all, or give --message-ids")
+	}
+	connect := c.connectToTenant
+	if c.AllEndpoints {
+		connect = c.connect
+	}
+	api, err := connect()
+	if err != nil {
+		return err
+	}
+	targets, err := c.targets(ctx, api)
+	if err != nil {
+		return err
+	}
+	started, err := c.start(ctx, api, targets)
+	if !c.NoWait {
+		err = errors.Join(err, follow(ctx, api, started))
+	}
+	return errors.Join(err, c.print(started))
+}
+
+// targets leaves alone what a person paused or disabled, and what answered 410, unless it is named.
+func (c *replayCommand) targets(ctx context.Context, api *client) (targets []*endpointReplay, err error) {
+	if !c.AllEndpoints {
+		return []*endpointReplay{{Tenant: api.tenant, EndpointID: c.Endpoint, resume: c.Resume}}, nil
+	}
+	leftOut := 0
+	err = eachEndpoint(ctx, api, url.Values{}, func(item shown[apitypes.Endpoint]) error {
+		e := &item.value
+		revive := c.Resume && e.DisabledReason != nil &&
+			(*e.DisabledReason == engine.DisabledFailing || *e.DisabledReason == engine.DisabledExhausted)
+		if e.Status == engine.Disabled && !revive {
+			leftOut++
+		} else {
+			targets = append(targets, &endpointReplay{Tenant: e.Tenant, EndpointID: e.ID, resume: revive || (c.Resume && e.Status == engine.Active)})
+		}
+		return nil
+	})
+	if leftOut > 0 {
+		fmt.Fprintf(os.Stderr, "Left out as disabled: %d. List them with: hookline endpoints --status disabled\n", leftOut)
+	}
+	if err == nil && len(targets) == 0 {
+		err = errors.New("there is no endpoint to replay to")
+	}
+	return targets, err
+}
+
+// start returns the replays that it started, also when it stops at an error.
+func (c *replayCommand) start(ctx context.Context, api *client, targets []*endpointReplay) (started []*endpointReplay, err error) {
+	progress := startProgress("Asking", int64(len(targets)))
+	defer progress.finish()
+	for i, target := range targets {
+		body, _ := json.Marshal(apitypes.ReplayRequest{
+			Select: c.Select, Since: c.Since.Time, Until: c.Until.Time, EventTypes: c.EventTypes, MessageIDs: c.MessageIDs,
+			Resume: target.resume, DryRun: c.DryRun,
+		})
+		target.replay, err = ask[shown[apitypes.Replay]](ctx, api, call{
+			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, repeatable: c.DryRun,
+		})
+		switch problem, _ := errors.AsType[*apitypes.Problem](err); {
+		case err == nil:
+			started = append(started, target)
+		case c.AllEndpoints && problem != nil && problem.Code == apitypes.CodeNotFound: // deleted meanwhile
+		default:
+			return started, fmt.Errorf("%s: %w", target.EndpointID, err)
+		}
+		progress.set(int64(i + 1))
+	}
+	return started, nil
+}
+
+// follow waits for each replay in turn. They all run meanwhile.
+func follow(ctx context.Context, api *client, replays []*endpointReplay) error {
+	const steps = 1000 // for each replay
+	progress := startProgress("Queueing", int64(steps*len(replays)))
+	defer progress.finish()
+	for i, r := range replays {
+		for r.replay.value.Status == apitypes.ReplayRunning {
+			progress.set(int64(steps * (float64(i) + r.replay.value.Progress)))
+			select {
+			case <-time.After(followEvery):
+			case <-ctx.Done():
+				return errors.New("stopped waiting; what was started goes on")
+			}
+			path := endpointPath(r.Tenant, r.EndpointID) + "/replays/" + r.replay.value.ID.String()
+			latest, err := ask[shown[apitypes.Replay]](ctx, api, call{method: http.MethodGet, path: path})
+			if err != nil {
+				return err
+			}
+			r.replay = latest
+		}
+	}
+	return nil
+}
+
+func (c *replayCommand) print(replays []*endpointReplay) (err error) {
+	list := newTable()
+	for i, r := range replays {
+		replay := &r.replay.value
+		count := func(n int64) string { return strconv.FormatInt(n, 10) }
+		switch {
+		case c.JSON:
+			head, _ := json.Marshal(r)
+			err = errors.Join(err, printJSON(fmt.Appendf(nil, "%s,%s", head[:len(head)-1], r.replay.raw[1:])))
+		case c.DryRun:
+			if i == 0 {
+				list.row("ENDPOINT", "TENANT", "MATCHED", "WOULD SKIP")
+			}
+			list.row(r.EndpointID.String(), string(r.Tenant), count(replay.Matched), count(replay.Skipped))
+		default:
+			if i == 0 {
+				list.row("ENDPOINT", "TENANT", "REPLAY", "STATUS", "MATCHED", "QUEUED", "SKIPPED")
+			}
+			list.row(r.EndpointID.String(), string(r.Tenant), replay.ID.String(), string(replay.Status),
+				count(replay.Matched), count(replay.Queued), count(replay.Skipped))
+		}
+	}
+	return errors.Join(err, list.Flush())
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+type tailCommand struct {
+	Endpoint engine.EndpointID `arg:"" optional:"" help:"Follow this endpoint's attempts and changes instead of the tenant's messages."`
+	Lines    int               `short:"n" default:"10" help:"How many earlier entries to begin with, up to 200."`
+	clientSettings
+}
+
+func (c *tailCommand) Run(ctx context.Context) error {
+	if c.Lines < 0 || c.Lines > 200 {
+		return errors.New("--lines is out of range: set it between 0 and 200")
+	}
+	api, err := c.connectToTenant()
+	switch {
+	case err != nil:
+		return err
+	case c.Endpoint.IsZero():
+		err = tail(ctx, c, api, tenantPath(api.tenant)+"/messages", describeMessage)
+	default:
+		err = tail(ctx, c, api, endpointPath(api.tenant, c.Endpoint)+"/history", describeEvent)
+	}
+	if ctx.Err() != nil {
+		return nil // an interrupt is how it ends
+	}
+	return err
+}
+
+func tail[T any](ctx context.Context, c *tailCommand, api *client, path string, describe func(*T) string) error {
+	get := func(query url.Values) (apitypes.List[shown[T]], error) {
+		return ask[apitypes.List[shown[T]]](ctx, api, call{method: http.MethodGet, path: path, query: query})
+	}
+	// The cursor after one entry too many is where the wanted ones begin.
+	newest, err := get(url.Values{"limit": {strconv.Itoa(c.Lines + 1)}})
+	if err != nil {
+		return err
+	}
+	query, surplus := url.Values{"order": {"asc"}, "limit": {largestPage}}, len(newest.Data)-c.Lines
+	if newest.NextCursor != nil {
+		query.Set("cursor", *newest.NextCursor)
+		surplus = 0
+	}
+	for {
+		page, err := get(query)
+		for _, item := range page.Data {
+			switch surplus--; {
+			case surplus >= 0:
+			case c.JSON:
+				err = printJSON(item.raw)
+			default:
+				_, err = fmt.Println(describe(&item.value))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		query.Set("cursor", page.FollowCursor)
+		if page.NextCursor == nil {
+			select {
+			case <-time.After(followEvery):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func describeMessage(m *apitypes.Message) string {
+	return fmt.Sprintf("%s  %s  %s  %.100s", localTime(&m.AcceptedAt), m.ID, m.Type, oneLine(string(m.Data)))
+}
+
+func describeEvent(e *apitypes.Event) string {
+	if a := e.Data.Attempt; a != nil {
+		return fmt.Sprintf("%s  %s  attempt %d: %s", localTime(&e.OccurredAt), e.Data.MessageID, a.Number, describeAnswer(&a.Answer))
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s  %s  %s", localTime(&e.OccurredAt), e.Type, strings.Join(e.Data.Changed, ", ")))
+}
