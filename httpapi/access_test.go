@@ -57,6 +57,9 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 				assert.Empty(t, operation.Security, template)
 				continue
 			}
+			if template == "/v1/me" { // see TestAnyCallerMayAskWhoItIs
+				continue
+			}
 			scopes := scopesByContract(method, template)
 			assert.NotEmpty(t, operation.Security, template)
 			assert.ElementsMatch(t, scopes, operation.Scopes, "%s %s", method, template)
@@ -113,7 +116,7 @@ func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 	f := newFixture(t)
 	portal := f.createToken(acme, `{"scope":"manage","name":"Support","expires_in":"1h"}`)
-	assert.Equal(t, "https://hooks.example.com/ui/portal#token="+portal.Token, portal.PortalURL)
+	assert.Equal(t, "https://hooks.example.com/ui/portal?token="+portal.Token, portal.PortalURL)
 	assert.Equal(t, time.Hour, portal.ExpiresAt.Sub(portal.CreatedAt))
 	global := f.createToken("/v1", `{"scope":"publish"}`)
 	assert.Empty(t, global.PortalURL)

@@ -43,6 +43,8 @@ type Options struct {
 	// CheckURL returns a *engine.FieldError for a URL to which nothing would be sent.
 	CheckURL func(string) error
 	AdminKey string
+	// SessionKeys encrypt the dashboard's cookies: the first seals, and any opens. Without them there is no dashboard.
+	SessionKeys [][32]byte
 	// MaxPayload bounds a message's data, in bytes. The default is 1 MiB.
 	MaxPayload int64
 	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
@@ -102,12 +104,13 @@ func New(options Options) (http.Handler, error) {
 	a.routeReplays()
 	a.routeHistory()
 	a.routeTokens()
+	a.routeIdentity()
 	a.routeSources()
 	a.routeTenants()
 	a.routeStats()
 	a.routeOperations()
 	a.mux.HandleFunc("/", a.serveUnknown)
-	return a, a.routeDocument()
+	return a, errors.Join(a.routeDashboard(), a.routeDocument())
 }
 
 // NewServer returns a server with limits on what a client can make it hold.
@@ -126,7 +129,7 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:
-		case http.ErrAbortHandler: //nolint:errorlint // net/http compares it so too
+		case http.ErrAbortHandler:
 			panic(cause)
 		default:
 			a.Log.ErrorContext(r.Context(), "a request caused a panic", "route", r.Pattern, "panic", cause, "stack", string(debug.Stack()))

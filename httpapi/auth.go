@@ -40,6 +40,8 @@ const (
 	publishers
 	readers
 	managers
+	// holders is whoever has a valid token, on a route that is of no tenant.
+	holders
 	anyone
 )
 
@@ -47,6 +49,7 @@ var scopesByAccess = map[access][]engine.Scope{
 	publishers: {engine.ScopePublish},
 	readers:    {engine.ScopeRead, engine.ScopeManage},
 	managers:   {engine.ScopeManage},
+	holders:    {engine.ScopePublish, engine.ScopeRead, engine.ScopeManage},
 }
 
 func (a access) scopes() []engine.Scope { return append([]engine.Scope{}, scopesByAccess[a]...) }
@@ -119,6 +122,9 @@ func (a *authenticator) admit(r *http.Request, allowed access) error {
 }
 
 func (t *knownToken) permit(allowed access, tenant engine.Tenant) error {
+	if allowed == holders {
+		return nil
+	}
 	everyTenant := t.Tenant == "" && tenant != engine.SystemTenant
 	switch scopes := scopesByAccess[allowed]; {
 	case len(scopes) == 0 || tenant == "":

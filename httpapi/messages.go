@@ -22,6 +22,10 @@ func (a *api) routeMessages() {
 		id: "getMessage", tag: "Messages", summary: "Get a message with its deliveries",
 	}, a.getMessage)
 	handle(a, route{
+		method: http.MethodGet, path: "/v1/messages/{id}",
+		id: "locateMessage", tag: "Messages", summary: "Find the tenant that has a message",
+	}, a.locateMessage)
+	handle(a, route{
 		method: http.MethodDelete, path: tenantPath + "/messages/{id}/payload",
 		id: "erasePayload", tag: "Messages", summary: "Erase a message's data",
 		description: "Also erases the stored responses to it, and cancels its pending deliveries.",
@@ -68,6 +72,19 @@ func (a *api) getMessage(ctx context.Context, in *param.Item) (*reply[apitypes.M
 	shown := showMessage(m)
 	shown.Deliveries, shown.MoreDeliveries = a.showDeliveries(ctx, deliveries.Items), deliveries.More
 	return replyWith(shown), nil
+}
+
+type locateMessageInput struct {
+	ID string `path:"id"`
+}
+
+func (a *api) locateMessage(ctx context.Context, in *locateMessageInput) (*reply[apitypes.MessageLocation], error) {
+	var id engine.MessageID
+	if err := pathID(in.ID, &id); err != nil {
+		return nil, err
+	}
+	tenant, err := a.Store.MessageTenant(ctx, id)
+	return replyWith(apitypes.MessageLocation{ID: id, Tenant: tenant}), err
 }
 
 func (a *api) erasePayload(ctx context.Context, in *param.Item) (*noReply, error) {

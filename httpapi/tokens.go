@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/apitypes"
 )
@@ -16,8 +17,6 @@ import (
 const (
 	// tokenPrefix lets secret scanners, and the check of a key, tell a token on sight.
 	tokenPrefix = "hlt_"
-	// portalPath ends in a fragment, which browsers send to no server, proxy or referrer.
-	portalPath = "/ui/portal#token="
 )
 
 type (
@@ -99,7 +98,7 @@ func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *ap
 	shown := showToken(token)
 	shown.Token = text
 	if opensPortal {
-		shown.PortalURL = a.PublicURL + portalPath + text
+		shown.PortalURL = dashboard.PortalURL(a.PublicURL, text)
 	}
 	return replyWith(shown), nil
 }

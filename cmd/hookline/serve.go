@@ -203,7 +203,7 @@ func (s *server) startAPI(listener net.Listener) error {
 		MaxPayload: int64(s.settings.MaxPayload), EndpointDefaults: []byte(s.settings.EndpointDefaults),
 		PublicURL: s.publicURL(), Version: programVersion(), DeliveryOff: s.settings.Delivery == "off",
 		Log: s.log, TracerProvider: s.telemetry.TracerProvider, MeterProvider: s.telemetry.MeterProvider,
-		Metrics: s.telemetry.MetricsHandler,
+		Metrics: s.telemetry.MetricsHandler, SessionKeys: s.keyring.Derive("dashboard cookies"),
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,21 @@
+package httpapi
+
+import (
+	"net/http"
+
+	"github.com/hookline/hookline/httpapi/internal/dashboard"
+)
+
+func (a *api) routeDashboard() error {
+	if len(a.SessionKeys) == 0 {
+		return nil
+	}
+	pages, err := dashboard.New(dashboard.Options{API: a, Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log})
+	if err != nil {
+		return err
+	}
+	a.mux.Handle(dashboard.Root, pages)
+	a.mux.Handle(dashboard.Root+"/", pages)
+	a.mux.Handle("GET /{$}", http.RedirectHandler(dashboard.Root, http.StatusFound))
+	return nil
+}

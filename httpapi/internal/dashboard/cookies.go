@@ -1,0 +1,83 @@
+package dashboard
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+)
+
+// cookies keeps values in the browser, where they can be neither read nor changed.
+type cookies struct {
+	ciphers []cipher.AEAD
+	secure  bool
+}
+
+// sealed holds its own expiry, because a cookie's is only a request to the browser.
+type sealed[T any] struct {
+	Value   T         `json:"value"`
+	Expires time.Time `json:"expires"`
+}
+
+func newCookies(keys [][32]byte, secure bool) (*cookies, error) {
+	if len(keys) == 0 {
+		return nil, errors.New("the dashboard needs a key for its cookies")
+	}
+	c := &cookies{secure: secure}
+	for _, key := range keys {
+		block, err := aes.NewCipher(key[:])
+		if err != nil {
+			return nil, err
+		}
+		aead, err := cipher.NewGCMWithRandomNonce(block)
+		if err != nil {
+			return nil, err
+		}
+		c.ciphers = append(c.ciphers, aead)
+	}
+	return c, nil
+}
+
+// cookie is Lax because a Strict one would not be sent along the redirect that follows a portal link on another site.
+func (c *cookies) cookie(name, value string, maxAge int) *http.Cookie {
+	return &http.Cookie{ //nolint:gosec // Secure follows the public URL: browsers drop such cookies over plain HTTP.
+		Name: name, Value: value, Path: Root, MaxAge: maxAge, HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
+	}
+}
+
+func (c *cookies) clear(w http.ResponseWriter, name string) {
+	http.SetCookie(w, c.cookie(name, "", -1))
+}
+
+func setCookie[T any](c *cookies, w http.ResponseWriter, name string, value T, lifetime time.Duration) error {
+	plain, err := json.Marshal(sealed[T]{Value: value, Expires: time.Now().Add(lifetime)})
+	if err != nil {
+		return err
+	}
+	box := c.ciphers[0].Seal(nil, nil, plain, []byte(name)) //nolint:gosec // This AEAD draws its own nonce.
+	http.SetCookie(w, c.cookie(name, base64.RawURLEncoding.EncodeToString(box), int(lifetime.Seconds())))
+	return nil
+}
+
+// readCookie treats one that has expired, was changed or has another key as absent.
+func readCookie[T any](c *cookies, r *http.Request, name string) (value T, found bool) {
+	cookie, err := r.Cookie(name)
+	if err != nil {
+		return value, false
+	}
+	box, err := base64.RawURLEncoding.DecodeString(cookie.Value)
+	if err != nil {
+		return value, false
+	}
+	for _, aead := range c.ciphers {
+		var content sealed[T]
+		plain, err := aead.Open(nil, nil, box, []byte(name))
+		if err == nil && json.Unmarshal(plain, &content) == nil && time.Now().Before(content.Expires) {
+			return content.Value, true
+		}
+	}
+	return value, false
+}

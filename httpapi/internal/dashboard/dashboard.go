@@ -1,0 +1,134 @@
+package dashboard
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+)
+
+const (
+	// Root is the path that the dashboard must be mounted at.
+	Root = "/ui"
+
+	signInPath = Root + "/sign-in"
+	portalPath = Root + "/portal"
+
+	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+// Options configure the dashboard.
+type Options struct {
+	// API serves /v1.
+	API http.Handler
+	// Keys encrypt cookies: the first seals, and any opens.
+	Keys      [][32]byte
+	PublicURL string
+	// DeliveryOff puts a warning on every page.
+	DeliveryOff bool
+	Log         *slog.Logger
+}
+
+type dashboard struct {
+	Options
+	cookies *cookies
+	pages   templates
+}
+
+// PortalURL returns the link that signs in with a token.
+func PortalURL(publicURL, token string) string {
+	return publicURL + portalPath + "?token=" + url.QueryEscape(token)
+}
+
+// New returns the handler of Root and everything below it.
+func New(options Options) (http.Handler, error) {
+	public, err := url.Parse(options.PublicURL)
+	if err != nil {
+		return nil, fmt.Errorf("read the public URL: %w", err)
+	}
+	d := &dashboard{Options: options}
+	if d.cookies, err = newCookies(options.Keys, public.Scheme == "https"); err != nil {
+		return nil, err
+	}
+	if d.pages, err = parseTemplates(); err != nil {
+		return nil, err
+	}
+	sameOrigin := http.NewCrossOriginProtection()
+	sameOrigin.SetDenyHandler(d.open(refuseCrossSite))
+	if public.Host != "" { // a proxy may rewrite the Host header
+		if err := sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host); err != nil {
+			return nil, fmt.Errorf("trust the public URL: %w", err)
+		}
+	}
+	return withSecurityHeaders(sameOrigin.Handler(d.routes())), nil
+}
+
+func (d *dashboard) routes() http.Handler {
+	const (
+		tenant   = Root + "/tenants/{tenant}"
+		endpoint = tenant + "/endpoints/{endpoint}"
+	)
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+Root+"/assets/{name}", serveAsset)
+	mux.Handle("GET "+Root+"/{$}", http.RedirectHandler(Root, http.StatusFound))
+	for pattern, page := range map[string]handler{
+		"GET " + signInPath:          showSignIn,
+		"POST " + signInPath:         signIn,
+		"GET " + portalPath:          openPortal,
+		"POST " + Root + "/sign-out": signOut,
+	} {
+		mux.Handle(pattern, d.open(page))
+	}
+	for pattern, page := range map[string]handler{
+		Root + "/":                                      func(*visit) error { return errNoSuchPage },
+		"GET " + Root:                                   showHome,
+		"GET " + Root + "/find":                         find,
+		"GET " + Root + "/tenants":                      listTenants,
+		"GET " + Root + "/endpoints":                    listEndpoints,
+		"GET " + tenant:                                 showOverview,
+		"GET " + tenant + "/portal":                     listPortalLinks,
+		"POST " + tenant + "/portal":                    createPortalLink,
+		"POST " + tenant + "/portal/{token}/revoke":     revokePortalLink,
+		"GET " + tenant + "/messages":                   listMessages,
+		"GET " + tenant + "/messages/{message}":         showMessage,
+		"GET " + tenant + "/messages/{message}/payload": downloadPayload,
+		"GET " + tenant + "/endpoints":                  listEndpoints,
+		"GET " + tenant + "/endpoints/new":              showNewEndpoint,
+		"POST " + tenant + "/endpoints/new":             createEndpoint,
+		"GET " + endpoint:                               atEndpoint(showEndpoint),
+		"POST " + endpoint + "/test":                    atEndpoint(testEndpoint),
+		"GET " + endpoint + "/deliveries":               atEndpoint(listDeliveries),
+		"GET " + endpoint + "/history":                  atEndpoint(listHistory),
+		"GET " + endpoint + "/settings":                 atEndpoint(showSettings),
+		"POST " + endpoint + "/settings":                atEndpoint(saveSettings),
+		"POST " + endpoint + "/rotate":                  atEndpoint(rotateSecret),
+		"GET " + endpoint + "/replays":                  atEndpoint(showReplays),
+		"POST " + endpoint + "/replays":                 atEndpoint(startReplay),
+		"GET " + endpoint + "/replays/{replay}":         atEndpoint(showReplay),
+		"POST " + endpoint + "/replays/{replay}/cancel": cancelReplay,
+		"POST " + endpoint + "/status":                  setStatus,
+		"POST " + endpoint + "/retry":                   retryDelivery,
+		"POST " + endpoint + "/delete":                  deleteEndpoint,
+	} {
+		mux.Handle(pattern, d.signedIn(page))
+	}
+	return mux
+}
+
+func withSecurityHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		// Under no-referrer, browsers post forms with "Origin: null", and over plain HTTP the origin is all that marks them as ours.
+		header.Set("Referrer-Policy", "same-origin")
+		next.ServeHTTP(w, r)
+	})
+}
+
+func refuseCrossSite(*visit) error {
+	return refusal(http.StatusForbidden, "This form was sent from another site, so nothing was changed. Open the dashboard and try again there.")
+}

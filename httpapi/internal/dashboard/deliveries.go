@@ -1,0 +1,94 @@
+package dashboard
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+var deliveryStatuses = []choice{
+	{"", "All"}, {"pending", "Pending"}, {"failed", "Failed"}, {"succeeded", "Succeeded"}, {"cancelled", "Cancelled"},
+}
+
+type deliveryTable = listing[deliveryRow]
+
+type deliveryRow struct {
+	apitypes.Delivery
+	MessageURL string
+	Last       *apitypes.Attempt
+	Retry      *retryButton
+}
+
+// retryButton sends one message to one endpoint again.
+type retryButton struct {
+	Label, Action, Back string
+	Message             engine.MessageID
+}
+
+// newRetryButton returns nil where the visitor may not, or a retry would change nothing.
+func newRetryButton(v *visit, d apitypes.Delivery) *retryButton {
+	button := &retryButton{
+		Label: "Retry", Action: Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/retry",
+		Back: v.r.URL.RequestURI(), Message: d.MessageID,
+	}
+	switch {
+	case !v.canManage(), d.Status == engine.Pending && orZero(d.WaitingFor) != engine.WaitRetry:
+		return nil
+	case d.Status == engine.Pending:
+		button.Label = "Retry now"
+	case d.Status == engine.Succeeded:
+		button.Label = "Resend"
+	}
+	return button
+}
+
+func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[apitypes.Delivery]) deliveryTable {
+	table := deliveryTable{First: deliveries.First, Next: deliveries.Next}
+	for _, d := range deliveries.Rows {
+		row := deliveryRow{Delivery: d, MessageURL: messageURL(f.Endpoint, d.MessageID), Retry: newRetryButton(v, d)}
+		if len(d.Attempts) > 0 {
+			row.Last = &d.Attempts[len(d.Attempts)-1]
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
+
+func listDeliveries(v *visit, f *endpointFrame) error {
+	var deliveries listing[apitypes.Delivery]
+	status, faults := v.input("status"), fieldErrors{}
+	since, until := v.period(faults)
+	if len(faults) == 0 {
+		var err error
+		deliveries, err = list[apitypes.Delivery](v, v.endpointPath()+"/deliveries",
+			url.Values{"status": {status}, "since": queryTime(since), "until": queryTime(until)})
+		if err != nil {
+			return err
+		}
+	}
+	return v.render(f.tab("Deliveries", "endpoint_deliveries", faults.status()), struct {
+		*endpointFrame
+		Deliveries deliveryTable
+		Status     string
+		Statuses   []link
+		Filters    []field
+		Filtered   bool
+	}{
+		f, newDeliveryTable(v, f, deliveries), status, v.filterLinks("status", status, deliveryStatuses),
+		[]field{sinceField.filled(v, faults), untilField.filled(v, faults)}, status+v.input("since")+v.input("until") != "",
+	})
+}
+
+func retryDelivery(v *visit) error {
+	replay, err := call[apitypes.Replay](v, http.MethodPost, v.endpointPath()+"/replays", object{"message_ids": []string{v.input("message")}})
+	if err != nil {
+		return err
+	}
+	text := "The message is queued for another attempt."
+	if replay.Matched == 0 {
+		text = "Nothing was queued: the endpoint's event types or filter no longer take this message."
+	}
+	return v.done(ownPage(v.input("back"), Root+v.endpointPath()+"/deliveries"), notice{Text: text})
+}

@@ -1,0 +1,16 @@
+// Package dashboard renders the pages under /ui: the admin's dashboard and, for
+// the holder of a read or manage token, the portal of one tenant.
+//
+// It is a client of the REST API, whose handler it calls in process with the
+// visitor's credential. It has no other way to data, so the API alone decides
+// what is allowed, valid or too frequent; hiding a control is only a courtesy.
+//
+// A session is that credential in an encrypted cookie. Any node with the same
+// encryption key can read it, and the API checks it again on every request, so
+// a revoked token or a changed admin key ends its sessions.
+//
+// Everything that users and receivers wrote goes through html/template as text.
+// The content security policy allows no inline script or style, which is why
+// charts and waterfalls are SVG with their geometry in attributes. The pages
+// work without app.js, which only saves reloads.
+package dashboard

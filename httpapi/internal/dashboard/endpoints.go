@@ -1,0 +1,220 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	endpointsSection = "Endpoints"
+	// recentDeliveries is how many an endpoint's overview shows.
+	recentDeliveries = "5"
+)
+
+var endpointStatuses = []choice{{"", "All"}, {"active", "Active"}, {"paused", "Paused"}, {"disabled", "Disabled"}}
+
+func listEndpoints(v *visit) error {
+	status := v.input("status")
+	endpoints, err := list[*endpoint](v, v.tenantPath()+"/endpoints", url.Values{"status": {status}})
+	if err != nil {
+		return err
+	}
+	return v.render(screen{Template: "endpoints", Title: "Endpoints", Section: endpointsSection}, struct {
+		listing[*endpoint]
+		Statuses []link
+		Filtered bool
+	}{endpoints, v.filterLinks("status", status, endpointStatuses), status != ""})
+}
+
+// endpointFrame is the heading and the tabs that an endpoint's pages share.
+type endpointFrame struct {
+	Endpoint *endpoint
+	URL      string
+	Tabs     []link
+	Test     *apitypes.PingResult
+}
+
+// atEndpoint fetches the endpoint in the path for one of its pages.
+func atEndpoint(page func(*visit, *endpointFrame) error) handler {
+	return func(v *visit) error {
+		e, err := get[endpoint](v, v.endpointPath(), nil)
+		if err != nil {
+			return err
+		}
+		base := endpointURL(e)
+		f := &endpointFrame{Endpoint: e, URL: base, Tabs: []link{
+			{Label: "Overview", URL: base},
+			{Label: "Deliveries", URL: base + "/deliveries"},
+			{Label: "Replays", URL: base + "/replays"},
+			{Label: "History", URL: base + "/history"},
+		}}
+		if v.canManage() {
+			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
+		}
+		return page(v, f)
+	}
+}
+
+// tab makes one tab the current one, and returns its screen.
+func (f *endpointFrame) tab(label, template string, status int) screen {
+	markCurrent(f.Tabs, label)
+	return screen{Template: template, Title: label + " · " + nameOf(f.Endpoint), Section: endpointsSection, Status: status}
+}
+
+func showEndpoint(v *visit, f *endpointFrame) error {
+	recent, err := list[apitypes.Delivery](v, v.endpointPath()+"/deliveries", url.Values{"limit": {recentDeliveries}})
+	if err != nil {
+		return err
+	}
+	charts, err := loadActivity(v, v.endpointPath())
+	if err != nil {
+		return err
+	}
+	return v.render(f.tab("Overview", "endpoint", http.StatusOK), struct {
+		*endpointFrame
+		Deliveries deliveryTable
+		Activity   *activity
+		Facts      []fact
+	}{f, newDeliveryTable(v, f, recent), charts, factsOf(f.Endpoint)})
+}
+
+// fact is a setting as it is read rather than edited.
+type fact struct {
+	Label, Value string
+	Code         bool
+}
+
+func factsOf(e *endpoint) (facts []fact) {
+	for _, group := range settingGroups {
+		for _, s := range group.settings {
+			if s.show == nil || s.show(e) == "" || s.Name == "name" || s.Name == "url" {
+				continue
+			}
+			f := fact{Label: s.Label, Value: s.show(e), Code: s.Control != menu}
+			for _, c := range s.Choices {
+				if c.Value == f.Value {
+					f.Value = c.Label
+				}
+			}
+			facts = append(facts, f)
+		}
+	}
+	if e.PublicKey != "" {
+		facts = append(facts, fact{"Public key", e.PublicKey, true})
+	}
+	return append(facts, fact{"Id", e.ID.String(), true})
+}
+
+func testEndpoint(v *visit, f *endpointFrame) (err error) {
+	if f.Test, err = call[apitypes.PingResult](v, http.MethodPost, v.endpointPath()+"/test", apitypes.PingRequest{}); err != nil {
+		return err
+	}
+	v.r.URL.Path = f.URL // the page's links to itself must not lead back to this post
+	return showEndpoint(v, f)
+}
+
+func showNewEndpoint(v *visit) error { return renderNewEndpoint(v, nil) }
+
+func renderNewEndpoint(v *visit, faults fieldErrors) error {
+	if !v.canManage() {
+		return errReadOnly
+	}
+	return v.render(screen{Template: "endpoint_new", Title: "New endpoint", Section: endpointsSection, Status: faults.status()},
+		settingsPage{Groups: settingsForm(v, nil, faults), Faults: faults})
+}
+
+func createEndpoint(v *visit) error {
+	faults := fieldErrors{}
+	fields := readSettings(v, faults)
+	if len(faults) > 0 {
+		return renderNewEndpoint(v, faults)
+	}
+	e, err := call[endpoint](v, http.MethodPost, v.tenantPath()+"/endpoints", fields)
+	if err != nil {
+		return orElse(faults.blame(err, settingNames()...), func() error { return renderNewEndpoint(v, faults) })
+	}
+	n := notice{Text: "The endpoint was created."}
+	if v.input("secret") == "" && e.PublicKey == "" {
+		n.SecretLabel, n.Secret = "Signing secret", e.Secret
+	}
+	return v.done(endpointURL(e), n)
+}
+
+// orElse returns err or, if there is none, goes on.
+func orElse(err error, next func() error) error {
+	if err != nil {
+		return err
+	}
+	return next()
+}
+
+type settingsPage struct {
+	*endpointFrame
+	Groups  []formGroup
+	Faults  fieldErrors
+	Overlap field
+}
+
+var overlapField = field{Name: "overlap", Label: "The old secret also signs for", Control: menu, Value: "24h", Choices: []choice{
+	{"168h", "7 days"}, {"24h", "24 hours"}, {"1h", "1 hour"}, {"0s", "No time at all: it has leaked"},
+}}
+
+func showSettings(v *visit, f *endpointFrame) error { return renderSettings(v, f, nil) }
+
+func renderSettings(v *visit, f *endpointFrame, faults fieldErrors) error {
+	if !v.canManage() {
+		return errReadOnly
+	}
+	return v.render(f.tab("Settings", "endpoint_settings", faults.status()),
+		settingsPage{f, settingsForm(v, f.Endpoint, faults), faults, overlapField})
+}
+
+func saveSettings(v *visit, f *endpointFrame) error {
+	faults := fieldErrors{}
+	if patch := readSettings(v, faults); len(faults) == 0 {
+		if err := faults.blame(send(v, http.MethodPatch, v.endpointPath(), patch), settingNames()...); err != nil {
+			return err
+		}
+	}
+	if len(faults) > 0 {
+		return renderSettings(v, f, faults)
+	}
+	return v.done(f.URL+"/settings", notice{Text: "The settings were saved."})
+}
+
+func rotateSecret(v *visit, f *endpointFrame) error {
+	rotated, err := call[apitypes.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate",
+		object{"overlap": cmp.Or(v.input("overlap"), overlapField.Value)})
+	if err != nil {
+		return err
+	}
+	if rotated.PublicKey != "" {
+		return v.done(f.URL, notice{Text: "The key was rotated. Give the receiver the new public key, which is under Configuration."})
+	}
+	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "New signing secret", Secret: rotated.Secret})
+}
+
+var statusNotices = map[engine.Status]string{
+	engine.Active:   "The endpoint is active.",
+	engine.Paused:   "The endpoint is paused.",
+	engine.Disabled: "The endpoint is disabled.",
+}
+
+func setStatus(v *visit) error {
+	status := engine.Status(v.input("status"))
+	if err := send(v, http.MethodPatch, v.endpointPath(), apitypes.EndpointFields{Status: &status}); err != nil {
+		return err
+	}
+	return v.done(ownPage(v.input("back"), Root+v.endpointPath()), notice{Text: statusNotices[status]})
+}
+
+func deleteEndpoint(v *visit) error {
+	if err := send(v, http.MethodDelete, v.endpointPath(), nil); err != nil {
+		return err
+	}
+	return v.done(Root+v.tenantPath()+"/endpoints", notice{Text: "The endpoint was deleted."})
+}

@@ -1,0 +1,209 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	messagesSection = "Messages"
+	// maxShownPayload is how much of a payload goes into the page; the download has all of it.
+	maxShownPayload = 64 << 10
+	// maxIndentedDepth keeps indentation from multiplying a payload's size.
+	maxIndentedDepth = 24
+	// maxPreview is how much of a payload a row of the list holds.
+	maxPreview = 160
+	// waterfallsPerPage bounds a message's page, which asks the API about each endpoint that it shows.
+	waterfallsPerPage = 10
+)
+
+var messageFilters = []field{
+	{Name: "type", Label: "Type", Control: code, Placeholder: "invoice.*"},
+	{Name: "idempotency_key", Label: "Idempotency key", Control: code},
+	sinceField, untilField,
+}
+
+type messageView struct{ apitypes.Message }
+
+func (m messageView) Preview() string { return cut(m.Data, maxPreview) }
+func (m messageView) Size() string    { return humanize.IBytes(uint64(len(m.Data))) }
+func (m messageView) TooLong() bool   { return len(m.Data) > maxShownPayload }
+
+// Payload changes only the space between the tokens.
+func (m messageView) Payload() string {
+	var indented bytes.Buffer
+	if m.TooLong() || isDeep(m.Data) || json.Indent(&indented, m.Data, "", "  ") != nil {
+		return cut(m.Data, maxShownPayload)
+	}
+	return indented.String()
+}
+
+func isDeep(data []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for decoder.StackDepth() <= maxIndentedDepth {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func cut(text []byte, limit int) string {
+	if len(text) <= limit {
+		return string(text)
+	}
+	return strings.ToValidUTF8(string(text[:limit]), "") + "…"
+}
+
+func listMessages(v *visit) (err error) {
+	var page struct {
+		listing[messageView]
+		Filters   []field
+		Filtered  bool
+		PublicURL string
+	}
+	page.PublicURL = v.PublicURL
+	faults := fieldErrors{}
+	since, until := v.period(faults)
+	if len(faults) == 0 {
+		page.listing, err = list[messageView](v, v.tenantPath()+"/messages", url.Values{
+			"type": {v.input("type")}, "idempotency_key": {v.input("idempotency_key")}, "since": queryTime(since), "until": queryTime(until),
+		})
+		if faults.blame(err, "type", "idempotency_key", "since", "until") != nil || faults[""] != "" {
+			return err
+		}
+	}
+	for _, filter := range messageFilters {
+		page.Filters = append(page.Filters, filter.filled(v, faults))
+		page.Filtered = page.Filtered || v.input(filter.Name) != ""
+	}
+	return v.render(screen{Template: "messages", Title: "Messages", Section: messagesSection, Status: faults.status()}, page)
+}
+
+func loadMessage(v *visit) (*messageView, error) {
+	return get[messageView](v, v.tenantPath()+"/messages/"+v.r.PathValue("message"), nil)
+}
+
+// journey is one delivery on its message's page.
+type journey struct {
+	apitypes.Delivery
+	// Endpoint is nil once it is deleted.
+	Endpoint  *endpoint
+	Waterfall waterfall
+	Retry     *retryButton
+}
+
+func showMessage(v *visit) error {
+	m, err := loadMessage(v)
+	if err != nil {
+		return err
+	}
+	page := struct {
+		*messageView
+		Journeys listing[journey]
+		Moving   bool
+	}{messageView: m}
+
+	sortDeliveries(m.Deliveries, v.input("endpoint"))
+	skip, _ := strconv.Atoi(v.input("cursor"))
+	shown := m.Deliveries[min(max(skip, 0), len(m.Deliveries)):]
+	if len(shown) < len(m.Deliveries) {
+		page.Journeys.First = v.linkWith("cursor", "")
+	}
+	if len(shown) > waterfallsPerPage {
+		page.Journeys.Next = v.linkWith("cursor", strconv.Itoa(len(m.Deliveries)-len(shown)+waterfallsPerPage))
+		shown = shown[:waterfallsPerPage]
+	}
+	endpoints := map[engine.EndpointID]*endpoint{}
+	for _, d := range shown {
+		e, known := endpoints[d.EndpointID]
+		if !known {
+			e, err = get[endpoint](v, v.tenantPath()+"/endpoints/"+d.EndpointID.String(), nil)
+			if err != nil && statusOf(err) != http.StatusNotFound {
+				return err
+			}
+			endpoints[d.EndpointID] = e
+		}
+		j := journey{Delivery: d, Endpoint: e, Waterfall: newWaterfall(d, time.Now())}
+		if !known && e != nil && !m.Erased { // an endpoint's latest delivery comes first
+			j.Retry = newRetryButton(v, d)
+		}
+		page.Journeys.Rows = append(page.Journeys.Rows, j)
+		page.Moving = page.Moving || d.Status == engine.Pending
+	}
+	return v.render(screen{Template: "message", Title: string(m.Type) + " · " + m.ID.String(), Section: messagesSection}, page)
+}
+
+// sortDeliveries puts the endpoint that the visitor came from first, then those that the message
+// has not reached. Each endpoint's deliveries stay together, the latest first.
+func sortDeliveries(deliveries []apitypes.Delivery, from string) {
+	rank := map[engine.EndpointID]int{}
+	for _, d := range deliveries {
+		if d.EndpointID.String() == from {
+			rank[d.EndpointID] = -1
+		} else if d.Status == engine.Succeeded {
+			rank[d.EndpointID] = 1
+		}
+	}
+	slices.SortStableFunc(deliveries, func(a, b apitypes.Delivery) int {
+		return cmp.Or(rank[a.EndpointID]-rank[b.EndpointID], bytes.Compare(a.EndpointID[:], b.EndpointID[:]), b.CreatedAt.Compare(a.CreatedAt))
+	})
+}
+
+func downloadPayload(v *visit) error {
+	m, err := loadMessage(v)
+	if err != nil {
+		return err
+	}
+	if m.Erased {
+		return refusal(http.StatusNotFound, "This message's payload was erased.")
+	}
+	v.w.Header().Set("Content-Type", "application/json")
+	v.w.Header().Set("Content-Disposition", `attachment; filename="`+m.ID.String()+`.json"`)
+	_, _ = v.w.Write(m.Data) // the visitor may have left
+	return nil
+}
+
+// find leads from a pasted id, or for the admin from a tenant's name, to its page.
+func find(v *visit) error {
+	text := strings.Trim(v.input("q"), "\"'`, ")
+	id := strings.ToLower(text)
+	_, notATenant := engine.ParseTenant(text)
+	switch {
+	case isID[engine.MessageID](id):
+		tenant, err := tenantOfMessage(v, id)
+		if err == nil {
+			return v.redirect(Root + tenantPath(tenant) + "/messages/" + id)
+		}
+		if statusOf(err) != http.StatusNotFound {
+			return err
+		}
+	case v.who.Admin && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[engine.EndpointID](id):
+		return v.redirect(Root + tenantPath(engine.Tenant(text)))
+	}
+	return v.render(screen{Template: "find", Title: "Find a message", Status: http.StatusNotFound}, struct {
+		Text string
+		IsID bool
+	}{text, isID[engine.MessageID](id)})
+}
+
+func tenantOfMessage(v *visit, id string) (engine.Tenant, error) {
+	if !v.who.Admin {
+		return *v.who.Tenant, send(v, http.MethodGet, tenantPath(*v.who.Tenant)+"/messages/"+id, nil)
+	}
+	location, err := get[apitypes.MessageLocation](v, "/messages/"+id, nil)
+	return orZero(location).Tenant, err
+}

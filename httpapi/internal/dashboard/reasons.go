@@ -1,0 +1,73 @@
+package dashboard
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// longBacklog is the age at which a working endpoint's oldest pending delivery calls for attention.
+const longBacklog = 15 * time.Minute
+
+var disabledReasons = map[engine.DisabledReason]string{
+	engine.DisabledManually:  "It was disabled by hand.",
+	engine.DisabledGone:      "The receiver answered 410 Gone.",
+	engine.DisabledFailing:   "Every attempt failed for too long.",
+	engine.DisabledExhausted: "A delivery ran out of attempts.",
+}
+
+// conditionOf says how an endpoint is doing. It has a Reason if it needs attention.
+func conditionOf(e *apitypes.Endpoint) badge {
+	h := e.Health
+	held := h.HeldUntil != nil && h.HeldUntil.After(time.Now())
+	switch {
+	case e.Status == engine.Disabled:
+		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", bad}
+	case e.Status == engine.Paused:
+		return badge{"Paused", "Deliveries are collected, and go out when it is resumed.", neutral}
+	case h.Breaker == engine.BreakerOpen && held:
+		return badge{"Breaker open", "Too many attempts failed in a row, so sending rests. A probe goes out " + relative(*h.HeldUntil) + ".", bad}
+	case h.Breaker != engine.BreakerClosed:
+		return badge{"Probing", "Too many attempts failed in a row. The next one shows whether the receiver is back.", bad}
+	case held:
+		return badge{"Holding off", "The receiver asked for a break with Retry-After. Sending goes on " + relative(*h.HeldUntil) + ".", warning}
+	case h.FailingSince != nil:
+		return badge{"Failing", "Attempts began to fail " + relative(*h.FailingSince) + ", and none has succeeded since.", warning}
+	case h.OldestPendingAt != nil && time.Since(*h.OldestPendingAt) > longBacklog:
+		return badge{"Behind", "Its oldest pending delivery was queued " + relative(*h.OldestPendingAt) + ".", warning}
+	default:
+		return badge{Label: "Active", Tone: good}
+	}
+}
+
+var waitReasons = map[engine.WaitReason]badge{
+	engine.WaitQueue:      {"Queued", "Waiting its turn behind earlier deliveries.", busy},
+	engine.WaitInFlight:   {"Sending", "The request is out, and the receiver has yet to answer.", busy},
+	engine.WaitRetry:      {"Retrying", "The last attempt failed.", warning},
+	engine.WaitOrdering:   {"In line", "The endpoint keeps order, and an earlier delivery has not finished.", busy},
+	engine.WaitBreaker:    {"Held", "The breaker is open after repeated failures. Waiting uses up no attempts.", warning},
+	engine.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
+	engine.WaitRateLimit:  {"Queued", "Waiting its turn under the endpoint's rate limit.", busy},
+	engine.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
+	engine.WaitDisabled:   {"Held", "Goes out when the endpoint is enabled again.", neutral},
+}
+
+// stateOf says what became of a delivery, or what it is waiting for.
+func stateOf(d apitypes.Delivery) badge {
+	switch d.Status {
+	case engine.Succeeded:
+		return badge{Label: "Succeeded", Tone: good}
+	case engine.Failed:
+		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
+	case engine.Cancelled:
+		return badge{"Cancelled", "Its endpoint was deleted, its payload erased or its replay cancelled.", neutral}
+	default:
+		b := waitReasons[orZero(d.WaitingFor)]
+		if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {
+			b.Reason += fmt.Sprintf(" Attempt %d is due %s at the earliest.", len(d.Attempts)+1, relative(*next))
+		}
+		return b
+	}
+}

@@ -1,0 +1,141 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/hookline/hookline/engine"
+)
+
+//go:embed templates assets
+var files embed.FS
+
+// templates holds each page, parsed together with the layout and the shared parts.
+type templates map[string]*template.Template
+
+func parseTemplates() (templates, error) {
+	shared, err := template.New("layout.html").Funcs(templateFuncs).ParseFS(files, "templates/*.html")
+	if err != nil {
+		return nil, err
+	}
+	names, err := fs.Glob(files, "templates/pages/*.html")
+	if err != nil {
+		return nil, err
+	}
+	pages := templates{}
+	for _, name := range names {
+		page, err := shared.Clone()
+		if err != nil {
+			return nil, err
+		}
+		if pages[strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name); err != nil {
+			return nil, err
+		}
+	}
+	return pages, nil
+}
+
+// screen says how to show a page's data.
+type screen struct {
+	Template, Title string
+	// Section is the label of the current item of the navigation.
+	Section string
+	Status  int
+}
+
+// link is an item of a navigation or of a row of filters.
+type link struct {
+	Label, URL string
+	Current    bool
+}
+
+// frame is what every template gets. Page is the data of its own.
+type frame struct {
+	screen
+	SignedIn, Admin, CanManage, DeliveryOff bool
+
+	// Tenant is empty on the admin's pages across tenants. Base is its overview, and Here this page.
+	Tenant           engine.Tenant
+	Home, Base, Here string
+	Navigation       []link
+	Notice           *notice
+	Page             any
+}
+
+func (v *visit) render(s screen, page any) error {
+	f := frame{screen: s, Home: v.home(), Here: v.r.URL.RequestURI(), Notice: v.takeNotice(), Page: page}
+	if v.who != nil {
+		f.SignedIn, f.Admin, f.CanManage, f.DeliveryOff = true, v.who.Admin, v.canManage(), v.DeliveryOff
+		if f.Tenant = v.tenant; !f.Admin {
+			f.Tenant = *v.who.Tenant
+		}
+		f.Base = Root + tenantPath(f.Tenant)
+		f.Navigation = f.navigation()
+	}
+	var html bytes.Buffer // so that a template's failure does not leave half a page
+	if err := v.pages[s.Template].Execute(&html, f); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(cmp.Or(s.Status, http.StatusOK))
+	_, _ = html.WriteTo(v.w) // the visitor may have left
+	return nil
+}
+
+func (f *frame) navigation() []link {
+	links := []link{{Label: "Overview", URL: f.Base}, {Label: "Endpoints", URL: f.Base + "/endpoints"}}
+	if f.Tenant == "" {
+		links = append(links, link{Label: "Tenants", URL: Root + "/tenants"})
+	} else {
+		links = append(links, link{Label: "Messages", URL: f.Base + "/messages"})
+	}
+	if f.Tenant != "" && f.Admin {
+		links = append(links, link{Label: "Portal", URL: f.Base + "/portal"})
+	}
+	return markCurrent(links, f.Section)
+}
+
+func markCurrent(links []link, label string) []link {
+	for i := range links {
+		links[i].Current = links[i].Label == label
+	}
+	return links
+}
+
+// filterLinks returns a link to this page for each value of a parameter.
+func (v *visit) filterLinks(name, current string, choices []choice) []link {
+	links := make([]link, len(choices))
+	for i, c := range choices {
+		links[i] = link{Label: c.Label, URL: v.linkWith(name, c.Value), Current: c.Value == current}
+	}
+	return links
+}
+
+// assetVersion changes with any asset, so that browsers may keep them for good.
+var assetVersion = sync.OnceValue(func() string {
+	hash := sha256.New()
+	names, _ := fs.Glob(files, "assets/*") // embedded files are always there
+	for _, name := range names {
+		content, _ := files.ReadFile(name)
+		hash.Write(content)
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+})
+
+func assetURL(name string) string { return Root + "/assets/" + name + "?v=" + assetVersion() }
+
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Query().Get("v") == assetVersion() { // during a deploy, another node's page may ask for another version
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	http.ServeFileFS(w, r, files, "assets/"+path.Base(r.PathValue("name")))
+}

@@ -1,0 +1,114 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+var (
+	selections = []choice{
+		{string(engine.SelectFailed), "Failed: the latest delivery failed"},
+		{string(engine.SelectMissed), "Missed: never delivered here"},
+		{string(engine.SelectAll), "All, even those that arrived"},
+	}
+	selectionTitles = map[engine.Selection]string{
+		engine.SelectFailed: "Failed messages", engine.SelectMissed: "Missed messages", engine.SelectAll: "Chosen messages",
+	}
+	replayFields = []field{
+		{Name: "select", Label: "Messages", Control: menu, Choices: selections},
+		{Name: "event_types", Label: "Event types", Control: code, Placeholder: "All that it subscribes to"},
+		sinceField, untilField,
+	}
+	replayStates = map[apitypes.ReplayStatus]badge{
+		apitypes.ReplayRunning:   {"Running", "Messages are being queued, oldest first.", busy},
+		apitypes.ReplayDone:      {"Queued", "Everything is in the endpoint's queue, behind what was there before.", good},
+		apitypes.ReplayCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
+	}
+)
+
+// replayView is a replay with what its templates say about it.
+type replayView struct{ apitypes.Replay }
+
+func (r replayView) State() badge    { return replayStates[r.Status] }
+func (r replayView) Percent() string { return strconv.Itoa(int(r.Progress * 100)) }
+func (r replayView) Title() string   { return selectionTitles[r.Select] }
+
+func readReplay(v *visit, faults fieldErrors) apitypes.ReplayRequest {
+	request := apitypes.ReplayRequest{
+		Select:     cmp.Or(engine.Selection(v.input("select")), engine.SelectFailed),
+		EventTypes: splitList[engine.TypePattern](v.input("event_types")),
+		Resume:     v.input("resume") != "",
+	}
+	request.Since, request.Until = v.period(faults)
+	return request
+}
+
+type replaysPage struct {
+	*endpointFrame
+	Fields  []field
+	Faults  fieldErrors
+	Preview *apitypes.ReplayCount
+	Replays listing[replayView]
+}
+
+// Sendable is how many of the previewed messages would be queued.
+func (p replaysPage) Sendable() int64 { return p.Preview.Matched - p.Preview.Skipped }
+
+// showReplays counts only once the form was sent, since a count may read a long way through the log.
+func showReplays(v *visit, f *endpointFrame) (err error) {
+	page := replaysPage{endpointFrame: f, Faults: fieldErrors{}}
+	request := readReplay(v, page.Faults)
+	if v.input("select") != "" && len(page.Faults) == 0 && v.canManage() {
+		request.DryRun = true
+		page.Preview, err = call[apitypes.ReplayCount](v, http.MethodPost, v.endpointPath()+"/replays", request)
+		if err = page.Faults.blame(err, "select", "event_types", "since", "until"); err != nil {
+			return err
+		}
+	}
+	for _, each := range replayFields {
+		page.Fields = append(page.Fields, each.filled(v, page.Faults))
+	}
+	if page.Replays, err = list[replayView](v, v.endpointPath()+"/replays", nil); err != nil {
+		return err
+	}
+	return v.render(f.tab("Replays", "endpoint_replays", page.Faults.status()), page)
+}
+
+func startReplay(v *visit, f *endpointFrame) error {
+	faults := fieldErrors{}
+	request := readReplay(v, faults)
+	if len(faults) > 0 {
+		return showReplays(v, f)
+	}
+	replay, err := call[apitypes.Replay](v, http.MethodPost, v.endpointPath()+"/replays", request)
+	if err != nil {
+		return err
+	}
+	return v.redirect(f.URL + "/replays/" + replay.ID.String())
+}
+
+func (v *visit) replayPath() string { return v.endpointPath() + "/replays/" + v.r.PathValue("replay") }
+
+func showReplay(v *visit, f *endpointFrame) error {
+	replay, err := get[replayView](v, v.replayPath(), nil)
+	if err != nil {
+		return err
+	}
+	return v.render(f.tab("Replays", "endpoint_replay", http.StatusOK), struct {
+		*endpointFrame
+		Replay *replayView
+		// Unfinished says that some of it may have yet to go out.
+		Unfinished bool
+	}{f, replay, replay.Status == apitypes.ReplayRunning || replay.Status == apitypes.ReplayDone && f.Endpoint.Health.Pending > 0})
+}
+
+func cancelReplay(v *visit) error {
+	if err := send(v, http.MethodDelete, v.replayPath(), nil); err != nil {
+		return err
+	}
+	return v.done(Root+v.replayPath(), notice{Text: "The replay was cancelled."})
+}

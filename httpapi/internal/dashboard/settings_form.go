@@ -1,0 +1,280 @@
+package dashboard
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+// setting is a field of the endpoint's form. Its Name is its path in the API's JSON.
+type setting struct {
+	field
+	// show is nil for what can be set only on creation.
+	show func(*apitypes.Endpoint) string
+	// parse turns text into the value for a merge patch. Without it, the text is the value.
+	parse func(text, was string) (any, error)
+}
+
+type settingGroup struct {
+	title, summary string
+	settings       []setting
+}
+
+type endpoint = apitypes.Endpoint
+
+const noRetries = "none"
+
+var yesOrNo = []choice{{"false", "No"}, {"true", "Yes"}}
+
+// settingGroups is the endpoint's form. The groups after the first are folded away.
+var settingGroups = []settingGroup{
+	{settings: []setting{
+		{field{Name: "url", Label: "URL", Control: code, Required: true, Wide: true, Placeholder: "https://example.com/webhooks",
+			Hint: "Each message arrives here as a signed POST."}, func(e *endpoint) string { return e.URL }, nil},
+		{field{Name: "name", Label: "Name", Control: line, Hint: "Optional. Shown in place of the URL."},
+			func(e *endpoint) string { return e.Name }, nil},
+		{field{Name: "event_types", Label: "Event types", Control: code, Placeholder: "invoice.paid, order.*",
+			Hint: "Separate them with commas. Leave empty for every type."}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
+	}},
+	{"Request", "Filter, format, timeout and headers", []setting{
+		{field{Name: "filter", Label: "Filter", Control: code, Wide: true, Placeholder: "message.data.amount > 100",
+			Hint: "A CEL condition. Only messages that meet it are delivered."}, func(e *endpoint) string { return orZero(e.Filter) }, nil},
+		{field{Name: "format", Label: "Body", Control: menu, Choices: []choice{
+			{"standard", "Type, timestamp and data"}, {"raw", "Data alone"}, {"slack", "Slack message"}, {"discord", "Discord message"},
+		}}, func(e *endpoint) string { return string(e.Format) }, nil},
+		{field{Name: "timeout", Label: "Timeout", Control: code, Placeholder: "15s", Hint: "For a whole attempt. At most 30s."},
+			func(e *endpoint) string { return e.Timeout.String() }, nil},
+		{field{Name: "headers", Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
+			Hint: "One on each line. Saved values are masked; leave a mask to keep its value."}, showHeaders, parseHeaders},
+	}},
+	{"Retries", "The schedule and the breaker", []setting{
+		{field{Name: "retry.schedule", Label: "Delays between attempts", Control: code, Wide: true,
+			Placeholder: join(engine.DefaultSettings().Retry.Schedule), Hint: `Each delay adds an attempt. Write "none" for a single attempt.`},
+			func(e *endpoint) string { return cmp.Or(join(e.Retry.Schedule), noRetries) }, parseSchedule},
+		{field{Name: "retry.stop_on_4xx", Label: "Give up after a 4xx", Control: menu, Choices: yesOrNo, Hint: "408 and 429 are always retried."},
+			func(e *endpoint) string { return strconv.FormatBool(e.Retry.StopOn4xx) }, parseYes},
+		{field{Name: "retry.disable_on_exhaustion", Label: "Disable when attempts run out", Control: menu, Choices: yesOrNo},
+			func(e *endpoint) string { return strconv.FormatBool(e.Retry.DisableOnExhaustion) }, parseYes},
+		{field{Name: "breaker.failures", Label: "Failures that open the breaker", Control: code, Placeholder: "5", Hint: "In a row. 0 turns it off."},
+			func(e *endpoint) string { return strconv.Itoa(e.Breaker.Failures) }, parseWhole},
+		{field{Name: "breaker.cooldown", Label: "Breaker cooldown", Control: code, Placeholder: "10s", Hint: "The rest before the first probe."},
+			func(e *endpoint) string { return e.Breaker.Cooldown.String() }, nil},
+	}},
+	{"Order and pace", "Ordering, concurrency and rate limit", []setting{
+		{field{Name: "ordering", Label: "Ordering", Control: menu, Wide: true, Choices: []choice{
+			{"best_effort", "Best effort: a failed delivery steps aside"},
+			{"strict", "Strict: nothing passes an unfinished delivery"},
+			{"key", "By key: strict within each ordering key"},
+		}}, func(e *endpoint) string { return string(e.Ordering) }, nil},
+		{field{Name: "max_in_flight", Label: "Requests at once", Control: code, Placeholder: "1", Hint: "Up to 256. Only 1 with strict ordering."},
+			func(e *endpoint) string { return strconv.Itoa(e.MaxInFlight) }, parseWhole},
+		{field{Name: "rate_limit", Label: "Attempts a second", Control: code, Placeholder: "No limit"}, showRate, parseRate},
+	}},
+	{"Signing", "The scheme, and headers for older receivers", []setting{
+		{field{Name: "secret", Label: "Signing secret", Control: password, Autocomplete: "new-password", Wide: true,
+			Hint: "Leave empty to have one made."}, nil, nil},
+		{field{Name: "signature", Label: "Scheme", Control: menu, Wide: true, Choices: []choice{
+			{"hmac", "HMAC-SHA256, with a shared secret"}, {"ed25519", "Ed25519, with a public key"},
+		}}, func(e *endpoint) string { return string(e.Signature) }, nil},
+		{field{Name: legacyHeader, Label: "Legacy signature header", Control: code, Hint: "Also sends the hex HMAC of the body here."},
+			func(e *endpoint) string { return orZero(e.LegacySignature).Header }, nil},
+		{field{Name: "legacy_signature.prefix", Label: "Legacy signature prefix", Control: code, Placeholder: "sha256="},
+			func(e *endpoint) string { return orZero(e.LegacySignature).Prefix }, nil},
+		{field{Name: "legacy_signature.type_header", Label: "Legacy type header", Control: code},
+			func(e *endpoint) string { return orZero(e.LegacySignature).TypeHeader }, nil},
+		{field{Name: "legacy_signature.id_header", Label: "Legacy id header", Control: code},
+			func(e *endpoint) string { return orZero(e.LegacySignature).IDHeader }, nil},
+	}},
+	{"Your own data", "An external id and metadata", []setting{
+		{field{Name: "external_id", Label: "External id", Control: code, Wide: true, Hint: "Unique among these endpoints."},
+			func(e *endpoint) string { return orZero(e.ExternalID) }, nil},
+		{field{Name: "metadata", Label: "Metadata", Control: lines, Wide: true, Placeholder: `{"team": "billing"}`}, showMetadata, parseMetadata},
+	}},
+}
+
+const (
+	legacyHeader = "legacy_signature.header"
+	// wasPrefix names the hidden copy of what a field first showed. Only fields that differ from it are
+	// sent, so that saving neither undoes someone else's change nor fixes a default in place.
+	wasPrefix = "was:"
+)
+
+// object is a JSON merge patch.
+type object = map[string]any
+
+// readSettings returns the changes in the posted form.
+func readSettings(v *visit, faults fieldErrors) object {
+	patch := object{}
+	for _, group := range settingGroups {
+		for _, s := range group.settings {
+			text, was := v.input(s.Name), v.input(wasPrefix+s.Name)
+			if text == was {
+				continue
+			}
+			value, err := s.value(text, was)
+			if err != nil {
+				faults[s.Name] = sentence(err.Error())
+			}
+			into, name := patch, s.Name
+			if parent, child, nested := strings.Cut(s.Name, "."); nested {
+				if into, _ = patch[parent].(object); into == nil {
+					into = object{}
+				}
+				patch[parent], name = into, child
+			}
+			into[name] = value
+		}
+	}
+	if v.input(legacyHeader) == "" && v.input(wasPrefix+legacyHeader) != "" {
+		patch["legacy_signature"] = nil
+	}
+	return patch
+}
+
+// value is nil for an emptied field, which resets it.
+func (s setting) value(text, was string) (any, error) {
+	switch {
+	case text == "":
+		return nil, nil
+	case s.parse == nil:
+		return text, nil
+	default:
+		return s.parse(text, was)
+	}
+}
+
+func settingNames() (names []string) {
+	for _, group := range settingGroups {
+		for _, s := range group.settings {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+type formGroup struct {
+	Title, Summary string
+	Open           bool
+	Fields         []formField
+}
+
+type formField struct {
+	field
+	Was string
+}
+
+// settingsForm shows an endpoint, which is nil for a new one, or after faults what was posted.
+func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
+	groups := make([]formGroup, len(settingGroups))
+	for i, group := range settingGroups {
+		groups[i] = formGroup{Title: group.title, Summary: group.summary}
+		for _, s := range group.settings {
+			f := formField{field: s.field}
+			switch {
+			case e != nil && s.show == nil:
+				continue
+			case len(faults) > 0:
+				f = formField{s.filled(v, faults), v.input(wasPrefix + s.Name)}
+			case e != nil:
+				f.Value, f.Was = s.show(e), s.show(e)
+			}
+			if e == nil && f.Control == menu { // the server may have defaults of its own
+				f.Choices = append([]choice{{"", "Default"}}, f.Choices...)
+			}
+			groups[i].Open = groups[i].Open || f.Error != "" || f.Value != f.Was
+			groups[i].Fields = append(groups[i].Fields, f)
+		}
+	}
+	return groups
+}
+
+func parseList(text, _ string) (any, error) { return splitList[string](text), nil }
+func parseYes(text, _ string) (any, error)  { return text == "true", nil }
+
+func parseSchedule(text, was string) (any, error) {
+	if strings.EqualFold(text, noRetries) {
+		return []string{}, nil
+	}
+	return parseList(text, was)
+}
+
+func parseWhole(text, _ string) (any, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		return nil, errors.New("write a whole number")
+	}
+	return number, nil
+}
+
+func showRate(e *endpoint) string {
+	if e.RateLimit == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*e.RateLimit, 'f', -1, 64)
+}
+
+func parseRate(text, _ string) (any, error) {
+	rate, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(rate) || math.IsInf(rate, 0) {
+		return nil, errors.New("write a number, such as 10 or 0.5")
+	}
+	return rate, nil
+}
+
+func showHeaders(e *endpoint) string {
+	var headers []string
+	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
+		headers = append(headers, name+": "+e.Headers[name])
+	}
+	return strings.Join(headers, "\n")
+}
+
+func parseHeaders(text, was string) (any, error) {
+	headers := map[string]*string{}
+	for header := range strings.Lines(was) {
+		name, _, _ := strings.Cut(header, ":")
+		headers[name] = nil
+	}
+	for i, header := range strings.Split(text, "\n") {
+		name, value, found := strings.Cut(header, ":")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		switch {
+		case !found && name == "":
+		case !found:
+			return nil, fmt.Errorf(`write line %d as "Name: value"`, i+1)
+		case headers[name] != nil:
+			return nil, fmt.Errorf("line %d repeats a header: give each once", i+1)
+		default:
+			headers[name] = &value
+		}
+	}
+	return headers, nil
+}
+
+func showMetadata(e *endpoint) string {
+	var text bytes.Buffer
+	if json.Indent(&text, e.Metadata, "", "  ") != nil || text.String() == "null" || text.String() == "{}" {
+		return ""
+	}
+	return text.String()
+}
+
+func parseMetadata(text, was string) (any, error) {
+	patch, err := jsonpatch.CreateMergePatch([]byte(cmp.Or(was, "{}")), []byte(text))
+	if err != nil {
+		return nil, errors.New(`write a JSON object, such as {"team": "billing"}`)
+	}
+	return json.RawMessage(patch), nil
+}

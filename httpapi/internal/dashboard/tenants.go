@@ -1,0 +1,69 @@
+package dashboard
+
+import (
+	"net/http"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+func listTenants(v *visit) error {
+	tenants, err := list[apitypes.Tenant](v, "/tenants", nil)
+	if err != nil {
+		return err
+	}
+	name := field{Name: "name", Label: "Open a tenant, new or not", Control: code, Placeholder: "acme", Required: true}
+	faults := fieldErrors{}
+	if text := v.input(name.Name); text != "" {
+		tenant, err := engine.ParseTenant(text)
+		if err == nil {
+			return v.redirect(Root + tenantPath(tenant))
+		}
+		faults[name.Name] = sentence(err.Error())
+	}
+	return v.render(screen{Template: "tenants", Title: "Tenants", Section: "Tenants", Status: faults.status()}, struct {
+		listing[apitypes.Tenant]
+		Name field
+	}{tenants, name.filled(v, faults)})
+}
+
+var portalFields = []field{
+	{Name: "name", Label: "Who it is for", Control: line, Placeholder: "Their support team"},
+	{Name: "scope", Label: "They may", Control: menu, Choices: []choice{{"read", "Only look"}, {"manage", "Manage endpoints and replay"}}},
+	{Name: "expires_in", Label: "It lasts", Control: menu, Choices: []choice{{"1h", "1 hour"}, {"24h", "24 hours"}, {"168h", "7 days"}, {"720h", "30 days"}}},
+}
+
+func listPortalLinks(v *visit) error { return renderPortalLinks(v, nil) }
+
+func renderPortalLinks(v *visit, faults fieldErrors) error {
+	tokens, err := list[apitypes.Token](v, v.tenantPath()+"/tokens", nil)
+	if err != nil {
+		return err
+	}
+	page := struct {
+		listing[apitypes.Token]
+		Fields []field
+		Faults fieldErrors
+	}{listing: tokens, Faults: faults}
+	for _, f := range portalFields {
+		page.Fields = append(page.Fields, f.filled(v, faults))
+	}
+	return v.render(screen{Template: "portal", Title: "Portal", Section: "Portal", Status: faults.status()}, page)
+}
+
+func createPortalLink(v *visit) error {
+	token, err := call[apitypes.Token](v, http.MethodPost, v.tenantPath()+"/tokens",
+		object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in")})
+	if err != nil {
+		faults := fieldErrors{}
+		return orElse(faults.blame(err, "name", "scope", "expires_in"), func() error { return renderPortalLinks(v, faults) })
+	}
+	return v.done(Root+v.tenantPath()+"/portal", notice{Text: "Anyone who has this link can open the portal.", SecretLabel: "Portal link", Secret: token.PortalURL})
+}
+
+func revokePortalLink(v *visit) error {
+	if err := send(v, http.MethodDelete, v.tenantPath()+"/tokens/"+v.r.PathValue("token"), nil); err != nil {
+		return err
+	}
+	return v.done(Root+v.tenantPath()+"/portal", notice{Text: "The token was revoked, which ends its sessions."})
+}

@@ -1,0 +1,212 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	maxFormBytes = 256 << 10
+	formTimeout  = 30 * time.Second
+
+	noticeCookie   = "hookline_notice"
+	noticeLifetime = time.Minute
+	// refreshHeader marks the requests of app.js, which must leave a notice for the page that it was meant for.
+	refreshHeader = "Hookline-Refresh"
+)
+
+var errNoSuchPage = refusal(http.StatusNotFound, "There is no page at this address. Check the link, or start again from the overview.")
+
+// visit is one request for a page.
+type visit struct {
+	*dashboard
+	w http.ResponseWriter
+	r *http.Request
+
+	credential string
+	// who is nil until the API has accepted the credential.
+	who *apitypes.Identity
+	// tenant is the one in the path, if any.
+	tenant engine.Tenant
+}
+
+// handler answers a visit, or returns the error to show instead.
+type handler func(*visit) error
+
+func (d *dashboard) open(page handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{dashboard: d, w: w, r: r}
+		err := v.readForm()
+		if err == nil {
+			err = page(v)
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	})
+}
+
+func (d *dashboard) signedIn(page handler) http.Handler {
+	return d.open(func(v *visit) error {
+		credential, found := readCookie[string](d.cookies, v.r, sessionCookie)
+		if !found {
+			return v.askToSignIn("")
+		}
+		err := v.identify(credential)
+		if err == nil {
+			err = v.readPath()
+		}
+		if err == nil {
+			err = page(v)
+		}
+		if statusOf(err) == http.StatusUnauthorized {
+			d.cookies.clear(v.w, sessionCookie)
+			return v.askToSignIn(reasonEnded)
+		}
+		return err
+	})
+}
+
+func (v *visit) readForm() error {
+	if v.r.Method == http.MethodPost {
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
+		_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(formTimeout)) // only a test's writer has none
+	}
+	err := v.r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refusal(http.StatusRequestEntityTooLarge, "The form holds more than 256 KiB. Go back and shorten it.")
+	}
+	if err != nil {
+		return refusal(http.StatusBadRequest, "The address or the form arrived damaged. Go back and try again.")
+	}
+	return nil
+}
+
+// readPath admits only well-formed names and ids, which is what makes it safe to put them into the API's paths.
+func (v *visit) readPath() (err error) {
+	if name := v.r.PathValue("tenant"); name != "" {
+		if v.tenant, err = engine.ParseTenant(name); err != nil {
+			return errNoSuchPage
+		}
+	}
+	for name, valid := range map[string]func(string) bool{
+		"endpoint": isID[engine.EndpointID], "message": isID[engine.MessageID], "replay": isID[engine.ReplayID], "token": isID[engine.TokenID],
+	} {
+		if text := v.r.PathValue(name); text != "" && !valid(text) {
+			return errNoSuchPage
+		}
+	}
+	return nil
+}
+
+func isID[T any, P interface {
+	*T
+	UnmarshalText([]byte) error
+}](text string) bool {
+	return P(new(T)).UnmarshalText([]byte(text)) == nil
+}
+
+// input returns a value of the form or the query, without the space that pasting brings along.
+func (v *visit) input(name string) string {
+	return strings.TrimSpace(strings.ReplaceAll(v.r.Form.Get(name), "\r\n", "\n"))
+}
+
+// Pages and the API name things alike, so a path serves both: below Root, and below /v1.
+
+func tenantPath(tenant engine.Tenant) string {
+	if tenant == "" {
+		return ""
+	}
+	return "/tenants/" + string(tenant)
+}
+
+func (v *visit) tenantPath() string { return tenantPath(v.tenant) }
+
+func (v *visit) endpointPath() string {
+	return v.tenantPath() + "/endpoints/" + v.r.PathValue("endpoint")
+}
+
+// linkWith returns the address of this page with one parameter changed, at the start of its list.
+func (v *visit) linkWith(name, value string) string {
+	query := v.r.URL.Query()
+	query.Del("cursor")
+	query.Set(name, value)
+	return withQuery(v.r.URL.Path, query)
+}
+
+// ownPage returns link if it leads to a page of the dashboard, and otherwise fallback.
+func ownPage(link, fallback string) string {
+	address, err := url.Parse(link)
+	if err != nil || !strings.HasPrefix(link, Root+"/") || path.Clean(address.Path) != address.Path || strings.Contains(address.Path, `\`) {
+		return fallback
+	}
+	return link
+}
+
+// notice tells the page after a redirect what has just happened.
+type notice struct {
+	Text string `json:"text"`
+	// Secret is shown this once, under SecretLabel.
+	Secret      string `json:"secret,omitempty"`
+	SecretLabel string `json:"secret_label,omitempty"`
+	// For is the path of the page that shows it.
+	For string `json:"for"`
+}
+
+func (v *visit) redirect(link string) error {
+	http.Redirect(v.w, v.r, link, http.StatusSeeOther) //nolint:gosec // Links from outside have passed ownPage.
+	return nil
+}
+
+// done ends a post with a redirect, so that reloading the result repeats nothing.
+func (v *visit) done(link string, n notice) error {
+	n.For, _, _ = strings.Cut(link, "?")
+	if err := setCookie(v.cookies, v.w, noticeCookie, n, noticeLifetime); err != nil {
+		return err
+	}
+	return v.redirect(link)
+}
+
+func (v *visit) takeNotice() *notice {
+	n, found := readCookie[notice](v.cookies, v.r, noticeCookie)
+	if !found || v.who == nil || n.For != v.r.URL.Path || v.r.Header.Get(refreshHeader) != "" {
+		return nil
+	}
+	v.cookies.clear(v.w, noticeCookie)
+	return &n
+}
+
+var failureTitles = map[int]string{
+	http.StatusNotFound:           "Not found",
+	http.StatusForbidden:          "Not allowed",
+	http.StatusTooManyRequests:    "Too many requests",
+	http.StatusServiceUnavailable: "Hookline is unavailable",
+}
+
+func (v *visit) fail(err error) {
+	problem, refused := errors.AsType[*apitypes.Problem](err)
+	if !refused {
+		v.logFailure(err)
+		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")
+	}
+	title := cmp.Or(failureTitles[problem.Status], "That did not work")
+	if err := v.render(screen{Template: "failure", Title: title, Status: problem.Status}, problem); err != nil {
+		v.logFailure(err)
+		http.Error(v.w, problem.Detail, problem.Status)
+	}
+}
+
+// logFailure names the route and not the URL, which may hold a token.
+func (v *visit) logFailure(err error) {
+	if v.r.Context().Err() == nil {
+		v.Log.Error("a dashboard page failed", "route", v.r.Pattern, "error", err)
+	}
+}
