@@ -1,12 +1,15 @@
 package blackbox
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -37,17 +40,35 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err = dependOnSources(); err != nil {
+		return "", err
+	}
 	path := filepath.Join(dir, "hookline")
 	args := []string{"build", "-buildvcs=false", "-o", path}
 	if UnderRace() {
 		args = append(args, "-race")
 	}
-	output, err := exec.Command("go", append(args, mainPackage)...).CombinedOutput() //nolint:noctx // The tests' own timeout bounds it.
+	output, err := exec.CommandContext(context.Background(), "go", append(args, mainPackage)...).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return path, nil
 })
+
+// dependOnSources lists the module's folders. The test cache cannot see what the
+// binary is built from, but it does notice a change in a folder that a test has read.
+func dependOnSources() error {
+	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		return fmt.Errorf("go env: %w", err)
+	}
+	return fs.WalkDir(os.DirFS(filepath.Dir(string(goMod))), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
+}
 
 // Binary returns the path of the hookline binary, which the first call builds.
 func Binary(tb testing.TB) string {

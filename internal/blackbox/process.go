@@ -64,7 +64,7 @@ func (c Command) Start(tb testing.TB) *Process {
 	p := &Process{tb: tb, cmd: exec.Command(Binary(tb), c.Args...), exited: make(chan struct{})} //nolint:noctx // The cleanup ends it.
 	dir, err := scratch()
 	require.NoError(tb, err)
-	home, err := os.MkdirTemp(dir, "home-")
+	home, err := os.MkdirTemp(dir, "home-") //nolint:usetesting // The watchdog clears this folder even after a kill.
 	require.NoError(tb, err)
 	require.NoError(tb, os.Chmod(home, 0o755))
 	for name, value := range (Env{"PATH": os.Getenv("PATH"), "TMPDIR": os.Getenv("TMPDIR"), "HOME": home}).With(c.Env) {

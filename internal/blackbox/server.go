@@ -88,15 +88,18 @@ func (s *Server) Command(args ...string) Command {
 
 // Admin returns a client with the admin key, whose paths start at the root.
 func (s *Server) Admin(tb testing.TB) Client {
+	tb.Helper()
 	return Client{tb: tb, base: s.URL}.WithToken(s.Env["HOOKLINE_API_KEY"])
 }
 
 // Tenant returns the admin's client for a tenant that nobody has used.
 func (s *Server) Tenant(tb testing.TB) Tenant {
+	tb.Helper()
 	return s.TenantNamed(tb, fmt.Sprintf("tenant-%d", tenantCount.Add(1)))
 }
 
 // TenantNamed returns the admin's client for a tenant.
 func (s *Server) TenantNamed(tb testing.TB, name string) Tenant {
+	tb.Helper()
 	return Tenant{Client: s.Admin(tb).Under("/v1/tenants/" + name), Name: name}
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -111,7 +112,7 @@ func TestCutConnectionsLoseAndDoubleNothing(t *testing.T) {
 	for _, delivery := range endpoint.WaitDeliveries(times(count, "succeeded")...) {
 		for i, attempt := range delivery.Attempts {
 			require.Equal(t, i+1, attempt.Number)
-			require.Equal(t, i == len(delivery.Attempts)-1, attempt.StatusCode == 200, "%+v", delivery)
+			require.Equal(t, i == len(delivery.Attempts)-1, attempt.StatusCode == http.StatusOK, "%+v", delivery)
 		}
 	}
 }

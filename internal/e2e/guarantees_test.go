@@ -102,9 +102,10 @@ func TestGuaranteeBytesAreKeptThroughRetryRestartAndReplay(t *testing.T) {
 	endpoint.WaitDeliveries("succeeded")
 	replay(t, endpoint, J{"select": "all"})
 
+	const body = `{"type":"order.paid","timestamp":"2024-05-01T10:00:00Z","data":` + data + `}`
 	for _, request := range receiver.WaitRequests(4) {
 		require.Equal(t, id, request.ID)
-		require.Equal(t, `{"type":"order.paid","timestamp":"2024-05-01T10:00:00Z","data":`+data+`}`, string(request.Body))
+		require.Equal(t, body, string(request.Body)) //nolint:testifylint // Equal as JSON is not enough.
 	}
 }
 
