@@ -1,0 +1,172 @@
+package outbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+)
+
+const (
+	// triggerPrefix sorts before lower-case names. Triggers fire by name, so a
+	// change is numbered before another trigger can change the row again.
+	triggerPrefix = "_hookline_"
+	// maxFunctionStem leaves room in a name for the hash that makes it unique.
+	maxFunctionStem = 40
+)
+
+// Watch describes a trigger that publishes a table's changes. The fields are as a person typed them.
+type Watch struct {
+	Table string
+	// Name tells several triggers on one table apart.
+	Name string
+	// Exactly one of Tenant and TenantColumn is set.
+	Tenant, TenantColumn string
+	// Columns lists columns, or dotted paths into them, separated by commas.
+	Columns    string
+	Operations []string
+	// When is an SQL condition over NEW, OLD and TG_OP.
+	When        string
+	NoOldRecord bool
+}
+
+// watchScript is what watch.sql takes: names as they are, and the rest as SQL.
+type watchScript struct {
+	TableName, TypePrefix, Trigger, FunctionStem string
+
+	Table, Operations, Tenant, TenantOfNew, Condition, Record, OldRecord, WholeColumns string
+	// Tag is for dollar quotes, and occurs in none of the other fields.
+	Tag string
+}
+
+// SQL returns the script that installs the trigger.
+func (w *Watch) SQL() (string, error) {
+	s := &watchScript{Tag: "hookline"}
+	if err := errors.Join(s.setNames(w), s.setTenant(w), s.setRecords(w), s.setOperations(w.Operations)); err != nil {
+		return "", err
+	}
+	s.Condition = "(" + cmp.Or(strings.Trim(w.When, "; \t\r\n"), "true")
+	if strings.Contains(w.When, "--") {
+		s.Condition += "\n" // ends a comment
+	}
+	s.Condition += ")"
+	for typed := fmt.Sprint(*w); strings.Contains(typed, "$"+s.Tag); {
+		s.Tag += "x"
+	}
+	var script strings.Builder
+	err := scripts.ExecuteTemplate(&script, "watch.sql", s)
+	return script.String(), err
+}
+
+func (s *watchScript) setNames(w *Watch) error {
+	table, err := parseName(w.Table, 2)
+	if err != nil {
+		return fmt.Errorf("the table: %w", err)
+	}
+	s.Table, s.TableName = pgx.Identifier(table).Sanitize(), table[len(table)-1]
+	segment := engine.TypeSegment(s.TableName)
+	s.TypePrefix, s.FunctionStem = segment+".", "watch_"+segment[:min(len(segment), maxFunctionStem)]+"_"
+	s.Trigger = triggerPrefix + w.Name
+	if w.Name != engine.TypeSegment(w.Name) || len(s.Trigger) > maxNameBytes {
+		return fmt.Errorf(`--name: use 1 to %d of A-Z, a-z, 0-9, "_" and "-"`, maxNameBytes-len(triggerPrefix))
+	}
+	return nil
+}
+
+func (s *watchScript) setTenant(w *Watch) error {
+	if (w.Tenant == "") == (w.TenantColumn == "") {
+		return errors.New("give either --tenant or --tenant-column")
+	}
+	if w.Tenant != "" {
+		s.Tenant, s.TenantOfNew = literal(w.Tenant), literal(w.Tenant)
+		if _, err := parseTenant(w.Tenant); err != nil {
+			return fmt.Errorf("--%w", err)
+		}
+		return nil
+	}
+	column, err := parseName(w.TenantColumn, 1)
+	if err != nil {
+		return fmt.Errorf("--tenant-column: %w", err)
+	}
+	text := identifier(column[0]) + "::text"
+	s.Tenant, s.TenantOfNew = "hookline_row."+text, "NEW."+text
+	return nil
+}
+
+func (s *watchScript) setOperations(typed []string) error {
+	var operations []string
+	for _, text := range typed {
+		operation := strings.ToUpper(strings.TrimSpace(text))
+		if operation != "INSERT" && operation != "UPDATE" && operation != "DELETE" {
+			return fmt.Errorf("--on: %q is not insert, update or delete", text)
+		}
+		if !slices.Contains(operations, operation) {
+			operations = append(operations, operation)
+		}
+	}
+	if s.Operations = strings.Join(operations, " OR "); s.Operations == "" {
+		return errors.New("--on: list one or more of insert, update and delete")
+	}
+	return nil
+}
+
+func (s *watchScript) setRecords(w *Watch) error {
+	paths, err := parseNames(w.Columns)
+	if err != nil {
+		return fmt.Errorf("--columns: %w", err)
+	}
+	var whole []string
+	for _, path := range paths {
+		if path[0] == "*" {
+			return errors.New("--columns: name each column, so that one added later is not sent unnoticed")
+		}
+		if len(path) == 1 {
+			whole = append(whole, literal(path[0]))
+		}
+	}
+	s.WholeColumns, s.Record = strings.Join(whole, ", "), objectSQL("NEW", paths, 0)
+	if !w.NoOldRecord {
+		s.OldRecord = objectSQL("OLD", paths, 0)
+	}
+	return nil
+}
+
+// objectSQL builds the JSON object that holds the paths, which agree in their first depth parts.
+func objectSQL(row string, paths [][]string, depth int) string {
+	var names []string
+	under := map[string][][]string{}
+	for _, path := range paths {
+		if under[path[depth]] == nil {
+			names = append(names, path[depth])
+		}
+		under[path[depth]] = append(under[path[depth]], path)
+	}
+	members := make([]string, len(names))
+	for i, name := range names {
+		if end := slices.IndexFunc(under[name], func(path []string) bool { return len(path) == depth+1 }); end >= 0 {
+			members[i] = valueSQL(row, under[name][end])
+		} else {
+			members[i] = objectSQL(row, under[name], depth+1)
+		}
+		members[i] += " AS " + identifier(name)
+	}
+	// json_build_object would stop at 50 members.
+	return "(SELECT to_json(listed.*) FROM (SELECT " + strings.Join(members, ", ") + ") AS listed)"
+}
+
+func valueSQL(row string, path []string) string {
+	column := row + "." + identifier(path[0])
+	if len(path) == 1 {
+		return column
+	}
+	keys := make([]string, len(path)-1)
+	for i, key := range path[1:] {
+		keys[i] = literal(key)
+	}
+	return "to_jsonb(" + column + ") #> ARRAY[" + strings.Join(keys, ", ") + "]"
+}

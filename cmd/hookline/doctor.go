@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/hookline/hookline/adapters/outbox"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/migrations"
+)
+
+const (
+	// checkTimeout is how long doctor waits for each database.
+	checkTimeout = 30 * time.Second
+	// longestOutboxLag is far beyond what a drainer that runs leaves behind.
+	longestOutboxLag = 30 * time.Second
+	parkedExamples   = 10
+)
+
+type doctorCommand struct {
+	databaseSettings
+	encryptionSettings
+	adminKeySettings
+	outboxSettings
+	JSON bool `name:"json" help:"Print the findings as JSON."`
+}
+
+func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
+	var r findings
+	c.checkDatabase(ctx, log, &r, c.checkKeys(&r))
+	c.checkOutbox(ctx, &r)
+	return r.print(os.Stdout, c.JSON)
+}
+
+// checkKeys returns the keyring, or nil.
+func (c *doctorCommand) checkKeys(r *findings) eventstore.Sealer {
+	// Named as files, the generated keys are read but never made.
+	if c.private() && c.adminKeySettings == (adminKeySettings{}) {
+		c.APIKeyFile = filepath.Join(c.DataDir, adminKeyFile)
+	}
+	if c.private() && c.encryptionSettings == (encryptionSettings{}) {
+		c.EncryptionKeyFile = filepath.Join(c.DataDir, encryptionKeyFile)
+	}
+	_, adminErr := c.adminKey(&c.databaseSettings)
+	keyring, keyringErr := c.keyring(&c.databaseSettings)
+	for _, err := range []error{adminErr, keyringErr} {
+		if missing, ok := errors.AsType[*fs.PathError](err); ok {
+			r.add(problem, "keys", "cannot "+missing.Error(),
+				"give doctor the server's variables and --data-dir; without a database URL, the first `hookline serve` makes the keys")
+		} else if err != nil {
+			r.addError("keys", err)
+		}
+	}
+	if keyringErr != nil {
+		return nil
+	}
+	return keyring
+}
+
+func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer eventstore.Sealer) {
+	if _, err := os.Stat(filepath.Join(c.DataDir, "postgres", "data")); c.private() && errors.Is(err, fs.ErrNotExist) {
+		r.add(problem, "database", "HOOKLINE_DATABASE_URL is not set, and there is no private Postgres in "+c.DataDir,
+			"give doctor the server's HOOKLINE_DATABASE_URL or --data-dir, or run `hookline serve` for the first time")
+		return
+	}
+	db, err := c.open(ctx, log, true)
+	if err != nil {
+		r.addError("database", err)
+		return
+	}
+	defer func() {
+		if err := db.close(); err != nil {
+			r.addError("database", err)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	const unreachable = "check HOOKLINE_DATABASE_URL, and that the database is running and lets its role in"
+	status, err := migrations.Check(ctx, db.config)
+	if err != nil {
+		r.add(problem, "database", err.Error(), unreachable)
+		return
+	}
+	r.add(fine, "database", "it answers", "")
+	if err := status.Err(); err != nil {
+		r.addError("migrations", err)
+		return
+	}
+	r.add(fine, "migrations", fmt.Sprintf("the schema is at version %d", status.Database), "")
+	e, err := eventstore.Examine(ctx, db.config, sealer)
+	if err != nil {
+		r.add(problem, "database", err.Error(), unreachable)
+		return
+	}
+	if e.KeyErr != nil {
+		r.addError("keys", e.KeyErr)
+	} else if sealer != nil {
+		r.add(fine, "keys", "HOOKLINE_ENCRYPTION_KEY opens the stored secrets", "")
+	}
+	r.addServers(e)
+	r.addSources(e.UnconfiguredSources)
+	r.addEndpoints(e.DisabledEndpoints)
+	r.addMessages(e.Unsubscribed)
+}
+
+func (r *findings) addServers(e *eventstore.Examination) {
+	if e.ReadOnly {
+		r.add(problem, "database", "it is read-only", "point HOOKLINE_DATABASE_URL at the primary")
+	}
+	if len(e.Unsafe) > 0 {
+		r.add(warning, "database", strings.Join(e.Unsafe, "=off, ")+"=off: a power cut can lose accepted messages",
+			"turn "+english.WordSeries(e.Unsafe, "and")+" on in the server's configuration")
+	}
+	switch {
+	case e.Delivering > 0:
+		r.add(fine, "delivery", english.Plural(e.Delivering, "node delivers", "nodes deliver"), "")
+	case e.Nodes > 0:
+		r.add(warning, "delivery", "no node is delivering: those that run have HOOKLINE_DELIVERY=off, or are stopping",
+			"unless this is a restored copy, start one without that setting")
+	default:
+		r.add(warning, "delivery", "no node is delivering: none is running", "start `hookline serve`")
+	}
+}
+
+func (r *findings) addSources(sources eventstore.Examples[eventstore.NamedSource]) {
+	if sources.Total == 0 {
+		r.add(fine, "sources", "none lacks a secret", "")
+		return
+	}
+	r.add(problem, "sources", english.Plural(sources.Total, "source has no secret, and answers", "sources have no secret, and answer")+" 503",
+		`PATCH each with {"verify": {"secret": "..."}}, or DELETE it`,
+		examples(sources.Items, sources.Total, func(s eventstore.NamedSource) string {
+			return fmt.Sprintf("/v1/tenants/%s/sources/%s %q", s.Tenant, s.ID, s.Name)
+		})...)
+}
+
+func (r *findings) addEndpoints(disabled eventstore.Examples[eventstore.DisabledEndpoint]) {
+	if disabled.Total == 0 {
+		r.add(fine, "endpoints", "none is disabled", "")
+		return
+	}
+	level := problem
+	if disabled.Items[0].Reason == engine.DisabledManually { // those come last, so all were meant
+		level = warning
+	}
+	r.add(level, "endpoints", english.Plural(disabled.Total, "endpoint is disabled, and collects", "endpoints are disabled, and collect")+" nothing new",
+		`mend the receiver, then POST {"select": "missed", "resume": true} to the endpoint's /replays; or DELETE the endpoint`,
+		examples(disabled.Items, disabled.Total, func(e eventstore.DisabledEndpoint) string {
+			return fmt.Sprintf("/v1/tenants/%s/endpoints/%s (%s)", e.Tenant, e.ID, e.Reason)
+		})...)
+}
+
+func (r *findings) addMessages(types eventstore.Examples[eventstore.UnsubscribedType]) {
+	if types.Total == 0 {
+		r.add(fine, "messages", "no recent message went without a delivery", "")
+		return
+	}
+	r.add(warning, "messages", "no endpoint was subscribed to recent messages of "+english.Plural(types.Total, "type", ""),
+		`if they are wanted, check the tenant and its endpoints' event_types and filter, then replay with {"select": "missed"}`,
+		examples(types.Items, types.Total, func(t eventstore.UnsubscribedType) string {
+			return fmt.Sprintf("tenant %s, type %s: %s", t.Tenant, t.Type, english.Plural(t.Messages, "message", ""))
+		})...)
+}
+
+func (c *doctorCommand) checkOutbox(ctx context.Context, r *findings) {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	box, err := c.openOutbox(ctx)
+	if errors.Is(err, errNoOutbox) {
+		r.add(fine, "outbox", "not checked: HOOKLINE_OUTBOX_URL is not set", "")
+		return
+	} else if err != nil {
+		r.addError("outbox", err)
+		return
+	}
+	defer box.Close()
+	status, err := box.Status(ctx)
+	var parked []outbox.ParkedRow
+	if err == nil {
+		parked, err = box.Parked(ctx, parkedExamples)
+	}
+	if err != nil {
+		r.addError("outbox", err)
+		return
+	}
+	waiting := fmt.Sprintf("%s, lag %s", english.Plural(int(status.Waiting), "row waits", "rows wait"), status.Lag.Round(time.Second))
+	if status.Lag > longestOutboxLag {
+		r.add(problem, "outbox", waiting, "run `hookline serve` with this HOOKLINE_OUTBOX_URL and delivery on; if it runs, read its log")
+	} else {
+		r.add(fine, "outbox", waiting, "")
+	}
+	if status.Parked > 0 {
+		r.add(problem, "outbox", english.Plural(int(status.Parked), "row is", "rows are")+" parked",
+			"mend the cause and run `hookline outbox retry NUMBER`, or `hookline outbox discard NUMBER`; both take --all",
+			examples(parked, int(status.Parked), func(row outbox.ParkedRow) string {
+				return fmt.Sprintf("row %d, tenant %q, type %q: %s", row.Number, row.Tenant, row.Type, row.Reason)
+			})...)
+	}
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// SourceID names a source. It is part of the source's URL, and no secret.
+type SourceID = ID[sourcePrefix]
+
+type sourcePrefix struct{}
+
+func (sourcePrefix) Prefix() string { return "src_" }
+
+// Source turns another service's webhooks into a tenant's messages.
+type Source struct {
+	ID     SourceID
+	Tenant Tenant
+	SourceSettings
+	// Secret is empty until the source is configured. Until then it accepts nothing.
+	Secret               Secret
+	CreatedAt, UpdatedAt time.Time
+}
+
+// SourceSettings is what is not secret about a source. Its JSON is the stored format.
+type SourceSettings struct {
+	Name   string       `json:"name,omitempty"`
+	Scheme VerifyScheme `json:"scheme"`
+	// Header, or for a token Param, is where the proof is. It comes after Prefix.
+	Header string `json:"header,omitempty"`
+	Prefix string `json:"prefix,omitempty"`
+	Param  string `json:"param,omitempty"`
+
+	Type        MessageType `json:"type"`
+	TypeHeader  string      `json:"type_header,omitempty"`
+	TypePointer string      `json:"type_pointer,omitempty"`
+	IDHeader    string      `json:"id_header,omitempty"`
+	IDPointer   string      `json:"id_pointer,omitempty"`
+}
+
+// VerifyScheme is how a sender proves that it knows a source's secret.
+type VerifyScheme string
+
+// The schemes of a source.
+const (
+	VerifyStandard VerifyScheme = "standard"
+	VerifyHMAC     VerifyScheme = "hmac"
+	VerifyToken    VerifyScheme = "token"
+)
+
+// MaskedSecret returns what may be shown in place of the secret: a mask, or "" if there is none.
+func (s *Source) MaskedSecret() string {
+	if s.Secret == "" {
+		return ""
+	}
+	return mask
+}
+
+// SetSecret replaces the secret, unless the text is its mask.
+func (s *Source) SetSecret(text string) error {
+	switch {
+	case text != mask:
+		s.Secret = Secret(text)
+	case s.Secret == "":
+		return refuse("verify.secret", "this is the mask that stands for a secret: give the secret itself")
+	}
+	return nil
+}
+
+// Validate checks a source. The error is a *FieldError.
+func (s *Source) Validate() error {
+	if s.Tenant == SystemTenant {
+		return refuse("tenant", "_system is for Hookline's own news: choose another")
+	}
+	for _, err := range []error{
+		validateLabel("name", s.Name), s.validateScheme(), s.validateSecret(), (&Message{Type: s.Type}).Validate(),
+		s.validateLookup("type", s.TypeHeader, s.TypePointer), s.validateLookup("id", s.IDHeader, s.IDPointer),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Source) validateScheme() error {
+	switch {
+	case s.Scheme != VerifyStandard && s.Scheme != VerifyHMAC && s.Scheme != VerifyToken:
+		return refuse("verify.scheme", `use "standard", "hmac" or "token"`)
+	case s.Scheme == VerifyStandard && s.Header != "":
+		return refuse("verify.header", `"standard" has its own headers: remove it`)
+	case s.Scheme == VerifyHMAC && s.Header == "":
+		return refuse("verify.header", `name the header that holds the signature, such as "X-Hub-Signature-256"`)
+	case s.Param != "" && (s.Scheme != VerifyToken || s.Header != ""):
+		return refuse("verify.param", `it is only for "token", in place of verify.header: remove one`)
+	case s.Prefix != "" && s.Header == "":
+		return refuse("verify.prefix", "it is what the value of verify.header starts with: set that too, or remove it")
+	}
+	if err := validateHeaderChoice("verify.header", s.Header); err != nil {
+		return err
+	}
+	if err := validateLabel("verify.prefix", s.Prefix); err != nil {
+		return err
+	}
+	return validateLabel("verify.param", s.Param)
+}
+
+// validateSecret asks for no length: it is often the sender who chooses the secret.
+func (s *Source) validateSecret() error {
+	const field = "verify.secret"
+	text := string(s.Secret)
+	if strings.TrimSpace(text) != text {
+		return refuse(field, "remove the spaces or line break around it")
+	}
+	if err := validateLine(field, text, maxSecretLength); err != nil {
+		return err
+	}
+	if _, usable := standardVerifier(s.Secret); s.Scheme == VerifyStandard && text != "" && !usable {
+		return refuse(field, "give the sender's secret whole: %q and base64, or its public key, %q and the base64 of 32 bytes", secretPrefix, publicKeyPrefix)
+	}
+	return nil
+}
+
+// validateLookup checks where in a request the type or the id is found.
+func (s *Source) validateLookup(name, header, pointer string) error {
+	switch {
+	case header != "" && pointer != "":
+		return refuse(name+"_pointer", "%s_header is set too: keep one", name)
+	case !jsontext.Pointer(pointer).IsValid():
+		return refuse(name+"_pointer", `use a JSON pointer, such as "/data/%s"`, name)
+	case s.Scheme == VerifyToken && header != "" && strings.EqualFold(header, s.tokenHeader()):
+		return refuse(name+"_header", "this header holds the secret, which would be stored with each message: choose another")
+	}
+	if err := validateHeaderChoice(name+"_header", header); err != nil {
+		return err
+	}
+	return validateLabel(name+"_pointer", pointer)
+}
+
+func validateHeaderChoice(field, name string) error {
+	if name != "" && !isHeaderName(name) {
+		return refuse(field, `use a header name of 1 to %d letters, digits and hyphens, such as "X-Event"`, maxHeaderNameLength)
+	}
+	return nil
+}

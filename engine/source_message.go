@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// sourceKeySeparator is a control character, which no producer's key may hold.
+// So a source's keys collide neither with those nor with another source's.
+const sourceKeySeparator = "\x1f"
+
+// Message returns the message for a verified request whose body is valid data. It keeps the body.
+func (s *Source) Message(request Inbound, now time.Time) *Message {
+	m := &Message{Tenant: s.Tenant, Type: s.Type, Timestamp: now, Data: request.Body}
+	if found := request.find(s.TypeHeader, s.TypePointer); found != "" {
+		segments := strings.Split(found[:min(len(found), 4*maxTypeLength)], ".")
+		for i, segment := range segments {
+			segments[i] = TypeSegment(segment)
+		}
+		name := string(s.Type) + "." + strings.Join(segments, ".")
+		m.Type = MessageType(strings.TrimSuffix(name[:min(len(name), maxTypeLength)], "."))
+	}
+	idHeader := s.IDHeader
+	if s.Scheme == VerifyStandard && idHeader == "" && s.IDPointer == "" {
+		idHeader = headerID
+	}
+	if id := request.find(idHeader, s.IDPointer); id != "" {
+		if validateLabel("id", id) != nil {
+			sum := sha256.Sum256([]byte(id))
+			id = sourceKeySeparator + hex.EncodeToString(sum[:])
+		}
+		m.IdempotencyKey = s.ID.String() + sourceKeySeparator + id
+	}
+	return m
+}
+
+// TypeSegment makes any text one segment of a type, with "_" for each character that may not be in one.
+func TypeSegment(text string) string {
+	if text == "" {
+		return "_"
+	}
+	return strings.Map(func(r rune) rune {
+		if r == rune(byte(r)) && isSegmentByte(byte(r)) {
+			return r
+		}
+		return '_'
+	}, text)
+}
+
+// find returns the header's value, or the string, number or boolean at the pointer, or "".
+func (r Inbound) find(header, pointer string) string {
+	if pointer == "" {
+		return r.Header.Get(header)
+	}
+	decoder := newDataDecoder(r.Body)
+	for step := range jsontext.Pointer(pointer).Tokens() {
+		if !descend(decoder, step) {
+			return ""
+		}
+	}
+	token, err := decoder.ReadToken()
+	if kind := token.Kind(); err != nil || kind == 'n' || kind == '{' || kind == '[' {
+		return ""
+	}
+	return token.String()
+}
+
+// descend moves the decoder from before an object or array to before the member or element of that name.
+func descend(decoder *jsontext.Decoder, name string) bool {
+	opening, err := decoder.ReadToken()
+	kind := opening.Kind()
+	if err != nil || (kind != '{' && kind != '[') {
+		return false
+	}
+	for index := 0; decoder.PeekKind() != '}' && decoder.PeekKind() != ']'; index++ {
+		if kind == '[' && strconv.Itoa(index) == name {
+			return true
+		}
+		if kind == '{' {
+			if member, err := decoder.ReadToken(); err != nil || member.String() == name {
+				return err == nil
+			}
+		}
+		if decoder.SkipValue() != nil {
+			return false
+		}
+	}
+	return false
+}

@@ -1,0 +1,128 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+type listSourcesInput struct {
+	param.InTenant
+	param.Paging
+}
+
+func (a *api) routeSources() {
+	const sourcePath = tenantPath + "/sources/{id}"
+	handleBody(a, route{
+		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated,
+		id: "createSource", tag: "Sources", summary: "Create a source",
+		description: "A source publishes the webhooks that another service posts to its path. The secret may follow later.",
+	}, a.createSource)
+	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/sources",
+		id: "listSources", tag: "Sources", summary: "List a tenant's sources",
+	}, a.listSources)
+	handle(a, route{
+		method: http.MethodGet, path: sourcePath,
+		id: "getSource", tag: "Sources", summary: "Get a source",
+	}, a.getSource)
+	handleBody(a, route{
+		method: http.MethodPatch, path: sourcePath,
+		id: "updateSource", tag: "Sources", summary: "Change a source",
+		description: "A JSON merge patch: what is left out stays, and null clears a field. A new secret replaces the old one at once.",
+	}, a.updateSource)
+	handle(a, route{
+		method: http.MethodDelete, path: sourcePath,
+		id: "deleteSource", tag: "Sources", summary: "Delete a source", description: "Its messages stay.",
+	}, a.deleteSource)
+	a.routeInbound()
+}
+
+func (a *api) createSource(ctx context.Context, in *param.InTenant, fields *apitypes.SourceFields) (*reply[apitypes.Source], error) {
+	draft := &engine.Source{Tenant: in.Tenant}
+	if err := applySourceFields(fields, draft); err != nil {
+		return nil, err
+	}
+	return a.replyWithSource(a.Store.CreateSource(ctx, draft))
+}
+
+func (a *api) listSources(ctx context.Context, in *listSourcesInput) (*reply[apitypes.List[apitypes.Source]], error) {
+	paging, err := parsePaging(in.Paging)
+	if err != nil {
+		return nil, err
+	}
+	list, err := a.Store.Sources(ctx, in.Tenant, paging)
+	if err != nil {
+		return nil, err
+	}
+	return page(paging, list, showEach(list.Items, a.showSource)), nil
+}
+
+func (a *api) getSource(ctx context.Context, in *param.Item) (*reply[apitypes.Source], error) {
+	var id engine.SourceID
+	if err := pathID(in.ID, &id); err != nil {
+		return nil, err
+	}
+	return a.replyWithSource(a.Store.Source(ctx, in.Tenant, id))
+}
+
+func (a *api) updateSource(ctx context.Context, in *param.Item, _ *apitypes.SourceFields) (*reply[apitypes.Source], error) {
+	var id engine.SourceID
+	if err := pathID(in.ID, &id); err != nil {
+		return nil, err
+	}
+	return a.replyWithSource(a.Store.UpdateSource(ctx, in.Tenant, id, func(s *engine.Source) error {
+		fields := &apitypes.SourceFields{
+			Name: s.Name, Verify: showVerification(s), Type: s.Type,
+			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
+		}
+		if err := decodeJSON(bodyText(ctx), fields, false); err != nil {
+			return err
+		}
+		return applySourceFields(fields, s)
+	}))
+}
+
+func (a *api) deleteSource(ctx context.Context, in *param.Item) (*noReply, error) {
+	var id engine.SourceID
+	if err := pathID(in.ID, &id); err != nil {
+		return nil, err
+	}
+	return nil, a.Store.DeleteSource(ctx, in.Tenant, id)
+}
+
+func applySourceFields(f *apitypes.SourceFields, s *engine.Source) error {
+	s.SourceSettings = engine.SourceSettings{
+		Name: f.Name, Scheme: f.Verify.Scheme, Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
+		Type: f.Type, TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
+	}
+	if err := s.SetSecret(f.Verify.Secret); err != nil {
+		return err
+	}
+	return s.Validate()
+}
+
+func (a *api) replyWithSource(s *eventstore.Source, err error) (*reply[apitypes.Source], error) {
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(a.showSource(s)), nil
+}
+
+func (a *api) showSource(s *eventstore.Source) apitypes.Source {
+	path := inboundPath + s.ID.String()
+	return apitypes.Source{
+		ID: s.ID, Tenant: s.Tenant, Name: s.Name, Path: path, URL: a.PublicURL + path,
+		Configured: s.Secret != "", Verify: showVerification(&s.Source), Type: s.Type,
+		TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
+		CreatedAt: s.CreatedAt.UTC(), UpdatedAt: s.UpdatedAt.UTC(),
+	}
+}
+
+func showVerification(s *engine.Source) apitypes.SourceVerifyFields {
+	return apitypes.SourceVerifyFields{Scheme: s.Scheme, Secret: s.MaskedSecret(), Header: s.Header, Prefix: s.Prefix, Param: s.Param}
+}
