@@ -75,7 +75,7 @@ func TestGuaranteeSecretsStaySecret(t *testing.T) {
 	for _, endpoint := range endpoints {
 		require.NotEmpty(t, endpoint.WaitDeliveries("failed")[0].Attempts[0].Error)
 		seen["replies"] += string(endpoint.Post("/test", J{}).Expect(http.StatusOK).Body)
-		for _, path := range []string{"", "/deliveries"} {
+		for _, path := range []string{"", "/deliveries", "/history"} {
 			seen["replies"] += string(endpoint.Get(path).Expect(http.StatusOK).Body)
 		}
 	}
