@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hookline/hookline/actors/internal/mesh"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 )
@@ -42,13 +43,18 @@ type keeper struct {
 	peers    []eventstore.Node
 	failing  bool
 	reported int
+	// announced is what the other nodes were last woken for.
+	announced struct {
+		delivers bool
+		leases   map[eventstore.Partition]eventstore.Lease
+	}
 }
 
 func startKeeper(node *Node) *keeper {
 	ctx, cancel := context.WithCancel(context.Background())
 	k := &keeper{
 		node: node, tenures: map[eventstore.Partition]*tenure{}, reported: -1,
-		wake: make(chan struct{}, 1), cancel: cancel, stopped: make(chan struct{}),
+		wake: node.wakeKeeper, cancel: cancel, stopped: make(chan struct{}),
 	}
 	k.validUntil.Store(&time.Time{})
 	k.lapse = time.AfterFunc(leaseTTL, func() {
@@ -118,12 +124,15 @@ func (k *keeper) leave(ctx context.Context) {
 	}
 }
 
-// wanted returns the leases that this node should hold. Outside a cluster that
-// is all that it can get, so the first process keeps them until it lets go.
+// wanted returns the leases that this node should hold: in a cluster, those
+// that are placed on it. Outside one it takes all that it can get, so the
+// first process keeps them until it lets go.
 func (k *keeper) wanted() []eventstore.Partition {
 	switch {
 	case k.leaving.Load():
 		return nil
+	case !k.node.options.DeliveryOff && k.node.mesh != nil:
+		return k.node.mesh.Placed()
 	case !k.node.options.DeliveryOff:
 		var all []eventstore.Partition
 		for partition := range eventstore.RouterPartition + 1 {
@@ -142,12 +151,16 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
 	held := k.held()
-	missing := slices.DeleteFunc(k.wanted(), func(p eventstore.Partition) bool { return slices.Contains(held, p) })
+	missing := without(k.wanted(), held)
 	k.beat++
+	beat := eventstore.Heartbeat{
+		Beat: k.beat, TTL: leaseTTL, Delivers: !k.node.options.DeliveryOff && !k.leaving.Load(), Held: held, Wanted: missing,
+	}
+	if k.node.mesh != nil {
+		beat.Address = k.node.mesh.Address()
+	}
 	sent := time.Now()
-	leases, peers, err := k.node.store.Heartbeat(ctx, eventstore.Heartbeat{
-		Beat: k.beat, TTL: leaseTTL, Delivers: !k.node.options.DeliveryOff, Held: held, Wanted: missing,
-	})
+	leases, peers, err := k.node.store.Heartbeat(ctx, beat)
 	if err != nil {
 		if !k.failing {
 			k.node.log.Error("cannot renew the lease; trying again", "error", err)
@@ -156,7 +169,7 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 		return claimEvery
 	}
 	k.failing, k.peers = false, peers
-	k.node.store.PollEagerly(len(peers) > 0)
+	k.share(beat.Delivers, leases)
 
 	// What was lost is aborted before the others' time is extended, since they share the deadline.
 	wanted := k.wanted()
@@ -172,11 +185,34 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 	k.lapse.Reset(time.Until(validUntil))
 
 	k.begin(missing, leases)
-	k.report(leases)
-	if len(leases) < len(wanted) {
+	if k.beat > 1 || k.node.mesh == nil { // a member's first heartbeat only finds the others
+		k.report(leases)
+	}
+	switch lacking := without(wanted, k.held()); {
+	case len(lacking) == 0:
+		return renewEvery
+	case len(without(lacking, missing)) > 0: // not asked for yet
+		return 0
+	default:
 		return claimEvery
 	}
-	return renewEvery
+}
+
+func without(partitions, unwanted []eventstore.Partition) []eventstore.Partition {
+	return slices.DeleteFunc(slices.Clone(partitions), func(p eventstore.Partition) bool { return slices.Contains(unwanted, p) })
+}
+
+// share passes a heartbeat's result on to the cluster, and wakes the other nodes if this one's part has changed.
+func (k *keeper) share(delivers bool, leases map[eventstore.Partition]eventstore.Lease) {
+	if k.node.mesh == nil {
+		k.node.store.PollEagerly(len(k.peers) > 0)
+		return
+	}
+	k.node.mesh.Update(k.peers, delivers)
+	if delivers != k.announced.delivers || !maps.Equal(leases, k.announced.leases) {
+		k.announced.delivers, k.announced.leases = delivers, leases
+		k.node.mesh.Tell(mesh.Moved)
+	}
 }
 
 func (k *keeper) report(leases map[eventstore.Partition]eventstore.Lease) {
@@ -206,6 +242,7 @@ func (k *keeper) begin(claimed []eventstore.Partition, leases map[eventstore.Par
 		k.mu.Lock()
 		k.tenures[partition] = t
 		k.mu.Unlock()
+		k.node.metrics.leases.Add(t.ctx, 1)
 		var end func()
 		if partition == eventstore.RouterPartition {
 			end = k.node.startRouter(t)
@@ -217,6 +254,7 @@ func (k *keeper) begin(claimed []eventstore.Partition, leases map[eventstore.Par
 			<-t.quiet
 			t.cancel()
 			end()
+			k.node.metrics.leases.Add(context.Background(), -1)
 			k.mu.Lock()
 			delete(k.tenures, partition)
 			k.mu.Unlock()

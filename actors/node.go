@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hookline/hookline/actors/internal/mesh"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 )
@@ -38,6 +39,8 @@ type Options struct {
 	MaxInFlight int
 	// DisableAfter is how long an endpoint may do nothing but fail; zero is forever.
 	DisableAfter time.Duration
+	// Cluster is nil outside a cluster.
+	Cluster *Cluster
 
 	Log            *slog.Logger
 	TracerProvider trace.TracerProvider
@@ -58,6 +61,10 @@ type Node struct {
 	tracing *tracing
 	metrics *metrics
 	keeper  *keeper
+	// mesh is nil outside a cluster.
+	mesh *mesh.Mesh
+	// wakeKeeper brings the next heartbeat forward.
+	wakeKeeper chan struct{}
 
 	// supervisors holds the supervisor of each partition that is held.
 	supervisors [eventstore.Partitions]atomic.Pointer[actor.PID]
@@ -76,13 +83,18 @@ func Start(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		options: options, store: options.Store, log: options.Log,
+		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1),
 		slots: newSlots(options.MaxInFlight), tracing: newTracing(options.TracerProvider), metrics: metrics,
 		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 			return slog.New(libraryLog{options.Log.Handler()})
 		})),
 	}
 	n.courier = &courier{sender: options.Sender, tracing: n.tracing}
+	if options.Cluster != nil {
+		if err := n.join(options.Cluster); err != nil {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	n.stopFollowing = cancel
 	n.following.Go(func() { n.store.Follow(ctx, n.dispatch) })
@@ -94,6 +106,9 @@ func Start(options Options) (*Node, error) {
 // stored, and frees the leases. If ctx ends first it cancels them, and reports false.
 func (n *Node) Stop(ctx context.Context) (drained bool) {
 	drained = n.keeper.stop(ctx)
+	if n.mesh != nil {
+		n.mesh.Close()
+	}
 	n.stopFollowing()
 	n.following.Wait()
 	n.system.Shutdown()
@@ -144,8 +159,17 @@ func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) 
 	return refused
 }
 
-// InFlight returns the endpoint's deliveries that this node is sending.
+// InFlight returns the endpoint's deliveries that are being sent, as far as this node can find out.
 func (n *Node) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
+	if n.mesh == nil || n.supervisors[eventstore.PartitionOf(id)].Load() != nil {
+		return n.inFlightHere(ctx, id)
+	}
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	return n.mesh.InFlight(ctx, id)
+}
+
+func (n *Node) inFlightHere(ctx context.Context, id engine.EndpointID) []engine.Place {
 	pid := n.supervisors[eventstore.PartitionOf(id)].Load()
 	if pid == nil {
 		return nil

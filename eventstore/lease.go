@@ -30,8 +30,12 @@ type Lease struct {
 
 // Node is a live process on this database.
 type Node struct {
-	ID       uuid.UUID `json:"id"`
-	Delivers bool      `json:"delivers"`
+	ID uuid.UUID `json:"id"`
+	// Member is its id in the cluster, which is new whenever it has dropped out and returned.
+	Member uuid.UUID `json:"member"`
+	// Delivers is false once it has begun to stop.
+	Delivers bool        `json:"delivers"`
+	Holds    []Partition `json:"holds"`
 	// Address is where its cluster port can be reached; empty outside a cluster.
 	Address string `json:"address"`
 }

@@ -80,7 +80,8 @@ CREATE TABLE hookline.nodes (
     beat       bigint NOT NULL,       -- rises with each heartbeat, so that a delayed one is ignored
     expires_at timestamptz NOT NULL,
     delivers   boolean NOT NULL,
-    address    text NOT NULL          -- empty outside a cluster
+    address    text NOT NULL,         -- empty outside a cluster
+    member     uuid NOT NULL DEFAULT gen_random_uuid() -- new when an evicted node returns
 );
 
 -- Rows 0 to 15 are the partitions of endpoints; row 16 is the router.
@@ -126,7 +127,8 @@ BEGIN
     END IF;
 
     SELECT array_agg(CASE WHEN node_id = p_id THEN epoch END ORDER BY partition) INTO epochs FROM hookline.leases;
-    SELECT coalesce(jsonb_agg(jsonb_build_object('id', id, 'delivers', delivers, 'address', address) ORDER BY id), '[]')
+    SELECT coalesce(jsonb_agg(jsonb_build_object('id', id, 'member', member, 'delivers', delivers, 'address', address,
+        'holds', ARRAY(SELECT partition FROM hookline.leases WHERE node_id = nodes.id)) ORDER BY id), '[]')
     INTO peers FROM hookline.nodes WHERE id <> p_id;
 END $$;
 -- +goose StatementEnd

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -30,6 +31,8 @@ type serverSettings struct {
 	databaseSettings
 	encryptionSettings
 	adminKeySettings
+	outboxSettings
+	clusterSettings
 
 	AllowNetworks networks `env:"HOOKLINE_ALLOW_NETWORKS" placeholder:"CIDR,..." help:"Networks exempt from the guard against private addresses."`
 	AllowHTTP     bool     `env:"HOOKLINE_ALLOW_HTTP" help:"Allow http:// to any host, not only to loopback and IP literals in the allowed networks."`
@@ -38,6 +41,7 @@ type serverSettings struct {
 	EgressProxyFile string `env:"HOOKLINE_EGRESS_PROXY_FILE" placeholder:"PATH" help:"File that holds it."`
 
 	EndpointDefaults string          `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
+	Retention        engine.Duration `env:"HOOKLINE_RETENTION" default:"720h" help:"Remove finished messages and their history at this age; 0 keeps everything."`
 	DisableAfter     engine.Duration `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has only failed for this long; 0 never does."`
 	ShutdownTimeout  engine.Duration `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"35s" help:"How long a stop waits for requests in flight."`
 	MaxPayload       byteSize        `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
@@ -50,8 +54,12 @@ func (s *serverSettings) check() error {
 	switch {
 	case s.MaxPayload < 1 || s.MaxPayload > largestPayload:
 		return errors.New("HOOKLINE_MAX_PAYLOAD is out of range: set it between 1 and 16MiB")
+	case s.ClusterAdvertise != "" && s.ClusterListen == "":
+		return errors.New("HOOKLINE_CLUSTER_ADVERTISE has no effect by itself: set HOOKLINE_CLUSTER_LISTEN too, as :7946")
 	case s.MaxInFlight < 0:
 		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
+	case s.Retention != 0 && time.Duration(s.Retention) < time.Second:
+		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 to keep everything")
 	case s.DisableAfter < 0 || s.ShutdownTimeout < 0:
 		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
 	case s.PublicURL != "" && webURL(s.PublicURL) == nil:
