@@ -164,17 +164,9 @@ func remedyFor(expected reflect.Type) string {
 	}
 }
 
-// parseTime reads RFC 3339 with the liberties that it allows: lower case,
-// and a space for the "T". It also takes a zone without its colon, as strftime writes it.
 func parseTime(field, text string) (time.Time, error) {
-	text = strings.ToUpper(strings.TrimSpace(text))
-	if date := len(time.DateOnly); len(text) > date && text[date] == ' ' {
-		text = text[:date] + "T" + text[date+1:]
-	}
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
-		if parsed, err := time.Parse(layout, text); err == nil {
-			return parsed, nil
-		}
+	if parsed, ok := apitypes.ParseTime(text); ok {
+		return parsed, nil
 	}
 	return time.Time{}, invalidField(field, timeRemedy)
 }

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -176,8 +175,10 @@ type moment struct{ time.Time }
 func (m *moment) UnmarshalText(text []byte) error {
 	if ago, err := time.ParseDuration(string(text)); err == nil {
 		m.Time = time.Now().Add(-ago.Abs())
-	} else if m.Time.UnmarshalText(text) != nil {
-		return fmt.Errorf("%s is not a time with its zone, such as 2030-01-31T09:00:00Z, or a time ago, such as 36h", strconv.Quote(string(text)))
+	} else if at, ok := apitypes.ParseTime(string(text)); ok {
+		m.Time = at
+	} else {
+		return fmt.Errorf("%q is not a time with its zone, such as 2030-01-31T09:00:00Z, or a time ago, such as 36h", text)
 	}
 	return nil
 }

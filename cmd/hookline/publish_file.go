@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -93,6 +94,9 @@ func checkLines(input io.Reader, first int) (count int, err error) {
 	var problems []error
 	err = eachLine(input, first, func(number int, line []byte) error {
 		count++
+		if count == 1 && line[0] == '[' {
+			return fmt.Errorf("line %d: a JSON array, not JSON Lines: convert it with jq -c '.[]'", number)
+		}
 		if _, err := parseLine(line); err != nil {
 			if len(problems) == maxShownErrors {
 				return errors.New("and more")
@@ -107,15 +111,27 @@ func checkLines(input io.Reader, first int) (count int, err error) {
 	return count, errors.Join(append(problems, err)...)
 }
 
+var timesAsTheAPIReadsThem = jsonv2.WithUnmarshalers(jsonv2.UnmarshalFunc(func(value []byte, at *time.Time) error {
+	var text *string
+	err := json.Unmarshal(value, &text)
+	if err == nil && text != nil {
+		var ok bool
+		if *at, ok = apitypes.ParseTime(*text); !ok {
+			return errors.New("not a time")
+		}
+	}
+	return err
+}))
+
 func parseLine(line []byte) (m apitypes.NewMessage, err error) {
 	switch {
 	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
 		return m, errors.New("not UTF-8: save the file as UTF-8")
 	case line[0] != '{':
-		return m, errors.New(`not a JSON object: write one {"type":...,"data":...} to a line; for an array, use jq -c '.[]'`)
+		return m, errors.New(`not a JSON object: write one {"type":...,"data":...} to a line`)
 	}
 	// Inside data, what the server keeps byte for byte has to pass here too.
-	err = jsonv2.Unmarshal(line, &m, jsonv2.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err = jsonv2.Unmarshal(line, &m, jsonv2.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), timesAsTheAPIReadsThem)
 	semantic, _ := errors.AsType[*jsonv2.SemanticError](err)
 	switch {
 	case errors.Is(err, jsonv2.ErrUnknownName):
@@ -126,6 +142,8 @@ func parseLine(line []byte) (m apitypes.NewMessage, err error) {
 		return m, fmt.Errorf("%s: must be a string", semantic.JSONPointer.LastToken())
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return m, errors.New("the object does not end on its line: write one message to a line, as jq -c does")
+	case err != nil && bytes.IndexByte(line, '\r') >= 0:
+		return m, errors.New("the lines end in CR alone: save the file with LF or CRLF")
 	case err != nil:
 		return m, fmt.Errorf("not JSON: %w", json.Unmarshal(line, new(json.RawMessage)))
 	case m.Data == nil:

@@ -64,7 +64,7 @@ func TestPublishCommandKeepsBytesAndOrderHoweverTheFileIsSaved(t *testing.T) {
 	}
 	require.Equal(t, "Published 1500 messages.\n", s.run(0, "publish", "--file", s.file(lines.String())).Stdout())
 
-	windows := "\r\n" + `{"data":` + awkward + `,"type":"a"}` + "\r\n\r\n" + `{"type":"b","data":null,"ordering_key":null}`
+	windows := "\r\n" + `{"data":` + awkward + `,"type":"a"}` + "\r\n\r\n" + `{"type":"b","data":null,"ordering_key":null,"timestamp":"2030-01-31 09:00:00+0100"}`
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	require.NoError(t, err)
 	for _, content := range []string{"\uFEFF" + windows, utf16} {
