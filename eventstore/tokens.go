@@ -35,7 +35,7 @@ type Token struct {
 	number int64
 }
 
-const tokenFields = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at`
+const tokenFields = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at` //nolint:gosec // names of columns
 
 func scanToken(row pgx.CollectableRow) (*Token, error) {
 	var (

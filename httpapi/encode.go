@@ -22,7 +22,7 @@ var jsonHeader = []string{jsonType}
 func writeJSON(w http.ResponseWriter, status int, text []byte) {
 	w.Header()["Content-Type"] = jsonHeader
 	w.WriteHeader(status)
-	_, _ = w.Write(text)
+	_, _ = w.Write(text) //nolint:gosec // JSON, and labelled so
 }
 
 // encodeJSON writes a reply. Messages take a way of their own, because an encoder would respell their data.

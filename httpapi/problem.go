@@ -108,7 +108,7 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(p.Status)
 	text, _ := encodeJSON(p) // strings and a number
-	_, _ = w.Write(text)
+	_, _ = w.Write(text)     //nolint:gosec // JSON, and labelled so
 }
 
 // parameterProblem rewords huma's refusal of a parameter, without the value.

@@ -7,7 +7,7 @@ import (
 )
 
 // Problem is an error, as RFC 9457 describes it.
-type Problem struct {
+type Problem struct { //nolint:errname // the name that the RFC and the OpenAPI document give it
 	Title  string `json:"title" doc:"The name of the HTTP status."`
 	Status int    `json:"status"`
 	Code   Code   `json:"code" doc:"Names the kind of error, and does not change between versions." example:"invalid_field"`
