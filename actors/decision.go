@@ -39,7 +39,8 @@ func (d *decision) decide(ctx context.Context, events []eventstore.Event) (int, 
 		case engine.EventReplayRequested:
 			d.verdict.Wake(e.EndpointID) // what follows must not pass the replay
 			d.opensTasks = true
-		case engine.EventEndpointDeleted, engine.EventReplayCancelled, engine.EventMessageErased, engine.EventBacklogExpired:
+		case engine.EventEndpointDeleted, engine.EventReplayCancelled, engine.EventMessageErased, engine.EventBacklogExpired,
+			engine.EventTenantDeleted:
 			d.opensTasks = true
 		default:
 		}

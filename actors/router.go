@@ -157,9 +157,11 @@ func (r *router) committed(ctx context.Context, events []eventstore.Event, d *de
 	}
 }
 
-// workOffTasks runs replays and bulk cancellations beside the routing of
-// pages. It rests as long as it works, to leave the database to the others.
+// workOffTasks runs replays, bulk cancellations and retention beside the routing
+// of pages, one step at a time, so that no replay queues a message that is being
+// removed. It rests as long as it works on a task, to leave the database to the others.
 func (r *router) workOffTasks(ctx context.Context) error {
+	retention := newRetention(r.node)
 	for ctx.Err() == nil {
 		tasks, err := r.routing.OpenTasks(ctx)
 		for _, task := range tasks {
@@ -167,6 +169,7 @@ func (r *router) workOffTasks(ctx context.Context) error {
 			err = errors.Join(err, r.routing.Step(ctx, task))
 			sleep(ctx, min(time.Since(started), retryPause))
 		}
+		retention.step(ctx)
 		switch {
 		case err != nil:
 			r.report(err)
@@ -174,6 +177,7 @@ func (r *router) workOffTasks(ctx context.Context) error {
 		case len(tasks) == 0:
 			select {
 			case <-r.wakeTasks:
+			case <-retention.due():
 			case <-ctx.Done():
 			}
 		}

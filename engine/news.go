@@ -22,6 +22,7 @@ const (
 	EventReplayRequested  EventKind = "replay.requested"
 	EventReplayCancelled  EventKind = "replay.cancelled"
 	EventBacklogExpired   EventKind = "backlog.expired"
+	EventTenantDeleted    EventKind = "tenant.deleted"
 )
 
 // news is the data of a message to SystemTenant. It is built from settings

@@ -40,7 +40,7 @@ func (s *Store) Message(ctx context.Context, tenant engine.Tenant, id engine.Mes
 	return oneByIndex(ctx, s, scanMessage, `
 		SELECT `+messageFields+` FROM hookline.payloads p,
 		       LATERAL (SELECT * FROM hookline.events WHERE position = p.position LIMIT 1) e
-		WHERE p.message_id = $1 AND e.tenant = $2`, id, tenant)
+		WHERE p.message_id = $1 AND e.tenant = $2 AND p.position > (SELECT hookline.tenant_floor($2))`, id, tenant)
 }
 
 // Messages lists a tenant's messages with their data. A part may be short, or even empty, and still have More.
@@ -107,6 +107,7 @@ func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, pattern 
 		FROM (SELECT position, id, $5 = '' OR type ~ $5 AS matches, row_number() OVER () AS n
 		      FROM (SELECT position, id, type FROM hookline.events
 		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[$1::text]) AND position {past} $2 AND position {upto} $3
+		              AND position > (SELECT hookline.tenant_floor($1))
 		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
 		WHERE matches OR n = $6 LIMIT $4`),
 		tenant, start, end, paging.Limit+1, typeExpression(pattern), maxTypeScan)

@@ -32,22 +32,29 @@ func (s *Store) Tenants(ctx context.Context, paging Paging) (*List[TenantSummary
 		return t, err
 	}, paging.direct(`
 		WITH RECURSIVE publishing AS (
-			(SELECT tenant, position, occurred_at FROM hookline.events WHERE kind = 'message.published' ORDER BY tenant, position LIMIT 1)
+			(SELECT tenant FROM hookline.events WHERE kind = 'message.published' ORDER BY tenant, position LIMIT 1)
 			UNION ALL
 			SELECT next.* FROM publishing, LATERAL (
-				SELECT tenant, position, occurred_at FROM hookline.events WHERE kind = 'message.published' AND tenant > publishing.tenant
+				SELECT tenant FROM hookline.events WHERE kind = 'message.published' AND tenant > publishing.tenant
 				ORDER BY tenant, position LIMIT 1) next
 		), receiving AS (
-			(SELECT tenant, created, created_at FROM hookline.endpoints ORDER BY tenant, created LIMIT 1)
+			(SELECT tenant FROM hookline.endpoints ORDER BY tenant, created LIMIT 1)
 			UNION ALL
 			SELECT next.* FROM receiving, LATERAL (
-				SELECT tenant, created, created_at FROM hookline.endpoints WHERE tenant > receiving.tenant
+				SELECT tenant FROM hookline.endpoints WHERE tenant > receiving.tenant
 				ORDER BY tenant, created LIMIT 1) next)
 		SELECT t.*,
 		       (SELECT occurred_at FROM hookline.events WHERE kind = 'message.published' AND tenant BETWEEN t.tenant AND t.tenant
-		        ORDER BY tenant DESC, position DESC LIMIT 1),
+		          AND position > (SELECT hookline.tenant_floor(t.tenant)) ORDER BY tenant DESC, position DESC LIMIT 1),
 		       (SELECT count(*) FROM hookline.endpoints WHERE tenant = t.tenant AND status <> 'deleted')
-		FROM (SELECT tenant, min(position), min(occurred_at) FROM (TABLE publishing UNION ALL TABLE receiving) uses
+		FROM (SELECT tenant, min(position), min(occurred_at)
+		      FROM (SELECT tenant, hookline.tenant_floor(tenant) AS floor
+		            FROM (TABLE publishing UNION TABLE receiving) names OFFSET 0) named, LATERAL (
+			(SELECT position, occurred_at FROM hookline.events
+			 WHERE kind = 'message.published' AND tenant = ANY (ARRAY[named.tenant]) AND position > floor ORDER BY tenant, position LIMIT 1)
+			UNION ALL
+			(SELECT created, created_at FROM hookline.endpoints
+			 WHERE tenant = ANY (ARRAY[named.tenant]) AND created > floor ORDER BY tenant, created LIMIT 1)) uses
 		      GROUP BY tenant HAVING min(position) {past} $1 ORDER BY 2 {order} LIMIT $2) t`), paging.start().Major, paging.Limit+1)
 	return newList(paging, tenants, func(t TenantSummary) Cursor { return Cursor{Major: t.first} }), err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -65,7 +66,7 @@ func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receip
 	if len(r.known) == 0 && len(r.messages) == len(messages) {
 		return receipts, len(messages), nil
 	}
-	if lookupErr := s.findFirstUses(ctx, messages, receipts); lookupErr != nil {
+	if lookupErr := s.findFirstUses(ctx, messages, receipts, err == nil && !identified); lookupErr != nil {
 		return nil, 0, lookupErr
 	}
 	if identified {
@@ -112,8 +113,8 @@ func withoutRepeatedKeys(messages []*engine.Message) ([]*engine.Message, error) 
 }
 
 // findFirstUses corrects the receipts of duplicates. It is a query of its own
-// because the reply of an append has to stay small.
-func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, receipts []Receipt) error {
+// because the reply of an append has to stay small. allStored says that every key should be there.
+func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, receipts []Receipt, allStored bool) error {
 	tenants, keys := make([]string, len(messages)), make([]string, len(messages))
 	for i, m := range messages {
 		tenants[i], keys[i] = string(m.Tenant), m.IdempotencyKey
@@ -132,6 +133,7 @@ func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, r
 		conflict    error
 	)
 	_, err := pgx.ForEachRow(rows, []any{&index, &first.ID, &first.Timestamp, &fingerprint}, func() error {
+		keys[index] = ""
 		if m := messages[index]; first.ID != m.ID {
 			receipts[index] = Receipt{ID: first.ID, Timestamp: first.Timestamp.UTC(), Duplicate: true}
 			if m.Fingerprint() != [32]byte(fingerprint) {
@@ -143,6 +145,10 @@ func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, r
 	if err != nil {
 		return classify(err)
 	}
+	if allStored && slices.ContainsFunc(keys, func(key string) bool { return key != "" }) {
+		// Without it a duplicate cannot be told from a stored message. Published again, it is stored.
+		return classify(errors.New("an idempotency key was removed at the moment of its use"))
+	}
 	return conflict
 }
 
@@ -152,7 +158,7 @@ func (s *Store) ErasePayload(ctx context.Context, tenant engine.Tenant, id engin
 	c.Data.MessageID = nullID(id)
 	var erased bool
 	err := s.queries.QueryRow(ctx, `SELECT p.position, p.data IS NULL FROM hookline.payloads p JOIN hookline.events e USING (position)
-		WHERE p.message_id = $1 AND e.tenant = $2`, id, tenant).Scan(&c.Data.Message, &erased)
+		WHERE p.message_id = $1 AND e.tenant = $2 AND position > (SELECT hookline.tenant_floor($2))`, id, tenant).Scan(&c.Data.Message, &erased)
 	if err != nil || erased {
 		return classify(err)
 	}

@@ -48,6 +48,8 @@ type Replay struct {
 	Matched, Queued, Skipped int64
 	// Progress is the share of the range that has been looked at, from 0 to 1.
 	Progress float64
+	// RetainedSince is as ReplayHorizon gave it at the start.
+	RetainedSince time.Time
 
 	position engine.Position
 }
@@ -112,7 +114,7 @@ func scanReplay(row pgx.CollectableRow) (*Replay, error) {
 	if err := row.Scan(&r.ID, &r.position, &r.CreatedAt, &plan, &progress, &r.Queued, &r.Skipped, &done, &cancelled); err != nil {
 		return nil, err
 	}
-	r.Select, r.Since, r.Until = plan.Select, plan.Since, plan.Until
+	r.Select, r.Since, r.Until, r.RetainedSince = plan.Select, plan.Since, plan.Until, plan.RetainedSince
 	r.Status, r.Matched = ReplayRunning, max(plan.Expected, r.Queued+r.Skipped)
 	r.Progress = min(1, float64(max(0, progress-plan.After))/float64(max(1, plan.end(r.position)-plan.After)))
 	switch {
@@ -126,7 +128,8 @@ func scanReplay(row pgx.CollectableRow) (*Replay, error) {
 
 // Replay returns one of an endpoint's replays.
 func (s *Store) Replay(ctx context.Context, tenant engine.Tenant, endpoint engine.EndpointID, id engine.ReplayID) (*Replay, error) {
-	rows, _ := s.queries.Query(ctx, selectReplays+`AND e.id = $1 AND e.tenant = $2 AND e.endpoint_id = $3`, id, tenant, endpoint)
+	rows, _ := s.queries.Query(ctx, selectReplays+`AND e.id = $1 AND e.tenant = $2 AND e.endpoint_id = $3
+		AND e.position > (SELECT hookline.tenant_floor($2))`, id, tenant, endpoint)
 	r, err := pgx.CollectOneRow(rows, scanReplay)
 	return r, classify(err)
 }
@@ -163,6 +166,8 @@ type replayPlan struct {
 	Before engine.Position `json:"before,omitempty"`
 	// Expected is how many messages matched at the time, as far as they were counted.
 	Expected int64 `json:"expected"`
+	// RetainedSince is set if the range began before the oldest time that retention vouches for.
+	RetainedSince time.Time `json:"retained_since,omitzero"`
 }
 
 func (p *replayPlan) end(requestedAt engine.Position) engine.Position {
@@ -177,15 +182,20 @@ func (s *Store) planReplay(ctx context.Context, e *engine.Endpoint, request *Rep
 		Select: request.Select, Since: request.Since.UTC(), Until: request.Until.UTC(), EventTypes: request.EventTypes,
 		Subscribed: e.EventTypes, Filter: e.Filter,
 	}
-	var newest engine.Position
+	var newest, floor engine.Position
 	err := s.queries.QueryRow(ctx, `
 		SELECT coalesce((SELECT min(position) - 1 FROM hookline.events WHERE kind = 'message.published' AND tenant = $1
 		                 AND position >= (SELECT hookline.position_at($2))), (SELECT hookline.position_at($2) - 1)),
 		       CASE WHEN $4 AND $3 <= now() THEN greatest(1, hookline.position_at($3)) ELSE 0 END,
-		       (SELECT coalesce(max(position), 0) FROM hookline.events WHERE kind = 'message.published' AND tenant = $1)`,
-		e.Tenant, plan.Since, plan.Until, !plan.Until.IsZero()).Scan(&plan.After, &plan.Before, &newest)
+		       (SELECT coalesce(max(position), 0) FROM hookline.events WHERE kind = 'message.published' AND tenant = $1),
+		       hookline.tenant_floor($1)`,
+		e.Tenant, plan.Since, plan.Until, !plan.Until.IsZero()).Scan(&plan.After, &plan.Before, &newest, &floor)
 	if err != nil {
 		return nil, classify(err)
+	}
+	plan.After = max(plan.After, floor)
+	if plan.RetainedSince, err = s.ReplayHorizon(ctx, request); err != nil {
+		return nil, err
 	}
 	s.awaitRouted(ctx, newest) // or the newest messages would count as missed
 	plan.Messages, err = s.namedMessages(ctx, e.Tenant, request.MessageIDs)
@@ -203,7 +213,7 @@ func (s *Store) namedMessages(ctx context.Context, tenant engine.Tenant, ids []e
 	rows, _ := s.queries.Query(ctx, `
 		SELECT coalesce(m.position, 0), coalesce(m.erased, false) FROM unnest($1::uuid[]) WITH ORDINALITY AS named (id, ordinal)
 		LEFT JOIN LATERAL (SELECT position, p.data IS NULL AS erased FROM hookline.payloads p JOIN hookline.events USING (position)
-		                   WHERE message_id = named.id AND tenant = $2 LIMIT 1) m ON true
+		                   WHERE message_id = named.id AND tenant = $2 AND position > (SELECT hookline.tenant_floor($2)) LIMIT 1) m ON true
 		ORDER BY ordinal`, uuids, tenant)
 	var (
 		positions []engine.Position

@@ -24,10 +24,13 @@ type Routing struct {
 	known   bool
 	verdict int64
 	through engine.Position
+
+	// purges belongs to whoever calls Step.
+	purges map[engine.Position]purgeCursor
 }
 
 // Routing returns a hold on the router's offset.
-func (s *Store) Routing() *Routing { return &Routing{store: s} }
+func (s *Store) Routing() *Routing { return &Routing{store: s, purges: map[engine.Position]purgeCursor{}} }
 
 // Offset returns the position through which the log is routed.
 func (r *Routing) Offset(ctx context.Context) (engine.Position, error) {
@@ -164,10 +167,10 @@ func (s *Store) Subscribers(ctx context.Context, tenants []engine.Tenant, at eng
 	defer cancel()
 	rows, _ := s.spine.Query(ctx, `
 		SELECT id, tenant, settings -> 'event_types', coalesce(settings ->> 'filter', '') FROM (
-			SELECT id, tenant, CASE WHEN version <= $2 THEN settings ELSE (
+			SELECT id, tenant, CASE WHEN version <= $2 THEN settings ELSE coalesce((
 				SELECT data -> 'settings' FROM hookline.events
 				WHERE endpoint_id = e.id AND position <= $2 AND kind > 'attempt.finished' AND data ? 'settings'
-				ORDER BY position DESC LIMIT 1) END AS settings
+				ORDER BY position DESC LIMIT 1), (SELECT settings FROM hookline.endpoint_snapshots WHERE id = e.id)) END AS settings
 			FROM hookline.endpoints e WHERE tenant = ANY ($1) AND created <= $2 OFFSET 0) e
 		WHERE settings ->> 'status' IN ('active', 'paused')`, tenants, at)
 	var subscriber Subscriber

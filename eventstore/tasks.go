@@ -22,7 +22,8 @@ type Task struct {
 }
 
 // OpenTasks returns the unfinished tasks that the router has come to, those
-// that cancel first. Of an endpoint's replays it returns the oldest.
+// that cancel first. Of an endpoint's replays it returns the oldest. A tenant's
+// deletion waits for the tenant's earlier tasks.
 func (r *Routing) OpenTasks(ctx context.Context) ([]Task, error) {
 	through, err := r.Offset(ctx)
 	if err != nil {
@@ -34,6 +35,9 @@ func (r *Routing) OpenTasks(ctx context.Context) ([]Task, error) {
 		SELECT position, kind::text FROM hookline.tasks t
 		WHERE NOT done AND position <= $1 AND (kind <> 'replay.requested' OR NOT EXISTS (
 			SELECT FROM hookline.tasks WHERE NOT done AND kind = t.kind AND endpoint_id = t.endpoint_id AND position < t.position))
+		  AND (kind <> 'tenant.deleted' OR NOT EXISTS (
+			SELECT FROM hookline.tasks earlier WHERE NOT done AND position < t.position AND
+				(SELECT tenant FROM hookline.events WHERE position = earlier.position) = (SELECT tenant FROM hookline.events WHERE position = t.position)))
 		ORDER BY kind = 'replay.requested', queued + skipped, position LIMIT $2`, through, tasksPerRound)
 	tasks, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Task])
 	return tasks, classify(err)
@@ -44,6 +48,9 @@ func (r *Routing) OpenTasks(ctx context.Context) ([]Task, error) {
 func (r *Routing) Step(ctx context.Context, task Task) error {
 	if task.Kind == engine.EventReplayRequested {
 		return r.stepReplay(ctx, task.Position)
+	}
+	if task.Kind == engine.EventTenantDeleted {
+		return r.stepPurge(ctx, task.Position)
 	}
 	return r.decide(ctx, func(ctx context.Context, hints *Hints) (engine.Position, error) {
 		return r.through, classify(r.store.spine.QueryRow(ctx, `SELECT hookline.cancel_deliveries($1, $2, $3, $4)`,

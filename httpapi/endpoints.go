@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -39,7 +40,8 @@ func (a *api) routeEndpoints() {
 	})
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath, access: readers,
-		id: "getEndpoint", tag: "Endpoints", summary: "Get an endpoint",
+		id: "getEndpoint", tag: "Endpoints", summary: "Get an endpoint, as it is or as it was",
+		replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[apitypes.Endpoint]()},
 	}, a.getEndpoint)
 	handleBody(a, route{
 		method: http.MethodPatch, path: endpointPath, access: managers, conflicts: true,
@@ -70,12 +72,26 @@ func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitype
 	return replyWith(shown), nil
 }
 
-func (a *api) getEndpoint(ctx context.Context, in *param.Item) (*reply[apitypes.Endpoint], error) {
-	e, err := a.endpoint(ctx, *in)
+type getEndpointInput struct {
+	param.Item
+	At string `query:"at" doc:"An RFC 3339 time within retention. Shows the settings, status and breaker as they were then."`
+}
+
+// getEndpoint replies with an apitypes.Endpoint or an apitypes.PastEndpoint.
+func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*reply[any], error) {
+	if in.At != "" {
+		past, err := a.pastEndpoint(ctx, in.Item, in.At)
+		return replyWith[any](past), err
+	}
+	e, err := a.endpoint(ctx, in.Item)
 	if err != nil {
 		return nil, err
 	}
-	return a.replyWithEndpoint(ctx, e)
+	present, err := a.replyWithEndpoint(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith[any](present.Body), nil
 }
 
 func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.EndpointFields) (*reply[apitypes.Endpoint], error) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
@@ -57,7 +58,11 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 	}
 	if body.DryRun {
 		matched, skipped, err := a.Store.PreviewReplay(ctx, in.Tenant, id, request)
-		return &startReplayReply{http.StatusOK, apitypes.ReplayCount{Matched: matched, Skipped: skipped}}, err
+		if err != nil {
+			return nil, err
+		}
+		horizon, err := a.Store.ReplayHorizon(ctx, request)
+		return &startReplayReply{http.StatusOK, apitypes.ReplayCount{Matched: matched, Skipped: skipped, Reach: showReach(horizon)}}, err
 	}
 	replay, err := a.Store.StartReplay(ctx, in.Tenant, id, request)
 	if err != nil {
@@ -126,5 +131,10 @@ func showReplay(r *eventstore.Replay) apitypes.Replay {
 	return apitypes.Replay{
 		ID: r.ID, Status: apitypes.ReplayStatus(r.Status), Select: r.Select, Since: timeOrNull(r.Since), Until: timeOrNull(r.Until),
 		Matched: r.Matched, Queued: r.Queued, Skipped: r.Skipped, Progress: r.Progress, CreatedAt: r.CreatedAt.UTC(),
+		Reach: showReach(r.RetainedSince),
 	}
+}
+
+func showReach(horizon time.Time) apitypes.Reach {
+	return apitypes.Reach{BeyondRetention: !horizon.IsZero(), RetainedSince: timeOrNull(horizon)}
 }

@@ -14,6 +14,17 @@ func (a *api) routeTenants() {
 		method: http.MethodGet, path: "/v1/tenants",
 		id: "listTenants", tag: "Tenants", summary: "List the tenants",
 	}, a.listTenants)
+	handle(a, route{
+		method: http.MethodDelete, path: tenantPath,
+		id: "deleteTenant", tag: "Tenants", summary: "Delete a tenant with everything it has",
+		description: "Its endpoints, tokens, sources and messages stop working and showing at once, and are then removed for good. " +
+			"The name can be used again straight away.",
+	}, a.deleteTenant)
+}
+
+func (a *api) deleteTenant(ctx context.Context, in *param.InTenant) (*noReply, error) {
+	defer a.callers.revocations.Add(1)
+	return nil, a.Store.DeleteTenant(ctx, in.Tenant)
 }
 
 func (a *api) listTenants(ctx context.Context, in *param.Paging) (*reply[apitypes.List[apitypes.Tenant]], error) {

@@ -8,7 +8,7 @@ CREATE TYPE hookline.event_kind AS ENUM (
     'endpoint.created', 'endpoint.updated', 'endpoint.disabled', 'endpoint.deleted',
     'breaker.opened', 'breaker.closed',
     'replay.requested', 'replay.cancelled',
-    'message.erased', 'backlog.expired'
+    'message.erased', 'backlog.expired', 'tenant.deleted'
 );
 
 CREATE TYPE hookline.delivery_status AS ENUM ('pending', 'succeeded', 'failed', 'cancelled');
@@ -75,7 +75,9 @@ CREATE TABLE hookline.verdicts (
     progress     bigint,
     skipped      integer,
     done         boolean,
-    hastened     jsonb,               -- [{cause, message, attempts}]: pending deliveries made due at decided_at
+    queued_at    timestamptz,         -- of a replay's deliveries, which may outlive its event
+    named        integer NOT NULL DEFAULT 0, -- pending deliveries that a replay named, hastened or not
+    hastened     jsonb,               -- [{endpoint_id, cause, message, attempts}]: pending deliveries made due at decided_at
 
     -- Hints for the nodes that follow the router.
     woken        uuid[] NOT NULL DEFAULT '{}', -- endpoints with news beyond the deliveries above
@@ -121,6 +123,7 @@ CREATE TABLE hookline.idempotency_keys (
     timestamp   timestamptz NOT NULL,
     accepted_at timestamptz NOT NULL,
     fingerprint bytea NOT NULL,
+    position    bigint NOT NULL,      -- of the message
     PRIMARY KEY (tenant, key)
 );
 CREATE INDEX idempotency_keys_by_age ON hookline.idempotency_keys (accepted_at);
@@ -139,7 +142,7 @@ CREATE INDEX sealed_by_key ON hookline.sealed (substring(bytes FOR 5)); -- the f
 CREATE FUNCTION hookline.position_at(moment timestamptz) RETURNS bigint
 LANGUAGE plpgsql STABLE STRICT SET enable_seqscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    low  bigint := 0;
+    low  bigint := coalesce((SELECT position + 1 FROM hookline.retention WHERE occurred_at < moment), 0);
     high bigint := (SELECT coalesce(max(position), 0) + 1 FROM hookline.events);
     middle bigint;
 BEGIN

@@ -57,6 +57,12 @@ DECLARE
 BEGIN
     PERFORM hookline.check_verdict(p_number);
     IF p_task IS NOT NULL THEN
+        -- One router never removes messages beside a replay's step, but its successor might.
+        PERFORM FROM hookline.retention FOR SHARE;
+        IF EXISTS (SELECT FROM unnest(p_messages) AS m (message)
+                   WHERE (SELECT true FROM hookline.events WHERE position = m.message) IS NULL) THEN
+            RAISE 'a message of the replay has been removed' USING ERRCODE = 'serialization_failure';
+        END IF;
         UPDATE hookline.tasks
         SET progress = p_progress, done = p_done, skipped = skipped + p_skipped,
             queued = queued + cardinality(p_endpoints) + cardinality(p_hasten)
@@ -68,11 +74,13 @@ BEGIN
                      LATERAL (SELECT ctid FROM hookline.backlog
                               WHERE message = h.message AND endpoint_id = v_endpoint AND greatest(due_at, now()) > now()
                               ORDER BY cause FOR UPDATE SKIP LOCKED) b))
-            RETURNING cause, message, cardinality(attempts) AS attempts)
+            RETURNING endpoint_id, cause, message, cardinality(attempts) AS attempts)
         SELECT jsonb_agg(made_due) INTO v_hastened FROM made_due;
     END IF;
-    INSERT INTO hookline.verdicts (number, through, endpoint_ids, causes, messages, task, progress, skipped, done, hastened, woken, fan_out)
-    VALUES (p_number, p_through, p_endpoints, p_causes, p_messages, p_task, p_progress, p_skipped, p_done, v_hastened, p_woken, p_fan_out);
+    INSERT INTO hookline.verdicts (number, through, endpoint_ids, causes, messages, task, progress, skipped, done, hastened, woken, fan_out,
+                                   named, queued_at)
+    VALUES (p_number, p_through, p_endpoints, p_causes, p_messages, p_task, p_progress, p_skipped, p_done, v_hastened, p_woken, p_fan_out,
+            cardinality(p_hasten), CASE WHEN p_task IS NOT NULL THEN p_queued_at[1] END);
     INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at)
     SELECT unnest(p_endpoints), unnest(p_causes), unnest(p_messages), unnest(p_message_ids), unnest(p_lanes), unnest(p_queued_at);
     IF p_filter_errors IS NOT NULL THEN
@@ -247,10 +255,12 @@ LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET jit = off AS $$
 BEGIN
-    RETURN p_endpoint.circuit || coalesce((
-        SELECT CASE WHEN result = 'succeeded' THEN jsonb_build_object('last_success', started_at + duration_us * interval '1 microsecond') END
-        FROM hookline.events WHERE endpoint_id BETWEEN p_endpoint.id AND p_endpoint.id AND result IS NOT NULL
-        ORDER BY endpoint_id DESC, position DESC LIMIT 1), '{}');
+    RETURN p_endpoint.circuit || jsonb_strip_nulls(jsonb_build_object('last_success', greatest(
+        (p_endpoint.circuit ->> 'last_success')::timestamptz,
+        (SELECT last_success FROM hookline.endpoint_snapshots WHERE id = p_endpoint.id),
+        (SELECT CASE WHEN result = 'succeeded' THEN started_at + duration_us * interval '1 microsecond' END
+         FROM hookline.events WHERE endpoint_id BETWEEN p_endpoint.id AND p_endpoint.id AND result IS NOT NULL
+         ORDER BY endpoint_id DESC, position DESC LIMIT 1))));
 END $$;
 -- +goose StatementEnd
 

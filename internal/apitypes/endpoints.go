@@ -42,12 +42,12 @@ type Endpoint struct {
 // Health says how an endpoint is doing.
 type Health struct {
 	Breaker         engine.BreakerState `json:"breaker" enum:"closed,open,half_open"`
-	Pending         int64               `json:"pending"`
-	OldestPendingAt *time.Time          `json:"oldest_pending_at"`
+	Pending         int64               `json:"pending" required:"false" doc:"Left out when at is given, like oldest_pending_at and filter_errors."`
+	OldestPendingAt *time.Time          `json:"oldest_pending_at" required:"false"`
 	LastSuccessAt   *time.Time          `json:"last_success_at"`
 	FailingSince    *time.Time          `json:"failing_since" doc:"The first failure since the last success."`
 	HeldUntil       *time.Time          `json:"held_until" doc:"The end of the breaker's cooldown or of the receiver's Retry-After."`
-	FilterErrors    int64               `json:"filter_errors" doc:"Messages on which the filter failed, and which therefore did not match."`
+	FilterErrors    int64               `json:"filter_errors" required:"false" doc:"Messages on which the filter failed, and which therefore did not match."`
 }
 
 // EndpointFields is the body that creates or patches an endpoint. On the wire, null resets a field to its default.

@@ -21,6 +21,13 @@ type ReplayRequest struct {
 type ReplayCount struct {
 	Matched int64 `json:"matched"`
 	Skipped int64 `json:"skipped" doc:"Those of the matched that are erased or pending already."`
+	Reach
+}
+
+// Reach says whether retention cuts a replay short.
+type Reach struct {
+	BeyondRetention bool       `json:"beyond_retention" doc:"The range begins before retained_since, so messages in it may have been removed."`
+	RetainedSince   *time.Time `json:"retained_since" doc:"The time from which all messages were still there. Null unless beyond_retention."`
 }
 
 // ReplayStatus says how far a replay is.
@@ -45,4 +52,5 @@ type Replay struct {
 	Skipped   int64            `json:"skipped"`
 	Progress  float64          `json:"progress" minimum:"0" maximum:"1"`
 	CreatedAt time.Time        `json:"created_at"`
+	Reach
 }

@@ -1,0 +1,16 @@
+package engine
+
+import "encoding/binary"
+
+// EventID names an event in the log.
+type EventID = ID[eventPrefix]
+
+type eventPrefix struct{}
+
+func (eventPrefix) Prefix() string { return "evt_" }
+
+// EventID derives the id of the event at this position, so ids sort as the log does.
+func (p Position) EventID() (id EventID) {
+	binary.BigEndian.PutUint64(id[8:], uint64(p))
+	return id
+}

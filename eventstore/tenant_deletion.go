@@ -1,0 +1,87 @@
+package eventstore
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// endpointsPerDeletion is how many of a tenant's endpoints one append deletes.
+const endpointsPerDeletion = 200
+
+// DeleteTenant makes everything of a tenant stop working and showing, and has
+// it removed. From then on the name is that of a new tenant. After an error a
+// part may be deleted, and calling it again deletes the rest.
+func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
+	for {
+		if err := s.revokeAccess(ctx, tenant); err != nil {
+			return err
+		}
+		changes, err := collectByIndex(ctx, s, func(row pgx.CollectableRow) (*change, error) {
+			e := &engine.Endpoint{Tenant: tenant}
+			err := row.Scan(&e.ID, &e.Version, &e.Settings)
+			e.Status, e.DisabledReason = engine.Deleted, ""
+			return settingsChange(engine.EventEndpointDeleted, e), err
+		}, `SELECT id, version, settings FROM hookline.endpoints WHERE tenant = $1 AND status <> 'deleted' LIMIT $2`, tenant, endpointsPerDeletion)
+		if err != nil {
+			return err
+		}
+		// It is refused while the tenant has an endpoint.
+		deletion := newChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant})
+		err = s.appender.appendChanges(ctx, append(changes, deletion)...)
+		if err == nil {
+			s.awaitTask(ctx, deletion.position)
+		}
+		if !changedMeanwhile(err) {
+			return err
+		}
+	}
+}
+
+func (s *Store) revokeAccess(ctx context.Context, tenant engine.Tenant) error {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	_, err := s.queries.Exec(ctx, `
+		WITH tokens AS (DELETE FROM hookline.tokens WHERE tenant = $1),
+		     sources AS (DELETE FROM hookline.sources WHERE tenant = $1 RETURNING id)
+		DELETE FROM hookline.sealed WHERE id = ANY (ARRAY(SELECT id FROM sources))`, tenant)
+	return classify(err)
+}
+
+// checkOwner finds a tenant's endpoint even if it is deleted, unless that was with the tenant.
+func (s *Store) checkOwner(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
+	_, err := oneByIndex(ctx, s, pgx.RowTo[bool], `
+		SELECT true FROM (SELECT tenant, created FROM hookline.endpoints WHERE id = $1 LIMIT 1) e
+		WHERE tenant = $2 AND created > hookline.tenant_floor($2)`, id, tenant)
+	return err
+}
+
+// purgeCursor is how far the removal of a tenant's data has come. Losing it only costs time.
+type purgeCursor struct {
+	message engine.Position
+	key     string
+}
+
+func (r *Routing) stepPurge(ctx context.Context, task engine.Position) error {
+	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
+	defer cancel()
+	var (
+		cursor = r.purges[task]
+		done   bool
+	)
+	if err := r.store.spine.QueryRow(ctx, `SELECT * FROM hookline.purge_tenant($1, $2, $3, $4)`,
+		task, removalStep, cursor.message, cursor.key).Scan(&cursor.message, &cursor.key, &done); err != nil {
+		return classify(err)
+	}
+	if !done {
+		r.purges[task] = cursor
+		return nil
+	}
+	delete(r.purges, task)
+	return r.decide(ctx, func(ctx context.Context, hints *Hints) (engine.Position, error) {
+		end := replayStep{task: &task, progress: new(engine.Position), skipped: new(int), done: &done}
+		return r.through, r.create(ctx, &Verdict{}, end, r.through, hints)
+	}, nil)
+}

@@ -1,0 +1,117 @@
+package httpapi
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+func (a *api) routeHistory() {
+	handle(a, route{
+		method: http.MethodGet, path: endpointPath + "/history", access: readers,
+		id: "listHistory", tag: "Endpoints", summary: "List an endpoint's events",
+		description: "Its changes, attempts, breaker moves and replays, as far back as retention goes. It answers for a deleted endpoint too.",
+	}, a.listHistory)
+}
+
+type listHistoryInput struct {
+	param.Item
+	param.Paging
+}
+
+func (a *api) listHistory(ctx context.Context, in *listHistoryInput) (*reply[apitypes.List[apitypes.Event]], error) {
+	id, idErr := endpointID(in.Item)
+	paging, pagingErr := parsePaging(in.Paging)
+	if err := cmp.Or(idErr, pagingErr); err != nil {
+		return nil, err
+	}
+	list, err := a.Store.History(ctx, in.Tenant, id, paging)
+	if err != nil {
+		return nil, err
+	}
+	events := make([]apitypes.Event, len(list.Items))
+	for i, entry := range list.Items {
+		events[i] = apitypes.Event{ID: entry.Position.EventID(), Type: entry.Kind, OccurredAt: entry.OccurredAt.UTC()}
+		if events[i].Data, err = showEventData(id, entry); err != nil {
+			return nil, err
+		}
+	}
+	return page(paging, list, events), nil
+}
+
+func showEventData(id engine.EndpointID, entry *eventstore.HistoryEntry) (apitypes.EventData, error) {
+	switch out, replay := entry.Outcome, entry.Replay; {
+	case out != nil:
+		attempt := showAttempt(eventstore.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
+		return apitypes.EventData{
+			DeliveryID: out.Delivery.Place.DeliveryID(id), MessageID: out.Delivery.MessageID, MessageType: out.Type,
+			Attempt: &attempt, Result: out.Result, NextAttemptAt: out.DueAt.UTC(),
+		}, nil
+	case replay != nil:
+		return apitypes.EventData{ReplayID: replay.ID, Select: replay.Select, Since: replay.Since, Until: replay.Until}, nil
+	case entry.Circuit != nil:
+		return apitypes.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
+	case entry.After != nil:
+		return showChange(entry.Before, entry.After)
+	default:
+		return apitypes.EventData{}, nil
+	}
+}
+
+func showChange(before, after *engine.Endpoint) (apitypes.EventData, error) {
+	settings, err := showSettings(after)
+	if err != nil || before == nil {
+		return apitypes.EventData{Settings: settings}, err
+	}
+	earlier, err := showSettings(before)
+	// The masks hide these.
+	changed := map[string]bool{
+		"url": before.URL != after.URL, "secret": before.Secret != after.Secret, "headers": !maps.Equal(before.Headers, after.Headers),
+	}
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(earlier)), maps.Keys(settings)) {
+		changed[name] = changed[name] || (name != "headers" && !bytes.Equal(earlier[name], settings[name]))
+	}
+	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
+	return apitypes.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
+}
+
+// showSettings goes through showEndpoint, so that one function decides what is masked.
+func showSettings(e *engine.Endpoint) (fields map[string]json.RawMessage, err error) {
+	text, err := encodeJSON(showEndpoint(e, eventstore.Workload{}, time.Time{}))
+	err = errors.Join(err, json.Unmarshal(text, &fields))
+	for _, name := range []string{"id", "tenant", "health", "created_at", "updated_at"} {
+		delete(fields, name)
+	}
+	return fields, err
+}
+
+func (a *api) pastEndpoint(ctx context.Context, path param.Item, moment string) (*apitypes.PastEndpoint, error) {
+	id, idErr := endpointID(path)
+	at, atErr := queryTime("at", moment)
+	if err := cmp.Or(idErr, atErr); err != nil {
+		return nil, err
+	}
+	if now := time.Now(); at.After(now) { // the caller's clock may be ahead
+		at = now
+	}
+	e, err := a.Store.EndpointAt(ctx, path.Tenant, id, at)
+	if err != nil {
+		return nil, err
+	}
+	shown := showEndpoint(e, eventstore.Workload{}, at)
+	health := &shown.Health
+	return &apitypes.PastEndpoint{Endpoint: shown, Health: apitypes.PastHealth{
+		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,
+	}}, nil
+}
