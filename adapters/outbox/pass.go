@@ -67,10 +67,11 @@ func logTrouble(err error) error {
 // The timeouts free it from a process that is frozen or cut off.
 func lock(ctx context.Context, tx pgx.Tx) (identity [16]byte, err error) {
 	// A deletion that a crash could undo must not count as confirmed, hence synchronous_commit.
+	// Statistics lag behind a burst, and would have each pass sort the whole backlog.
 	if _, err := tx.Exec(ctx, `
 		SELECT set_config(name, $1, true)
 		FROM unnest('{idle_in_transaction_session_timeout, tcp_user_timeout, statement_timeout, lock_timeout}'::text[]) AS name
-		UNION ALL SELECT set_config('jit', 'off', true)
+		UNION ALL SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan, enable_bitmapscan, enable_sort, jit}'::text[]) AS name
 		UNION ALL SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`, lockLifetime); err != nil {
 		return identity, err
 	}
