@@ -46,5 +46,61 @@ services:
       retries: 60
     stop_grace_period: 60s
 
+  # The rest runs only with the profile: see docs/monitoring.md.
+  jaeger:
+    <<: &observability
+      profiles: [observability]
+      restart: unless-stopped
+      cap_drop: [ALL]
+      security_opt: ["no-new-privileges:true"]
+    image: jaegertracing/jaeger:2.12.0
+    command: [--config, /etc/jaeger.yml]
+    environment:
+      JAEGER_OTLP_LISTEN: 0.0.0.0:4318
+      JAEGER_UI_LISTEN: 0.0.0.0:16686
+    volumes:
+      - ./deploy/jaeger.yml:/etc/jaeger.yml:ro
+    ports:
+      - 127.0.0.1:16686:16686
+      # For the spans of a producer on this machine.
+      - 127.0.0.1:4318:4318
+
+  prometheus:
+    <<: *observability
+    image: prom/prometheus:v3.5.0
+    secrets: [hookline_api_key]
+    volumes:
+      - ./deploy/prometheus:/etc/prometheus:ro
+      - prometheus:/prometheus
+    ports:
+      - 127.0.0.1:9090:9090
+
+  grafana:
+    <<: *observability
+    image: grafana/grafana:12.2.0
+    depends_on: [prometheus]
+    # Without a password Grafana would take "admin". It is checked here because
+    # Compose would demand a required variable even when the profile is off.
+    entrypoint:
+      - sh
+      - -c
+      - ': "$${GF_SECURITY_ADMIN_PASSWORD:?set GRAFANA_PASSWORD in .env}" && exec /run.sh'
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:-}
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/delivery.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    ports:
+      - 127.0.0.1:3000:3000
+
+secrets:
+  hookline_api_key:
+    environment: HOOKLINE_API_KEY
+
 volumes:
   postgres:
+  prometheus:
+  grafana:

@@ -48,7 +48,7 @@ func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duratio
 	g.exec(`INSERT INTO hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
 		SELECT lpad(to_hex(n + 1), 32, '0')::uuid, n, n, n, now(), now(), gen_random_uuid(), 't' || n % $2::int, '{"status": "active"}'
 		FROM generate_series(0, $1::int - 1) n`, endpoints, tenants)
-	g.exec(`SELECT setseed(0.5)`)
+	g.exec(`SELECT setseed(0.5), setval('hookline.positions', 2 * $1::int)`, count)
 	g.exec(`INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, endpoint_id, cause, message, queued_at, started_at, duration_us, result)
 		SELECT e.* FROM (SELECT n, n % $2::int AS endpoint, $4::timestamptz + $5::interval / $1::int * n AS at, random() AS r, random() AS s
 		                 FROM generate_series(0, $1::int - 1) n) g,

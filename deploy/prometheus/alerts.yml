@@ -1,0 +1,85 @@
+# Critical: Hookline is not doing its job. Warning: it is, but someone should look.
+# Every node reports the gauges of the whole database, so those take max, and counters take sum.
+groups:
+  - name: hookline
+    rules:
+      - alert: HooklineDown
+        expr: up{job="hookline"} == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped"
+          description: Check that the process runs, and that Prometheus has the present admin key.
+
+      - alert: HooklineDatabaseDown
+        expr: hookline_database_up == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot read its database"
+          description: Producers get 503, and delivery waits. The node's log has the cause. It recovers without a restart.
+
+      - alert: HooklineNotDelivering
+        expr: max by (job) (hookline_leases_free) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} leases have no owner"
+          description: Some or all endpoints get nothing. Check that a node runs with HOOKLINE_DELIVERY on.
+
+      - alert: HooklineRouterBehind
+        expr: max by (job) (hookline_router_lag_seconds) > 30
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: A message has waited {{ $value | humanizeDuration }} to be routed
+          description: Look for "cannot route" in the log, and at the load on Postgres.
+
+      - alert: HooklineRefusingMessages
+        expr: sum by (job, reason) (rate(hookline_messages_refused_total{reason!="idempotency_conflict"}[2m])) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Messages are refused as {{ $labels.reason }}
+          description: Producers have to send them again. If overloaded, slow the busiest tenant or give Postgres more room.
+
+      - alert: HooklineAttemptsFailing
+        expr: |
+          sum by (job) (rate(hookline_attempts_total{outcome!="succeeded"}[10m])) / sum by (job) (rate(hookline_attempts_total[10m])) > 0.5
+          and sum by (job) (increase(hookline_attempts_total[10m])) > 100
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of attempts fail"
+          description: If many endpoints fail at once, suspect DNS, the firewall or the egress proxy.
+
+      - alert: HooklineDeliveriesFailed
+        expr: sum by (job) (increase(hookline_attempts_total{outcome="failed"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Deliveries have ended as failed
+          description: Search the log for "delivery failed". Replay them once the receiver is mended.
+
+      - alert: HooklineDeliverySlow
+        expr: histogram_quantile(0.95, sum by (job, le) (rate(hookline_delivery_latency_seconds_bucket[10m]))) > 60
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: One delivery in twenty takes over {{ $value | humanizeDuration }}
+          description: A receiver is slow or catching up. Its endpoint may need a higher max_in_flight.
+
+      - alert: HooklineBacklogOld
+        expr: max by (job) (hookline_backlog_age_seconds{status="active"}) > 6 * 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A delivery to an active endpoint has been pending for {{ $value | humanizeDuration }}
+          description: The endpoint's deliveries say what each is waiting for.
+
+      - alert: HooklineBreakersOpen
+        expr: max by (job) (hookline_breakers_open) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: The breaker is open at {{ $value }} endpoints
+          description: Their deliveries wait, and go out when the receiver answers again.

@@ -1,0 +1,122 @@
+package deploy
+
+import (
+	"math"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/hookline/hookline/internal/blackbox"
+)
+
+var (
+	// notSelector matches the parts of a query that hold words other than metrics: groupings, ranges, functions and operators.
+	notSelector = regexp.MustCompile(`\b(by|without|on|ignoring) \([^)]*\)|\[[^\]]*\]|\w+\(|\b(sum|max|min|avg|count|and|or|unless)\b`)
+	selector    = regexp.MustCompile(`\b[a-zA-Z_][\w:]*(\{[^}]*\})?`)
+)
+
+type prometheus struct {
+	t   *testing.T
+	api string
+}
+
+// startPrometheus uses the profile's own configuration, with this server's address and key, and less waiting.
+func startPrometheus(t *testing.T, server *blackbox.Server) prometheus {
+	t.Helper()
+	program, err := exec.LookPath("prometheus")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("Prometheus is not installed")
+	}
+	require.NoError(t, err)
+	dir, address := t.TempDir(), freeAddress(t)
+	config := read(t, "prometheus/prometheus.yml")
+	for shipped, local := range map[string]string{
+		"hookline:8080":                 strings.TrimPrefix(server.URL(), "http://"),
+		"/run/secrets/hookline_api_key": "key",
+		"15s":                           "2s",
+	} {
+		require.Contains(t, config, shipped)
+		config = strings.ReplaceAll(config, shipped, local)
+	}
+	for name, text := range map[string]string{
+		"prometheus.yml": config, "alerts.yml": read(t, "prometheus/alerts.yml"), "key": server.Env["HOOKLINE_API_KEY"],
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	run(t, exec.Command(program, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
+		"--web.listen-address", address), "http://"+address+"/-/ready")
+	return prometheus{t, "http://" + address + "/api/v1/"}
+}
+
+// values fails the test if the query is refused.
+func (p prometheus) values(query string) (values []float64) {
+	p.t.Helper()
+	reply := fetch(p.t, p.api+"query?query="+url.QueryEscape(query))
+	require.Equal(p.t, "success", reply.Get("status").String(), "%s: %s", query, reply.Get("error"))
+	for _, value := range reply.Get("data.result.#.value.1").Array() {
+		values = append(values, value.Float())
+	}
+	return values
+}
+
+// unknown returns the selectors of a query that match no series, through a wrong name or a wrong label.
+func (p prometheus) unknown(query string) []string {
+	p.t.Helper()
+	selectors := selector.FindAllString(notSelector.ReplaceAllString(query, " "), -1)
+	require.NotEmpty(p.t, selectors, query)
+	return slices.DeleteFunc(selectors, func(s string) bool { return len(p.values(s)) > 0 })
+}
+
+func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
+	t.Parallel()
+	server := blackbox.Start(t)
+	p := startPrometheus(t, server)
+	tenant := server.Tenant(t)
+	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusOK)))
+	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusBadGateway)), blackbox.J{"breaker": blackbox.J{"failures": 1, "cooldown": "1h"}})
+	blackbox.Wait(t, "two scrapes with deliveries between them", func() bool {
+		tenant.Publish("order.paid", `{}`)
+		return len(p.values(`rate(hookline_delivery_latency_seconds_count[5m]) > 0 and rate(hookline_api_publish_duration_seconds_count[5m]) > 0
+			and hookline_breakers_open == 1`)) > 0
+	})
+	require.Equal(t, []string{"hookline_attempt_total", `hookline_attempts_total{outcome="ok"}`},
+		p.unknown(`sum by (le) (rate(hookline_attempt_total[1m])) / hookline_attempts_total{outcome="ok"} and up`), "the check itself")
+
+	panels := gjson.Get(read(t, "grafana/dashboards/delivery.json"), "panels").Array()
+	require.NotEmpty(t, panels)
+	for _, panel := range panels {
+		assert.Contains(t, read(t, "grafana/provisioning/datasources/hookline.yml"), "uid: "+panel.Get("datasource.uid").String()+"\n")
+		queries := panel.Get("targets.#.expr").Array()
+		assert.NotEmpty(t, queries, panel.Get("title").String())
+		for _, expression := range queries {
+			query := strings.ReplaceAll(expression.String(), "$__rate_interval", "5m")
+			values := p.values(query)
+			assert.Empty(t, p.unknown(query), query)
+			assert.True(t, len(values) > 0 && !slices.ContainsFunc(values, math.IsNaN), "%s gives %v", query, values)
+			t.Logf("panel %-30s %.3g", panel.Get("title"), values[:min(len(values), 4)])
+		}
+	}
+
+	var rules gjson.Result
+	blackbox.Wait(t, "the open breaker to raise its alert", func() bool {
+		rules = fetch(t, p.api+"rules").Get("data.groups.#.rules|@flatten")
+		return rules.Get(`#(name=="HooklineBreakersOpen").state`).String() == "pending" && !rules.Get(`#(health=="unknown")`).Exists()
+	})
+	require.Len(t, rules.Array(), strings.Count(read(t, "prometheus/alerts.yml"), "- alert:"))
+	for _, rule := range rules.Array() {
+		query := rule.Get("query").String()
+		assert.Equal(t, "ok", rule.Get("health").String(), "%s: %s", query, rule.Get("lastError"))
+		assert.Empty(t, p.unknown(query), query)
+		t.Logf("alert %-30s %s, %d series", rule.Get("name"), rule.Get("state"), len(p.values(query)))
+	}
+}
