@@ -17,4 +17,7 @@
 // An attempt carries the epoch of its lease, which is checked under the head's
 // lock. Claiming a lease takes the same lock, so a new owner sees everything
 // that the old one will ever write.
+//
+// Removal, by age or with a tenant, keeps to one rule: after each step the
+// projections equal the fold of the facts that remain. Verify checks just that.
 package eventstore
