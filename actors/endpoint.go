@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
@@ -62,6 +63,8 @@ type endpointActor struct {
 	// outstanding counts goroutines and unstored outcomes, for clearing up after a panic.
 	outstanding sync.WaitGroup
 	slots       slotHolder
+	// room is the endpoint's share of the cargo.
+	room *semaphore.Weighted
 	// entered says that the tenure waits for this actor.
 	entered bool
 
@@ -76,7 +79,7 @@ type endpointActor struct {
 }
 
 func newEndpointActor(node *Node, t *tenure, id engine.EndpointID) *endpointActor {
-	a := &endpointActor{node: node, tenure: t, id: id, outdated: true}
+	a := &endpointActor{node: node, tenure: t, id: id, outdated: true, room: semaphore.NewWeighted(endpointCargo)}
 	a.ctx, a.cancel = context.WithCancel(t.ctx)
 	a.slots.granted = func() { a.post(slotGranted{}) }
 	return a
@@ -266,6 +269,8 @@ func (a *endpointActor) send(d engine.Delivery) {
 	var upcoming []engine.Delivery
 	if message == nil {
 		upcoming = a.machine.Upcoming(readAhead)
+	} else if isLarge(message) {
+		message = nil // the goroutine would keep it alive while it waits for room
 	}
 	a.spawn(func() { a.post(a.attempt(to, d, message, upcoming)) })
 }
@@ -279,6 +284,21 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *eng
 			return attemptDropped{d.Place, err}
 		}
 	}
+	if isLarge(message) {
+		parcel, release, err := a.node.cargo.reserve(a.ctx, a.room, parcelFor(message))
+		if err != nil {
+			return attemptDropped{place: d.Place} // cancelled, perhaps for another endpoint that wanted the same message
+		}
+		defer release()
+		if a.tenure.closing.Load() {
+			return attemptDropped{place: d.Place}
+		}
+		// It was let go for the wait, and may have been erased since.
+		if message, err = a.node.store.LoadMessage(a.ctx, &d, nil); err != nil || a.destination.Load() != to {
+			return attemptDropped{d.Place, err}
+		}
+		message = parcel.shared(message)
+	}
 	if !a.tenure.maySend() {
 		return attemptDropped{d.Place, errLeaseLapsed}
 	}
@@ -290,7 +310,9 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *eng
 }
 
 func (a *endpointActor) spawn(work func()) {
-	a.outstanding.Go(func() {
+	a.outstanding.Add(1)
+	a.node.workers.Schedule(func() {
+		defer a.outstanding.Done()
 		defer func() {
 			if reason := recover(); reason != nil {
 				a.node.logPanic("the actor of "+a.id.String(), reason, debug.Stack())

@@ -3,6 +3,7 @@ package actors
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -58,6 +59,8 @@ type Node struct {
 	system  *actor.ActorSystem
 	courier *courier
 	slots   *slots
+	cargo   *cargo
+	workers *workers
 	tracing *tracing
 	metrics *metrics
 	keeper  *keeper
@@ -84,12 +87,12 @@ func Start(options Options) (*Node, error) {
 	}
 	n := &Node{
 		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1),
-		slots: newSlots(options.MaxInFlight), tracing: newTracing(options.TracerProvider), metrics: metrics,
+		workers: newWorkers(), slots: newSlots(options.MaxInFlight), cargo: newCargo(), tracing: newTracing(options.TracerProvider), metrics: metrics,
 		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 			return slog.New(libraryLog{options.Log.Handler()})
 		})),
 	}
-	n.courier = &courier{sender: options.Sender, tracing: n.tracing}
+	n.courier = &courier{sender: options.Sender, tracing: n.tracing, signing: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	if options.Cluster != nil {
 		if err := n.join(options.Cluster); err != nil {
 			return nil, err

@@ -71,7 +71,7 @@ type child struct {
 func (n *Node) startSupervisor(t *tenure) (stop func()) {
 	pid := n.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor {
 		return &supervisor{node: n, tenure: t, children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}}
-	}, actor.WithSupervisor(stopOnPanic)))
+	}, actor.WithSupervisor(stopOnPanic), actor.WithDispatcher(n.workers)))
 	n.supervisors[t.lease.Partition].Store(pid)
 	return func() {
 		n.supervisors[t.lease.Partition].Store(nil)
@@ -133,7 +133,8 @@ func (s *supervisor) tell(c actor.Context, h *hint) {
 			delete(s.alarms, h.endpoint)
 		}
 		id := h.endpoint
-		target = &child{pid: c.Spawn(actor.PropsFromProducer(func() actor.Actor { return newEndpointActor(s.node, s.tenure, id) }))}
+		produce := func() actor.Actor { return newEndpointActor(s.node, s.tenure, id) }
+		target = &child{pid: c.Spawn(actor.PropsFromProducer(produce, actor.WithDispatcher(s.node.workers)))}
 		s.children[id] = target
 	}
 	target.told++

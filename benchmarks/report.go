@@ -42,9 +42,9 @@ func (r report) String() string {
 
 func (r report) conditions() string {
 	o := r.options
-	conditions := fmt.Sprintf("%s GC percent %s for every server. Medians, with the range; rounds: %d, and %d of long rows. "+
+	conditions := fmt.Sprintf("%s Every server has GOGC %s. Medians, with the range; rounds: %d, and %d of long rows. "+
 		"The queue has a fetch cooldown of %s and %d connections, and gets 1/%d of a throughput row's messages.",
-		r.setting, cmp.Or(os.Getenv("GOGC"), strconv.Itoa(gcpolicy.Percent)), o.Rounds, o.LongRounds, o.QueueCooldown, o.QueueConnections, queueDivisor)
+		r.setting, cmp.Or(os.Getenv("GOGC"), "100 and "+strconv.Itoa(gcpolicy.BallastBytes>>20)+" MiB of ballast"), o.Rounds, o.LongRounds, o.QueueCooldown, o.QueueConnections, queueDivisor)
 	if o.Scale != 1 {
 		conditions += fmt.Sprintf(" The scale is %g; the targets are meant for 1.", o.Scale)
 	}

@@ -37,6 +37,8 @@ type Outcome struct {
 	Breaker BreakerMove
 	// Disable is why the endpoint is disabled now, or empty.
 	Disable DisabledReason
+	// RunAhead is how many of the endpoint's earlier outcomes are not committed yet.
+	RunAhead int
 }
 
 // BreakerMove is what an attempt did to the breaker.

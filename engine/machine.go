@@ -141,9 +141,10 @@ func (m *Machine) InFlight() []Place {
 func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	e := m.window.find(attempt.Delivery.Place)
 	m.sending--
-	m.uncommitted++
 	m.reader.readForProbe = false
 	outcome := Judge(&m.endpoint, attempt, Judgement{Probe: e.probe, Jitter: jitter, DisableAfter: m.disableAfter})
+	outcome.RunAhead = m.uncommitted
+	m.uncommitted++
 	switch outcome.Result {
 	case Succeeded:
 		e.state = succeeded

@@ -16,6 +16,11 @@ const (
 	batchItems = 2000
 	batchBytes = 8 << 20
 
+	// A success holds nothing up, so it waits this long for others to share its
+	// commit, unless its actor is well on the way to running too far ahead.
+	successPatience = 10 * time.Millisecond
+	urgentRunAhead  = engine.MaxUncommitted / 4
+
 	// maxQueuedChanges bounds the waiting requests that are neither publishes,
 	// which admission bounds, nor outcomes, which each actor bounds.
 	maxQueuedChanges = 4096
@@ -48,7 +53,7 @@ type request struct {
 }
 
 // appender is the group commit: one goroutine writes whatever has queued up
-// while it wrote the last batch, and never waits for more.
+// while it wrote the last batch. Nobody who waits for an answer waits for more.
 type appender struct {
 	store *Store
 
@@ -56,6 +61,9 @@ type appender struct {
 	// Outcomes have their own queue, so that a flood of messages cannot stall delivery.
 	outcomes, callers []*request
 	closed            bool
+	// outcomesDue says that the outcomes go with the next batch; patience sets it.
+	outcomesDue bool
+	patience    *time.Timer
 
 	queuedChanges atomic.Int32
 	failure       atomic.Pointer[failure]
@@ -72,6 +80,12 @@ type failure struct {
 func startAppender(store *Store) *appender {
 	ctx, cancel := context.WithCancel(context.Background())
 	a := &appender{store: store, wake: make(chan struct{}, 1), cancel: cancel, stopped: make(chan struct{})}
+	a.patience = time.AfterFunc(successPatience, func() {
+		a.mu.Lock()
+		a.outcomesDue = len(a.outcomes) > 0
+		a.mu.Unlock()
+		nudge(a.wake)
+	})
 	go a.run(ctx)
 	return a
 }
@@ -91,19 +105,25 @@ func (a *appender) trouble() error {
 
 func (a *appender) submit(r *request) {
 	a.mu.Lock()
-	closed := a.closed
+	closed, wake := a.closed, true
 	switch {
 	case closed:
 	case r.attempt != nil:
 		a.outcomes = append(a.outcomes, r)
+		wake = r.attempt.Result != engine.Succeeded || r.attempt.RunAhead >= urgentRunAhead
+		a.outcomesDue = a.outcomesDue || wake
+		if len(a.outcomes) == 1 && !wake {
+			a.patience.Reset(successPatience)
+		}
 	default:
 		a.callers = append(a.callers, r)
 	}
 	a.mu.Unlock()
 	if closed {
 		r.done(classify(errClosed))
+	} else if wake {
+		nudge(a.wake)
 	}
-	nudge(a.wake)
 }
 
 // await submits a request and waits for its answer. finished runs once the
@@ -139,7 +159,10 @@ func (a *appender) appendChanges(ctx context.Context, changes ...*change) error 
 
 func (a *appender) run(ctx context.Context) {
 	defer close(a.stopped)
-	var pause time.Duration
+	var (
+		pause  time.Duration
+		reused batch
+	)
 	for ctx.Err() == nil {
 		requests := a.take()
 		if len(requests) == 0 {
@@ -149,7 +172,7 @@ func (a *appender) run(ctx context.Context) {
 			}
 			continue
 		}
-		err := a.store.appendBatch(ctx, requests)
+		err := a.store.appendBatch(ctx, &reused, requests)
 		switch {
 		case err == nil:
 			pause = 0
@@ -184,7 +207,11 @@ func (a *appender) take() []*request {
 			return taken
 		}
 	}
-	count := min(len(a.outcomes), batchItems)
+	count := 0
+	if a.outcomesDue {
+		count = min(len(a.outcomes), batchItems)
+		a.outcomesDue = count < len(a.outcomes)
+	}
 	taken := append(make([]*request, 0, count+min(len(a.callers), batchItems)), a.outcomes[:count]...)
 	a.outcomes = slices.Delete(a.outcomes, 0, count)
 
@@ -221,6 +248,7 @@ func (a *appender) putBack(requests []*request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.outcomes = slices.Insert(a.outcomes, 0, requests[:split]...)
+	a.outcomesDue = a.outcomesDue || split > 0
 	a.callers = slices.Insert(a.callers, 0, requests[split:]...)
 }
 

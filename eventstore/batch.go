@@ -74,7 +74,7 @@ var refusals = map[string]error{
 	"idempotency": ErrIdempotencyConflict,
 }
 
-// batch is the arguments of hookline.append.
+// batch is the arguments of hookline.append. The appender has one, and fills it again and again.
 type batch struct {
 	attempts attemptColumns
 	changes  []*change
@@ -84,8 +84,17 @@ type batch struct {
 	checkIDs bool
 }
 
-func newBatch(requests []*request) *batch {
-	b := &batch{steps: make([]int32, len(requests))}
+// empty lets go of the requests, and keeps the buffers.
+func (b *batch) empty() {
+	for _, c := range append(b.attempts.columns(), b.messages.columns()...) {
+		c.reset()
+	}
+	clear(b.messages.rows)
+	b.messages.rows, b.messages.keyed, b.changes, b.checkIDs = b.messages.rows[:0], false, nil, false
+}
+
+func (b *batch) fill(requests []*request) {
+	b.steps = make([]int32, len(requests))
 	var step int32
 	for i, r := range requests {
 		if r.attempt != nil { // these come first, so attempt n is step n
@@ -115,7 +124,6 @@ func newBatch(requests []*request) *batch {
 			b.messages.add(m, b.steps[i], r, index)
 		}
 	}
-	return b
 }
 
 // appended is the reply of hookline.append.
@@ -127,14 +135,15 @@ type appended struct {
 }
 
 // appendBatch answers every request, or returns an error and answers none.
-func (s *Store) appendBatch(ctx context.Context, requests []*request) error {
-	b := newBatch(requests)
+func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) error {
+	b.fill(requests)
+	defer b.empty()
 	reply, err := s.callAppend(ctx, b)
 	if err != nil {
 		return err
 	}
 
-	position := reply.base + engine.Position(len(b.attempts.endpoint))
+	position := reply.base + engine.Position(b.attempts.endpoint.count)
 	for _, c := range b.changes {
 		position++
 		if _, refused := reply.refused[c.Step]; !refused {
@@ -167,16 +176,18 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 		steps   []int32
 		reasons []string
 	)
-	a, m := &b.attempts, &b.messages
-	err := s.spine.QueryRow(ctx, `SELECT * FROM hookline.append(
+	arguments := make([][]byte, 0, 31)
+	for _, c := range b.attempts.columns() {
+		arguments = append(arguments, c.argument())
+	}
+	arguments = append(arguments, jsonbArgument(changes), booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs))
+	for _, c := range b.messages.columns() {
+		arguments = append(arguments, c.argument())
+	}
+	err := s.queryBinary(ctx, `SELECT * FROM hookline.append(
 		$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
-		$19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31)`,
-		a.partition, a.epoch, a.endpoint, a.cause, a.message, a.messageID, a.number, a.queuedAt, a.startedAt,
-		a.duration, a.statusCode, a.failure, a.response, a.result, a.dueAt, a.circuit, a.resumed,
-		changes,
-		m.step, m.id, m.tenant, m.messageType, m.timestamp, m.lane, m.traceparent, m.key, m.fingerprint, m.orderingKey, m.data,
-		m.keyed, b.checkIDs,
-	).Scan(&reply.base, &reply.at, &steps, &reasons, &reply.known)
+		$21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $19, $20)`,
+		arguments, (*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known)
 	if err != nil {
 		return nil, err
 	}
@@ -190,72 +201,79 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 }
 
 type attemptColumns struct {
-	partition, number, statusCode  []int16
-	epoch, cause, message, resumed []int64
-	endpoint, messageID            [][16]byte
-	queuedAt, startedAt, dueAt     []time.Time
-	duration                       []int32
-	failure, result, circuit       []string
-	response                       [][]byte
+	partition, epoch, endpoint, cause, message, messageID, number, queuedAt, startedAt column
+	duration, statusCode, failure, response, result, dueAt, circuit, resumed           column
+}
+
+// columns are in the order of the function's parameters.
+func (c *attemptColumns) columns() []*column {
+	return []*column{
+		&c.partition, &c.epoch, &c.endpoint, &c.cause, &c.message, &c.messageID, &c.number, &c.queuedAt, &c.startedAt,
+		&c.duration, &c.statusCode, &c.failure, &c.response, &c.result, &c.dueAt, &c.circuit, &c.resumed,
+	}
 }
 
 func (c *attemptColumns) add(a *recordedAttempt) {
-	c.partition = append(c.partition, int16(a.lease.Partition))
-	c.epoch = append(c.epoch, a.lease.Epoch)
-	c.endpoint = append(c.endpoint, a.endpoint)
-	c.cause = append(c.cause, int64(a.Delivery.Place.Cause))
-	c.message = append(c.message, int64(a.Delivery.Place.Message))
-	c.messageID = append(c.messageID, a.Delivery.MessageID)
-	c.number = append(c.number, int16(a.Number())) //nolint:gosec // at most 101
-	c.queuedAt = append(c.queuedAt, a.Delivery.QueuedAt)
-	c.startedAt = append(c.startedAt, a.StartedAt)
-	c.duration = append(c.duration, int32(min(a.Duration, maxRecordedDuration).Microseconds())) //nolint:gosec // bounded here
-	c.statusCode = append(c.statusCode, int16(a.Answer.StatusCode))                             //nolint:gosec // three digits
-	c.failure = append(c.failure, a.Answer.Error)
-	c.response = append(c.response, a.Answer.Body)
-	c.result = append(c.result, string(a.Result))
-	c.dueAt = append(c.dueAt, a.DueAt)
-	c.circuit = append(c.circuit, a.circuit)
-	c.resumed = append(c.resumed, int64(a.resumed))
+	c.partition.smallint(int(a.lease.Partition))
+	c.epoch.bigint(a.lease.Epoch)
+	c.endpoint.uuid(a.endpoint)
+	c.cause.bigint(int64(a.Delivery.Place.Cause))
+	c.message.bigint(int64(a.Delivery.Place.Message))
+	c.messageID.uuid(a.Delivery.MessageID)
+	c.number.smallint(a.Number())
+	c.queuedAt.time(a.Delivery.QueuedAt)
+	c.startedAt.time(a.StartedAt)
+	c.duration.integer(int32(min(a.Duration, maxRecordedDuration).Microseconds()))
+	c.statusCode.smallint(a.Answer.StatusCode)
+	c.failure.text(a.Answer.Error)
+	c.response.bytea(a.Answer.Body)
+	c.result.text(string(a.Result))
+	c.dueAt.time(a.DueAt)
+	c.circuit.text(a.circuit)
+	c.resumed.bigint(int64(a.resumed))
 }
 
 type messageColumns struct {
-	step                                               []int32
-	id                                                 [][16]byte
-	tenant, messageType, traceparent, key, orderingKey []string
-	timestamp                                          []time.Time
-	lane                                               []int64
-	fingerprint, data                                  [][]byte
-	keyed                                              bool
+	step, id, tenant, messageType, timestamp, lane, traceparent, key, fingerprint, orderingKey, data column
 
-	rows []messageRow
+	keyed bool
+	rows  []messageRow
 }
 
 // messageRow says whose a message is. News has no request.
 type messageRow struct {
 	message *engine.Message
+	step    int32
 	request *request
 	index   int
 }
 
-func (c *messageColumns) add(m *engine.Message, step int32, r *request, index int) {
-	c.rows = append(c.rows, messageRow{m, r, index})
-	c.step = append(c.step, step)
-	c.id = append(c.id, m.ID)
-	c.tenant = append(c.tenant, string(m.Tenant))
-	c.messageType = append(c.messageType, string(m.Type))
-	c.timestamp = append(c.timestamp, m.Timestamp)
-	c.lane = append(c.lane, int64(m.Lane()))
-	c.traceparent = append(c.traceparent, m.Traceparent)
-	c.key = append(c.key, m.IdempotencyKey)
-	c.orderingKey = append(c.orderingKey, m.OrderingKey)
-	c.data = append(c.data, m.Data)
-	var fingerprint []byte
-	if m.IdempotencyKey != "" {
-		sum := m.Fingerprint()
-		fingerprint, c.keyed = sum[:], true
+// columns are in the order of the function's parameters.
+func (c *messageColumns) columns() []*column {
+	return []*column{
+		&c.step, &c.id, &c.tenant, &c.messageType, &c.timestamp, &c.lane, &c.traceparent, &c.key, &c.fingerprint, &c.orderingKey, &c.data,
 	}
-	c.fingerprint = append(c.fingerprint, fingerprint)
+}
+
+func (c *messageColumns) add(m *engine.Message, step int32, r *request, index int) {
+	c.rows = append(c.rows, messageRow{m, step, r, index})
+	c.step.integer(step)
+	c.id.uuid(m.ID)
+	c.tenant.text(string(m.Tenant))
+	c.messageType.text(string(m.Type))
+	c.timestamp.time(m.Timestamp)
+	c.lane.bigint(int64(m.Lane()))
+	c.traceparent.text(m.Traceparent)
+	c.key.text(m.IdempotencyKey)
+	c.orderingKey.text(m.OrderingKey)
+	c.data.bytea(m.Data)
+	if m.IdempotencyKey == "" {
+		c.fingerprint.bytea(nil)
+		return
+	}
+	sum := m.Fingerprint()
+	c.fingerprint.bytea(sum[:])
+	c.keyed = true
 }
 
 // stored returns the messages that this append stored, with their positions,
@@ -273,7 +291,7 @@ func (c *messageColumns) stored(base engine.Position, reply *appended) []*engine
 	}
 	stored := make([]*engine.Message, 0, len(c.rows))
 	for i, row := range c.rows {
-		if _, refused := reply.refused[c.step[i]]; row.message != nil && !refused {
+		if _, refused := reply.refused[row.step]; row.message != nil && !refused {
 			row.message.Position, row.message.AcceptedAt = base+engine.Position(i+1), reply.at
 			stored = append(stored, row.message)
 		}

@@ -28,6 +28,10 @@ const (
 	// safetyPoll reads the log even though nothing says that it has grown.
 	safetyPoll  = 5 * time.Second
 	resendPause = 200 * time.Millisecond
+	// A page with this many events shows a busy log. The next is then read no sooner
+	// than busyPace after it, so that more messages share the cost of each verdict.
+	busyPage = 8
+	busyPace = 5 * time.Millisecond
 )
 
 // Event is an event of the log, as far as the router needs it.
@@ -89,6 +93,8 @@ type logReader struct {
 	page   atomic.Pointer[LogPage]
 	// atHead says that the last page reached the end of the log.
 	atHead bool
+	// notBefore paces a busy log.
+	notBefore time.Time
 }
 
 func (r *logReader) BeginTx(context.Context, *dbsql.TxOptions) (wsql.Tx, error) { return r, nil }
@@ -102,6 +108,8 @@ func (r *logReader) ExecContext(context.Context, string, ...any) (wsql.Result, e
 
 // QueryContext reads the whole page at once: the library never asks rows for their error.
 func (r *logReader) QueryContext(ctx context.Context, query string, args ...any) (wsql.Rows, error) {
+	time.Sleep(time.Until(r.notBefore))
+	started := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
 	rows, _ := r.store.spine.Query(ctx, query, args...)
@@ -110,7 +118,9 @@ func (r *logReader) QueryContext(ctx context.Context, query string, args ...any)
 		return nil, err
 	}
 	r.page.Store(page)
-	r.atHead = page.Through >= page.Head
+	if r.atHead = page.Through >= page.Head; r.atHead && len(page.Events) >= busyPage {
+		r.notBefore = started.Add(busyPace)
+	}
 	return &pageRows{unread: page.Through > r.cursor}, nil
 }
 

@@ -156,10 +156,12 @@ BEGIN
         epochs := ARRAY(SELECT epoch FROM hookline.leases ORDER BY partition);
 
         -- Plain successes, nearly all there is, are settled together; the rest one by one.
+        -- unnest in a select list streams, where in FROM it would store each array once more.
         WITH held AS (
-            SELECT a.*, b.ctid, b.attempts
-            FROM unnest(a_partition, a_epoch, a_endpoint, a_cause, a_message, a_number, a_result, a_circuit)
-                 WITH ORDINALITY AS a (partition, epoch, endpoint_id, cause, message, number, result, circuit, step),
+            SELECT a.endpoint_id, a.cause, a.message, a.step, b.ctid, b.attempts
+            FROM (SELECT unnest(a_partition) AS partition, unnest(a_epoch) AS epoch, unnest(a_endpoint) AS endpoint_id,
+                         unnest(a_cause) AS cause, unnest(a_message) AS message, unnest(a_number) AS number,
+                         unnest(a_result) AS result, unnest(a_circuit) AS circuit, generate_series(1, attempt_count) AS step) a,
                  LATERAL (SELECT ctid, attempts FROM hookline.backlog
                           WHERE message = a.message AND endpoint_id = a.endpoint_id AND cause = a.cause
                             AND cardinality(attempts) = a.number - 1 FOR UPDATE) b
@@ -191,23 +193,26 @@ BEGIN
             END LOOP;
         END IF;
 
-        WITH accepted AS (
-            SELECT * FROM unnest(a_endpoint, a_cause, a_message, a_message_id, a_number, a_queued_at, a_started_at,
-                                 a_duration_us, a_status_code, a_error, a_response, a_result, a_due_at, a_circuit)
-                 WITH ORDINALITY AS a (endpoint_id, cause, message, message_id, number, queued_at, started_at,
-                                       duration_us, status_code, error, response, result, due_at, circuit, step)
-            WHERE step <> ALL (refused)
-        ), kept AS (
-            INSERT INTO hookline.responses
-            SELECT message, base + step, response FROM accepted a
-            WHERE CASE WHEN length(response) > 0 THEN
-                (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = a.message_id) END)
         INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, queued_at, started_at,
                                      due_at, duration_us, result, number, status_code, error, data)
         SELECT base + step, appended_at, message_id, 'attempt.finished', endpoint_id, cause, message, queued_at, started_at,
-               CASE WHEN result = 'pending' THEN due_at END, duration_us, result::hookline.delivery_status, number,
+               CASE WHEN result = 'pending' THEN due_at END, duration_us,
+               CASE result WHEN 'succeeded' THEN 'succeeded' ELSE result::hookline.delivery_status END, number,
                nullif(status_code, 0), nullif(error, ''), nullif(circuit, '')::jsonb
-        FROM accepted;
+        FROM (SELECT unnest(a_endpoint) AS endpoint_id, unnest(a_cause) AS cause, unnest(a_message) AS message,
+                     unnest(a_message_id) AS message_id, unnest(a_number) AS number, unnest(a_queued_at) AS queued_at,
+                     unnest(a_started_at) AS started_at, unnest(a_duration_us) AS duration_us,
+                     unnest(a_status_code) AS status_code, unnest(a_error) AS error, unnest(a_result) AS result,
+                     unnest(a_due_at) AS due_at, unnest(a_circuit) AS circuit, generate_series(1, attempt_count) AS step) a
+        WHERE step <> ALL (refused);
+        IF ''::bytea <> ANY (a_response) THEN
+            INSERT INTO hookline.responses
+            SELECT message, base + step, response
+            FROM (SELECT unnest(a_message) AS message, unnest(a_message_id) AS message_id, unnest(a_response) AS response,
+                         generate_series(1, attempt_count) AS step) a
+            WHERE CASE WHEN response <> '' AND step <> ALL (refused) THEN -- not for a message that was erased meanwhile
+                (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = a.message_id) END;
+        END IF;
     END IF;
 
     FOR n IN 1 .. coalesce(jsonb_array_length(changes), 0) LOOP
@@ -257,10 +262,10 @@ BEGIN
 
     INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
     SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane
-    FROM unnest(m_step, m_id, m_tenant, m_type, m_traceparent, m_timestamp, m_lane)
-         WITH ORDINALITY AS m (step, id, tenant, type, traceparent, timestamp, lane, index)
+    FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_tenant) AS tenant, unnest(m_type) AS type,
+                 unnest(m_traceparent) AS traceparent, unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane,
+                 generate_series(1, message_count) AS index) m
     WHERE step <> ALL (refused) AND index <> ALL (known);
-    -- unnest in the select list streams, where in FROM it would copy every payload once more.
     INSERT INTO hookline.payloads
     SELECT id, message_base + index, nullif(key, ''), nullif(ordering_key, ''), data
     FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_key) AS key, unnest(m_ordering_key) AS ordering_key,

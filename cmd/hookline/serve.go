@@ -9,16 +9,13 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
-	"os"
 	"path/filepath"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
-
-	"golang.org/x/net/netutil"
 
 	"github.com/hookline/hookline/actors"
 	"github.com/hookline/hookline/adapters/secrets"
@@ -28,8 +25,10 @@ import (
 	"github.com/hookline/hookline/httpapi"
 )
 
-// gcPercent trades memory, of which little is live, for a tenth or more of the throughput.
-const gcPercent = 400
+// ballastBytes of memory are allocated and never touched, so they take up none.
+// The collector counts them, and leaves a small heap that much more room between
+// its runs. A higher GOGC would also multiply a heap that overload has made large.
+const ballastBytes = 48 << 20
 
 type serveCommand struct{ serverSettings }
 
@@ -60,7 +59,7 @@ type server struct {
 // serve runs until ctx ends. started, if given, runs once the API answers.
 func serve(ctx context.Context, settings *serverSettings, log *slog.Logger, started func(context.Context, *server) error) error {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
 	}
 	s := &server{settings: settings, log: log, failed: make(chan error, 1)}
 	err := s.start(ctx)
@@ -208,7 +207,8 @@ func (s *server) startAPI(listener net.Listener) error {
 	if err != nil {
 		return err
 	}
-	s.serveHTTP(httpapi.NewServer(handler), netutil.LimitListener(listener, s.settings.sockets().clients))
+	web := httpapi.NewServer(handler)
+	s.serveHTTP(web, httpapi.LimitConnections(web, listener, s.settings.sockets().clients))
 	s.log.Info("listening", "url", s.url, "version", programVersion())
 	return nil
 }

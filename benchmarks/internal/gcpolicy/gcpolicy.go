@@ -1,17 +1,16 @@
-// Package gcpolicy gives the baselines and the harness the garbage collector setting that Hookline gives itself.
+// Package gcpolicy gives the baselines and the harness the room for garbage that Hookline gives itself.
 package gcpolicy
 
-import (
-	"os"
-	"runtime/debug"
-)
+import "os"
 
-// Percent must equal the value in cmd/hookline.
-const Percent = 400
+// BallastBytes must equal the value in cmd/hookline.
+const BallastBytes = 48 << 20
 
-// Apply sets [Percent], unless GOGC is set.
+var ballast []byte //nolint:unused // it only has to stay reachable
+
+// Apply allocates the ballast, unless GOGC is set.
 func Apply() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(Percent)
+		ballast = make([]byte, BallastBytes)
 	}
 }
