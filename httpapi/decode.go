@@ -18,9 +18,6 @@ import (
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
-// maxDepth bounds the nesting of data. Common parsers give up not far beyond it.
-const maxDepth = 1000
-
 const timeRemedy = `use an RFC 3339 time with its zone, such as "2026-01-31T09:00:00Z"`
 
 // verbatim lets pass what JSON's grammar allows and I-JSON does not: repeated
@@ -79,7 +76,7 @@ func checkSyntax(text []byte) error {
 	}
 	before := text[:min(offset, int64(len(text)))]
 	switch {
-	case isTooDeep(before):
+	case engine.IsTooDeep(before):
 		return tooDeep("body")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		cause = "it ends too early"
@@ -90,29 +87,7 @@ func checkSyntax(text []byte) error {
 }
 
 func tooDeep(field string) *problem {
-	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "nest at most %d levels deep", maxDepth).about(field)
-}
-
-// isTooDeep takes JSON, or a start of it. jsontext's own limit cannot be set.
-func isTooDeep(text []byte) bool {
-	if len(text) <= maxDepth || bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= maxDepth {
-		return false
-	}
-	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= maxDepth; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return depth > maxDepth
+	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "nest at most %d levels deep", engine.MaxDataDepth).about(field)
 }
 
 // fieldAt writes a JSON pointer as people name a field: "retry.schedule[2]".

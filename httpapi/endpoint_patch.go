@@ -83,7 +83,7 @@ func mergeFields(fields *apitypes.EndpointFields, patch []byte) (given map[strin
 	case kind == 0 || sameJSON(metadata, fields.Metadata): // merging it with itself would drop its nulls
 		fields.Metadata = metadata
 	case kind == '{' && jsontext.Value(metadata).Kind() == '{':
-		if isTooDeep(fields.Metadata) { // merging takes time by the square of the depth
+		if engine.IsTooDeep(fields.Metadata) { // merging takes time by the square of the depth
 			return nil, tooDeep("metadata")
 		}
 		fields.Metadata, err = jsonpatch.MergePatch(metadata, fields.Metadata)

@@ -77,6 +77,9 @@ func (r *route) refusals() (statuses []int) {
 	if strings.HasPrefix(r.path, "/v1/") {
 		statuses = append(statuses, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusServiceUnavailable)
 	}
+	if strings.HasPrefix(r.path, inboundPath) {
+		statuses = append(statuses, http.StatusUnauthorized, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusServiceUnavailable)
+	}
 	if strings.Contains(r.path, "{id}") {
 		statuses = append(statuses, http.StatusNotFound)
 	}

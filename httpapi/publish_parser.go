@@ -236,7 +236,7 @@ func checkData(data []byte, maxPayload int64) error {
 		return newProblem(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge,
 			"it has %s bytes, and the limit is %s: send a link to large content, or raise HOOKLINE_MAX_PAYLOAD",
 			humanize.Comma(int64(len(data))), humanize.Comma(maxPayload)).about("data")
-	case isTooDeep(data):
+	case engine.IsTooDeep(data):
 		return tooDeep("data")
 	default:
 		return nil

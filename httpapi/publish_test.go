@@ -16,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
@@ -25,7 +26,7 @@ func TestDataIsFetchedAndListedByteForByte(t *testing.T) {
 	f := newFixture(t)
 	values := []string{
 		`{"z":1,  "a":"<b>&","z":2}`, `[12345678901234567890, 1e308, 1.10, -0, 1e999]`, `"\u0000"`, `"\ud800"`, `{"\udc00":"é\/\u00e9"}`,
-		"[\r\n\t1 ]", `null`, `""`, strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth), `"` + strings.Repeat(`[\"`, 2*maxDepth) + `"`,
+		"[\r\n\t1 ]", `null`, `""`, strings.Repeat("[", engine.MaxDataDepth) + strings.Repeat("]", engine.MaxDataDepth), `"` + strings.Repeat(`[\"`, 2*engine.MaxDataDepth) + `"`,
 	}
 	receipts := make([]apitypes.Receipt, 10*len(values))
 	var publishers sync.WaitGroup
@@ -83,7 +84,7 @@ func TestBadMessagesAreRefusedAndNothingIsStored(t *testing.T) {
 	} {
 		assert.Contains(t, f.post(acme+"/messages", body).refused(http.StatusBadRequest, apitypes.CodeInvalidEncoding, "").Detail, cause)
 	}
-	deep := strings.Repeat("[", maxDepth+1) + strings.Repeat("]", maxDepth+1)
+	deep := strings.Repeat("[", engine.MaxDataDepth+1) + strings.Repeat("]", engine.MaxDataDepth+1)
 	f.post(acme+"/messages", `{"type":"a","data":`+deep+`}`).refused(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "data")
 	f.post(acme+"/messages", `{"type":"a","data":`+strings.Repeat("[", 500_000)).refused(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "body")
 	f.post(acme+"/messages", `{"type":"a","payload":1}`).refused(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, "payload")

@@ -44,7 +44,7 @@ BEGIN
                 RETURN NULL;
             END IF;
         EXCEPTION WHEN OTHERS OR assert_failure THEN
-            hookline_reason := 'the trigger''s condition raised SQLSTATE ' || SQLSTATE || ': mend it; a retry sends the row without it';
+            hookline_reason := 'the trigger''s condition raised SQLSTATE ' || SQLSTATE || ': mend it; a retry sends this row regardless';
         END;
         BEGIN
             IF TG_OP = 'DELETE' THEN hookline_row := OLD; ELSE hookline_row := NEW; END IF;
