@@ -70,6 +70,8 @@ type api struct {
 	bodies      *bodyBudget
 	pings       *semaphore.Weighted
 	instruments *instruments
+
+	readTurns, dryRunTurns, pingTurns, sourceTurns *turns
 }
 
 // New returns the API's handler.
@@ -86,6 +88,11 @@ func New(options Options) (http.Handler, error) {
 		callers: newAuthenticator(options.AdminKey, options.Store),
 		bodies:  newBodyBudget(options.MaxPayload),
 		pings:   semaphore.NewWeighted(maxOpenPings),
+
+		readTurns:   newTurns("of this tenant's reads", readsAtOnce, readsWaiting),
+		dryRunTurns: newTurns("of this tenant's dry runs", dryRunsAtOnce, dryRunsWaiting),
+		pingTurns:   newTurns("of this tenant's test requests", pingsAtOnce, 0),
+		sourceTurns: newTurns("of this source's requests", readsAtOnce, readsWaiting),
 	}
 	var err error
 	if a.instruments, err = newInstruments(options.TracerProvider, options.MeterProvider); err != nil {

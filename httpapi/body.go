@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
@@ -22,7 +22,8 @@ const (
 	// envelopeBytes is the room for a message's other fields beside its data.
 	envelopeBytes = 16 << 10
 
-	// maxHeldBytes bounds the bodies of all open requests. The last quarter is kept for small ones.
+	// maxHeldBytes bounds the bodies of all open requests. The last quarter is kept
+	// for small ones, and a tenant stops at half of either bound.
 	maxHeldBytes = 128 << 20
 	// Buffers start small and grow with what arrives, so that a Content-Length alone claims little.
 	firstBufferBytes = 4 << 10
@@ -37,7 +38,7 @@ var (
 	byteOrderMark = []byte("\uFEFF")
 
 	errBodiesFull = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded,
-		"the server holds as many request bodies as it may: nothing was stored, so send it again shortly")
+		"the server holds as many request bodies as it may, of this tenant or of all: nothing was stored, so send it again shortly")
 	errSlowBody = newProblem(http.StatusRequestTimeout, apitypes.CodeBodyTimeout,
 		"the body arrived too slowly: send %s a second or more, and as many bytes as Content-Length says", humanize.IBytes(minBodyRate))
 	errBrokenBody = newProblem(http.StatusBadRequest, apitypes.CodeIncompleteBody,
@@ -47,8 +48,11 @@ var (
 // bodyBudget reads request bodies, and bounds the memory that they take together.
 type bodyBudget struct {
 	limit int64
-	held  atomic.Int64
 	small sync.Pool
+
+	mu       sync.Mutex
+	held     int64
+	byTenant map[engine.Tenant]int64
 }
 
 // body is a request's body. Nothing may point into its text after release.
@@ -56,19 +60,20 @@ type body struct {
 	text []byte
 
 	budget  *bodyBudget
+	tenant  engine.Tenant
 	buffer  []byte
 	charged int64
 }
 
 func newBodyBudget(maxPayload int64) *bodyBudget {
-	budget := &bodyBudget{limit: max(maxHeldBytes, 4*maxPayload)}
+	budget := &bodyBudget{limit: max(maxHeldBytes, 4*maxPayload), byTenant: map[engine.Tenant]int64{}}
 	budget.small.New = func() any { return &body{budget: budget, buffer: make([]byte, firstBufferBytes)} }
 	return budget
 }
 
 // readJSON reads a body that is to be JSON: it is UTF-8, and has lost its byte order mark.
 func (b *bodyBudget) readJSON(w http.ResponseWriter, r *http.Request, limit int64) (*body, error) {
-	read, err := b.read(w, r, limit)
+	read, err := b.read(w, r, engine.Tenant(r.PathValue("tenant")), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +86,9 @@ func (b *bodyBudget) readJSON(w http.ResponseWriter, r *http.Request, limit int6
 }
 
 // read returns the body as it was sent.
-func (b *bodyBudget) read(w http.ResponseWriter, r *http.Request, limit int64) (*body, error) {
+func (b *bodyBudget) read(w http.ResponseWriter, r *http.Request, tenant engine.Tenant, limit int64) (*body, error) {
 	read, _ := b.small.Get().(*body)
+	read.tenant = tenant
 	if err := read.fill(w, r, limit); err != nil {
 		read.release()
 		w.Header().Set("Connection", "close") // or the server would wait for the rest before it answers
@@ -145,13 +151,40 @@ func (b *body) charge(size int64) bool {
 	if size > smallBodyBytes {
 		limit -= limit / 4
 	}
-	held := b.budget.held.Add(size - b.charged)
+	if !b.budget.add(b.tenant, size-b.charged, limit) {
+		return false
+	}
 	b.charged = size
-	return held <= limit
+	return true
+}
+
+// add changes what a tenant holds, unless that would take all beyond the limit or the tenant beyond half of it.
+func (b *bodyBudget) add(tenant engine.Tenant, change, limit int64) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	own := b.byTenant[tenant] + change
+	if change > 0 && (b.held+change > limit || own > limit/2) {
+		return false
+	}
+	if b.held += change; own == 0 {
+		delete(b.byTenant, tenant)
+	} else {
+		b.byTenant[tenant] = own
+	}
+	return true
+}
+
+// discardRest follows a refusal for want of room. Many clients read no answer until
+// they have sent everything, and would see a broken connection in place of the 429.
+func discardRest(w http.ResponseWriter, r *http.Request) {
+	control := http.NewResponseController(w)
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(readPatience)) == nil {
+		_, _ = io.CopyN(io.Discard, r.Body, apitypes.MaxBatchBytes+envelopeBytes)
+	}
 }
 
 func (b *body) release() {
-	b.budget.held.Add(-b.charged)
+	b.budget.add(b.tenant, -b.charged, 0)
 	b.text, b.charged = nil, 0
 	if len(b.buffer) <= smallBodyBytes {
 		b.budget.small.Put(b)

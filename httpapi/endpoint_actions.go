@@ -17,6 +17,8 @@ const (
 	pingType = "test.ping"
 	// maxOpenPings bounds the test requests, which wait in no endpoint's queue.
 	maxOpenPings = 128
+	// pingPatience outlasts the longest timeout of an endpoint.
+	pingPatience = defaultPatience + 30*time.Second
 
 	defaultOverlap = engine.Duration(24 * time.Hour)
 	maxOverlap     = engine.Duration(365 * 24 * time.Hour)
@@ -24,7 +26,7 @@ const (
 
 func (a *api) routeEndpointActions() {
 	handleBody(a, route{
-		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true,
+		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true, patience: pingPatience,
 		id: "testEndpoint", tag: "Endpoints", summary: "Send a test request",
 		description: "Sends one signed request now, whatever the endpoint's status. It is not retried or recorded.",
 	}, a.pingEndpoint)
@@ -50,6 +52,11 @@ func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.P
 	if err := cmp.Or(m.Validate(), checkData(m.Data, a.MaxPayload)); err != nil {
 		return nil, err
 	}
+	done, err := a.pingTurns.take(ctx, string(e.Tenant))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	if !a.pings.TryAcquire(1) {
 		return nil, newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "too many test requests are open: try again shortly")
 	}

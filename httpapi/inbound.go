@@ -48,7 +48,7 @@ func (a *api) receive(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	body, err := a.bodies.read(w, r, a.MaxPayload)
+	body, err := a.bodies.read(w, r, source.Tenant, a.MaxPayload)
 	if err != nil {
 		return err
 	}
@@ -79,6 +79,11 @@ func (a *api) configuredSource(r *http.Request) (*eventstore.Source, error) {
 	if err := pathID(r.PathValue("id"), &id); err != nil {
 		return nil, err
 	}
+	done, err := a.sourceTurns.take(r.Context(), id.String())
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	source, err := a.Store.Source(r.Context(), "", id)
 	switch {
 	case errors.Is(err, eventstore.ErrNotFound):

@@ -72,22 +72,33 @@ func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
 	assert.Empty(t, list[apitypes.Message](f, acme+"/messages"))
 }
 
-func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnes(t *testing.T) {
+func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnesAndOtherTenants(t *testing.T) {
 	f := newFixture(t)
-	f.api.bodies.limit = 400 << 10
+	f.api.bodies.limit = 640 << 10
+	held := func() int64 {
+		f.api.bodies.mu.Lock()
+		defer f.api.bodies.mu.Unlock()
+		return f.api.bodies.held
+	}
 	large := `{"type":"a","data":"` + strings.Repeat("x", 200<<10) + `"}`
 	holder := f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:len(large)-1])
-	f.await("the first body to be held", func() bool { return f.api.bodies.held.Load() > int64(len(large)) })
+	f.await("the first body to be held", func() bool { return held() > int64(len(large)) })
 
 	refused := f.readAnswer(f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:smallBodyBytes]))
 	refused.refused(http.StatusTooManyRequests, apitypes.CodeOverloaded, "")
 	assert.Equal(t, "1", refused.header.Get("Retry-After"))
 	f.publish(plainMessage)
+	f.post("/v1/tenants/other/messages", large).is(http.StatusAccepted)
+
+	// This client sends more than the sockets hold before it reads anything.
+	huge := strings.Repeat(" ", apitypes.MaxBatchBytes)
+	f.readAnswer(f.startPost(acme+"/messages/batch", fmt.Sprintf("Content-Length: %d", len(huge)), huge)).
+		refused(http.StatusTooManyRequests, apitypes.CodeOverloaded, "")
 
 	_, err := holder.Write([]byte("}"))
 	require.NoError(t, err)
 	f.readAnswer(holder).is(http.StatusAccepted)
-	f.await("the budget to be free", func() bool { return f.api.bodies.held.Load() == 0 })
+	f.await("the budget to be free", func() bool { return held() == 0 })
 	f.publish(large)
 }
 

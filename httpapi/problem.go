@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -106,9 +107,13 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 		w.Header()[name] = values
 	}
 	w.Header().Set("Content-Type", problemType)
-	w.WriteHeader(p.Status)
 	text, _ := encodeJSON(p) // strings and a number
-	_, _ = w.Write(text)     //nolint:gosec // JSON, and labelled so
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
+	w.WriteHeader(p.Status)
+	_, _ = w.Write(text) //nolint:gosec // JSON, and labelled so
+	if errors.Is(err, errBodiesFull) {
+		discardRest(w, r)
+	}
 }
 
 // parameterProblem rewords huma's refusal of a parameter, without the value.

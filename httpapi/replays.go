@@ -14,12 +14,16 @@ import (
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
-const maxNamedMessages = 1000
+const (
+	maxNamedMessages = 1000
+	// dryRunPatience allows for counting through a long log.
+	dryRunPatience = 4 * time.Minute
+)
 
 func (a *api) routeReplays() {
 	const replaysPath = endpointPath + "/replays"
 	handleBody(a, route{
-		method: http.MethodPost, path: replaysPath, access: managers,
+		method: http.MethodPost, path: replaysPath, access: managers, patience: dryRunPatience,
 		id: "startReplay", tag: "Replays", summary: "Send past messages to an endpoint",
 		description: "Makes new deliveries, in log order and with each message's own webhook-id, of what the endpoint subscribes to now. " +
 			"A dry run answers 200.",
@@ -57,6 +61,11 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 		EventTypes: body.EventTypes, MessageIDs: body.MessageIDs, Resume: body.Resume,
 	}
 	if body.DryRun {
+		done, err := a.dryRunTurns.take(ctx, string(in.Tenant))
+		if err != nil {
+			return nil, err
+		}
+		defer done()
 		matched, skipped, err := a.Store.PreviewReplay(ctx, in.Tenant, id, request)
 		if err != nil {
 			return nil, err
@@ -64,6 +73,8 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 		horizon, err := a.Store.ReplayHorizon(ctx, request)
 		return &startReplayReply{http.StatusOK, apitypes.ReplayCount{Matched: matched, Skipped: skipped, Reach: showReach(horizon)}}, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, defaultPatience)
+	defer cancel()
 	replay, err := a.Store.StartReplay(ctx, in.Tenant, id, request)
 	if err != nil {
 		return nil, err

@@ -1,16 +1,22 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 )
 
-const tenantPath = "/v1/tenants/{tenant}"
+const (
+	tenantPath = "/v1/tenants/{tenant}"
+	// defaultPatience ends a request that a silent database would hold for ever.
+	defaultPatience = 20 * time.Second
+)
 
 // route declares an operation, for the mux and for the OpenAPI document alike.
 type route struct {
@@ -25,6 +31,8 @@ type route struct {
 	replies map[int]reflect.Type
 	// conflicts says that it may answer 409.
 	conflicts bool
+	// patience replaces defaultPatience.
+	patience time.Duration
 
 	// body is the type of the request's body, which handleBody sets.
 	body         reflect.Type
@@ -43,6 +51,8 @@ func replyWith[T any](body T) *reply[T] { return &reply[T]{body} }
 // handle adds a route without a request body. I holds its parameters, with huma's tags.
 func handle[I, O any](a *api, r route, handler func(context.Context, *I) (*O, error)) {
 	huma.Register(a.huma, a.operation(&r), func(ctx context.Context, in *I) (*O, error) {
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.patience, defaultPatience))
+		defer cancel()
 		out, err := handler(ctx, in)
 		if err != nil {
 			return nil, a.problemFor(ctx, r.pattern(), err)
@@ -100,6 +110,14 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 	}
 	a.serve(r, func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
+		if tenant := request.PathValue("tenant"); tenant != "" && r.method == http.MethodGet {
+			done, err := a.readTurns.take(request.Context(), tenant)
+			if err != nil {
+				a.fail(w, request, err)
+				return
+			}
+			defer done()
+		}
 		if r.body != nil {
 			body, err := a.bodies.readJSON(w, request, a.bodyLimit(r))
 			if err != nil {
