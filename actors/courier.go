@@ -19,11 +19,13 @@ type destination struct {
 type courier struct {
 	sender  Sender
 	tracing *tracing
+	// signing bounds the copies of large payloads that ed25519 and the chat formats make for a moment.
+	signing chan struct{}
 }
 
 func (c *courier) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
-	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: time.Now()}
-	request := to.target.Request(m, attempt.StartedAt)
+	request, signedAt := c.sign(to, m)
+	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: signedAt}
 	span, traceparent := c.tracing.startAttempt(to, &attempt, m)
 	if traceparent != "" {
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
@@ -32,6 +34,15 @@ func (c *courier) attempt(ctx context.Context, to *destination, d engine.Deliver
 	attempt.Duration = time.Since(attempt.StartedAt)
 	endAttempt(span, &attempt)
 	return attempt
+}
+
+func (c *courier) sign(to *destination, m *engine.Message) (engine.Request, time.Time) {
+	if isLarge(m) {
+		c.signing <- struct{}{}
+		defer func() { <-c.signing }()
+	}
+	now := time.Now()
+	return to.target.Request(m, now), now
 }
 
 // logOutcome logs what an operator may have to act on. Single failures are in the API, and at debug level.

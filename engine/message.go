@@ -32,6 +32,9 @@ type Message struct {
 	// Position and AcceptedAt are set when the message enters the log.
 	Position   Position
 	AcceptedAt time.Time
+
+	// envelope is set by Enveloped.
+	envelope []byte
 }
 
 // Lane stands for an ordering key in the log and the queue, where the key
