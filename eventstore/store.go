@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -46,6 +47,9 @@ type Store struct {
 	admission *admission
 	cache     *messageCache
 	feed      *feed
+	stalls    stalls
+	// Those who ask the same at the same time share one query.
+	readiness, loads singleflight.Group
 	// retention is zero if everything is kept.
 	retention time.Duration
 
@@ -88,6 +92,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 	config.MaxConns = size
 	config.MaxConnIdleTime = 5 * time.Minute
 	config.PingTimeout = readyTimeout
+	config.AfterConnect, config.BeforeClose = s.stalls.opened, s.stalls.closing
 	config.ConnConfig = connection.Copy()
 	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
@@ -126,6 +131,12 @@ func (s *Store) Ready(ctx context.Context) error {
 	if err := s.appender.trouble(); err != nil {
 		return classify(err)
 	}
+	// Anyone may ask, and the connections are those of the appender and the lease.
+	_, err, _ := s.readiness.Do("", func() (any, error) { return nil, s.checkWritable(context.WithoutCancel(ctx)) })
+	return err
+}
+
+func (s *Store) checkWritable(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	var readOnly bool
@@ -143,6 +154,7 @@ func (s *Store) Ready(ctx context.Context) error {
 // one's fate: cut, stalled, or to a primary that has become a standby.
 func (s *Store) reconnectAfter(err error) {
 	const readOnlyTransaction = "25006"
+	defer s.clearStalls(err)
 	if pgErr, answered := errors.AsType[*pgconn.PgError](err); errors.Is(err, context.Canceled) ||
 		(answered && pgErr.Severity == "ERROR" && pgErr.Code != readOnlyTransaction) {
 		return
