@@ -12,11 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/pgtest"
 )
 
 var (
@@ -77,9 +79,21 @@ func (p prometheus) unknown(query string) []string {
 	return slices.DeleteFunc(selectors, func(s string) bool { return len(p.values(s)) > 0 })
 }
 
+// newOutbox returns the URL of an application's database, without which the outbox's metrics do not exist.
+func newOutbox(t *testing.T) string {
+	t.Helper()
+	database := pgtest.NewDatabase(t)
+	conn, err := pgx.Connect(t.Context(), database)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), blackbox.Command{Args: []string{"outbox", "sql"}}.Run(t).Stdout())
+	require.NoError(t, err)
+	return database
+}
+
 func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	t.Parallel()
-	server := blackbox.Start(t)
+	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_OUTBOX_URL": newOutbox(t)})
 	p := startPrometheus(t, server)
 	tenant := server.Tenant(t)
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusOK)))
@@ -87,7 +101,7 @@ func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	blackbox.Wait(t, "two scrapes with deliveries between them", func() bool {
 		tenant.Publish("order.paid", `{}`)
 		return len(p.values(`rate(hookline_delivery_latency_seconds_count[5m]) > 0 and rate(hookline_api_publish_duration_seconds_count[5m]) > 0
-			and hookline_breakers_open == 1`)) > 0
+			and hookline_breakers_open == 1 and hookline_outbox_up == 1`)) > 0
 	})
 	require.Equal(t, []string{"hookline_attempt_total", `hookline_attempts_total{outcome="ok"}`},
 		p.unknown(`sum by (le) (rate(hookline_attempt_total[1m])) / hookline_attempts_total{outcome="ok"} and up`), "the check itself")

@@ -83,3 +83,19 @@ groups:
         annotations:
           summary: The breaker is open at {{ $value }} endpoints
           description: Their deliveries wait, and go out when the receiver answers again.
+
+      # Without an outbox these two have no series, and stay quiet.
+      - alert: HooklineOutboxStuck
+        expr: max by (job) (hookline_outbox_up) == 0 or max by (job) (hookline_outbox_lag_seconds) > 60
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The outbox cannot be read, or its rows wait for over a minute
+          description: The rows stay in the application's database meanwhile. Look for "cannot drain the outbox" in the log.
+
+      - alert: HooklineOutboxParked
+        expr: max by (job) (hookline_outbox_parked) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} outbox rows are unfit to send"
+          description: Mend them and run hookline outbox retry, or run hookline outbox discard.
