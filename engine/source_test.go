@@ -30,9 +30,9 @@ func TestAStandardSourceChecksSignatureAndTime(t *testing.T) {
 		return inbound(body, "", "webhook-id", id, "webhook-timestamp", timestamp, "webhook-signature", signatures)
 	}
 	sent, good := time.Unix(1614265330, 0), signed(id, "1614265330", "v1,AAAA v2,junk "+signature, body)
-	for _, side := range []time.Duration{-1, 1} {
-		require.NoError(t, source.Verify(good, sent.Add(side*300*time.Second)))
-		require.ErrorContains(t, source.Verify(good, sent.Add(side*301*time.Second)), "five minutes")
+	for _, side := range []time.Duration{-time.Second, time.Second} {
+		require.NoError(t, source.Verify(good, sent.Add(side*300)))
+		require.ErrorContains(t, source.Verify(good, sent.Add(side*301)), "five minutes")
 	}
 	for _, bad := range []Inbound{
 		inbound(body, ""), signed(id+"x", "1614265330", signature, body), signed(id, "1614265331", signature, body),

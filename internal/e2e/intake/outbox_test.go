@@ -44,7 +44,7 @@ func TestAMessageCommitsOrRollsBackWithItsTransaction(t *testing.T) {
 		SELECT hookline_outbox.publish('acme', 'json', '` + exact + `'::json, 'key', 'lane');
 		SELECT hookline_outbox.publish('acme', 'jsonb', '{"b":1,"a":2}'::jsonb)`)
 	requests := receiver.WaitRequests(3)
-	require.Equal(t, []string{exact, exact, `{"a": 2, "b": 1}`}, //nolint:testifylint // The bytes matter.
+	require.Equal(t, []string{exact, exact, `{"a": 2, "b": 1}`},
 		[]string{string(requests[0].Body), string(requests[1].Body), string(requests[2].Body)})
 	require.Contains(t, requests[0].Header.Get("traceparent"), trace)
 	require.True(t, slices.IsSorted(receiver.IDs()))
