@@ -1,7 +1,7 @@
 package httpapi
 
 import (
-	"container/list"
+	linked "container/list"
 	"net"
 	"net/http"
 	"sync"
@@ -27,9 +27,9 @@ type connectionLimit struct {
 
 	mu sync.Mutex
 	// open holds each connection's element of quiet, or nil while it is busy.
-	open map[net.Conn]*list.Element
+	open map[net.Conn]*linked.Element
 	// quiet lists quietConnections, the longest quiet first.
-	quiet list.List
+	quiet linked.List
 }
 
 type quietConnection struct {
@@ -41,7 +41,7 @@ type quietConnection struct {
 // that it has at most limit connections, and one more that waits for a place.
 func LimitConnections(server *http.Server, listener net.Listener, limit int) net.Listener {
 	l := &connectionLimit{
-		Listener: listener, limit: limit, open: map[net.Conn]*list.Element{},
+		Listener: listener, limit: limit, open: map[net.Conn]*linked.Element{},
 		changed: make(chan struct{}, 1), closed: make(chan struct{}),
 	}
 	handler := server.Handler
