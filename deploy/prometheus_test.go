@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -30,6 +31,8 @@ var (
 type prometheus struct {
 	t   *testing.T
 	api string
+	// at, once set, is the time of all queries, so that a later scrape that times out empties none.
+	at string
 }
 
 // startPrometheus uses the profile's own configuration, with this server's address and key, and less waiting.
@@ -57,13 +60,13 @@ func startPrometheus(t *testing.T, server *blackbox.Server) prometheus {
 	}
 	run(t, exec.Command(program, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
 		"--web.listen-address", address), "http://"+address+"/-/ready")
-	return prometheus{t, "http://" + address + "/api/v1/"}
+	return prometheus{t: t, api: "http://" + address + "/api/v1/"}
 }
 
 // values fails the test if the query is refused.
 func (p prometheus) values(query string) (values []float64) {
 	p.t.Helper()
-	reply := fetch(p.t, p.api+"query?query="+url.QueryEscape(query))
+	reply := fetch(p.t, p.api+"query?time="+p.at+"&query="+url.QueryEscape(query))
 	require.Equal(p.t, "success", reply.Get("status").String(), "%s: %s", query, reply.Get("error"))
 	for _, value := range reply.Get("data.result.#.value.1").Array() {
 		values = append(values, value.Float())
@@ -100,8 +103,12 @@ func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusBadGateway)), blackbox.J{"breaker": blackbox.J{"failures": 1, "cooldown": "1h"}})
 	blackbox.Wait(t, "two scrapes with deliveries between them", func() bool {
 		tenant.Publish("order.paid", `{}`)
-		return len(p.values(`rate(hookline_delivery_latency_seconds_count[5m]) > 0 and rate(hookline_api_publish_duration_seconds_count[5m]) > 0
-			and hookline_breakers_open == 1 and hookline_outbox_up == 1`)) > 0
+		scraped := p.values(`timestamp(hookline_backlog) and hookline_breakers_open == 1 and hookline_outbox_up == 1
+			and rate(hookline_delivery_latency_seconds_count[5m]) > 0 and rate(hookline_api_publish_duration_seconds_count[5m]) > 0`)
+		if len(scraped) > 0 {
+			p.at = strconv.FormatFloat(scraped[0], 'f', 3, 64)
+		}
+		return p.at != ""
 	})
 	require.Equal(t, []string{"hookline_attempt_total", `hookline_attempts_total{outcome="ok"}`},
 		p.unknown(`sum by (le) (rate(hookline_attempt_total[1m])) / hookline_attempts_total{outcome="ok"} and up`), "the check itself")
