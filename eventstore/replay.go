@@ -56,11 +56,13 @@ type Replay struct {
 
 // PreviewReplay counts the messages that a replay would match, and those of them that it would skip.
 func (s *Store) PreviewReplay(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, request *ReplayRequest) (matched, skipped int64, err error) {
-	e, err := s.Endpoint(ctx, tenant, id)
+	planning, cancel := context.WithTimeout(ctx, statementTimeout) // the count may take long, and limits each of its steps
+	defer cancel()
+	e, err := s.Endpoint(planning, tenant, id)
 	if err != nil {
 		return 0, 0, err
 	}
-	plan, err := s.planReplay(ctx, e, request)
+	plan, err := s.planReplay(planning, e, request)
 	if err != nil {
 		return 0, 0, err
 	}

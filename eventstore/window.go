@@ -77,7 +77,19 @@ func (s *Store) CachedMessage(id engine.MessageID) *engine.Message { return s.ca
 
 // LoadMessage returns the message of a delivery, or ErrNotFound if it is
 // erased. Those of the upcoming deliveries are read into the cache with it.
+// Endpoints that want the same message at the same time share one read.
 func (s *Store) LoadMessage(ctx context.Context, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
+	loaded, err, _ := s.loads.Do(string(d.MessageID[:]), func() (any, error) {
+		if m := s.cache.get(d.MessageID); m != nil {
+			return m, nil
+		}
+		return s.readMessage(ctx, d, upcoming)
+	})
+	m, _ := loaded.(*engine.Message)
+	return m, err
+}
+
+func (s *Store) readMessage(ctx context.Context, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
 	positions := append(make([]int64, 0, 1+len(upcoming)), int64(d.Place.Message))
 	for _, next := range upcoming {
 		if s.cache.get(next.MessageID) == nil {
