@@ -40,6 +40,8 @@ type Command struct {
 	Args  []string
 	Env   Env
 	Stdin string
+	// OpenFiles, unless it is zero, is the child's open-file limit.
+	OpenFiles int
 }
 
 // Process is a running or finished child. It is killed when its test ends.
@@ -62,6 +64,9 @@ func (c Command) Run(tb testing.TB) *Process {
 func (c Command) Start(tb testing.TB) *Process {
 	tb.Helper()
 	p := &Process{tb: tb, cmd: exec.Command(Binary(tb), c.Args...), exited: make(chan struct{})} //nolint:noctx // The cleanup ends it.
+	if c.OpenFiles > 0 {
+		p.cmd.Path, p.cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -n "$0" && exec "$@"`, strconv.Itoa(c.OpenFiles)}, p.cmd.Args...)
+	}
 	dir, err := scratch()
 	require.NoError(tb, err)
 	home, err := os.MkdirTemp(dir, "home-") //nolint:usetesting // The watchdog clears this folder even after a kill.

@@ -19,6 +19,8 @@ type Server struct {
 	*Process
 	// Env is what the next start gets.
 	Env Env
+	// OpenFiles, unless it is zero, is the open-file limit of the next start.
+	OpenFiles int
 
 	url atomic.Pointer[string]
 }
@@ -70,7 +72,7 @@ func (s *Server) Peer(changes ...Env) *Server {
 
 func (s *Server) start(tb testing.TB) {
 	tb.Helper()
-	s.Process = Command{Args: []string{"serve"}, Env: s.Env}.Start(tb)
+	s.Process = Command{Args: []string{"serve"}, Env: s.Env, OpenFiles: s.OpenFiles}.Start(tb)
 	s.url.Store(&s.WaitOutput(`"msg":"listening".*?"url":"([^"]+)"`)[1])
 	Wait(tb, "the server to be ready", func() bool {
 		reply, err := s.Admin(tb).Try(http.MethodGet, "/readyz", nil)
