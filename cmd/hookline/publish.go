@@ -70,7 +70,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 // encodeMessage appends the data itself, because encoding/json would rewrite it.
 func encodeMessage(m apitypes.NewMessage) []byte {
 	data := m.Data
-	m.Data = json.RawMessage("0")
+	m.Data, m.Timestamp = json.RawMessage("0"), m.Timestamp.UTC() // a zone such as +24:00 can be read, but not written
 	envelope, _ := json.Marshal(m)
 	before, after, _ := bytes.Cut(envelope, []byte(`,"data":0`)) // inside a string the quotes would be escaped
 	return bytes.Join([][]byte{before, []byte(`,"data":`), data, after}, nil)
