@@ -62,6 +62,9 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 	} else {
 		_ = connection.Close()
 	}
+	if s.transport.Proxy != nil && target.Scheme == "http" {
+		return screenProxyAnswer(answer)
+	}
 	return answer
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -91,9 +92,25 @@ func New(options Options) *Sender {
 
 func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
 	if response.StatusCode != http.StatusOK {
-		return failure(fmt.Sprintf("the egress proxy answered %d and did not connect to the receiver", response.StatusCode))
+		return proxyRefusal(response.StatusCode)
 	}
 	return nil
+}
+
+func proxyRefusal(status int) error {
+	return failure(fmt.Sprintf("the egress proxy answered %d and did not connect to the receiver", status))
+}
+
+// proxyCredentials finds where a proxy's error page starts to quote the header that holds its password.
+var proxyCredentials = regexp.MustCompile(`(?is)proxy(-|%2d)authorization.*`)
+
+// screenProxyAnswer is for plain HTTP, where the proxy's own answers look like the receiver's, which tenants may read.
+func screenProxyAnswer(answer engine.Answer) engine.Answer {
+	if answer.StatusCode == http.StatusProxyAuthRequired {
+		return engine.Answer{Error: describe(proxyRefusal(answer.StatusCode))}
+	}
+	answer.Body = proxyCredentials.ReplaceAll(answer.Body, nil)
+	return answer
 }
 
 // Close closes the idle connections. Attempts in flight go on, and close theirs as they end.
