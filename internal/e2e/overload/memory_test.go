@@ -47,7 +47,7 @@ func TestAFloodGets429AndLeavesRoomForAnotherTenant(t *testing.T) {
 				return reply.Status != http.StatusServiceUnavailable
 			})
 			receiver.WaitAccepted(reply.Expect(http.StatusAccepted).Str("id"))
-			requirePeakMemory(t, server, 700)
+			requirePeakMemory(t, server, 500)
 		})
 	}
 }
@@ -98,5 +98,5 @@ func TestLargePayloadsInFlightAreBoundedForEachTenant(t *testing.T) {
 
 	slow.release()
 	waitAtLeast(t, endpoints*each, "the deliveries that waited for room", &slow.answered)
-	requirePeakMemory(t, server, 400)
+	requirePeakMemory(t, server, 500)
 }

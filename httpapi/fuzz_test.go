@@ -1,0 +1,146 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+)
+
+// requireRefusal requires an error that the client gets as its own fault, not as a 500.
+func requireRefusal(t *testing.T, err error) {
+	t.Helper()
+	if p, ok := errors.AsType[*problem](err); ok {
+		require.Less(t, p.Status, http.StatusInternalServerError)
+		return
+	}
+	require.ErrorAs(t, err, new(*engine.FieldError))
+}
+
+func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
+	for _, seed := range []string{
+		plainMessage, `{"data": {"z":1,  "a":"<b>&","z":2} ,"type":"a.b"}`, `{"type":"a","data":[1e308,1.10,-0,"\ud800\u0000"]}`,
+		`{"\u0074ype":"\u0061","data":null,"ordering_key":"\ud83d\ude00","idempotency_key":null,"timestamp":"2030-01-31 09:00:00+0100"}`,
+		`{"type":"a","data":1,"data":2}`, `{"type":"a","data":1} x`, `{"type":"a","data":01}`, `{"type":"a","data":1,}`, `[]`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return // refused as the body is read
+		}
+		m, err := parseMessage([]byte(text), "acme", defaultMaxPayload)
+		if err != nil {
+			requireRefusal(t, err)
+			p, _ := errors.AsType[*problem](err)
+			require.Equal(t, json.Valid([]byte(text)), p == nil || p.Status != http.StatusBadRequest, err)
+			return
+		}
+		var want struct {
+			Type           engine.MessageType `json:"type"`
+			Data           json.RawMessage    `json:"data"`
+			IdempotencyKey string             `json:"idempotency_key"`
+			OrderingKey    string             `json:"ordering_key"`
+		}
+		require.NoError(t, json.Unmarshal([]byte(text), &want))
+		batch, err := parseBatch([]byte(batchOf(text, text)), "acme", defaultMaxPayload)
+		require.NoError(t, err)
+		require.Len(t, batch, 2)
+		for _, got := range append(batch, m) {
+			require.Equal(t, string(want.Data), string(got.Data))
+			require.Equal(t, want.Type, got.Type)
+			require.Equal(t, []string{want.IdempotencyKey, want.OrderingKey}, []string{got.IdempotencyKey, got.OrderingKey})
+		}
+	})
+}
+
+func FuzzAnyJSONIsPublishedByteForByte(f *testing.F) {
+	for _, seed := range []string{`{"a":1,  "a":2}`, ` 12345678901234567890 `, `"\ud800"`, `null`, `[[{"":[]}]]`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		if !utf8.ValidString(data) || !json.Valid([]byte(data)) || len(data) > engine.MaxDataDepth {
+			return
+		}
+		m, err := parseMessage([]byte(`{"data":`+data+`,"type":"a"}`), "acme", defaultMaxPayload)
+		require.NoError(t, err)
+		require.Equal(t, strings.TrimSpace(data), string(m.Data))
+		require.NoError(t, engine.ValidateData(m.Data))
+	})
+}
+
+func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
+	for _, seed := range []string{
+		`{}`, `{"url":"https://********@example.com/b","headers":{"x-key":"********","New":"v"}}`, `{"headers":null,"metadata":null}`,
+		`{"metadata":{"a":{"b":null},"c":[1,null],"":1e999}}`, `{"retry":{"schedule":["10ms",null]},"breaker":null}`, `{"format":"slack"}`,
+		`{"ordering":"key","max_in_flight":3,"rate_limit":0.5,"status":"paused"}`, `{"signature":"ed25519","secret":"sixteen characters"}`,
+		`{"legacy_signature":{"header":"X-Sig"},"event_types":["a.*"],"filter":"message.data.n > 1"}`, `{"name":"\ud800"}`, `{"id":1,"id":2}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, patch string) {
+		if !utf8.ValidString(patch) {
+			return
+		}
+		e, err := newEndpoint([]byte(`{}`), []byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`))
+		require.NoError(t, err)
+		if _, err := patchEndpoint(e, []byte(patch)); err != nil {
+			requireRefusal(t, err)
+			return
+		}
+		_, err = engine.NewTarget(e)
+		require.NoError(t, err)
+
+		settings, address, headers, secret := e.Settings, e.URL, e.Headers, string(e.Secret)
+		_, err = patchEndpoint(e, []byte(`{}`))
+		require.NoError(t, err)
+		require.Equal(t, []any{settings, headers, secret}, []any{e.Settings, e.Headers, string(e.Secret)}, "an empty patch changes nothing")
+		require.Equal(t, address, e.URL)
+	})
+}
+
+func FuzzACursorHasOneSpelling(f *testing.F) {
+	f.Add(formatCursor(eventstore.Cursor{Major: 7, Minor: 9}), int64(0), int64(-1))
+	f.Add("AAAA\n=", int64(1)<<62, int64(3))
+	f.Fuzz(func(t *testing.T, text string, major, minor int64) {
+		if paging, err := parsePaging(param.Paging{Cursor: text}); err != nil {
+			requireRefusal(t, err)
+		} else if text != "" {
+			require.Equal(t, text, formatCursor(paging.After))
+		}
+		cursor := eventstore.Cursor{Major: major, Minor: minor}
+		paging, err := parsePaging(param.Paging{Cursor: formatCursor(cursor)})
+		require.Equal(t, major >= 0, err == nil)
+		require.Equal(t, cursor, paging.After)
+	})
+}
+
+func FuzzTimesIncludeRFC3339(f *testing.F) {
+	for _, seed := range []string{"2030-01-31T09:00:00Z", "2030-01-31t09:00:00.5z", "2030-01-31 09:00:00+0100", "2030-01-31T09:00:00+01:00", "2030-01-31", " "} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := queryTime("since", text)
+		if err != nil {
+			requireRefusal(t, err)
+		}
+		want, strictErr := time.Parse(time.RFC3339, text)
+		if strictErr != nil {
+			return
+		}
+		require.True(t, err == nil && got.Equal(want), got)
+		for _, typed := range []string{strings.ToLower(text), strings.Replace(text, "T", " ", 1), strings.Replace(text, "+", " ", 1)} {
+			got, err := queryTime("since", typed)
+			require.True(t, err == nil && got.Equal(want), "%q reads as %s", typed, got)
+		}
+	})
+}
