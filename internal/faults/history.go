@@ -1,0 +1,54 @@
+package faults
+
+// Tick orders the events of a history. All are drawn from one counter.
+type Tick int64
+
+// History is a run as seen from outside.
+type History struct {
+	Messages  []Message
+	Endpoints []Endpoint
+	// Episodes are in order. Each lasts until the next begins.
+	Episodes []Episode
+}
+
+// Message is one that a producer was told had been accepted.
+type Message struct {
+	ID, Tenant, OrderingKey, Data string
+	// Sent is before its first request began, and Accepted after the 202.
+	Sent, Accepted Tick
+	// Index is its place in its batch, whose messages share Sent.
+	Index int
+}
+
+// Ordering is what an endpoint was promised.
+type Ordering string
+
+// The orderings.
+const (
+	BestEffort Ordering = "best_effort"
+	Strict     Ordering = "strict"
+	ByKey      Ordering = "key"
+)
+
+// Endpoint subscribes to all messages of its tenant.
+type Endpoint struct {
+	Tenant      string
+	Ordering    Ordering
+	MaxInFlight int
+	// Receipts are the requests that got a 2xx, in order.
+	Receipts []Receipt
+}
+
+// Receipt is written before its 2xx is sent.
+type Receipt struct {
+	ID, Data string
+	At       Tick
+}
+
+// Episode is one fault and the recovery from it.
+type Episode struct {
+	Name  string
+	Began Tick
+	// Graceful says that nothing may be repeated.
+	Graceful bool
+}
