@@ -190,7 +190,7 @@ func (f *fold) compare(ctx context.Context, p *projection, s stretch, finding *F
 			SELECT key::text, coalesce(expected, stored) ->> '%[5]s' AS endpoint, stored IS NOT NULL AS stored, expected IS NOT NULL AS expected,
 			       ARRAY(SELECT c.key FROM jsonb_each(stored) c WHERE c.value <> expected -> c.key ORDER BY 1) AS columns
 			FROM wrong LIMIT %[6]d) example)`,
-		p.key, p.values, p.folded, stored, p.owner, maxExamples-len(finding.Examples)), s...).Scan(&rows, &differences, &examples)
+		p.key, p.values, p.folded, stored, p.owner, maxShownDifferences-len(finding.Examples)), s...).Scan(&rows, &differences, &examples)
 	finding.Rows += rows
 	finding.Differences += differences
 	for _, example := range examples {

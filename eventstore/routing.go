@@ -30,7 +30,9 @@ type Routing struct {
 }
 
 // Routing returns a hold on the router's offset.
-func (s *Store) Routing() *Routing { return &Routing{store: s, purges: map[engine.Position]purgeCursor{}} }
+func (s *Store) Routing() *Routing {
+	return &Routing{store: s, purges: map[engine.Position]purgeCursor{}}
+}
 
 // Offset returns the position through which the log is routed.
 func (r *Routing) Offset(ctx context.Context) (engine.Position, error) {

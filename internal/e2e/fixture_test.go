@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +86,8 @@ func openFixture(t *testing.T, name string) {
 	receiver := blackbox.NewReceiver(t)
 	receiver.Secret = f.Secret
 	tenant.EndpointWithID(f.Waiting).Update(J{"url": receiver.URL, "status": "active"})
-	ids := append(f.Backlog, server.Admin(t).WithToken(fixtureSourceSecret).Post(f.Source, `{}`).Expect(http.StatusAccepted).Str("id"))
+	inbound := server.Admin(t).WithToken(fixtureSourceSecret).Post(f.Source, `{}`).Expect(http.StatusAccepted).Str("id")
+	ids := slices.Concat(f.Backlog, []string{inbound})
 	receiver.WaitAccepted(ids...)
 	require.Equal(t, ids, receiver.IDs())
 	for _, request := range receiver.Requests() {
