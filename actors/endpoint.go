@@ -16,9 +16,6 @@ import (
 	"github.com/hookline/hookline/eventstore"
 )
 
-// readAhead is how many upcoming messages are read with one that is not in the cache.
-const readAhead = 64
-
 // What an endpoint's actor hears from its own goroutines and timer.
 type (
 	endpointRead struct {
@@ -52,7 +49,8 @@ type endpointActor struct {
 	id           engine.EndpointID
 	self, parent *actor.PID
 
-	machine *engine.Machine
+	machine   *engine.Machine
+	readAhead readAhead
 	// destination is replaced when the settings change.
 	destination atomic.Pointer[destination]
 	// outdated says that the settings have to be read; nothing starts until they are.
@@ -266,21 +264,30 @@ var errLeaseLapsed = errors.New("the lease has lapsed")
 func (a *endpointActor) send(d engine.Delivery) {
 	to := a.destination.Load()
 	message := a.node.store.CachedMessage(d.MessageID)
-	var upcoming []engine.Delivery
+	var read fetch
 	if message == nil {
-		upcoming = a.machine.Upcoming(readAhead)
-	} else if isLarge(message) {
+		read = a.readAhead.miss(a.machine)
+	} else if a.readAhead.hit(); isLarge(message) {
 		message = nil // the goroutine would keep it alive while it waits for room
 	}
-	a.spawn(func() { a.post(a.attempt(to, d, message, upcoming)) })
+	a.spawn(func() { a.post(a.attempt(to, d, message, read)) })
+}
+
+func (a *endpointActor) loadMessage(d *engine.Delivery, read fetch) (*engine.Message, error) {
+	if read.leads {
+		defer close(read.done)
+	} else if read.done != nil {
+		<-read.done
+	}
+	return a.node.store.LoadMessage(a.ctx, d, read.upcoming)
 }
 
 // attempt runs outside the actor, and returns the message that reports back.
-func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *engine.Message, upcoming []engine.Delivery) any {
+func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *engine.Message, read fetch) any {
 	defer a.node.slots.release(&a.slots)
 	if message == nil {
 		var err error
-		if message, err = a.node.store.LoadMessage(a.ctx, &d, upcoming); err != nil || a.destination.Load() != to {
+		if message, err = a.loadMessage(&d, read); err != nil || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
 		}
 	}
