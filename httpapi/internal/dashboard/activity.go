@@ -32,6 +32,8 @@ type activity struct {
 	Ranges  []link
 	Figures []figure
 	Charts  []chart
+	// Idle says that nothing was accepted or attempted.
+	Idle bool
 }
 
 type figure struct{ Label, Value, Note string }
@@ -55,7 +57,10 @@ func loadActivity(v *visit, path string) (*activity, error) {
 	for i, r := range timeRanges {
 		choices[i] = r.choice
 	}
-	return &activity{v.filterLinks("range", chosen.Value, choices), figuresOf(&stats.Total), chartsOf(stats.Steps, chosen)}, nil
+	return &activity{
+		Ranges: v.filterLinks("range", chosen.Value, choices), Figures: figuresOf(&stats.Total), Charts: chartsOf(stats.Steps, chosen),
+		Idle: stats.Total.Attempts+orZero(stats.Total.Messages) == 0,
+	}, nil
 }
 
 func figuresOf(t *apitypes.Tally) []figure {
@@ -67,11 +72,15 @@ func figuresOf(t *apitypes.Tally) []figure {
 	if t.Messages != nil {
 		delivered.Note = counted(*t.Messages, "message", "messages") + " accepted"
 	}
+	median := figure{"Median latency", noValue, "nothing to measure"}
+	if l := t.Latency; l.P50 != nil {
+		median.Value, median.Note = latency(l.P50), "p95: "+latency(l.P95)+" · p99: "+latency(l.P99)
+	}
 	return []figure{
 		delivered,
 		{"Success rate", rate, counted(t.FailedAttempts, "attempt", "attempts") + " failed"},
 		{"Failed deliveries", humanize.Comma(t.FailedDeliveries), "with no retry left"},
-		{"Median latency", latency(t.Latency.P50), "p95 " + latency(t.Latency.P95) + " · p99 " + latency(t.Latency.P99)},
+		median,
 	}
 }
 

@@ -136,7 +136,8 @@ func (f fieldErrors) blame(err error, fields ...string) error {
 		if !within || (part != "" && part[0] != '.' && part[0] != '[') {
 			continue
 		}
-		f[field] = sentence(strings.TrimPrefix(problem.Detail, problem.Field+": "))
+		remedy := strings.TrimPrefix(problem.Detail, problem.Field+": ")
+		f[field] = sentence(strings.ReplaceAll(remedy, "null for", "an empty field for"))
 		part = strings.Trim(part, `.[]"`)
 		if index, err := strconv.Atoi(part); err == nil {
 			part = "Item " + strconv.Itoa(index+1)

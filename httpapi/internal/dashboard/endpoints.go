@@ -139,7 +139,7 @@ func createEndpoint(v *visit) error {
 	}
 	n := notice{Text: "The endpoint was created."}
 	if v.input("secret") == "" && e.PublicKey == "" {
-		n.SecretLabel, n.Secret = "Signing secret", e.Secret
+		n.SecretLabel, n.Secret = "signing secret", e.Secret
 	}
 	return v.done(endpointURL(e), n)
 }
@@ -195,7 +195,7 @@ func rotateSecret(v *visit, f *endpointFrame) error {
 	if rotated.PublicKey != "" {
 		return v.done(f.URL, notice{Text: "The key was rotated. Give the receiver the new public key, which is under Configuration."})
 	}
-	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "New signing secret", Secret: rotated.Secret})
+	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "new one", Secret: rotated.Secret})
 }
 
 var statusNotices = map[engine.Status]string{

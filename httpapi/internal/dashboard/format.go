@@ -72,7 +72,7 @@ func span(d time.Duration) string {
 	unit, name := time.Millisecond, "ms"
 	switch {
 	case d >= 2*day:
-		unit, name = day, "d"
+		unit, name = day, "days"
 	case d >= time.Hour:
 		unit, name = time.Hour, "h"
 	case d >= time.Minute:
@@ -91,13 +91,21 @@ func rounded(value float64) string {
 }
 
 func relative(t time.Time) string {
-	if time.Until(t).Abs() < time.Second {
-		return "just now"
+	ahead := time.Until(t)
+	unit, name := time.Second, "second"
+	switch distance := ahead.Abs(); {
+	case distance >= 2*day:
+		unit, name = day, "day"
+	case distance >= 90*time.Minute:
+		unit, name = time.Hour, "hour"
+	case distance >= time.Minute:
+		unit, name = time.Minute, "minute"
 	}
-	if t.After(time.Now()) {
-		return "in " + strings.TrimSpace(humanize.RelTime(time.Now(), t, "", ""))
+	words := counted(max(int64(ahead.Abs().Round(unit)/unit), 1), name, name+"s")
+	if ahead > 0 {
+		return "in " + words
 	}
-	return humanize.Time(t)
+	return words + " ago"
 }
 
 // tone is the colour of a state, and a class in the stylesheet.

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -47,7 +46,7 @@ var waitReasons = map[engine.WaitReason]badge{
 	engine.WaitInFlight:   {"Sending", "The request is out, and the receiver has yet to answer.", busy},
 	engine.WaitRetry:      {"Retrying", "The last attempt failed.", warning},
 	engine.WaitOrdering:   {"In line", "The endpoint keeps order, and an earlier delivery has not finished.", busy},
-	engine.WaitBreaker:    {"Held", "The breaker is open after repeated failures. Waiting uses up no attempts.", warning},
+	engine.WaitBreaker:    {"Held", "The breaker is open after repeated failures.", warning},
 	engine.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
 	engine.WaitRateLimit:  {"Queued", "Waiting its turn under the endpoint's rate limit.", busy},
 	engine.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
@@ -66,7 +65,7 @@ func stateOf(d apitypes.Delivery) badge {
 	default:
 		b := waitReasons[orZero(d.WaitingFor)]
 		if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {
-			b.Reason += fmt.Sprintf(" Attempt %d is due %s at the earliest.", len(d.Attempts)+1, relative(*next))
+			b.Reason += " Next attempt " + relative(*next) + " at the earliest."
 		}
 		return b
 	}

@@ -20,12 +20,12 @@ var (
 	}
 	replayFields = []field{
 		{Name: "select", Label: "Messages", Control: menu, Choices: selections},
-		{Name: "event_types", Label: "Event types", Control: code, Placeholder: "All that it subscribes to"},
+		{Name: "event_types", Label: "Event types", Control: code, Placeholder: "All"},
 		sinceField, untilField,
 	}
 	replayStates = map[apitypes.ReplayStatus]badge{
 		apitypes.ReplayRunning:   {"Running", "Messages are being queued, oldest first.", busy},
-		apitypes.ReplayDone:      {"Queued", "Everything is in the endpoint's queue, behind what was there before.", good},
+		apitypes.ReplayDone:      {"All queued", "Everything is in the endpoint's queue, behind what was there before.", good},
 		apitypes.ReplayCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
 	}
 )

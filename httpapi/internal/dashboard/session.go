@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -86,7 +87,17 @@ func renderSignIn(v *visit, fault string) error {
 
 func showSignIn(v *visit) error { return renderSignIn(v, "") }
 
+// wouldDropCookie reports whether the form came from a plain HTTP page, where browsers ignore a Secure cookie unless it is loopback.
+func (v *visit) wouldDropCookie() bool {
+	origin, err := url.Parse(v.r.Header.Get("Origin"))
+	return v.cookies.secure && err == nil && origin.Scheme == "http" &&
+		origin.Hostname() != "localhost" && !net.ParseIP(origin.Hostname()).IsLoopback()
+}
+
 func signIn(v *visit) error {
+	if v.wouldDropCookie() {
+		return renderSignIn(v, "Sessions need HTTPS here. Sign in at "+v.PublicURL+Root+" instead.")
+	}
 	switch err := v.identify(v.input("key")); {
 	case err == nil:
 		return v.startSession(v.input("next"))

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
@@ -46,7 +48,7 @@ var settingGroups = []settingGroup{
 		{field{Name: "name", Label: "Name", Control: line, Hint: "Optional. Shown in place of the URL."},
 			func(e *endpoint) string { return e.Name }, nil},
 		{field{Name: "event_types", Label: "Event types", Control: code, Placeholder: "invoice.paid, order.*",
-			Hint: "Separate them with commas. Leave empty for every type."}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
+			Hint: "Separated by commas. Empty means all."}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
 	}},
 	{"Request", "Filter, format, timeout and headers", []setting{
 		{field{Name: "filter", Label: "Filter", Control: code, Wide: true, Placeholder: "message.data.amount > 100",
@@ -55,7 +57,7 @@ var settingGroups = []settingGroup{
 			{"standard", "Type, timestamp and data"}, {"raw", "Data alone"}, {"slack", "Slack message"}, {"discord", "Discord message"},
 		}}, func(e *endpoint) string { return string(e.Format) }, nil},
 		{field{Name: "timeout", Label: "Timeout", Control: code, Placeholder: "15s", Hint: "For a whole attempt. At most 30s."},
-			func(e *endpoint) string { return e.Timeout.String() }, nil},
+			func(e *endpoint) string { return e.Timeout.String() }, parseDuration},
 		{field{Name: "headers", Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
 			Hint: "One on each line. Saved values are masked; leave a mask to keep its value."}, showHeaders, parseHeaders},
 	}},
@@ -70,7 +72,7 @@ var settingGroups = []settingGroup{
 		{field{Name: "breaker.failures", Label: "Failures that open the breaker", Control: code, Placeholder: "5", Hint: "In a row. 0 turns it off."},
 			func(e *endpoint) string { return strconv.Itoa(e.Breaker.Failures) }, parseWhole},
 		{field{Name: "breaker.cooldown", Label: "Breaker cooldown", Control: code, Placeholder: "10s", Hint: "The rest before the first probe."},
-			func(e *endpoint) string { return e.Breaker.Cooldown.String() }, nil},
+			func(e *endpoint) string { return e.Breaker.Cooldown.String() }, parseDuration},
 	}},
 	{"Order and pace", "Ordering, concurrency and rate limit", []setting{
 		{field{Name: "ordering", Label: "Ordering", Control: menu, Wide: true, Choices: []choice{
@@ -203,11 +205,27 @@ func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
 func parseList(text, _ string) (any, error) { return splitList[string](text), nil }
 func parseYes(text, _ string) (any, error)  { return text == "true", nil }
 
-func parseSchedule(text, was string) (any, error) {
+// parseDuration allows the spaces that people put before a unit.
+func parseDuration(text, _ string) (any, error) {
+	duration := new(engine.Duration)
+	return duration, duration.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "")))
+}
+
+// spaceBeforeUnit tells "5 m", which is one delay, from "5s 5m".
+var spaceBeforeUnit = regexp.MustCompile(`(\d) +([a-z])`)
+
+func parseSchedule(text, _ string) (any, error) {
 	if strings.EqualFold(text, noRetries) {
-		return []string{}, nil
+		return []engine.Duration{}, nil
 	}
-	return parseList(text, was)
+	delays := splitList[string](spaceBeforeUnit.ReplaceAllString(text, "$1$2"))
+	schedule := make([]engine.Duration, len(delays))
+	for i, delay := range delays {
+		if err := schedule[i].UnmarshalText([]byte(delay)); err != nil {
+			return nil, err
+		}
+	}
+	return schedule, nil
 }
 
 func parseWhole(text, _ string) (any, error) {
@@ -272,9 +290,10 @@ func showMetadata(e *endpoint) string {
 }
 
 func parseMetadata(text, was string) (any, error) {
-	patch, err := jsonpatch.CreateMergePatch([]byte(cmp.Or(was, "{}")), []byte(text))
-	if err != nil {
+	before, after := jsontext.Value(cmp.Or(was, "{}")), jsontext.Value(text)
+	if !before.IsValid() || !after.IsValid() || after.Kind() != '{' { // the library panics on what is not JSON
 		return nil, errors.New(`write a JSON object, such as {"team": "billing"}`)
 	}
-	return json.RawMessage(patch), nil
+	patch, err := jsonpatch.CreateMergePatch(before, after)
+	return json.RawMessage(patch), err
 }

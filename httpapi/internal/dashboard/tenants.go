@@ -12,7 +12,7 @@ func listTenants(v *visit) error {
 	if err != nil {
 		return err
 	}
-	name := field{Name: "name", Label: "Open a tenant, new or not", Control: code, Placeholder: "acme", Required: true}
+	name := field{Name: "name", Label: "Open or start a tenant", Control: code, Placeholder: "acme", Required: true}
 	faults := fieldErrors{}
 	if text := v.input(name.Name); text != "" {
 		tenant, err := engine.ParseTenant(text)
@@ -58,7 +58,9 @@ func createPortalLink(v *visit) error {
 		faults := fieldErrors{}
 		return orElse(faults.blame(err, "name", "scope", "expires_in"), func() error { return renderPortalLinks(v, faults) })
 	}
-	return v.done(Root+v.tenantPath()+"/portal", notice{Text: "Anyone who has this link can open the portal.", SecretLabel: "Portal link", Secret: token.PortalURL})
+	return v.done(Root+v.tenantPath()+"/portal", notice{
+		Text: "Anyone who has this link can open the portal.", SecretLabel: "link", Secret: token.PortalURL,
+	})
 }
 
 func revokePortalLink(v *visit) error {

@@ -154,7 +154,7 @@ func ownPage(link, fallback string) string {
 // notice tells the page after a redirect what has just happened.
 type notice struct {
 	Text string `json:"text"`
-	// Secret is shown this once, under SecretLabel.
+	// Secret is shown this once. SecretLabel completes "Copy the … now".
 	Secret      string `json:"secret,omitempty"`
 	SecretLabel string `json:"secret_label,omitempty"`
 	// For is the path of the page that shows it.
@@ -191,12 +191,21 @@ var failureTitles = map[int]string{
 	http.StatusServiceUnavailable: "Hookline is unavailable",
 }
 
+// failureDetails replace those of the API that speak of paths, scopes and keys.
+var failureDetails = map[apitypes.Code]string{
+	apitypes.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
+	apitypes.CodeForbidden:   "Your access does not cover this. If you have opened another portal link since, open the first one again.",
+	apitypes.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
+	apitypes.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
+}
+
 func (v *visit) fail(err error) {
 	problem, refused := errors.AsType[*apitypes.Problem](err)
 	if !refused {
 		v.logFailure(err)
 		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")
 	}
+	problem = refusal(problem.Status, cmp.Or(failureDetails[problem.Code], problem.Detail))
 	title := cmp.Or(failureTitles[problem.Status], "That did not work")
 	if err := v.render(screen{Template: "failure", Title: title, Status: problem.Status}, problem); err != nil {
 		v.logFailure(err)

@@ -8,8 +8,14 @@ import (
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
-// thinnestBar, as a share of the axis, keeps an attempt of milliseconds visible between waits of hours.
-const thinnestBar = 0.008
+const (
+	// thinnestBar keeps an attempt of milliseconds visible between waits of hours,
+	// and maxStretch bounds how much of the axis such bars may take together.
+	thinnestBar percent = 0.008
+	maxStretch  percent = 0.2
+
+	aheadKind = "ahead"
+)
 
 // waterfall lays a delivery's waits and attempts along one axis of time, which starts when it was queued.
 type waterfall struct {
@@ -34,14 +40,20 @@ func newWaterfall(d apitypes.Delivery, now time.Time) waterfall {
 	if len(steps) == 0 {
 		return waterfall{}
 	}
-	start := steps[0].from
-	axis := durationAxis(steps[len(steps)-1].to.Sub(start))
+	start, last := steps[0].from, steps[len(steps)-1]
+	length := last.to.Sub(start)
+	if last.Kind == aheadKind { // a long wait to come runs off the axis, rather than squash what has happened
+		length = min(length, last.from.Sub(start)*5/4)
+	}
+	axis := durationAxis(length)
+	thinnest := min(thinnestBar, maxStretch/percent(len(steps)))
+	var x percent
 	for i := range steps {
 		s := &steps[i]
-		took := s.to.Sub(s.from)
-		s.Took = span(took)
-		s.Width = max(axis.at(float64(took)), thinnestBar)
-		s.X = min(axis.at(float64(s.from.Sub(start))), 1-s.Width)
+		room := 1 - thinnest*percent(len(steps)-1-i)
+		end := min(max(axis.at(float64(s.to.Sub(start))), x+thinnest), room)
+		s.X, s.Width, s.Took = x, end-x, span(s.to.Sub(s.from))
+		x = end
 	}
 	return waterfall{Steps: steps, Ticks: axis.ticks()}
 }
@@ -65,7 +77,7 @@ func stepsOf(d apitypes.Delivery, now time.Time) (steps []step) {
 	if d.Status == engine.Pending {
 		add(step{Label: "Waiting so far", Kind: "wait"}, now.Sub(reached))
 		if next := d.NextAttemptAt; next != nil && next.After(now) {
-			add(step{Label: "Still to wait", Kind: "ahead"}, next.Sub(reached))
+			add(step{Label: "Still to wait", Kind: aheadKind}, next.Sub(reached))
 		}
 	}
 	return steps

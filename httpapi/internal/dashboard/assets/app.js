@@ -14,7 +14,7 @@ function on(type, selector, handle) {
 
 async function fetchPage(url, options) {
   const response = await fetch(url, { ...options, headers: { "Hookline-Refresh": "1" } });
-  if (new URL(response.url).pathname === "/ui/sign-in") location.reload();
+  if (new URL(response.url).pathname === "/ui/sign-in") location.assign(response.url);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -47,6 +47,7 @@ on("input", "form[data-voids]", (form) => document.getElementById(form.dataset.v
 // While the page has a data-live element, each data-refresh element follows the server.
 async function refresh() {
   if (!document.querySelector("[data-live]")) return;
+  const started = performance.now();
   const page = document.hidden ? null : await fetchPage(location.href).catch(() => null);
   for (const old of document.querySelectorAll("[data-refresh]")) {
     const fresh = page?.getElementById(old.id);
@@ -56,7 +57,7 @@ async function refresh() {
     }
     if (!fresh.isEqualNode(old)) old.replaceWith(fresh);
   }
-  setTimeout(refresh, REFRESH_MS);
+  setTimeout(refresh, Math.max(REFRESH_MS, 10 * (performance.now() - started))); // a slow server is asked less often
 }
 setTimeout(refresh, REFRESH_MS);
 
