@@ -65,5 +65,6 @@ func newsOf(messageType MessageType, e *Endpoint, body news, now time.Time) *Mes
 	}
 	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
 	data, _ := json.Marshal(body)
+	now = now.Truncate(time.Microsecond) // as it will be read back, so that a repeat has the same bytes
 	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}
 }
