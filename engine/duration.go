@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -24,11 +25,18 @@ func (d Duration) String() string {
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler.
+// UnmarshalText reads what time.ParseDuration does, which may begin with whole days of 24 hours: "30d", "1d12h".
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(strings.TrimSpace(string(text)))
+	const hoursInDay = 24
+	withoutDays := strings.TrimSpace(string(text))
+	if number, rest, found := strings.Cut(withoutDays, "d"); found {
+		if days, err := strconv.ParseUint(number, 10, 32); err == nil {
+			withoutDays = fmt.Sprintf("%dh%s", days*hoursInDay, rest)
+		}
+	}
+	parsed, err := time.ParseDuration(withoutDays)
 	if err != nil {
-		return fmt.Errorf(`%.40q is not a duration: write a number and a unit (ms, s, m or h), such as "500ms" or "48h"`, text)
+		return fmt.Errorf(`%.40q is not a duration: write a number and a unit (ms, s, m, h, or d for whole days), such as "500ms" or "48h"`, text)
 	}
 	*d = Duration(parsed)
 	return nil

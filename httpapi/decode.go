@@ -119,7 +119,7 @@ func remedyFor(expected reflect.Type) string {
 	case reflect.TypeFor[time.Time]():
 		return timeRemedy
 	case reflect.TypeFor[engine.Duration]():
-		return `use a duration in quotes, with the unit ms, s, m or h, such as "500ms" or "48h"`
+		return `use a duration in quotes, with the unit ms, s, m, h, or d for whole days, such as "500ms" or "48h"`
 	case reflect.TypeFor[engine.MessageID]():
 		return `use a message's id: "msg_" and 26 letters or digits`
 	}

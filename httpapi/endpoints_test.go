@@ -115,7 +115,7 @@ func TestBadEndpointFieldsAreRefusedOnCreateAndOnUpdate(t *testing.T) {
 		`"headers":{"Content-Length":"1"}`: "headers.Content-Length", `"headers":{"X-A":"MARKER\r\nX-B: b"}`: "headers.X-A",
 		`"headers":{"X-A":"********"}`: "headers.X-A", `"headers":{"Authorization: MARKER":1}`: "headers", `"headers":["MARKER"]`: "headers",
 		`"name":"a\u0000"`: "name", `"name":"\ud800"`: "name", `"name":"a","name":"b"`: "name", `"secret":"whsec_MARKER"`: "secret",
-		`"timeout":15`: "timeout", `"timeout":"31s"`: "timeout", `"retry":{"schedule":["1s","1d"]}`: "retry.schedule[1]",
+		`"timeout":15`: "timeout", `"timeout":"31s"`: "timeout", `"retry":{"schedule":["1s","1 day"]}`: "retry.schedule[1]",
 		`"event_types":[]`: "event_types", `"event_types":"a"`: "event_types", `"filter":"message.nope"`: "filter", `"metadata":[]`: "metadata",
 		`"status":"deleted"`: "status", `"ordering":"strict","max_in_flight":2`: "max_in_flight", `"max_in_flight":0`: "max_in_flight",
 		`"max_in_flight":"2"`: "max_in_flight", `"rate_limit":0`: "rate_limit", `"signature":"ed25519","legacy_signature":{"header":"X"}`: "legacy_signature",

@@ -173,8 +173,9 @@ func listAll[T any](ctx context.Context, c *client, path string, query url.Value
 type moment struct{ time.Time }
 
 func (m *moment) UnmarshalText(text []byte) error {
-	if ago, err := time.ParseDuration(string(text)); err == nil {
-		m.Time = time.Now().Add(-ago.Abs())
+	var ago engine.Duration
+	if ago.UnmarshalText(text) == nil {
+		m.Time = time.Now().Add(-time.Duration(ago).Abs())
 	} else if at, ok := apitypes.ParseTime(string(text)); ok {
 		m.Time = at
 	} else {
