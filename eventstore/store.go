@@ -92,7 +92,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 	config.MaxConns = size
 	config.MaxConnIdleTime = 5 * time.Minute
 	config.PingTimeout = readyTimeout
-	config.AfterConnect, config.BeforeClose = s.stalls.opened, s.stalls.closing
+	config.AfterConnect, config.BeforeClose = s.prepareSession, s.stalls.closing
 	config.ConnConfig = connection.Copy()
 	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe

@@ -1,0 +1,39 @@
+package eventstore
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// prepareSession runs on each new connection.
+func (s *Store) prepareSession(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if err := readCommitted(ctx, conn); err != nil {
+		return err
+	}
+	return s.stalls.opened(ctx, conn)
+}
+
+// readCommitted overrides a stricter default. Under one, an append would read
+// epochs and keys from a snapshot that is older than its lock on the head.
+func readCommitted(ctx context.Context, conn *pgx.Conn) error {
+	var (
+		isolation string
+		backend   uint32
+	)
+	err := conn.QueryRow(ctx, `SELECT current_setting('default_transaction_isolation'), pg_backend_pid()`,
+		pgx.QueryExecModeExec).Scan(&isolation, &backend)
+	if err != nil || isolation == "read committed" {
+		return err
+	}
+	if backend != conn.PgConn().PID() { // a pooler, which would not keep the setting
+		return fmt.Errorf("default_transaction_isolation is %q, which cannot be changed through a pooler: run "+
+			"ALTER ROLE %s SET default_transaction_isolation = 'read committed', and have the pooler reconnect",
+			isolation, pgx.Identifier{conn.Config().User}.Sanitize())
+	}
+	_, err = conn.Exec(ctx, `SET default_transaction_isolation = 'read committed'`)
+	return err
+}
