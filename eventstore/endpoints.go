@@ -37,7 +37,7 @@ func (s *Store) openDetails(sealed sealedRow, e *engine.Endpoint) error {
 	}
 	plaintext, err := s.sealer.Open(sealed.Bytes, sealed.ID[:])
 	if err != nil {
-		return fmt.Errorf("open the secrets of endpoint %s: %w", e.ID, err)
+		return fmt.Errorf("%w of endpoint %s: %w", errSealed, e.ID, err)
 	}
 	return json.Unmarshal(plaintext, &e.Details)
 }

@@ -22,6 +22,8 @@ var (
 	ErrFenced = errors.New("the lease has passed to another owner")
 
 	errOutdated = errors.New("the endpoint changed meanwhile")
+	// errSealed is no outage: it lasts until someone sets the right key.
+	errSealed = errors.New("cannot open the secrets")
 )
 
 // rejected reports whether Postgres refused the statement for what was in it,
@@ -43,7 +45,7 @@ func rejected(err error) bool {
 func classify(err error) error {
 	_, unscannable := errors.AsType[pgx.ScanArgError](err)
 	switch {
-	case err == nil || unscannable || rejected(err):
+	case err == nil || unscannable || rejected(err) || errors.Is(err, errSealed):
 		return err
 	case errors.Is(err, pgx.ErrNoRows):
 		return ErrNotFound

@@ -39,7 +39,7 @@ func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
 	}
 	secret, err := s.sealer.Open(sealed, source.ID[:])
 	if err != nil {
-		return nil, fmt.Errorf("open the secret of source %s: %w", source.ID, err)
+		return nil, fmt.Errorf("%w of source %s: %w", errSealed, source.ID, err)
 	}
 	source.Secret = engine.Secret(secret)
 	return &source, nil
