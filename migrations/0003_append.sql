@@ -217,9 +217,9 @@ BEGIN
 
     FOR n IN 1 .. coalesce(jsonb_array_length(changes), 0) LOOP
         change := changes -> (n - 1);
-        IF (change ->> 'after')::integer = ANY (refused) THEN
-            reason := reasons[array_position(refused, (change ->> 'after')::integer)];
-        ELSE
+        reason := reasons[array_position(refused, (change ->> 'after')::integer)];
+        -- That the change before it was stored by an earlier try does not say that this one was.
+        IF reason IS NULL OR (reason = 'repeat' AND (change ->> 'after')::integer > attempt_count) THEN
             reason := hookline.apply_change(base + attempt_count + n, appended_at, change);
         END IF;
         IF reason IS NOT NULL THEN
