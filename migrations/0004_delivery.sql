@@ -66,7 +66,11 @@ BEGIN
         UPDATE hookline.tasks
         SET progress = p_progress, done = p_done, skipped = skipped + p_skipped,
             queued = queued + cardinality(p_endpoints) + cardinality(p_hasten)
-        WHERE position = p_task RETURNING endpoint_id INTO v_endpoint;
+        WHERE position = p_task AND NOT done AND progress <= p_progress AND progress < ALL (p_messages || p_hasten)
+        RETURNING endpoint_id INTO v_endpoint;
+        IF NOT FOUND THEN -- the step was planned before the verdict's number was read
+            RAISE 'task % has moved on', p_task USING ERRCODE = 'serialization_failure';
+        END IF;
         -- A locked row is having an attempt recorded right now.
         WITH made_due AS (
             UPDATE hookline.backlog SET due_at = now() WHERE ctid = ANY (ARRAY(
