@@ -194,7 +194,7 @@ type Payloads struct {
 }
 
 // Payloads returns a reader for one pass over some messages, in log order.
-func (s *Store) Payloads() *Payloads { return &Payloads{store: s} }
+func (s *Store) Payloads() *Payloads { return &Payloads{store: s, read: map[engine.Position][]byte{}} }
 
 // Data returns the data of the first event's message, or nil if it is erased. The other events follow it.
 func (p *Payloads) Data(ctx context.Context, events []Event) ([]byte, error) {
@@ -206,14 +206,22 @@ func (p *Payloads) Data(ctx context.Context, events []Event) ([]byte, error) {
 	if data, ok := p.read[first.Position]; ok {
 		return data, nil
 	}
+	// What was read ahead for other tenants stays, or tenants that take turns would each read it again and again.
+	budget := filterBudget
+	for position, data := range p.read {
+		if position < first.Position {
+			delete(p.read, position)
+		} else {
+			budget -= len(data)
+		}
+	}
 	var positions []int64
 	for _, e := range events[:min(len(events), readAhead)] {
-		if e.Kind == engine.EventMessagePublished && e.Tenant == first.Tenant {
+		if e.Kind == engine.EventMessagePublished && e.Tenant == first.Tenant && p.read[e.Position] == nil {
 			positions = append(positions, int64(e.Position))
 		}
 	}
-	messages, err := p.store.loadMessages(ctx, positions, filterBudget)
-	p.read = make(map[engine.Position][]byte, len(messages))
+	messages, err := p.store.loadMessages(ctx, positions, max(1, budget))
 	for _, m := range messages {
 		p.read[m.Position] = m.Data
 	}
