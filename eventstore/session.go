@@ -3,9 +3,14 @@ package eventstore
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
+
+// faultLogPause is the least time between two lines about statements that fail.
+const faultLogPause = time.Minute
 
 // prepareSession runs on each new connection.
 func (s *Store) prepareSession(ctx context.Context, conn *pgx.Conn) error {
@@ -36,4 +41,18 @@ func readCommitted(ctx context.Context, conn *pgx.Conn) error {
 	}
 	_, err = conn.Exec(ctx, `SET default_transaction_isolation = 'read committed'`)
 	return err
+}
+
+// noteFault logs the errors of a database that is there, such as a missing right
+// or a statement_timeout. Background work takes them for an outage and tries again
+// quietly, while the lease is renewed as usual. It returns whether the connection lives.
+func (s *Store) noteFault(_ *pgconn.PgConn, err *pgconn.PgError) bool {
+	const lostRace, lockNotAvailable = "40001", "55P03"
+	if err.SeverityUnlocalized == "FATAL" || err.Severity == "FATAL" {
+		return false
+	}
+	if !rejected(err) && err.Code != lostRace && err.Code != lockNotAvailable {
+		s.faults.Do(func() { s.log.Error("the database refused a statement", "error", err) })
+	}
+	return true
 }

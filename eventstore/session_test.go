@@ -2,6 +2,8 @@ package eventstore
 
 import (
 	"log/slog"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,4 +58,39 @@ func TestAStricterDefaultIsolationBehindAPoolerStopsTheStart(t *testing.T) {
 	require.NoError(t, err)
 	_, err = Open(t.Context(), config, sealer, slog.New(slog.DiscardHandler))
 	require.ErrorContains(t, err, "ALTER ROLE")
+}
+
+type logLines struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logLines) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *logLines) count(part string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.Count(l.text.String(), part)
+}
+
+func TestAStatementThatKeepsFailingIsLoggedOnce(t *testing.T) {
+	t.Parallel()
+	url := pgtest.NewDatabase(t)
+	first := openStore(t, url)
+	var lines logLines
+	config, err := pgx.ParseConfig(url)
+	require.NoError(t, err)
+	s, err := Open(t.Context(), config, first.sealer, slog.New(slog.NewTextHandler(&lines, nil)))
+	require.NoError(t, err)
+	t.Cleanup(s.Close)
+
+	mustExec(t, connectBeside(t, url), `DROP FUNCTION hookline.follow`)
+	for range 3 {
+		require.Error(t, s.feed.poll(t.Context()))
+	}
+	require.Equal(t, 1, lines.count("hookline.follow"))
 }

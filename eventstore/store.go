@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -48,6 +49,8 @@ type Store struct {
 	cache     *messageCache
 	feed      *feed
 	stalls    stalls
+	// faults paces the log of statements that fail.
+	faults rate.Sometimes
 	// Those who ask the same at the same time share one query.
 	readiness, loads singleflight.Group
 	// retention is zero if everything is kept.
@@ -59,6 +62,7 @@ type Store struct {
 // Open connects to a migrated database, and checks that the sealer opens its secrets.
 func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.Logger) (_ *Store, err error) {
 	s := &Store{node: uuid.Must(uuid.NewV7()), sealer: sealer, log: log, admission: newAdmission(), cache: newMessageCache()}
+	s.faults.Interval = faultLogPause
 	var spineErr, actorsErr, queriesErr error
 	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
 	s.actors, actorsErr = s.newPool(ctx, config, actorConnections)
@@ -94,6 +98,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 	config.PingTimeout = readyTimeout
 	config.AfterConnect, config.BeforeClose = s.prepareSession, s.stalls.closing
 	config.ConnConfig = connection.Copy()
+	config.ConnConfig.OnPgError = s.noteFault
 	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	// Peers end an expired node's sessions by this name.
