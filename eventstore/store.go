@@ -49,6 +49,8 @@ type Store struct {
 	cache     *messageCache
 	feed      *feed
 	stalls    stalls
+	// turns has a place for each of the actors' connections.
+	turns chan struct{}
 	// faults paces the log of statements that fail.
 	faults rate.Sometimes
 	// Those who ask the same at the same time share one query.
@@ -62,7 +64,7 @@ type Store struct {
 // Open connects to a migrated database, and checks that the sealer opens its secrets.
 func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.Logger) (_ *Store, err error) {
 	s := &Store{node: uuid.Must(uuid.NewV7()), sealer: sealer, log: log, admission: newAdmission(), cache: newMessageCache()}
-	s.faults.Interval = faultLogPause
+	s.turns, s.faults.Interval = make(chan struct{}, actorConnections), faultLogPause
 	var spineErr, actorsErr, queriesErr error
 	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
 	s.actors, actorsErr = s.newPool(ctx, config, actorConnections)

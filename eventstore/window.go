@@ -18,13 +18,35 @@ const (
 	scanTimeout = 30 * time.Second
 )
 
+// takeTurn has actors queue before their timeout starts. In the pool's own queue, a
+// crowd would each get a connection with no time left, lose it, and queue again.
+// The router takes no turn, so it never waits behind them all.
+func (s *Store) takeTurn(ctx context.Context) error {
+	select {
+	case s.turns <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return classify(ctx.Err())
+	}
+}
+
+func (s *Store) endTurn() { <-s.turns }
+
 // EndpointToServe returns an endpoint for its actor, even a deleted one.
 func (s *Store) EndpointToServe(ctx context.Context, id engine.EndpointID) (*engine.Endpoint, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endTurn()
 	return s.readEndpoint(ctx, s.actors, id)
 }
 
 // LoadWindow reads a part of an endpoint's backlog.
 func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engine.Load) (*engine.Page, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endTurn()
 	timeout := statementTimeout
 	if len(load.SkipLanes) > 0 {
 		timeout = scanTimeout
@@ -90,6 +112,10 @@ func (s *Store) LoadMessage(ctx context.Context, d *engine.Delivery, upcoming []
 }
 
 func (s *Store) readMessage(ctx context.Context, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endTurn()
 	positions := append(make([]int64, 0, 1+len(upcoming)), int64(d.Place.Message))
 	for _, next := range upcoming {
 		if s.cache.get(next.MessageID) == nil {
