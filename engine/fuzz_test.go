@@ -61,7 +61,7 @@ func FuzzADurationReadsBackAsWritten(f *testing.F) {
 }
 
 func FuzzRetryAfterStaysWithinItsCap(f *testing.F) {
-	for _, seed := range []string{"3", " 0 ", "-1", "99999999999999999999", "Tue, 01 Jan 2030 00:02:00 GMT", "Tue Jan  1 00:02:00 9999", "soon"} {
+	for _, seed := range []string{"3", " 0 ", "-1", "99999999999999999999", "9999999999x", "Tue, 01 Jan 2030 00:02:00 GMT", "Tue Jan  1 00:02:00 9999", "soon"} {
 		f.Add(seed)
 	}
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -139,7 +138,8 @@ func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
 		return 0, false
 	}
 	text := strings.TrimSpace(answer.RetryAfter)
-	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+	if text != "" && strings.Trim(text, "0123456789") == "" {
+		seconds, _ := strconv.ParseUint(text, 10, 32) // the largest there is, if it is out of range
 		return min(time.Duration(seconds)*time.Second, maxRetryAfter), true
 	}
 	for _, layout := range httpDateLayouts {
