@@ -25,7 +25,7 @@ func call[T any](v *visit, method, path string, body any) (*T, error) {
 			return nil, fmt.Errorf("encode %s %s: %w", method, path, err)
 		}
 	}
-	request, err := http.NewRequestWithContext(v.r.Context(), method, "/v1"+path, &content) //nolint:gosec // It never reaches a network.
+	request, err := http.NewRequestWithContext(v.r.Context(), method, "/v1"+path, &content)
 	if err != nil {
 		return nil, err
 	}

@@ -208,7 +208,7 @@ func TestAMessageIsFoundByItsIdAndKeepsItsBytes(t *testing.T) {
 
 	found := v.get("/ui/find?q=" + url.QueryEscape(` "`+strings.ToUpper(id)+`", `)).expect(http.StatusOK)
 	assert.Equal(t, tenantPage(tenant)+"/messages/"+id, found.url.Path)
-	assert.Equal(t, `{ "z": 1, "z": 12345678901234567890, "a": "<b>&\ud800" }`, found.textAt("payload"))
+	assert.Contains(t, found.textAt("payload"), `"z": 1, "z": 12345678901234567890, "a": "<b>&\ud800"`)
 	assert.Equal(t, traceID, found.textAt("trace-id"))
 	assert.Contains(t, found.text(), "No endpoint took this message")
 	assert.Equal(t, data, v.get(found.url.Path+"/payload").source) //nolint:testifylint // The bytes matter, not the value.

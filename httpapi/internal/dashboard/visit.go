@@ -162,7 +162,7 @@ type notice struct {
 }
 
 func (v *visit) redirect(link string) error {
-	http.Redirect(v.w, v.r, link, http.StatusSeeOther) //nolint:gosec // Links from outside have passed ownPage.
+	http.Redirect(v.w, v.r, link, http.StatusSeeOther)
 	return nil
 }
 
