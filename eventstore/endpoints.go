@@ -67,10 +67,15 @@ func settingsChange(kind engine.EventKind, e *engine.Endpoint) *change {
 	return c
 }
 
-// resumption makes the change reset the circuit too.
-func (c *change) resumption(e *engine.Endpoint) *change {
+// resumption makes the change reset the circuit too. If that closes the breaker, its event follows.
+func (c *change) resumption(e *engine.Endpoint) []*change {
 	c.Data.Circuit = &engine.Circuit{LastSuccess: e.Circuit.LastSuccess}
-	return c
+	if e.Circuit.Cooldown == 0 {
+		return []*change{c}
+	}
+	closed := newChange(engine.EventBreakerClosed, e).withNews(e)
+	closed.Data.Circuit = c.Data.Circuit
+	return []*change{c, closed}
 }
 
 func (s *Store) sealDetails(c *change, e *engine.Endpoint) error {
@@ -113,7 +118,7 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		}
 		c := settingsChange(kind, e)
 		if resume {
-			c.resumption(e)
+			return c.resumption(e), s.sealDetails(c, e)
 		}
 		return []*change{c}, s.sealDetails(c, e)
 	})

@@ -87,7 +87,7 @@ func (s *Store) StartReplay(ctx context.Context, tenant engine.Tenant, id engine
 			return []*change{requested}, nil
 		}
 		e.Status, e.DisabledReason = engine.Active, ""
-		return []*change{settingsChange(engine.EventEndpointUpdated, e).resumption(e), requested}, nil
+		return append(settingsChange(engine.EventEndpointUpdated, e).resumption(e), requested), nil
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,33 @@
+package httpapi
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
+	f := newFixture(t)
+	failing := newReceiver(t, func(w http.ResponseWriter, _ *http.Request, _ []byte) { w.WriteHeader(http.StatusInternalServerError) })
+	_, path := f.createEndpoint(failing, `,"retry":{"schedule":[]},"breaker":{"failures":1,"cooldown":"1h"}`)
+	for before, resume := range []func(){
+		func() { f.patch(path, `{"status":"active"}`).is(http.StatusOK) },
+		func() {
+			f.post(path+"/replays", `{"select":"all","event_types":["none"],"resume":true}`).is(http.StatusAccepted)
+		},
+	} {
+		f.publish(`{"type":"a","data":1}`)
+		f.await("an open breaker", func() bool {
+			return decode[apitypes.Endpoint](f.get(path), http.StatusOK).Health.Breaker == engine.BreakerOpen
+		})
+		resume()
+		resume() // which finds it closed
+		require.Len(t, list[apitypes.Message](f, "/v1/tenants/_system/messages?type=breaker.closed"), before+1)
+	}
+	require.Contains(t, showEach(list[apitypes.Event](f, path+"/history"), func(e apitypes.Event) engine.EventKind { return e.Type }),
+		engine.EventBreakerClosed)
+}
