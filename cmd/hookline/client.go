@@ -61,7 +61,7 @@ func (s *clientSettings) connect() (*client, error) {
 	if key == "" {
 		return nil, errors.New("HOOKLINE_API_KEY is not set: give it the admin key or a token")
 	}
-	c := &client{base: strings.TrimRight(s.URL, "/") + "/v1", key: key, web: &http.Client{
+	c := &client{base: strings.TrimSuffix(strings.TrimRight(s.URL, "/"), "/v1") + "/v1", key: key, web: &http.Client{
 		Timeout:       requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // it would turn a POST into a GET
 	}}

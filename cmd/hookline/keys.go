@@ -73,7 +73,7 @@ func (s *encryptionSettings) keyring(database *databaseSettings) (*secrets.Keyri
 func secretSetting(name, value, path string) (string, error) {
 	switch {
 	case path == "":
-		return value, nil
+		return unwrapped(value), nil
 	case value != "":
 		return "", fmt.Errorf("%s and %s_FILE are both set: keep one", name, name)
 	}
@@ -82,6 +82,15 @@ func secretSetting(name, value, path string) (string, error) {
 		return "", fmt.Errorf("%s_FILE: %w", name, err)
 	}
 	return text, nil
+}
+
+// unwrapped drops the spaces around a value, and the quotes that "docker run --env-file" leaves on it.
+func unwrapped(value string) string {
+	value = strings.TrimSpace(value)
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
+		return value[1:last]
+	}
+	return value
 }
 
 func readSecret(path string) (string, error) {

@@ -66,7 +66,7 @@ func main() {
 func dropEmptySettings() {
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HOOKLINE_") {
-			if value = strings.TrimSpace(value); value == "" {
+			if value = unwrapped(value); value == "" {
 				_ = os.Unsetenv(name)
 			} else {
 				_ = os.Setenv(name, value)

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestVariablesLoseTheQuotesOfAnEnvFile(t *testing.T) {
+	for given, want := range map[string]string{`"a b"`: "a b", " '{\"a\":1}'\r\n": `{"a":1}`, `""`: "", `"a`: `"a`, `"`: `"`} {
+		t.Setenv("HOOKLINE_EXAMPLE", given)
+		dropEmptySettings()
+		require.Equal(t, want, os.Getenv("HOOKLINE_EXAMPLE"))
+	}
+}
+
+func TestAClientTakesItsKeyAndURLAsPasted(t *testing.T) {
+	for _, address := range []string{"http://127.0.0.1:8080/", "http://127.0.0.1:8080/v1", "http://127.0.0.1:8080/v1/"} {
+		c, err := (&clientSettings{URL: address, APIKey: "key\n"}).connect()
+		require.NoError(t, err)
+		require.Equal(t, "http://127.0.0.1:8080/v1", c.base)
+		require.Equal(t, "key", c.key)
+	}
+}
