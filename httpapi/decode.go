@@ -24,6 +24,22 @@ const timeRemedy = `use an RFC 3339 time with its zone, such as "2026-01-31T09:0
 // names and lone surrogates. Whether the bytes are UTF-8 is checked on reading.
 var verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
+var errNotATime = errors.New(timeRemedy)
+
+// anyRFC3339 reads a time in a body as one in a query is read.
+var anyRFC3339 = json.WithUnmarshalers(json.UnmarshalFunc(func(value []byte, moment *time.Time) error {
+	var text *string
+	if json.Unmarshal(value, &text) != nil {
+		return errNotATime
+	}
+	parsed, ok := apitypes.ParseTime(valueOr(text, ""))
+	if !ok && text != nil {
+		return errNotATime
+	}
+	*moment = parsed
+	return nil
+}))
+
 // decodeJSON reads an object into target, on top of what that holds: nested
 // objects merge, and null sets the zero value.
 func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
@@ -33,7 +49,7 @@ func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
 	if jsontext.Value(text).Kind() != '{' {
 		return notAnObject("body")
 	}
-	err := json.Unmarshal(text, target, json.RejectUnknownMembers(true),
+	err := json.Unmarshal(text, target, json.RejectUnknownMembers(true), anyRFC3339,
 		jsontext.AllowDuplicateNames(carriesData), jsontext.AllowInvalidUTF8(carriesData))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
@@ -116,7 +132,7 @@ func remedyFor(expected reflect.Type) string {
 	switch expected {
 	case nil:
 		return "see /openapi.json for what it takes"
-	case reflect.TypeFor[time.Time]():
+	case reflect.TypeFor[*time.Time]():
 		return timeRemedy
 	case reflect.TypeFor[engine.Duration]():
 		return `use a duration in quotes, with the unit ms, s, m, h, or d for whole days, such as "500ms" or "48h"`

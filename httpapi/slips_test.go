@@ -1,0 +1,23 @@
+package httpapi
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
+	f := newFixture(t)
+	f.publish(`{"type":"a","data":1}`)
+	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
+	for since, want := range map[string]int64{`null`: 1, `"2020-01-01t00:00:00z"`: 1, `"2999-01-01 00:00:00+0100"`: 0} {
+		answer := f.post(endpoint+"/replays", `{"select":"all","dry_run":true,"since":`+since+`}`)
+		assert.Equal(t, want, decode[apitypes.ReplayCount](answer, http.StatusOK).Matched, since)
+	}
+	for _, since := range []string{`"2020-01-01"`, `""`, `1577836800`} {
+		assert.Contains(t, f.post(endpoint+"/replays", `{"select":"all","since":`+since+`}`).invalid("since").Detail, "RFC 3339")
+	}
+}
