@@ -159,6 +159,10 @@ func (a *api) serveUnknown(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+	if strings.HasSuffix(r.URL.EscapedPath(), "/") && r.URL.Path != "/" {
+		a.serveWithoutSlash(w, r)
+		return
+	}
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
 		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL, Host: r.Host}); pattern != "/" {
@@ -171,4 +175,15 @@ func (a *api) serveUnknown(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	a.fail(w, r, newProblem(http.StatusMethodNotAllowed, apitypes.CodeMethodNotAllowed, "use %s on this path", strings.Join(allowed, " or ")))
+}
+
+// serveWithoutSlash forgives a last "/", except in a DELETE: what is missing after it would have deleted less.
+func (a *api) serveWithoutSlash(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodDelete {
+		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound, `the path ends in "/": remove that, or add the missing id`))
+		return
+	}
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = strings.TrimSuffix(r.URL.Path, "/"), strings.TrimSuffix(r.URL.RawPath, "/")
+	a.mux.ServeHTTP(w, r)
 }

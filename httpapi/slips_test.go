@@ -21,3 +21,14 @@ func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
 		assert.Contains(t, f.post(endpoint+"/replays", `{"select":"all","since":`+since+`}`).invalid("since").Detail, "RFC 3339")
 	}
 }
+
+func TestALastSlashIsForgivenExceptInADelete(t *testing.T) {
+	f := newFixture(t)
+	receipt := decode[apitypes.Receipt](f.post(acme+"/messages/", `{"type":"a","data":1}`), http.StatusAccepted)
+	f.as("not-the-key").get(acme + "/messages/").is(http.StatusUnauthorized)
+	f.as("").get("/metrics/").is(http.StatusUnauthorized)
+	f.get("/healthz/").is(http.StatusOK)
+	f.get("/v1/nothing/").notFound()
+	f.delete(acme + "/").notFound()
+	f.get(acme + "/messages/" + receipt.ID.String() + "/").is(http.StatusOK)
+}
