@@ -59,6 +59,7 @@ var (
 		`send the admin key or a token in the header "Authorization: Bearer KEY"`)
 	errWrongKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
 		"the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")
+	errQuotedKey    = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the key is in quotes: remove them")
 	errTokenExpired = newProblem(http.StatusUnauthorized, apitypes.CodeTokenExpired, "the token has expired: ask for a new one")
 	errRateLimited  = newProblem(http.StatusTooManyRequests, apitypes.CodeRateLimited,
 		"a token may make %d requests a second: wait, and try again", tokenRate)
@@ -150,6 +151,9 @@ func (a *authenticator) identify(r *http.Request) (*knownToken, error) {
 	hash := hashKey(key)
 	if subtle.ConstantTimeCompare(hash[:], a.adminKey[:]) == 1 {
 		return nil, nil
+	}
+	if key[0] == '"' || key[0] == '\'' {
+		return nil, errQuotedKey
 	}
 	if !strings.HasPrefix(key, tokenPrefix) {
 		return nil, errWrongKey

@@ -126,5 +126,8 @@ func parameterProblem(model *huma.ErrorModel) error {
 	if first.Message == "unknown query parameter" {
 		return unknownField(name, "this route has no such parameter: remove it, or see /openapi.json")
 	}
+	if name == "limit" {
+		return invalidField(name, "use a whole number from 1 to 250, and pass next_cursor as cursor for more")
+	}
 	return invalidField(name, "%s", first.Message)
 }

@@ -32,3 +32,10 @@ func TestALastSlashIsForgivenExceptInADelete(t *testing.T) {
 	f.delete(acme + "/").notFound()
 	f.get(acme + "/messages/" + receipt.ID.String() + "/").is(http.StatusOK)
 }
+
+func TestCommonSlipsAreToldTheirRemedy(t *testing.T) {
+	f := newFixture(t)
+	assert.Contains(t, f.get(acme+"/messages?limit=all").invalid("limit").Detail, "1 to 250")
+	refusal := f.as(`"`+adminKey+`"`).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	assert.Contains(t, refusal.Detail, "quotes")
+}
