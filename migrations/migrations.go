@@ -106,7 +106,7 @@ func migrateUnderLock(ctx context.Context, db *sql.DB, provider *goose.Provider)
 		return err
 	}
 	defer lock.Rollback() //nolint:errcheck // it wrote nothing, and closing the connection unlocks too
-	if _, err := lock.ExecContext(ctx, `SELECT set_config('lock_timeout', '10min', true),
+	if _, err := lock.ExecContext(ctx, `SELECT set_config('lock_timeout', '10min', true), set_config('statement_timeout', '0', true),
 		set_config('idle_in_transaction_session_timeout', '1h', true)`); err != nil {
 		return err
 	}
