@@ -131,7 +131,9 @@ func (g *generatedLog) requireStatsMatchEvents() {
 			}
 		}
 	}
-	require.Zero(g.tb, g.count(`hookline.stats_differences()`))
+	require.Zero(g.tb, g.count(`hookline.stats s
+		FULL JOIN hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset)) e USING (tenant, endpoint_id, minutes, start)
+		WHERE s IS DISTINCT FROM e`))
 }
 
 func TestStatsMatchTheEventsWhereverTheRollupStands(t *testing.T) {
@@ -162,17 +164,6 @@ func TestDeletedEventsLeaveTheStats(t *testing.T) {
 
 	g.exec(`DELETE FROM hookline.events`)
 	require.Zero(t, g.count(`hookline.stats`))
-}
-
-func TestDamagedStatsAreFoundAndRebuilt(t *testing.T) {
-	t.Parallel()
-	g := generateLog(t, 300, 6, 3, 5*time.Hour)
-	g.rollUp()
-	g.exec(`UPDATE hookline.stats SET latency = latency + 1 WHERE tenant = '' AND minutes = 60 AND start = $1`, generatedStart)
-	g.exec(`UPDATE hookline.stats SET tenant = 'stray' WHERE tenant = '' AND minutes = 1 AND start = $1`, generatedStart)
-	require.Equal(t, 3, g.count(`hookline.stats_differences()`), "one wrong, one missing and one surplus")
-	g.exec(`SELECT hookline.rebuild_stats()`)
-	require.Zero(t, g.count(`hookline.stats_differences()`))
 }
 
 // BenchmarkStats reports what the rollup costs per attempt, and the time of queries, over a million deliveries.

@@ -8,9 +8,6 @@
 -- subtracts them, by the trigger below, and rows that reach zero go. They must
 -- keep to two rules. Delete under READ COMMITTED. And delete an endpoint's row
 -- only after its attempts, in a later statement, since it names their tenant.
---
--- A rebuild calls hookline.rebuild_stats() once the endpoints are rebuilt. To
--- compare only, also beside a running server, select from hookline.stats_differences().
 
 -- +goose Up
 
@@ -140,25 +137,6 @@ END $$;
 -- +goose StatementEnd
 CREATE TRIGGER subtract_stats AFTER DELETE ON hookline.events REFERENCING OLD TABLE AS deleted_events
 FOR EACH STATEMENT EXECUTE FUNCTION hookline.subtract_stats();
-
--- +goose StatementBegin
-CREATE FUNCTION hookline.rebuild_stats() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE hookline.stats_offset SET through = (SELECT coalesce(max(position), 0) FROM hookline.events);
-    DELETE FROM hookline.stats;
-    INSERT INTO hookline.stats SELECT * FROM hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset));
-END $$;
--- +goose StatementEnd
-
--- The rows that are missing from the table, are wrong in it, or should not be there.
--- +goose StatementBegin
-CREATE FUNCTION hookline.stats_differences() RETURNS TABLE (stored hookline.stats, expected hookline.stats)
-LANGUAGE sql STABLE SET jit = off AS $$
-    SELECT s, e FROM hookline.stats s
-    FULL JOIN hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset)) e USING (tenant, endpoint_id, minutes, start)
-    WHERE s IS DISTINCT FROM e
-$$;
--- +goose StatementEnd
 
 -- One scope's statistics in steps, from one snapshot. All times are whole minutes. Empty steps are left out.
 -- +goose StatementBegin
