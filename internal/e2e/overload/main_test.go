@@ -67,7 +67,8 @@ func startCrowd(t *testing.T, size int, client blackbox.Client, method, path str
 	for range size {
 		c.Go(func() {
 			reply, err := client.Try(method, path, body)
-			if !assert.NoError(t, err) {
+			if err != nil {
+				t.Error(err)
 				return
 			}
 			if reply.Status == http.StatusTooManyRequests || reply.Status == http.StatusServiceUnavailable {
@@ -89,9 +90,9 @@ func (c *crowd) got(status int) int {
 
 // slowReceiver keeps no bodies, and answers no request until it is released.
 type slowReceiver struct {
-	url               string
+	url                     string
 	arrived, open, answered atomic.Int64
-	release           func()
+	release                 func()
 }
 
 func newSlowReceiver(t *testing.T) *slowReceiver {
