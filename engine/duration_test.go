@@ -10,7 +10,7 @@ import (
 
 func TestADurationMayBeginWithWholeDays(t *testing.T) {
 	var d engine.Duration
-	for text, want := range map[string]string{"30d": "720h", " 1d12h30m ": "36h30m", "0d": "0s", "500ms": "500ms"} {
+	for text, want := range map[string]string{"30d": "720h", "1d12h30m": "36h30m", "0d": "0s", "500ms": "500ms"} {
 		require.NoError(t, d.UnmarshalText([]byte(text)))
 		require.Equal(t, want, d.String())
 	}

@@ -86,8 +86,8 @@ func TestAnEndpointIsShownAsItWas(t *testing.T) {
 	for _, event := range endpoint.List("/history") {
 		moments = append(moments, event.Get("occurred_at").Time())
 	}
-	require.Len(t, moments, 6)
-	created, opened, wasPaused, resumed, deleted := moments[0], moments[2], moments[3], moments[4], moments[5]
+	require.Len(t, moments, 7) // the resume is followed by breaker.closed
+	created, opened, wasPaused, resumed, deleted := moments[0], moments[2], moments[3], moments[4], moments[6]
 	for at, want := range map[time.Time]string{
 		created:                          "first active closed",
 		opened:                           "first active open",
