@@ -49,7 +49,9 @@ type feed struct {
 	// changesThrough belongs to Follow.
 	changesThrough engine.Position
 	head           atomic.Int64
-	eager          atomic.Bool
+	// deciding is the number of the verdict that this process is storing, or zero.
+	deciding atomic.Int64
+	eager    atomic.Bool
 	// onActivity is told of what other processes would otherwise have to poll for.
 	onActivity atomic.Pointer[func(Activity)]
 
@@ -186,8 +188,9 @@ func (f *feed) poll(ctx context.Context) error {
 		nudge(f.wakeFollower)
 		return nil
 	}
-	if verdict <= f.verdict { // they came first hand meanwhile
-		hints.Woken, hints.Rewound = nil, nil
+	// Verdicts that came first hand meanwhile, or are about to, bring their deliveries with them.
+	if verdict <= f.verdict || (verdict == f.verdict+1 && verdict == f.deciding.Load()) {
+		hints.Woken, hints.Rewound, verdict = nil, nil, f.verdict
 	}
 	f.advance(&hints, verdict, routed, fanOut)
 	return nil

@@ -116,8 +116,11 @@ func (r *Routing) decide(ctx context.Context, write func(context.Context, *Hints
 	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 	defer cancel()
 	hints := &Hints{Verdict: r.verdict + 1}
+	r.store.feed.deciding.Store(hints.Verdict)
+	defer r.store.feed.deciding.Store(0)
 	through, err := write(ctx, hints)
 	if err != nil {
+		r.store.feed.deciding.Store(0)
 		r.known = false
 		nudge(r.store.feed.wakeFollower) // if it was stored after all, the actors hear of it that way
 		return err

@@ -28,10 +28,12 @@ const (
 	// safetyPoll reads the log even though nothing says that it has grown.
 	safetyPoll  = 5 * time.Second
 	resendPause = 200 * time.Millisecond
-	// A page with this many events shows a busy log. The next is then read no sooner
-	// than busyPace after it, so that more messages share the cost of each verdict.
-	busyPage = 8
-	busyPace = 5 * time.Millisecond
+	// A page with busyPage events shows a busy log. The next is then read no sooner than
+	// pacePerEvent for each of them later, so that more messages share the cost of a verdict.
+	// That keeps itself going from 2,500 events a second, and dies away below.
+	busyPage     = 8
+	pacePerEvent = 400 * time.Microsecond
+	maxPace      = 20 * time.Millisecond
 )
 
 // Event is an event of the log, as far as the router needs it.
@@ -119,7 +121,7 @@ func (r *logReader) QueryContext(ctx context.Context, query string, args ...any)
 	}
 	r.page.Store(page)
 	if r.atHead = page.Through >= page.Head; r.atHead && len(page.Events) >= busyPage {
-		r.notBefore = started.Add(busyPace)
+		r.notBefore = started.Add(min(maxPace, pacePerEvent*time.Duration(len(page.Events))))
 	}
 	return &pageRows{unread: page.Through > r.cursor}, nil
 }
