@@ -245,7 +245,7 @@ func (k *keeper) begin(claimed []eventstore.Partition, leases map[eventstore.Par
 		k.node.metrics.leases.Add(t.ctx, 1)
 		var end func()
 		if partition == eventstore.RouterPartition {
-			end = k.node.startRouter(t)
+			end = k.node.startRouter(k, t)
 		} else {
 			end = k.node.startSupervisor(t)
 			supervised = append(supervised, t)

@@ -30,16 +30,19 @@ const (
 // router turns the log's messages into deliveries, in log order.
 type router struct {
 	node    *Node
+	keeper  *keeper
 	routing *eventstore.Routing
 	// directory is as of the position offset.
 	directory *directory
 	offset    engine.Position
 	wakeTasks chan struct{}
+	// serverStarted is of the Postgres server that the first page came from.
+	serverStarted time.Time
 }
 
 // startRouter returns what waits for the router's end. It ends as soon as its tenure closes: it has nothing to drain.
-func (n *Node) startRouter(t *tenure) (wait func()) {
-	r := &router{node: n, routing: n.store.Routing(), directory: newDirectory(), wakeTasks: make(chan struct{}, 1)}
+func (n *Node) startRouter(k *keeper, t *tenure) (wait func()) {
+	r := &router{node: n, keeper: k, routing: n.store.Routing(), directory: newDirectory(), wakeTasks: make(chan struct{}, 1)}
 	var running sync.WaitGroup
 	run := func(work func(context.Context) error) {
 		defer t.abort()
@@ -102,6 +105,15 @@ func (r *router) consume(ctx context.Context) error {
 }
 
 func (r *router) route(ctx context.Context, page *eventstore.LogPage) error {
+	if r.serverStarted.IsZero() {
+		r.serverStarted = page.ServerStarted
+	}
+	if !page.ServerStarted.Equal(r.serverStarted) {
+		// A replica that was behind gives out positions again, which the cursors here have passed.
+		r.node.log.Info("Postgres has restarted or failed over; reloading from it")
+		r.keeper.each((*tenure).abort)
+		return context.Canceled
+	}
 	offset, err := r.routing.Offset(ctx)
 	if err != nil {
 		return err

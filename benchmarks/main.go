@@ -30,7 +30,7 @@ type options struct {
 	Binary     string   `type:"existingfile" placeholder:"FILE" help:"Measure this Hookline binary instead of building one."`
 	Dir        string   `type:"existingdir" placeholder:"DIR" help:"Where the database goes, in place of the temporary folder. It takes some 6 GiB."`
 
-	QueueCooldown    time.Duration `default:"2ms" help:"River's least time between two fetches."`
+	QueueCooldown    time.Duration `default:"1ms" help:"River's least time between two fetches."`
 	QueueConnections int           `default:"40" help:"Size of the queue baseline's connection pool."`
 }
 

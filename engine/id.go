@@ -15,12 +15,15 @@ type ID[K Prefixer] [16]byte
 // Prefixer gives a kind of ID its prefix.
 type Prefixer interface{ Prefix() string }
 
-// The kinds of ID that the rules deal with.
 type (
-	MessageID  = ID[messagePrefix]
+	// MessageID names a message, and is its webhook-id.
+	MessageID = ID[messagePrefix]
+	// EndpointID names an endpoint.
 	EndpointID = ID[endpointPrefix]
+	// DeliveryID names a delivery.
 	DeliveryID = ID[deliveryPrefix]
-	ReplayID   = ID[replayPrefix]
+	// ReplayID names a replay.
+	ReplayID = ID[replayPrefix]
 )
 
 type (

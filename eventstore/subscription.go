@@ -59,6 +59,8 @@ type LogPage struct {
 	Events []Event
 	// Through is the last position of the stretch, and Head that of the log.
 	Through, Head engine.Position
+	// ServerStarted tells one Postgres server from the next.
+	ServerStarted time.Time
 }
 
 // Subscription reads the log through watermill-sql, one page to a message.
@@ -94,7 +96,8 @@ type logReader struct {
 	cursor engine.Position
 	page   atomic.Pointer[LogPage]
 	// atHead says that the last page reached the end of the log.
-	atHead bool
+	atHead        bool
+	serverStarted time.Time
 	// notBefore paces a busy log.
 	notBefore time.Time
 }
@@ -123,7 +126,9 @@ func (r *logReader) QueryContext(ctx context.Context, query string, args ...any)
 	if r.atHead = page.Through >= page.Head; r.atHead && len(page.Events) >= busyPage {
 		r.notBefore = started.Add(min(maxPace, pacePerEvent*time.Duration(len(page.Events))))
 	}
-	return &pageRows{unread: page.Through > r.cursor}, nil
+	newServer := !page.ServerStarted.Equal(r.serverStarted)
+	r.serverStarted = page.ServerStarted
+	return &pageRows{unread: page.Through > r.cursor || newServer}, nil
 }
 
 func scanLogPage(rows pgx.Rows) (*LogPage, error) {
@@ -136,7 +141,7 @@ func scanLogPage(rows pgx.Rows) (*LogPage, error) {
 		settings                               []byte
 	)
 	_, err := pgx.ForEachRow(rows, []any{
-		(*int64)(&page.Through), (*int64)(&page.Head), &position, &occurredAt, &kind, &id,
+		(*int64)(&page.Through), (*int64)(&page.Head), &page.ServerStarted, &position, &occurredAt, &kind, &id,
 		&tenant, &messageType, &lane, &traceparent, &endpointID, &settings,
 	}, func() error {
 		if position == 0 {
@@ -175,7 +180,7 @@ func (r *logReader) HandleError(_ watermill.LoggerAdapter, _ bool, err error) ti
 	return 0
 }
 
-// pageRows has one row, the page, unless the log has not grown.
+// pageRows has one row, the page, unless it has nothing new to tell.
 type pageRows struct{ unread bool }
 
 func (p *pageRows) Next() bool {

@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"os"
+	"os/exec"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -63,6 +64,23 @@ func (s *Server) Stop() {
 func (s *Server) Crash() {
 	s.tb.Helper()
 	s.end((*localpg.Server).Abort)
+}
+
+// LaggingReplica copies the server's data, with a restart. failOver crashes the
+// server and starts the copy at the same address, without what was committed since.
+func (s *Server) LaggingReplica() (failOver func()) {
+	s.tb.Helper()
+	replica := s.dir + "-replica"
+	s.tb.Cleanup(func() { require.NoError(s.tb, os.RemoveAll(replica)) })
+	s.Stop()
+	require.NoError(s.tb, exec.CommandContext(s.tb.Context(), "cp", "-a", s.dir, replica).Run())
+	s.Start()
+	return func() {
+		s.Crash()
+		require.NoError(s.tb, os.RemoveAll(s.dir))
+		require.NoError(s.tb, os.Rename(replica, s.dir))
+		s.Start()
+	}
 }
 
 func (s *Server) end(how func(*localpg.Server) error) {
