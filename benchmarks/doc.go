@@ -2,7 +2,7 @@
 // beside two baselines, and says which targets it meets:
 //
 //	go run -C benchmarks .
-//	go run -C benchmarks . --rows single,latency --rounds 1 --profile /tmp/profiles
+//	go run -C benchmarks . --rows single,latency --rounds 1 --profile DIR
 //
 // A run is one row on one system. It gets a new server process, a new receiver
 // and a new database on one private Postgres with fsync on. It creates its

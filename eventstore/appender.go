@@ -18,7 +18,7 @@ const (
 
 	// A success holds nothing up, so it waits this long for others to share its
 	// commit, unless its actor is well on the way to running too far ahead.
-	successPatience = 10 * time.Millisecond
+	successPatience = 25 * time.Millisecond
 	urgentRunAhead  = engine.MaxUncommitted / 4
 
 	// maxQueuedChanges bounds the waiting requests that are neither publishes,

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	generationBytes = 12 << 20
+	generationBytes = 8 << 20
 	// messageOverhead is roughly what a cached message costs beyond its data.
 	messageOverhead = 400
 )

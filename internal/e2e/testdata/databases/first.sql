@@ -111,10 +111,12 @@ BEGIN
         epochs := ARRAY(SELECT epoch FROM hookline.leases ORDER BY partition);
 
         -- Plain successes, nearly all there is, are settled together; the rest one by one.
+        -- unnest in a select list streams, where in FROM it would store each array once more.
         WITH held AS (
-            SELECT a.*, b.ctid, b.attempts
-            FROM unnest(a_partition, a_epoch, a_endpoint, a_cause, a_message, a_number, a_result, a_circuit)
-                 WITH ORDINALITY AS a (partition, epoch, endpoint_id, cause, message, number, result, circuit, step),
+            SELECT a.endpoint_id, a.cause, a.message, a.step, b.ctid, b.attempts
+            FROM (SELECT unnest(a_partition) AS partition, unnest(a_epoch) AS epoch, unnest(a_endpoint) AS endpoint_id,
+                         unnest(a_cause) AS cause, unnest(a_message) AS message, unnest(a_number) AS number,
+                         unnest(a_result) AS result, unnest(a_circuit) AS circuit, generate_series(1, attempt_count) AS step) a,
                  LATERAL (SELECT ctid, attempts FROM hookline.backlog
                           WHERE message = a.message AND endpoint_id = a.endpoint_id AND cause = a.cause
                             AND cardinality(attempts) = a.number - 1 FOR UPDATE) b
@@ -146,30 +148,33 @@ BEGIN
             END LOOP;
         END IF;
 
-        WITH accepted AS (
-            SELECT * FROM unnest(a_endpoint, a_cause, a_message, a_message_id, a_number, a_queued_at, a_started_at,
-                                 a_duration_us, a_status_code, a_error, a_response, a_result, a_due_at, a_circuit)
-                 WITH ORDINALITY AS a (endpoint_id, cause, message, message_id, number, queued_at, started_at,
-                                       duration_us, status_code, error, response, result, due_at, circuit, step)
-            WHERE step <> ALL (refused)
-        ), kept AS (
-            INSERT INTO hookline.responses
-            SELECT message, base + step, response FROM accepted a
-            WHERE CASE WHEN length(response) > 0 THEN
-                (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = a.message_id) END)
         INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, queued_at, started_at,
                                      due_at, duration_us, result, number, status_code, error, data)
         SELECT base + step, appended_at, message_id, 'attempt.finished', endpoint_id, cause, message, queued_at, started_at,
-               CASE WHEN result = 'pending' THEN due_at END, duration_us, result::hookline.delivery_status, number,
+               CASE WHEN result = 'pending' THEN due_at END, duration_us,
+               CASE result WHEN 'succeeded' THEN 'succeeded' ELSE result::hookline.delivery_status END, number,
                nullif(status_code, 0), nullif(error, ''), nullif(circuit, '')::jsonb
-        FROM accepted;
+        FROM (SELECT unnest(a_endpoint) AS endpoint_id, unnest(a_cause) AS cause, unnest(a_message) AS message,
+                     unnest(a_message_id) AS message_id, unnest(a_number) AS number, unnest(a_queued_at) AS queued_at,
+                     unnest(a_started_at) AS started_at, unnest(a_duration_us) AS duration_us,
+                     unnest(a_status_code) AS status_code, unnest(a_error) AS error, unnest(a_result) AS result,
+                     unnest(a_due_at) AS due_at, unnest(a_circuit) AS circuit, generate_series(1, attempt_count) AS step) a
+        WHERE step <> ALL (refused);
+        IF ''::bytea <> ANY (a_response) THEN
+            INSERT INTO hookline.responses
+            SELECT message, base + step, response
+            FROM (SELECT unnest(a_message) AS message, unnest(a_message_id) AS message_id, unnest(a_response) AS response,
+                         generate_series(1, attempt_count) AS step) a
+            WHERE CASE WHEN response <> '' AND step <> ALL (refused) THEN -- not for a message that was erased meanwhile
+                (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = a.message_id) END;
+        END IF;
     END IF;
 
     FOR n IN 1 .. coalesce(jsonb_array_length(changes), 0) LOOP
         change := changes -> (n - 1);
-        IF (change ->> 'after')::integer = ANY (refused) THEN
-            reason := reasons[array_position(refused, (change ->> 'after')::integer)];
-        ELSE
+        reason := reasons[array_position(refused, (change ->> 'after')::integer)];
+        -- That the change before it was stored by an earlier try does not say that this one was.
+        IF reason IS NULL OR (reason = 'repeat' AND (change ->> 'after')::integer > attempt_count) THEN
             reason := hookline.apply_change(base + attempt_count + n, appended_at, change);
         END IF;
         IF reason IS NOT NULL THEN
@@ -212,10 +217,10 @@ BEGIN
 
     INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
     SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane
-    FROM unnest(m_step, m_id, m_tenant, m_type, m_traceparent, m_timestamp, m_lane)
-         WITH ORDINALITY AS m (step, id, tenant, type, traceparent, timestamp, lane, index)
+    FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_tenant) AS tenant, unnest(m_type) AS type,
+                 unnest(m_traceparent) AS traceparent, unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane,
+                 generate_series(1, message_count) AS index) m
     WHERE step <> ALL (refused) AND index <> ALL (known);
-    -- unnest in the select list streams, where in FROM it would copy every payload once more.
     INSERT INTO hookline.payloads
     SELECT id, message_base + index, nullif(key, ''), nullif(ordering_key, ''), data
     FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_key) AS key, unnest(m_ordering_key) AS ordering_key,
@@ -464,7 +469,11 @@ BEGIN
         UPDATE hookline.tasks
         SET progress = p_progress, done = p_done, skipped = skipped + p_skipped,
             queued = queued + cardinality(p_endpoints) + cardinality(p_hasten)
-        WHERE position = p_task RETURNING endpoint_id INTO v_endpoint;
+        WHERE position = p_task AND NOT done AND progress <= p_progress AND progress < ALL (p_messages || p_hasten)
+        RETURNING endpoint_id INTO v_endpoint;
+        IF NOT FOUND THEN -- the step was planned before the verdict's number was read
+            RAISE 'task % has moved on', p_task USING ERRCODE = 'serialization_failure';
+        END IF;
         -- A locked row is having an attempt recorded right now.
         WITH made_due AS (
             UPDATE hookline.backlog SET due_at = now() WHERE ctid = ANY (ARRAY(
@@ -854,7 +863,7 @@ END $$;
 -- Name: read_page(bigint, integer); Type: FUNCTION; Schema: hookline; Owner: -
 --
 
-CREATE FUNCTION hookline.read_page(p_after bigint, p_span integer) RETURNS TABLE(through bigint, head bigint, "position" bigint, occurred_at timestamp with time zone, kind text, id uuid, tenant text, type text, lane bigint, traceparent text, endpoint_id uuid, settings jsonb)
+CREATE FUNCTION hookline.read_page(p_after bigint, p_span integer) RETURNS TABLE(through bigint, head bigint, server_started timestamp with time zone, "position" bigint, occurred_at timestamp with time zone, kind text, id uuid, tenant text, type text, lane bigint, traceparent text, endpoint_id uuid, settings jsonb)
     LANGUAGE plpgsql STABLE
     SET plan_cache_mode TO 'force_generic_plan'
     SET enable_seqscan TO 'off'
@@ -865,9 +874,10 @@ CREATE FUNCTION hookline.read_page(p_after bigint, p_span integer) RETURNS TABLE
 BEGIN
     head := greatest(p_after, (SELECT e.position FROM hookline.events e ORDER BY e.position DESC LIMIT 1));
     through := least(head, p_after + p_span);
+    server_started := pg_postmaster_start_time();
     RETURN QUERY
-        SELECT through, head, e.position, e.occurred_at, e.kind::text, e.id, e.tenant COLLATE "default", e.type COLLATE "default",
-               e.lane, e.traceparent, e.endpoint_id, e.data -> 'settings'
+        SELECT through, head, server_started, e.position, e.occurred_at, e.kind::text, e.id,
+               e.tenant COLLATE "default", e.type COLLATE "default", e.lane, e.traceparent, e.endpoint_id, e.data -> 'settings'
         FROM hookline.events e
         WHERE e.position > p_after AND e.position <= through AND e.kind <> 'attempt.finished'
         ORDER BY e.position;
@@ -923,20 +933,6 @@ BEGIN
         WHERE tenant = $1 AND endpoint_id = $2 GROUP BY 1$query$, hookline.stats_query(tail))
     USING p_tenant COLLATE "C", p_endpoint, p_since, p_until, p_step, hours_until, tail_first, tail_last, tenant_floor, purging;
 END $_$;
-
-
---
--- Name: rebuild_stats(); Type: FUNCTION; Schema: hookline; Owner: -
---
-
-CREATE FUNCTION hookline.rebuild_stats() RETURNS void
-    LANGUAGE plpgsql
-    AS $$
-BEGIN
-    UPDATE hookline.stats_offset SET through = (SELECT coalesce(max(position), 0) FROM hookline.events);
-    DELETE FROM hookline.stats;
-    INSERT INTO hookline.stats SELECT * FROM hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset));
-END $$;
 
 
 --
@@ -1150,20 +1146,6 @@ CREATE TABLE hookline.stats (
     duration numeric NOT NULL
 )
 WITH (fillfactor='80');
-
-
---
--- Name: stats_differences(); Type: FUNCTION; Schema: hookline; Owner: -
---
-
-CREATE FUNCTION hookline.stats_differences() RETURNS TABLE(stored hookline.stats, expected hookline.stats)
-    LANGUAGE sql STABLE
-    SET jit TO 'off'
-    AS $$
-    SELECT s, e FROM hookline.stats s
-    FULL JOIN hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset)) e USING (tenant, endpoint_id, minutes, start)
-    WHERE s IS DISTINCT FROM e
-$$;
 
 
 --
@@ -1889,12 +1871,12 @@ CREATE VIEW hookline.verdict_facts AS
 --
 
 COPY hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at, due_at, attempts) FROM stdin;
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	3	3	01a2aed5-1fb8-750e-badc-2cbf06299a4d	0	2026-12-25 20:12:12.615419+00	-infinity	{}
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	6	6	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	-1711630792762423481	2026-12-25 20:12:18.126466+00	-infinity	{}
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	15	15	01a2aed5-3a20-7bc5-b121-5d891275dfd1	0	2026-12-25 20:12:19.367392+00	-infinity	{}
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	16	16	01a2aed5-3a28-7165-98e5-d0218d378823	0	2026-12-25 20:12:19.369685+00	-infinity	{}
-01a2aed5-3530-7783-bf05-800dd1a29a6e	16	16	01a2aed5-3a28-7165-98e5-d0218d378823	0	2026-12-25 20:12:19.369685+00	2026-12-25 20:12:19.484984+00	{20,21}
-01a2aed5-3530-7783-bf05-800dd1a29a6e	29	6	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	-1711630792762423481	2026-12-25 20:12:19.469568+00	-infinity	{}
+01a2af12-f349-757b-88fd-0838cabc1bc9	3	3	01a2af12-f356-7ae1-96b9-3825f2fe682e	0	2026-12-25 21:19:44.470997+00	-infinity	{}
+01a2af12-f349-757b-88fd-0838cabc1bc9	6	6	01a2af13-07e3-792c-92b2-63bae7b77ba0	-1711630792762423481	2026-12-25 21:19:49.733835+00	-infinity	{}
+01a2af12-f349-757b-88fd-0838cabc1bc9	15	15	01a2af13-0c7d-72f2-8bbc-00c5707cade3	0	2026-12-25 21:19:50.909738+00	-infinity	{}
+01a2af12-f349-757b-88fd-0838cabc1bc9	16	16	01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	0	2026-12-25 21:19:50.911443+00	-infinity	{}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	16	16	01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	0	2026-12-25 21:19:50.911443+00	2026-12-25 21:19:50.994929+00	{19,21}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	29	6	01a2af13-07e3-792c-92b2-63bae7b77ba0	-1711630792762423481	2026-12-25 21:19:50.990748+00	-infinity	{}
 \.
 
 
@@ -1903,7 +1885,7 @@ COPY hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at,
 --
 
 COPY hookline.carried_facts (message, endpoint_id, cause, fact, moment, attempts) FROM stdin;
-3	01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	3	created	\N	0
+3	01a2af12-f349-757b-88fd-0838cabc1bc9	3	created	\N	0
 \.
 
 
@@ -1912,7 +1894,7 @@ COPY hookline.carried_facts (message, endpoint_id, cause, fact, moment, attempts
 --
 
 COPY hookline.endpoint_snapshots (id, through, created, version, resumed, created_at, updated_at, details, tenant, settings, circuit, last_success) FROM stdin;
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	3	1	1	1	2026-12-25 20:12:12.580419+00	2026-12-25 20:12:12.580419+00	01a2aed5-1f9e-7854-ab83-91643ebbb7a6	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "paused", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "strict", "signature": "hmac", "event_types": ["*"], "external_id": "waiting"}	{}	\N
+01a2af12-f349-757b-88fd-0838cabc1bc9	3	1	1	1	2026-12-25 21:19:44.460121+00	2026-12-25 21:19:44.460121+00	01a2af12-f349-757f-856b-2f27a80176f8	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "paused", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "strict", "signature": "hmac", "event_types": ["*"], "external_id": "waiting"}	{}	\N
 \.
 
 
@@ -1921,9 +1903,9 @@ COPY hookline.endpoint_snapshots (id, through, created, version, resumed, create
 --
 
 COPY hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings, circuit) FROM stdin;
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	1	1	1	2026-12-25 20:12:12.580419+00	2026-12-25 20:12:12.580419+00	01a2aed5-1f9e-7854-ab83-91643ebbb7a6	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "paused", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "strict", "signature": "hmac", "event_types": ["*"], "external_id": "waiting"}	{}
-01a2aed5-3530-7783-bf05-800dd1a29a6e	4	25	4	2026-12-25 20:12:18.099458+00	2026-12-25 20:12:19.432015+00	01a2aed5-3a67-7a98-866e-672a9c6380b3	acme	{"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "disabled", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"], "disabled_reason": "manual"}	{"last_success": "2026-12-25T20:12:18.294011988Z", "failing_since": "2026-12-25T20:12:19.369142584Z"}
-01a2aed5-3aa0-7151-ba7d-7a35975c1d4d	30	32	30	2026-12-25 20:12:19.48839+00	2026-12-25 20:12:19.498877+00	01a2aed5-3aa0-7154-b2f7-530928593a61	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "deleted", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}	{}
+01a2af12-f349-757b-88fd-0838cabc1bc9	1	1	1	2026-12-25 21:19:44.460121+00	2026-12-25 21:19:44.460121+00	01a2af12-f349-757f-856b-2f27a80176f8	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "paused", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "strict", "signature": "hmac", "event_types": ["*"], "external_id": "waiting"}	{}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	4	25	4	2026-12-25 21:19:49.717947+00	2026-12-25 21:19:50.949712+00	01a2af13-0ca5-742f-ad0d-1dbea9abf43f	acme	{"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "disabled", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"], "disabled_reason": "manual"}	{"last_success": "2026-12-25T21:19:49.861510178Z", "failing_since": "2026-12-25T21:19:50.9121386Z"}
+01a2af13-0cd6-7e20-bb32-e84139a45f9c	30	32	30	2026-12-25 21:19:50.999317+00	2026-12-25 21:19:51.003387+00	01a2af13-0cd6-7e24-aeb1-0acd6c32fca6	acme	{"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "deleted", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}	{}
 \.
 
 
@@ -1932,38 +1914,38 @@ COPY hookline.endpoints (id, created, version, resumed, created_at, updated_at, 
 --
 
 COPY hookline.events ("position", occurred_at, id, kind, version, endpoint_id, tenant, type, traceparent, "timestamp", lane, cause, message, queued_at, started_at, due_at, duration_us, result, number, status_code, error, data) FROM stdin;
-3	2026-12-25 20:12:12.615419+00	01a2aed5-1fb8-750e-badc-2cbf06299a4d	message.published	1	\N	acme	order.paid	\N	2026-12-25 20:12:12.600318+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-4	2026-12-25 20:12:18.099458+00	01a2aed5-3530-77d8-a625-f8bb7c36eae6	endpoint.created	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3530-77d8-a625-f8bb7c36eae6", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 1}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
-5	2026-12-25 20:12:18.099458+00	01a2aed5-3530-7998-ad74-235737302e8b	message.published	1	\N	_system	endpoint.created	\N	2026-12-25 20:12:18.096514+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-6	2026-12-25 20:12:18.126466+00	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	message.published	1	\N	acme	order.paid	\N	2026-12-25 20:12:18.123621+00	-1711630792762423481	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-7	2026-12-25 20:12:18.193834+00	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	attempt.finished	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	\N	\N	6	6	2026-12-25 20:12:18.126466+00	2026-12-25 20:12:18.191879+00	2026-12-25 20:12:18.202656+00	762	pending	1	500	\N	{"cooldown": "100ms", "failures": 1, "open_until": "2026-12-25T20:12:18.29264254Z", "failing_since": "2026-12-25T20:12:18.19264254Z"}
-8	2026-12-25 20:12:18.193834+00	01a2aed5-3590-7c44-ba1a-17bf4fcece2a	breaker.opened	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"circuit": {"cooldown": "100ms", "failures": 1, "open_until": "2026-12-25T20:12:18.29264254Z", "failing_since": "2026-12-25T20:12:18.19264254Z"}}
-9	2026-12-25 20:12:18.193834+00	01a2aed5-3590-7c59-9030-932b169f0ab9	message.published	1	\N	_system	breaker.opened	\N	2026-12-25 20:12:18.192804+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-10	2026-12-25 20:12:18.294562+00	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	attempt.finished	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	\N	\N	6	6	2026-12-25 20:12:18.126466+00	2026-12-25 20:12:18.293701+00	\N	310	succeeded	2	200	\N	{"last_success": "2026-12-25T20:12:18.294011988Z"}
-11	2026-12-25 20:12:18.294562+00	01a2aed5-35f6-71bc-b484-00fe61d3349c	breaker.closed	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"circuit": {"last_success": "2026-12-25T20:12:18.294011988Z"}}
-12	2026-12-25 20:12:18.294562+00	01a2aed5-35f6-71da-b864-88dd1ca90bfc	message.published	1	\N	_system	breaker.closed	\N	2026-12-25 20:12:18.294115+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-13	2026-12-25 20:12:18.353032+00	01a2aed5-3630-7b0d-b447-72d8c61c64ac	endpoint.updated	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3630-7b0d-b447-72d8c61c64ac", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
-14	2026-12-25 20:12:18.353032+00	01a2aed5-3630-7b3c-aa8d-99241b83a386	message.published	1	\N	_system	endpoint.updated	\N	2026-12-25 20:12:18.352725+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-15	2026-12-25 20:12:19.367392+00	01a2aed5-3a20-7bc5-b121-5d891275dfd1	message.published	1	\N	acme	order.paid	\N	2026-12-25 20:12:19.360755+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-16	2026-12-25 20:12:19.369685+00	01a2aed5-3a28-7165-98e5-d0218d378823	message.published	1	\N	acme	order.paid	\N	2026-12-25 20:12:19.368076+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-17	2026-12-25 20:12:19.370794+00	01a2aed5-3a20-7bc5-b121-5d891275dfd1	attempt.finished	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	\N	\N	15	15	2026-12-25 20:12:19.367392+00	2026-12-25 20:12:19.36889+00	\N	252	failed	1	404	\N	{"last_success": "2026-12-25T20:12:18.294011988Z", "failing_since": "2026-12-25T20:12:19.369142584Z"}
-18	2026-12-25 20:12:19.370794+00	01a2aed5-3a29-73cd-be57-0e92b4de7856	message.published	1	\N	_system	delivery.failed	\N	2026-12-25 20:12:19.369204+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-19	2026-12-25 20:12:19.377815+00	01a2aed5-3a2a-73e0-9e89-7f45c52186e4	message.published	1	\N	acme	ignored	\N	2026-12-25 20:12:19.370249+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-20	2026-12-25 20:12:19.379016+00	01a2aed5-3a28-7165-98e5-d0218d378823	attempt.finished	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	\N	\N	16	16	2026-12-25 20:12:19.369685+00	2026-12-25 20:12:19.373868+00	2026-12-25 20:12:19.384291+00	337	pending	1	500	\N	{"last_success": "2026-12-25T20:12:18.294011988Z", "failing_since": "2026-12-25T20:12:19.369142584Z"}
-21	2026-12-25 20:12:19.389268+00	01a2aed5-3a28-7165-98e5-d0218d378823	attempt.finished	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	\N	\N	16	16	2026-12-25 20:12:19.369685+00	2026-12-25 20:12:19.387355+00	2026-12-25 21:15:02.107345+00	212	pending	2	500	\N	{"last_success": "2026-12-25T20:12:18.294011988Z", "failing_since": "2026-12-25T20:12:19.369142584Z"}
-22	2026-12-25 20:12:19.396582+00	01a2aed5-3a43-70cb-9026-1801a6631569	message.erased	1	\N	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"message": 19, "message_id": "01a2aed5-3a2a-73e0-9e89-7f45c52186e4"}
-23	2026-12-25 20:12:19.422692+00	01a2aed5-3a4f-734d-8f5b-16c703ccb78d	endpoint.updated	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3a4f-734d-8f5b-16c703ccb78d", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
-24	2026-12-25 20:12:19.422692+00	01a2aed5-3a4f-7385-bfc9-68930537a2c2	message.published	1	\N	_system	endpoint.updated	\N	2026-12-25 20:12:19.407217+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-25	2026-12-25 20:12:19.432015+00	01a2aed5-3a67-7a98-866e-672a9c6380b3	endpoint.disabled	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3a67-7a98-866e-672a9c6380b3", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "disabled", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"], "disabled_reason": "manual"}}
-26	2026-12-25 20:12:19.432015+00	01a2aed5-3a67-7ac3-bd89-984c3881836d	message.published	1	\N	_system	endpoint.disabled	\N	2026-12-25 20:12:19.431695+00	-7463346421521648931	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-27	2026-12-25 20:12:19.445721+00	01a2aed5-3a75-764f-8e76-1cc72e9828d7	replay.requested	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"replay": {"after": 2, "filter": "message.type != \\"ignored\\"", "select": "failed", "expected": 1, "subscribed": ["*"], "retained_since": "2026-12-25T20:12:12.61542Z"}}
-28	2026-12-25 20:12:19.455795+00	01a2aed5-3a7f-7831-8f69-21ef9dd39b21	replay.cancelled	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"last_cause": 27, "first_cause": 27}
-29	2026-12-25 20:12:19.469568+00	01a2aed5-3a8d-73f7-8473-0a0940751ee2	replay.requested	1	01a2aed5-3530-7783-bf05-800dd1a29a6e	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"replay": {"after": 2, "filter": "message.type != \\"ignored\\"", "select": "all", "expected": 2, "messages": [6, 16], "subscribed": ["*"]}}
-30	2026-12-25 20:12:19.48839+00	01a2aed5-3aa0-7154-b2f7-530928593a61	endpoint.created	1	01a2aed5-3aa0-7151-ba7d-7a35975c1d4d	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3aa0-7154-b2f7-530928593a61", "settings": {"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "active", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}}
-31	2026-12-25 20:12:19.48839+00	01a2aed5-3aa0-7182-a841-2006a45b931b	message.published	1	\N	_system	endpoint.created	\N	2026-12-25 20:12:19.488088+00	-236032153796205907	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-32	2026-12-25 20:12:19.498877+00	01a2aed5-3aaa-7514-9c09-fc023efcc6b7	endpoint.deleted	1	01a2aed5-3aa0-7151-ba7d-7a35975c1d4d	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2aed5-3aa0-7154-b2f7-530928593a61", "settings": {"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "deleted", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}}
-33	2026-12-25 20:12:19.498877+00	01a2aed5-3aaa-7551-94f3-1d87f8525fea	message.published	1	\N	_system	endpoint.deleted	\N	2026-12-25 20:12:19.498334+00	-236032153796205907	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-35	2026-12-25 20:12:19.50538+00	01a2aed5-3ab1-716a-87f9-463308e02baf	tenant.deleted	1	\N	former	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{}
+3	2026-12-25 21:19:44.470997+00	01a2af12-f356-7ae1-96b9-3825f2fe682e	message.published	1	\N	acme	order.paid	\N	2026-12-25 21:19:44.470699+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+4	2026-12-25 21:19:49.717947+00	01a2af13-07d2-7e93-966d-a3c038130f37	endpoint.created	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-07d2-7e93-966d-a3c038130f37", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 1}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
+5	2026-12-25 21:19:49.717947+00	01a2af13-07d3-70c1-b51c-0c5b1b184dfa	message.published	1	\N	_system	endpoint.created	\N	2026-12-25 21:19:49.714956+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+6	2026-12-25 21:19:49.733835+00	01a2af13-07e3-792c-92b2-63bae7b77ba0	message.published	1	\N	acme	order.paid	\N	2026-12-25 21:19:49.731579+00	-1711630792762423481	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+7	2026-12-25 21:19:49.755244+00	01a2af13-07e3-792c-92b2-63bae7b77ba0	attempt.finished	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	\N	\N	6	6	2026-12-25 21:19:49.733835+00	2026-12-25 21:19:49.752596+00	2026-12-25 21:19:49.764959+00	1738	pending	1	500	\N	{"cooldown": "100ms", "failures": 1, "open_until": "2026-12-25T21:19:49.854334911Z", "failing_since": "2026-12-25T21:19:49.754334911Z"}
+8	2026-12-25 21:19:49.755244+00	01a2af13-07fa-7749-ac4f-2ead721ab74b	breaker.opened	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"circuit": {"cooldown": "100ms", "failures": 1, "open_until": "2026-12-25T21:19:49.854334911Z", "failing_since": "2026-12-25T21:19:49.754334911Z"}}
+9	2026-12-25 21:19:49.755244+00	01a2af13-07fa-7768-ae57-04987d807f5b	message.published	1	\N	_system	breaker.opened	\N	2026-12-25 21:19:49.754479+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+10	2026-12-25 21:19:49.88805+00	01a2af13-07e3-792c-92b2-63bae7b77ba0	attempt.finished	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	\N	\N	6	6	2026-12-25 21:19:49.733835+00	2026-12-25 21:19:49.860769+00	\N	740	succeeded	2	200	\N	{"last_success": "2026-12-25T21:19:49.861510178Z"}
+11	2026-12-25 21:19:49.88805+00	01a2af13-0865-7bde-a671-75127a167ae5	breaker.closed	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"circuit": {"last_success": "2026-12-25T21:19:49.861510178Z"}}
+12	2026-12-25 21:19:49.88805+00	01a2af13-0865-7c93-aa05-a9e4f091e251	message.published	1	\N	_system	breaker.closed	\N	2026-12-25 21:19:49.861779+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+13	2026-12-25 21:19:49.902963+00	01a2af13-088e-7678-bdb9-f281028e5bb4	endpoint.updated	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-088e-7678-bdb9-f281028e5bb4", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
+14	2026-12-25 21:19:49.902963+00	01a2af13-088e-76cf-a237-95452e24ec9d	message.published	1	\N	_system	endpoint.updated	\N	2026-12-25 21:19:49.902425+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+15	2026-12-25 21:19:50.909738+00	01a2af13-0c7d-72f2-8bbc-00c5707cade3	message.published	1	\N	acme	order.paid	\N	2026-12-25 21:19:50.909172+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+16	2026-12-25 21:19:50.911443+00	01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	message.published	1	\N	acme	order.paid	\N	2026-12-25 21:19:50.910732+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+17	2026-12-25 21:19:50.912555+00	01a2af13-0c7d-72f2-8bbc-00c5707cade3	attempt.finished	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	\N	\N	15	15	2026-12-25 21:19:50.909738+00	2026-12-25 21:19:50.911597+00	\N	541	failed	1	404	\N	{"last_success": "2026-12-25T21:19:49.861510178Z", "failing_since": "2026-12-25T21:19:50.9121386Z"}
+18	2026-12-25 21:19:50.912555+00	01a2af13-0c80-7457-83ba-b7739a10f0fe	message.published	1	\N	_system	delivery.failed	\N	2026-12-25 21:19:50.912235+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+19	2026-12-25 21:19:50.914782+00	01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	attempt.finished	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	\N	\N	16	16	2026-12-25 21:19:50.911443+00	2026-12-25 21:19:50.913669+00	2026-12-25 21:19:50.925008+00	605	pending	1	500	\N	{"last_success": "2026-12-25T21:19:49.861510178Z", "failing_since": "2026-12-25T21:19:50.9121386Z"}
+20	2026-12-25 21:19:50.914782+00	01a2af13-0c80-7ee6-b316-3e7150bc7050	message.published	1	\N	acme	ignored	\N	2026-12-25 21:19:50.912965+00	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+21	2026-12-25 21:19:50.927567+00	01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	attempt.finished	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	\N	\N	16	16	2026-12-25 21:19:50.911443+00	2026-12-25 21:19:50.926683+00	2026-12-25 22:24:18.107003+00	386	pending	2	500	\N	{"last_success": "2026-12-25T21:19:49.861510178Z", "failing_since": "2026-12-25T21:19:50.9121386Z"}
+22	2026-12-25 21:19:50.936346+00	01a2af13-0c96-781c-8c79-178daf15ba84	message.erased	1	\N	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"message": 20, "message_id": "01a2af13-0c80-7ee6-b316-3e7150bc7050"}
+23	2026-12-25 21:19:50.944826+00	01a2af13-0ca0-7585-b5c2-fd939eeb5588	endpoint.updated	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-0ca0-7585-b5c2-fd939eeb5588", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "active", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"]}}
+24	2026-12-25 21:19:50.944826+00	01a2af13-0ca0-75cc-b144-28766c303dc5	message.published	1	\N	_system	endpoint.updated	\N	2026-12-25 21:19:50.944363+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+25	2026-12-25 21:19:50.949712+00	01a2af13-0ca5-742f-ad0d-1dbea9abf43f	endpoint.disabled	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-0ca5-742f-ad0d-1dbea9abf43f", "settings": {"retry": {"schedule": ["10ms", "1h"], "stop_on_4xx": true, "disable_on_exhaustion": false}, "filter": "message.type != \\"ignored\\"", "format": "standard", "status": "disabled", "breaker": {"cooldown": "100ms", "failures": 0}, "timeout": "15s", "ordering": "best_effort", "signature": "ed25519", "event_types": ["*"], "disabled_reason": "manual"}}
+26	2026-12-25 21:19:50.949712+00	01a2af13-0ca5-746a-8537-9bb0d7fd21e8	message.published	1	\N	_system	endpoint.disabled	\N	2026-12-25 21:19:50.949275+00	-8884991869593258243	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+27	2026-12-25 21:19:50.963698+00	01a2af13-0cb1-7e34-be5b-910a27e09bb0	replay.requested	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"replay": {"after": 2, "filter": "message.type != \\"ignored\\"", "select": "failed", "expected": 1, "subscribed": ["*"], "retained_since": "2026-12-25T21:19:44.470998Z"}}
+28	2026-12-25 21:19:50.979799+00	01a2af13-0cc3-770a-aae0-bac20aa5c433	replay.cancelled	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"last_cause": 27, "first_cause": 27}
+29	2026-12-25 21:19:50.990748+00	01a2af13-0cce-7614-8901-53480338264b	replay.requested	1	01a2af13-07d2-7e8e-83e2-93814fe26f59	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"replay": {"after": 2, "filter": "message.type != \\"ignored\\"", "select": "all", "expected": 2, "messages": [6, 16], "subscribed": ["*"]}}
+30	2026-12-25 21:19:50.999317+00	01a2af13-0cd6-7e24-aeb1-0acd6c32fca6	endpoint.created	1	01a2af13-0cd6-7e20-bb32-e84139a45f9c	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-0cd6-7e24-aeb1-0acd6c32fca6", "settings": {"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "active", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}}
+31	2026-12-25 21:19:50.999317+00	01a2af13-0cd6-7e66-8f66-5c3321549021	message.published	1	\N	_system	endpoint.created	\N	2026-12-25 21:19:50.998928+00	6567431571723363207	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+32	2026-12-25 21:19:51.003387+00	01a2af13-0cdb-7104-b421-1759ebf5799c	endpoint.deleted	1	01a2af13-0cd6-7e20-bb32-e84139a45f9c	acme	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{"details": "01a2af13-0cd6-7e24-aeb1-0acd6c32fca6", "settings": {"retry": {"schedule": ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"], "stop_on_4xx": false, "disable_on_exhaustion": false}, "format": "standard", "status": "deleted", "breaker": {"cooldown": "10s", "failures": 5}, "timeout": "15s", "ordering": "best_effort", "signature": "hmac", "event_types": ["*"]}}
+33	2026-12-25 21:19:51.003387+00	01a2af13-0cdb-7140-912f-52e46ea18528	message.published	1	\N	_system	endpoint.deleted	\N	2026-12-25 21:19:51.003068+00	6567431571723363207	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+35	2026-12-25 21:19:51.013094+00	01a2af13-0ce4-7c99-86e4-216e4cdde3ee	tenant.deleted	1	\N	former	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	{}
 \.
 
 
@@ -1980,10 +1962,10 @@ COPY hookline.filter_errors (endpoint_id, count) FROM stdin;
 --
 
 COPY hookline.finished (endpoint_id, cause, message, status, attempts) FROM stdin;
-01a2aed5-3530-7783-bf05-800dd1a29a6e	6	6	succeeded	{7,10}
-01a2aed5-3530-7783-bf05-800dd1a29a6e	15	15	failed	{17}
-01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	19	19	cancelled	{}
-01a2aed5-3530-7783-bf05-800dd1a29a6e	27	15	cancelled	{}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	6	6	succeeded	{7,10}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	15	15	failed	{17}
+01a2af12-f349-757b-88fd-0838cabc1bc9	20	20	cancelled	{}
+01a2af13-07d2-7e8e-83e2-93814fe26f59	27	15	cancelled	{}
 \.
 
 
@@ -1992,7 +1974,7 @@ COPY hookline.finished (endpoint_id, cause, message, status, attempts) FROM stdi
 --
 
 COPY hookline.idempotency_keys (tenant, key, message_id, "timestamp", accepted_at, fingerprint, "position") FROM stdin;
-acme	order-1	01a2aed5-354b-79c2-bac4-f7a8c7803ab7	2026-12-25 20:12:18.123621+00	2026-12-25 20:12:18.126466+00	\\x8b80b62057db042ae29a6bce22bded63afbb94c57e8ece4e3fd462413e9affa2	6
+acme	order-1	01a2af13-07e3-792c-92b2-63bae7b77ba0	2026-12-25 21:19:49.731579+00	2026-12-25 21:19:49.733835+00	\\x8b80b62057db042ae29a6bce22bded63afbb94c57e8ece4e3fd462413e9affa2	6
 \.
 
 
@@ -2006,6 +1988,8 @@ COPY hookline.leases (partition, node_id, epoch) FROM stdin;
 2	\N	2
 3	\N	2
 4	\N	2
+5	\N	2
+6	\N	2
 7	\N	2
 8	\N	2
 9	\N	2
@@ -2015,8 +1999,6 @@ COPY hookline.leases (partition, node_id, epoch) FROM stdin;
 13	\N	2
 14	\N	2
 15	\N	2
-5	\N	2
-6	\N	2
 16	\N	2
 \.
 
@@ -2035,16 +2017,16 @@ t
 --
 
 COPY hookline.migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-25 20:12:12.285395
-2	1	t	2026-12-25 20:12:12.304382
-3	2	t	2026-12-25 20:12:12.335235
-4	3	t	2026-12-25 20:12:12.359769
-5	4	t	2026-12-25 20:12:12.363286
-6	5	t	2026-12-25 20:12:12.367364
-7	6	t	2026-12-25 20:12:12.373091
-8	7	t	2026-12-25 20:12:12.397644
-9	8	t	2026-12-25 20:12:12.403945
-10	10	t	2026-12-25 20:12:12.41373
+1	0	t	2026-12-25 21:19:44.255143
+2	1	t	2026-12-25 21:19:44.260301
+3	2	t	2026-12-25 21:19:44.272197
+4	3	t	2026-12-25 21:19:44.284029
+5	4	t	2026-12-25 21:19:44.286504
+6	5	t	2026-12-25 21:19:44.289554
+7	6	t	2026-12-25 21:19:44.292369
+8	7	t	2026-12-25 21:19:44.298495
+9	8	t	2026-12-25 21:19:44.304683
+10	9	t	2026-12-25 21:19:44.309118
 \.
 
 
@@ -2069,20 +2051,20 @@ COPY hookline.outbox_rows (outbox, message_id, number, stored) FROM stdin;
 --
 
 COPY hookline.payloads (message_id, "position", idempotency_key, ordering_key, data) FROM stdin;
-01a2aed5-1fb8-750e-badc-2cbf06299a4d	3	\N	\N	\\x7b7d
-01a2aed5-3530-7998-ad74-235737302e8b	5	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a22616374697665227d
-01a2aed5-354b-79c2-bac4-f7a8c7803ab7	6	order-1	customer-1	\\x7b22746f74616c223a20312e31302c2020226e6f7465223a223cc3bc3e227d
-01a2aed5-3590-7c59-9030-932b169f0ab9	9	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a22616374697665227d
-01a2aed5-35f6-71da-b864-88dd1ca90bfc	12	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a22616374697665227d
-01a2aed5-3630-7b3c-aa8d-99241b83a386	14	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a22616374697665227d
-01a2aed5-3a20-7bc5-b121-5d891275dfd1	15	\N	\N	\\x7b7d
-01a2aed5-3a28-7165-98e5-d0218d378823	16	\N	\N	\\x7b7d
-01a2aed5-3a29-73cd-be57-0e92b4de7856	18	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c2264656c69766572795f6964223a22646c765f3030303030303030303030303776793163303171387435366b65222c226d6573736167655f6964223a226d73675f30316d6171646165683066663276323861786834393762717968222c226d6573736167655f74797065223a226f726465722e70616964222c22617474656d707473223a312c227374617475735f636f6465223a3430347d
-01a2aed5-3a2a-73e0-9e89-7f45c52186e4	19	\N	\N	\N
-01a2aed5-3a4f-7385-bfc9-68930537a2c2	24	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a22616374697665227d
-01a2aed5-3a67-7ac3-bd89-984c3881836d	26	\N	ep_01maqdad9gey1vy1c01q8t56ke	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171646164396765793176793163303171387435366b65222c22737461747573223a2264697361626c6564222c2264697361626c65645f726561736f6e223a226d616e75616c227d
-01a2aed5-3aa0-7182-a841-2006a45b931b	31	\N	ep_01maqdaen0e58vmzbt6pbnr7ad	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d61716461656e30653538766d7a62743670626e72376164222c22737461747573223a22616374697665227d
-01a2aed5-3aaa-7551-94f3-1d87f8525fea	33	\N	ep_01maqdaen0e58vmzbt6pbnr7ad	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d61716461656e30653538766d7a62743670626e72376164222c22737461747573223a2264656c65746564227d
+01a2af12-f356-7ae1-96b9-3825f2fe682e	3	\N	\N	\\x7b7d
+01a2af13-07d3-70c1-b51c-0c5b1b184dfa	5	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a22616374697665227d
+01a2af13-07e3-792c-92b2-63bae7b77ba0	6	order-1	customer-1	\\x7b22746f74616c223a20312e31302c2020226e6f7465223a223cc3bc3e227d
+01a2af13-07fa-7768-ae57-04987d807f5b	9	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a22616374697665227d
+01a2af13-0865-7c93-aa05-a9e4f091e251	12	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a22616374697665227d
+01a2af13-088e-76cf-a237-95452e24ec9d	14	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a22616374697665227d
+01a2af13-0c7d-72f2-8bbc-00c5707cade3	15	\N	\N	\\x7b7d
+01a2af13-0c7e-7b61-8a0f-1df81ba2fda8	16	\N	\N	\\x7b7d
+01a2af13-0c80-7457-83ba-b7739a10f0fe	18	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c2264656c69766572795f6964223a22646c765f303030303030303030303030377237726d6b6735377934767473222c226d6573736167655f6964223a226d73675f30316d617168363333786562733871663030726e723773626633222c226d6573736167655f74797065223a226f726465722e70616964222c22617474656d707473223a312c227374617475735f636f6465223a3430347d
+01a2af13-0c80-7ee6-b316-3e7150bc7050	20	\N	\N	\N
+01a2af13-0ca0-75cc-b144-28766c303dc5	24	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a22616374697665227d
+01a2af13-0ca5-746a-8537-9bb0d7fd21e8	26	\N	ep_01maqh61yjft787rmkg57y4vts	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683631796a6674373837726d6b6735377934767473222c22737461747573223a2264697361626c6564222c2264697361626c65645f726561736f6e223a226d616e75616c227d
+01a2af13-0cd6-7e66-8f66-5c3321549021	31	\N	ep_01maqh636pfrgbpcq884wt8qww	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683633367066726762706371383834777438717777222c22737461747573223a22616374697665227d
+01a2af13-0cdb-7140-912f-52e46ea18528	33	\N	ep_01maqh636pfrgbpcq884wt8qww	\\x7b2274656e616e74223a2261636d65222c22656e64706f696e745f6964223a2265705f30316d6171683633367066726762706371383834777438717777222c22737461747573223a2264656c65746564227d
 \.
 
 
@@ -2100,7 +2082,7 @@ COPY hookline.responses (message, "position", body) FROM stdin;
 --
 
 COPY hookline.retention (only_row, "position", occurred_at, verdict, keys_through) FROM stdin;
-t	3	2026-12-25 20:12:12.615419+00	2	-infinity
+t	3	2026-12-25 21:19:44.470997+00	2	-infinity
 \.
 
 
@@ -2109,14 +2091,14 @@ t	3	2026-12-25 20:12:12.615419+00	2	-infinity
 --
 
 COPY hookline.sealed (id, owner, bytes) FROM stdin;
-00000000-0000-0000-0000-000000000000	00000000-0000-0000-0000-000000000000	\\x016e294669dac06d5680a9a1ed1d0985e33e6b9a78dcd9b0051eb506dcfae30603
-01a2aed5-1f9e-7854-ab83-91643ebbb7a6	01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834	\\x016e294669332092c75d400462c665440749d97d5e7dbed129cad079647a2a04818be7025dc3ad1204fa9c34578d727fcfc5bec87bfddafb9fab8b291720e2a56d630fa3f61ea2842142c54ef6d00edc546f560c7a43b036233b8de2df83ed5ee9ff596906a1696a8d972c393a0f07048c4f349da482700e425100c8cde9b1ba5e8ae761b3d0f10adf8d9dda971093a1719e5cf3ef976bc2828a9f2ebfc9ed37dd8aa89bc53a
-01a2aed5-3530-77d8-a625-f8bb7c36eae6	01a2aed5-3530-7783-bf05-800dd1a29a6e	\\x016e294669ccb4805eec68d380f4114850dad71b0da525807bb1fed383435f102db6189a0976778b97ebfac1dc5dc775ad2d278c8d54a7b24cf8b90ef9228f1b9834187095d5bc8028ad6bac51de1e673f11c639d4c6712778289bec922ef865a468ed6730aea231498f8a8a21dd08ff67020c27e041ff2743ea18751fb2c039c25ad8f07b1051cceddd6d1f73a15d3f7ea8dd4bf720d0fdec75c3b77e1a73bc041feef54abbcd603fde6c
-01a2aed5-3630-7b0d-b447-72d8c61c64ac	01a2aed5-3530-7783-bf05-800dd1a29a6e	\\x016e294669bf0f7d040dfcb9e094a5616078fdeba8ef934fe864bb792362c218b7f37f752397e980e31795b106ab610a40e9a059106b05e82bfbb949d42b715078523a6adde5f9da368349340751090c392e878cc9e9621425ff1613d3d8450401fa50bd9e80eecc8e1153792cb9268788dd7a8ab700616acf257f221c17678e05d717e16cfd4f1785d62d542905a22e6167bbf5934da4f013c7c39e33033df3f5531f80236bf5fedf2496
-01a2aed5-3a4f-734d-8f5b-16c703ccb78d	01a2aed5-3530-7783-bf05-800dd1a29a6e	\\x016e2946693ad37318c82a3659e48bb45e7dea07cfa61aad4b4315ebb8f21310943a6a19ef913f45d43a5357cbc7cecafe443a6e9d4d3ff7bdb44b743b1bd85241307ed959af3a0b44ed32f193c7595f9299661a3d93124d686a165b6561930ca8058c2a489e26e3a9aa32509dd41cde521456705f82a148dd1bc48e9c418b33e683e382b4367a1d6484676d2fcf37dabfa607d58598a567319e4622995e3f30eb7c81d97b9c0c748443bbb41207e3539bf9912cf2b9ff3750c92a511aed2b760d4e61e2fb4c99f084097f3ec492c8210bcabfbf400f8a44cefde9f3013608ee6f90272e8f987684cb9b3323376a77812e24afbd6a465448ccaf4eb7b3949be4b7e3056f2d7c467f1aa6b896bce14d56d410ff09b816273eba6d86b220da7af4
-01a2aed5-3a67-7a98-866e-672a9c6380b3	01a2aed5-3530-7783-bf05-800dd1a29a6e	\\x016e2946698890d88407cbd145eadff670936a04c84ebc28a019246f07326cbd55470553592fa3a349ba68e7bd3eb70bc2b81a5dd74978a4aefaecc1fb4ff0833520baf04587902d16d6920ae2c40f99517da88fe273bb4c9ffd258211242add91ce94e15590e108f0bb1d34031f6e8b8714b41b92c3aa3f3968714dad114741f3fec2f21bc6d7146046651959cd7ca7474e9802c3f7f871dc53636679e4e6f1ace71ff5f3085169f590f1aa074a997ac63a7007bc4a5cb1526d45e9ad379752d8e5922225f26fa1664a2382b625bc631c2e8da88e0659a01c384ec6e8d11a93d70ef41947847499ede3040afe254fa3c9dcaf7d92669759c9b35d959f6909e764627cdc94fd6290853152bb153ade4aa7290fd6570ad730bfb9798f4a62b7af
-01a2aed5-3aa0-7154-b2f7-530928593a61	01a2aed5-3aa0-7151-ba7d-7a35975c1d4d	\\x016e29466981eb7d194fb37b004d5ae485599af564b5cd5207ec2851a7482af1fa132dbc439ee92abd834b007b71bacd1a9bd495ad6aa6427dd8affcad4d7b9da62aeebc7a3487f8b0a95eed0579e33fdc41f7d2c95bb4b45c3a29ea7ec1e9ffc373d2e3185fb597ff7c761ff6d2052ff6073ebc8de338562e722bc64454b0
-01a2aed5-3ac8-770f-b8c8-e9afe636f612	01a2aed5-3ac8-770f-b8c8-e9afe636f612	\\x016e294669a60ea7aa2f9787c4b87426b36b958aba7e862dc0b761be07fc3894a0801d6359d2cd1f40c737a0778c8c6fbe4dc566fadf5eba08
+00000000-0000-0000-0000-000000000000	00000000-0000-0000-0000-000000000000	\\x01fc675fbc2c11b67d25034160c735523284f125b664bd9f5e5543c6cc140a46b3
+01a2af12-f349-757f-856b-2f27a80176f8	01a2af12-f349-757b-88fd-0838cabc1bc9	\\x01fc675fbc6b1acf935d751ac659c340d75b146f490255556429a3cc8664f8aa6bcb448f869d405cfef10a9f9a2b9abcde4758523eb4a1843bd43f0dcdb8976587a5c2e493c14d22c347d498df32da19e7bfac0ffa82d7e61cf0b295ae659c8b8c11264a9b7e4fc3caae38916b61af0bcfaec3ca4c7d922b51c6012b9eb28685f50e81ca682f4f977ee79a5a35db507a4a0c5b2cb53e028e7d95ac28aaee64c2f15413e56159
+01a2af13-07d2-7e93-966d-a3c038130f37	01a2af13-07d2-7e8e-83e2-93814fe26f59	\\x01fc675fbc3e38a822aefa9c35e78e23cf6c3500124a25e1ebbda89e3bbab8959209638963530c4f84aadb7bc3ed87c51956f2e85471d8a9e7842696f2af378552044117e6d3dc4270241cef38266db94697b5969a21a87986043862230d00dcaab71db77adf275689873c5176118da0b25fa7a1fbe8d9a538bffcf8329eaa0f12257e7f3b35d0c4c9d7c1d67fd4a04367d65a06db261b20b09e624ca6bb361a38045f96a890d5536a3acc
+01a2af13-088e-7678-bdb9-f281028e5bb4	01a2af13-07d2-7e8e-83e2-93814fe26f59	\\x01fc675fbcd6127a40d2c24e92b7aa8a9795acbfbe810b0c44e86d630230eb199cdedd82c561b68670658e5c7eee6f1eca3f65ee89e1130a056514f0fedfcf9d7800e87cac38842e56724a47953ed1331d53e18bca566b8435087d6b5f8681d395b09bb721a652c3b8fed1bc588dcb88c04b7df7748cd1b4c29743d601bddd055b884ee1da221a9ad3f08b58de5f90b79fed0884fdfb719e3d3e6f60fb100fbd74035eed4feae7451e889c
+01a2af13-0ca0-7585-b5c2-fd939eeb5588	01a2af13-07d2-7e8e-83e2-93814fe26f59	\\x01fc675fbc9404e3b331f52707886bdc5db9626c631e42ff1648f9f94d8881e5bfab67b98bec54cb3548e206adc80ef4c46b7bff472934f05563b071ea2300a31c6508ff07590ab6022509e5d9cff44fe64572579acb6f18727d9e900fd2bdf17178a30560b5c740351f5a8fbef84e3fc3e05bd96fdbdf9c55ae69a53687dfdbf490a70aaabecba82fec1dae0afa23422fbf9fbf1b4e903b4ccbf86bc7a7a15c60e4ba8a40ac6f85967e1300d99a1f5b6b42d3019abd7d72f5c9628e4fb805684f0c1c79e34afd202569e88ecbd7c23fc6600d259c74454e2bc3a27bbafaedc040acb688cf4ef0f25dead4ff5ad15d275784240d401f078dd46bf9b92e58a6437102f8b70532e15e33a294e91f83a04294db19a8b08a9135064eaabcbd81f7dd
+01a2af13-0ca5-742f-ad0d-1dbea9abf43f	01a2af13-07d2-7e8e-83e2-93814fe26f59	\\x01fc675fbc20d5d569f776459e5526466fac6a1b6ed1b6c222612139b3efb08c910428671d37054adbbae2ed9d22c54332c8b9c1bce4b0f1a8c74b02299329d6553e6cd4ec5d08ab31d4fc7c87a8d1c81b769e8049ef2cd339bf93e5a43bf9ee15282173ffc01e97bfbd41c70eaf6a3bbc4bf64e1661df322b434ab5aa173698563324f7e404074c91792fcb75daab40fa0229e8fdd7ee88f2224088fd51780b4d7abc3c1a8d0e1f6d352157f87b9b403e9851db9058b2758857c050a466481964926b07d81c72498c124ba11660be3e73a73b888fb89ff47b3ad2ef02ac8fda0111d430deec2689f80a0b81441f19979aa954f273122407711c31dee703c218f7fd7ad203260744c5855f9666912134383ae00e4a53352ad0ce88acab0cc14d
+01a2af13-0cd6-7e24-aeb1-0acd6c32fca6	01a2af13-0cd6-7e20-bb32-e84139a45f9c	\\x01fc675fbc2ee2ba31116f268a7eb18b878c4e010ce61c2894b1517f96b94acb6306891c0bd1b5e6cd8b252c623d6e442055230ec96f7e9cabbd62fa3ac2bd1fd5e35d5db42b9a272e23016859bab2f5fb676e5d6ac5c8cc30a00bd038b7bf47a8f5ed5a6cb7a6eecf4fd50a4a69c4aeff68fc7557bb02ad7bc8e3c201d7c7
+01a2af13-0d01-7262-882b-c17a8eab3121	01a2af13-0d01-7262-882b-c17a8eab3121	\\x01fc675fbcb44190d79a2fcc143c4b31274cd4af6acd04153773f9b0a37ee455a7f5b4221d0750f8a03777cfd7e23100fb3ad3ba28cce06ecc
 \.
 
 
@@ -2125,7 +2107,7 @@ COPY hookline.sealed (id, owner, bytes) FROM stdin;
 --
 
 COPY hookline.sources (id, number, version, created_at, updated_at, tenant, settings) FROM stdin;
-01a2aed5-3ac8-770f-b8c8-e9afe636f612	1	1	2026-12-25 20:12:19.528716+00	2026-12-25 20:12:19.528716+00	acme	{"name": "shop", "type": "shop", "scheme": "token"}
+01a2af13-0d01-7262-882b-c17a8eab3121	1	1	2026-12-25 21:19:51.041762+00	2026-12-25 21:19:51.041762+00	acme	{"name": "shop", "type": "shop", "scheme": "token"}
 \.
 
 
@@ -2134,14 +2116,14 @@ COPY hookline.sources (id, number, version, created_at, updated_at, tenant, sett
 --
 
 COPY hookline.stats (tenant, endpoint_id, minutes, start, messages, attempts, succeeded, failed_deliveries, latency, duration) FROM stdin;
-acme	01a2aed5-3530-7783-bf05-800dd1a29a6e	1	2026-12-25 20:12:00+00	0	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-	00000000-0000-0000-0000-000000000000	1	2026-12-25 20:12:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-acme	00000000-0000-0000-0000-000000000000	60	2026-12-25 20:00:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-acme	00000000-0000-0000-0000-000000000000	1	2026-12-25 20:12:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-	00000000-0000-0000-0000-000000000000	60	2026-12-25 20:00:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-_system	00000000-0000-0000-0000-000000000000	1	2026-12-25 20:12:00+00	9	0	0	0	0	0
-acme	01a2aed5-3530-7783-bf05-800dd1a29a6e	60	2026-12-25 20:00:00+00	0	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000002000000000000000000000001000000000001000000000000000000000000000000000000000000000000000000000000000000000000
-_system	00000000-0000-0000-0000-000000000000	60	2026-12-25 20:00:00+00	9	0	0	0	0	0
+acme	01a2af13-07d2-7e8e-83e2-93814fe26f59	1	2026-12-25 21:19:00+00	0	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+_system	00000000-0000-0000-0000-000000000000	1	2026-12-25 21:19:00+00	9	0	0	0	0	0
+acme	01a2af13-07d2-7e8e-83e2-93814fe26f59	60	2026-12-25 21:00:00+00	0	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+	00000000-0000-0000-0000-000000000000	1	2026-12-25 21:19:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+acme	00000000-0000-0000-0000-000000000000	60	2026-12-25 21:00:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+_system	00000000-0000-0000-0000-000000000000	60	2026-12-25 21:00:00+00	9	0	0	0	0	0
+	00000000-0000-0000-0000-000000000000	60	2026-12-25 21:00:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
+acme	00000000-0000-0000-0000-000000000000	1	2026-12-25 21:19:00+00	5	5	1	1	1000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000	1000000000000000000000000000000000000000000000000000000000001000000000000000000000002000000000000000000000001000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000
 \.
 
 
@@ -2159,11 +2141,11 @@ t	35
 --
 
 COPY hookline.tasks ("position", kind, endpoint_id, first_cause, last_cause, message, progress, queued, skipped, done) FROM stdin;
-22	message.erased	\N	\N	\N	19	0	0	0	t
-27	replay.requested	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	19	1	0	t
-28	replay.cancelled	01a2aed5-3530-7783-bf05-800dd1a29a6e	27	27	\N	0	0	0	t
-29	replay.requested	01a2aed5-3530-7783-bf05-800dd1a29a6e	\N	\N	\N	16	2	0	t
-32	endpoint.deleted	01a2aed5-3aa0-7151-ba7d-7a35975c1d4d	0	32	\N	0	0	0	t
+22	message.erased	\N	\N	\N	20	0	0	0	t
+27	replay.requested	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	20	1	0	t
+28	replay.cancelled	01a2af13-07d2-7e8e-83e2-93814fe26f59	27	27	\N	0	0	0	t
+29	replay.requested	01a2af13-07d2-7e8e-83e2-93814fe26f59	\N	\N	\N	16	2	0	t
+32	endpoint.deleted	01a2af13-0cd6-7e20-bb32-e84139a45f9c	0	32	\N	0	0	0	t
 35	tenant.deleted	\N	\N	\N	\N	0	0	0	t
 \.
 
@@ -2173,7 +2155,7 @@ COPY hookline.tasks ("position", kind, endpoint_id, first_cause, last_cause, mes
 --
 
 COPY hookline.tokens (id, number, hash, tenant, scope, name, created_at, expires_at) FROM stdin;
-01a2aed5-3ac6-7e0d-8bbb-6682d226775d	1	\\x651b578bdcfe825da9b22fecf1ee7940da3797893bde2877f52610559b606dcb	acme	read		2026-12-25 20:12:19.526912+00	\N
+01a2af13-0cfd-77cb-a29b-a3cb76d56712	1	\\xa4339359ea4ccd5fb2ad07c2697340f6348f83463e40bf0bf72cfbf1c4021bd1	acme	read		2026-12-25 21:19:51.0375+00	\N
 \.
 
 
@@ -2182,31 +2164,31 @@ COPY hookline.tokens (id, number, hash, tenant, scope, name, created_at, expires
 --
 
 COPY hookline.verdicts (number, through, decided_at, cancels, endpoint_ids, causes, messages, task, progress, skipped, done, queued_at, named, hastened, woken, fan_out) FROM stdin;
-2	3	2026-12-25 20:12:12.620917+00	f	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834}	{3}	{3}	\N	\N	\N	\N	\N	0	\N	{}	\N
-3	5	2026-12-25 20:12:18.114998+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-4	6	2026-12-25 20:12:18.143608+00	f	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834,01a2aed5-3530-7783-bf05-800dd1a29a6e}	{6,6}	{6,6}	\N	\N	\N	\N	\N	0	\N	{}	{"acme": 25}
-5	9	2026-12-25 20:12:18.206337+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-6	12	2026-12-25 20:12:18.296058+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-7	14	2026-12-25 20:12:18.354232+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-8	15	2026-12-25 20:12:19.368632+00	f	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834,01a2aed5-3530-7783-bf05-800dd1a29a6e}	{15,15}	{15,15}	\N	\N	\N	\N	\N	0	\N	{}	{"acme": 6}
-9	16	2026-12-25 20:12:19.373659+00	f	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834,01a2aed5-3530-7783-bf05-800dd1a29a6e}	{16,16}	{16,16}	\N	\N	\N	\N	\N	0	\N	{}	\N
-10	18	2026-12-25 20:12:19.374479+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-11	19	2026-12-25 20:12:19.378712+00	f	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834}	{19}	{19}	\N	\N	\N	\N	\N	0	\N	{}	\N
-12	22	2026-12-25 20:12:19.397671+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-13	22	2026-12-25 20:12:19.398556+00	t	{01a2aed5-1f9e-784f-8ad0-bfe0dcc9c834}	{19}	{19}	22	\N	\N	t	\N	0	\N	{}	\N
-14	24	2026-12-25 20:12:19.429865+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-15	26	2026-12-25 20:12:19.441699+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-16	27	2026-12-25 20:12:19.446657+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	\N
-17	27	2026-12-25 20:12:19.45215+00	f	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	{27}	{15}	27	19	0	t	2026-12-25 20:12:19.445721+00	0	\N	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	\N
-18	28	2026-12-25 20:12:19.456479+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-19	28	2026-12-25 20:12:19.459785+00	t	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	{27}	{15}	28	\N	\N	t	\N	0	\N	{}	\N
-20	29	2026-12-25 20:12:19.470286+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	\N
-21	29	2026-12-25 20:12:19.484984+00	f	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	{29}	{6}	29	16	0	t	2026-12-25 20:12:19.469568+00	1	[{"cause": 16, "message": 16, "attempts": 2, "endpoint_id": "01a2aed5-3530-7783-bf05-800dd1a29a6e"}]	{01a2aed5-3530-7783-bf05-800dd1a29a6e}	\N
-22	31	2026-12-25 20:12:19.489774+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-23	33	2026-12-25 20:12:19.499613+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-24	33	2026-12-25 20:12:19.501508+00	t	{}	{}	{}	32	\N	\N	t	\N	0	\N	{}	\N
-25	35	2026-12-25 20:12:19.507386+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
-26	35	2026-12-25 20:12:19.525829+00	f	{}	{}	{}	35	0	0	t	\N	0	\N	{}	\N
+2	3	2026-12-25 21:19:44.473017+00	f	{01a2af12-f349-757b-88fd-0838cabc1bc9}	{3}	{3}	\N	\N	\N	\N	\N	0	\N	{}	\N
+3	5	2026-12-25 21:19:49.726814+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+4	6	2026-12-25 21:19:49.738961+00	f	{01a2af12-f349-757b-88fd-0838cabc1bc9,01a2af13-07d2-7e8e-83e2-93814fe26f59}	{6,6}	{6,6}	\N	\N	\N	\N	\N	0	\N	{}	{"acme": 62}
+5	9	2026-12-25 21:19:49.765247+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+6	12	2026-12-25 21:19:49.894341+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+7	14	2026-12-25 21:19:49.905296+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+8	15	2026-12-25 21:19:50.911052+00	f	{01a2af12-f349-757b-88fd-0838cabc1bc9,01a2af13-07d2-7e8e-83e2-93814fe26f59}	{15,15}	{15,15}	\N	\N	\N	\N	\N	0	\N	{}	{"acme": 4}
+9	16	2026-12-25 21:19:50.912887+00	f	{01a2af12-f349-757b-88fd-0838cabc1bc9,01a2af13-07d2-7e8e-83e2-93814fe26f59}	{16,16}	{16,16}	\N	\N	\N	\N	\N	0	\N	{}	\N
+10	18	2026-12-25 21:19:50.914933+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+11	20	2026-12-25 21:19:50.915994+00	f	{01a2af12-f349-757b-88fd-0838cabc1bc9}	{20}	{20}	\N	\N	\N	\N	\N	0	\N	{}	\N
+12	22	2026-12-25 21:19:50.938486+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+13	22	2026-12-25 21:19:50.940432+00	t	{01a2af12-f349-757b-88fd-0838cabc1bc9}	{20}	{20}	22	\N	\N	t	\N	0	\N	{}	\N
+14	26	2026-12-25 21:19:50.957714+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+15	27	2026-12-25 21:19:50.96778+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	\N
+16	27	2026-12-25 21:19:50.973712+00	f	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	{27}	{15}	27	20	0	t	2026-12-25 21:19:50.963698+00	0	\N	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	\N
+17	28	2026-12-25 21:19:50.981176+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+18	28	2026-12-25 21:19:50.982577+00	t	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	{27}	{15}	28	\N	\N	t	\N	0	\N	{}	\N
+19	29	2026-12-25 21:19:50.991802+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	\N
+20	29	2026-12-25 21:19:50.994929+00	f	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	{29}	{6}	29	16	0	t	2026-12-25 21:19:50.990748+00	1	[{"cause": 16, "message": 16, "attempts": 2, "endpoint_id": "01a2af13-07d2-7e8e-83e2-93814fe26f59"}]	{01a2af13-07d2-7e8e-83e2-93814fe26f59}	\N
+21	31	2026-12-25 21:19:51.001847+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+22	33	2026-12-25 21:19:51.004735+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+23	33	2026-12-25 21:19:51.006381+00	t	{}	{}	{}	32	\N	\N	t	\N	0	\N	{}	\N
+24	34	2026-12-25 21:19:51.011178+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+25	35	2026-12-25 21:19:51.014681+00	f	{}	{}	{}	\N	\N	\N	\N	\N	0	\N	{}	\N
+26	35	2026-12-25 21:19:51.035259+00	f	{}	{}	{}	35	0	0	t	\N	0	\N	{}	\N
 \.
 
 
