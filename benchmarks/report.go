@@ -33,7 +33,7 @@ func (r report) String() string {
 	return strings.Join([]string{
 		r.paragraph(r.conditions()),
 		r.targets(ran),
-		r.paragraph("Costs: processor time for each delivery; growth of the database and write-ahead log for each message. "+
+		r.paragraph("Costs: processor time for each delivery; growth of the database and write-ahead log for each message. " +
 			"The log includes the page images that follow a checkpoint."),
 		r.costs(ran),
 		r.paragraph(fmt.Sprintf("%d of %d runs finished with no missing, repeated, altered or wrongly signed delivery.", len(r.measured), r.planned)),

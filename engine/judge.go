@@ -134,7 +134,7 @@ var httpDateLayouts = [...]string{"Mon, 02 Jan 2006 15:04:05 GMT", time.RFC850, 
 
 // retryAfter returns how long the receiver asked to be left alone, if it did so usably.
 func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
-	if answer.StatusCode != 429 && answer.StatusCode != 503 {
+	if code := answer.StatusCode; code != 429 && code != 503 {
 		return 0, false
 	}
 	text := strings.TrimSpace(answer.RetryAfter)

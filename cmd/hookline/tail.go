@@ -33,7 +33,7 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	default:
 		err = tail(ctx, c, api, endpointPath(api.tenant, c.Endpoint)+"/history", describeEvent)
 	}
-	if ctx.Err() != nil {
+	if errors.Is(err, context.Canceled) {
 		return nil // an interrupt is how it ends
 	}
 	return err

@@ -31,7 +31,7 @@ func newShell(t *testing.T) shell {
 
 func (s shell) command(args ...string) blackbox.Command {
 	command := s.server.Command(args...)
-	command.Env["HOOKLINE_TENANT"] = s.Tenant.Name
+	command.Env["HOOKLINE_TENANT"] = s.Tenant.Name //nolint:staticcheck // plain Name reads as the test's
 	return command
 }
 
