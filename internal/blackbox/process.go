@@ -154,7 +154,15 @@ func (p *Process) Stop() {
 }
 
 // Freeze sends SIGSTOP.
-func (p *Process) Freeze() { p.Signal(syscall.SIGSTOP) }
+func (p *Process) Freeze() {
+	p.tb.Helper()
+	p.Signal(syscall.SIGSTOP)
+	// Its threads run on until each has been scheduled and has seen the signal.
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.cmd.Process.Pid, &status, syscall.WUNTRACED, nil)
+	require.NoError(p.tb, err)
+	require.True(p.tb, status.Stopped())
+}
 
 // Thaw sends SIGCONT.
 func (p *Process) Thaw() { p.Signal(syscall.SIGCONT) }
