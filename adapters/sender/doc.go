@@ -11,6 +11,7 @@
 // one host therefore share no stream limit and no flow-control window, and one
 // that stalls cannot hold up another. The pool is ours because that of net/http
 // shares HTTP/2 connections, cannot bound the idle ones, and resends unseen.
+// Nothing reads an idle HTTP/1.1 connection: it is checked when it is taken.
 //
 // A request is sent a second time only when the receiver closed a reused
 // connection just as it left, or declined it unread under HTTP/2. That

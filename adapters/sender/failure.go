@@ -19,8 +19,9 @@ type failure string
 func (f failure) Error() string { return string(f) }
 
 const (
-	errBadURL  failure = `give a URL that starts with "https://" and a valid host`
-	errNotHTTP failure = "the receiver's answer is not valid HTTP: check the URL's scheme and port"
+	errBadURL          failure = `give a URL that starts with "https://" and a valid host`
+	errHeadersTooLarge failure = "the receiver's response headers are too large"
+	errNotHTTP         failure = "the receiver's answer is not valid HTTP: check the URL's scheme and port"
 )
 
 // describe says what went wrong without quoting the error.
@@ -54,7 +55,7 @@ func describe(err error) string {
 	case isErrno:
 		return "the connection failed: " + errno.Error()
 	case mentions(err, "headers exceeded", "header list larger"):
-		return "the receiver's response headers are too large"
+		return string(errHeadersTooLarge)
 	case mentions(err, "stream error"):
 		return "the receiver broke off the request without answering"
 	case mentions(err, "malformed"):

@@ -1,7 +1,6 @@
 package sender
 
 import (
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +13,7 @@ const sweepsPerTimeout = 4
 type origin struct{ scheme, host string }
 
 type idleConnection struct {
-	*http.ClientConn
+	connection
 	since time.Time
 }
 
@@ -34,7 +33,7 @@ type pool struct {
 }
 
 // take returns a usable connection, or nil. It prefers the latest, so that spare ones expire.
-func (p *pool) take(to origin) *http.ClientConn {
+func (p *pool) take(to origin) connection {
 	for {
 		connection := p.pop(to)
 		if connection == nil || connection.Available() > 0 {
@@ -44,7 +43,7 @@ func (p *pool) take(to origin) *http.ClientConn {
 	}
 }
 
-func (p *pool) pop(to origin) *http.ClientConn {
+func (p *pool) pop(to origin) connection {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	stack := p.idle[to]
@@ -52,13 +51,13 @@ func (p *pool) pop(to origin) *http.ClientConn {
 	if last < 0 {
 		return nil
 	}
-	connection := stack[last].ClientConn
+	connection := stack[last].connection
 	p.idle[to] = slices.Delete(stack, last, last+1)
 	p.count--
 	return connection
 }
 
-func (p *pool) put(to origin, connection *http.ClientConn) {
+func (p *pool) put(to origin, connection connection) {
 	if surplus := p.push(to, connection); surplus != nil {
 		// It is another receiver's, and this attempt does not wait for it.
 		go surplus.Close()
@@ -66,7 +65,7 @@ func (p *pool) put(to origin, connection *http.ClientConn) {
 }
 
 // push returns the connection for which there is no room, if any.
-func (p *pool) push(to origin, connection *http.ClientConn) *http.ClientConn {
+func (p *pool) push(to origin, connection connection) connection {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -89,7 +88,7 @@ func (p *pool) push(to origin, connection *http.ClientConn) *http.ClientConn {
 			oldest = candidate
 		}
 	}
-	surplus := p.idle[oldest][0].ClientConn
+	surplus := p.idle[oldest][0].connection
 	p.idle[oldest] = slices.Delete(p.idle[oldest], 0, 1)
 	return surplus
 }

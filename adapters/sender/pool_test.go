@@ -104,7 +104,7 @@ func TestIdleConnectionsAreBounded(t *testing.T) {
 		t.Run(string(p), func(t *testing.T) {
 			r := startReceiver(t, p, accept)
 			s := r.sender(t, sender.Options{MaxIdleConnections: 3, IdleTimeout: time.Hour, AllowHTTP: true, Resolver: stubResolver(dnsmessage.RCodeSuccess)})
-			scheme := map[protocol]string{http1: "http://", http2: "https://"}[p]
+			scheme := map[protocol]string{http1: "http://", http1OverTLS: "https://", http2: "https://"}[p]
 			for _, name := range "abcdefgh" + "fgh" {
 				requireOK(t, s.Send(t.Context(), post(scheme+string(name)+".example.com:"+r.port())))
 			}

@@ -32,11 +32,12 @@ var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
 type protocol string
 
 const (
-	http1 protocol = "HTTP/1.1"
-	http2 protocol = "HTTP/2.0"
+	http1        protocol = "HTTP/1.1"
+	http1OverTLS protocol = "HTTP/1.1 over TLS"
+	http2        protocol = "HTTP/2.0"
 )
 
-var protocols = []protocol{http1, http2}
+var protocols = []protocol{http1, http1OverTLS, http2}
 
 // receiver is a loopback server that counts its connections.
 type receiver struct {
@@ -59,7 +60,7 @@ func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc) *receiver
 		default:
 		}
 	}
-	if r.EnableHTTP2 = p == http2; r.EnableHTTP2 {
+	if r.EnableHTTP2 = p == http2; p != http1 {
 		r.StartTLS()
 	} else {
 		r.Start()

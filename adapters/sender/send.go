@@ -56,13 +56,12 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 		timer.Reset(min(bodyGrace, request.Timeout-time.Since(started)))
 		answer.Body, reusable = readBody(response)
 	}
-	_ = response.Body.Close()
-	if reusable && connection.Available() > 0 {
+	if err := response.Body.Close(); err == nil && reusable && !response.Close {
 		s.pool.put(origin{target.Scheme, target.Host}, connection)
 	} else {
 		_ = connection.Close()
 	}
-	if s.transport.Proxy != nil && target.Scheme == "http" {
+	if s.proxied && target.Scheme == "http" {
 		return screenProxyAnswer(answer)
 	}
 	return answer
@@ -81,7 +80,7 @@ func describeInterruption(ctx context.Context, timeout time.Duration, connected 
 
 // exchange gets as far as the response's headers. With an error, the
 // connection is closed, or nil if none could be made.
-func (s *Sender) exchange(ctx context.Context, target *url.URL, request *engine.Request) (*http.ClientConn, *http.Response, error) {
+func (s *Sender) exchange(ctx context.Context, target *url.URL, request *engine.Request) (connection, *http.Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}

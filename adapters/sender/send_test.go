@@ -25,7 +25,7 @@ func TestRequestArrivesAsGiven(t *testing.T) {
 	for _, p := range protocols {
 		t.Run(string(p), func(t *testing.T) {
 			r := startReceiver(t, p, func(w http.ResponseWriter, r *http.Request) {
-				assert.Equal(t, string(p)+" POST /a%2Fb?key="+marker, r.Proto+" "+r.Method+" "+r.RequestURI)
+				assert.Equal(t, strings.TrimSuffix(string(p), " over TLS")+" POST /a%2Fb?key="+marker, r.Proto+" "+r.Method+" "+r.RequestURI)
 				assert.Equal(t, marker, r.Header.Get("X-Key"))
 				assert.Equal(t, int64(8), r.ContentLength)
 				assert.Empty(t, r.Header.Get("Accept-Encoding"))

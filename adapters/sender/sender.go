@@ -53,6 +53,9 @@ type Options struct {
 type Sender struct {
 	guard     guard
 	userAgent []string
+	dialer    net.Dialer
+	tls       *tls.Config
+	proxied   bool
 	// transport only makes connections; its own pool stays empty.
 	transport *http.Transport
 	pool      pool
@@ -63,29 +66,27 @@ func New(options Options) *Sender {
 	s := &Sender{
 		guard:     guard{allowed: slices.Clone(options.AllowNetworks), allowHTTP: options.AllowHTTP},
 		userAgent: []string{cmp.Or(options.UserAgent, defaultUserAgent)},
+		proxied:   options.Proxy != nil,
+		tls: &tls.Config{
+			MinVersion:         tls.VersionTLS12,
+			NextProtos:         []string{"h2", "http/1.1"},
+			RootCAs:            options.RootCAs,
+			ClientSessionCache: tls.NewLRUClientSessionCache(maxTLSSessions),
+		},
 		pool: pool{
 			limit:   cmp.Or(options.MaxIdleConnections, defaultMaxIdleConnections),
 			timeout: cmp.Or(options.IdleTimeout, defaultIdleTimeout),
 			idle:    map[origin][]idleConnection{},
 		},
 	}
-	// Dials and handshakes need no limits of their own: NewClientConn ends them with the attempt's context.
-	dialer := &net.Dialer{Resolver: options.Resolver, Control: s.guard.control}
-	s.transport = &http.Transport{
-		DialContext: dialer.DialContext,
-		TLSClientConfig: &tls.Config{
-			MinVersion:         tls.VersionTLS12,
-			RootCAs:            options.RootCAs,
-			ClientSessionCache: tls.NewLRUClientSessionCache(maxTLSSessions),
-		},
-		ForceAttemptHTTP2:      true,
-		DisableCompression:     true,
-		MaxResponseHeaderBytes: maxResponseHeaderBytes,
-	}
-	if options.Proxy != nil {
-		dialer.Control = nil // only the proxy is dialled, and the operator chose it
-		s.transport.Proxy = http.ProxyURL(options.Proxy)
-		s.transport.OnProxyConnectResponse = checkTunnel
+	s.transport = &http.Transport{ForceAttemptHTTP2: true, DisableCompression: true, MaxResponseHeaderBytes: maxResponseHeaderBytes}
+	if s.proxied {
+		// Only the proxy is dialled, and the operator chose it.
+		s.transport.DialContext, s.transport.TLSClientConfig = (&net.Dialer{Resolver: options.Resolver}).DialContext, s.tls
+		s.transport.Proxy, s.transport.OnProxyConnectResponse = http.ProxyURL(options.Proxy), checkTunnel
+	} else {
+		s.dialer = net.Dialer{Resolver: options.Resolver, Control: s.guard.control}
+		s.transport.DialTLSContext = takeSecured
 	}
 	return s
 }
@@ -121,7 +122,7 @@ func (s *Sender) Close() { s.pool.close() }
 func (s *Sender) CheckURL(rawURL string) error {
 	target, err := parseURL(rawURL)
 	if err == nil {
-		_, err = s.address(target)
+		_, err = s.host(target)
 	}
 	if err != nil {
 		return &engine.FieldError{Field: "url", Remedy: err.Error()}
@@ -137,8 +138,8 @@ func parseURL(rawURL string) (*url.URL, error) {
 	return target, nil
 }
 
-// address returns the host and port to connect to, if the guard has no objection so far.
-func (s *Sender) address(target *url.URL) (string, error) {
+// host returns the host to connect to, if the guard has no objection so far.
+func (s *Sender) host(target *url.URL) (string, error) {
 	host := target.Hostname()
 	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
 		var err error
@@ -146,15 +147,5 @@ func (s *Sender) address(target *url.URL) (string, error) {
 			return "", errBadURL
 		}
 	}
-	// NewClientConn fills in an empty port.
-	return net.JoinHostPort(host, target.Port()), s.guard.checkHost(target.Scheme, host)
-}
-
-// connect is the only source of connections, so one from the pool has passed every check.
-func (s *Sender) connect(ctx context.Context, target *url.URL) (*http.ClientConn, error) {
-	address, err := s.address(target)
-	if err != nil {
-		return nil, err
-	}
-	return s.transport.NewClientConn(ctx, target.Scheme, address)
+	return host, s.guard.checkHost(target.Scheme, host)
 }
