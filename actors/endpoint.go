@@ -248,7 +248,7 @@ func (a *endpointActor) startWork(now time.Time) {
 			return
 		}
 	}
-	for a.machine.CanStart(now) && a.node.slots.take(&a.slots) {
+	for a.machine.CanStart(now) && a.node.slots.take(&a.slots, a.machine.Endpoint().Tenant) {
 		a.send(a.machine.Start(now))
 	}
 	if load := a.machine.NextLoad(now); load != nil {

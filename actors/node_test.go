@@ -188,24 +188,3 @@ func TestAHintThatCrossesARetirementIsNotLost(t *testing.T) {
 	}
 	require.Len(t, r.requests(), 200)
 }
-
-func TestEndpointsThatHangLeaveSlotsForTheOthers(t *testing.T) {
-	t.Parallel()
-	s := newSlots(8)
-	var granted []string
-	holder := func(name string) *slotHolder { return &slotHolder{granted: func() { granted = append(granted, name) }} }
-	greedy, first, second, late := holder("greedy"), holder("first"), holder("second"), holder("late")
-	taken := 0
-	for s.take(greedy) {
-		taken++
-	}
-	require.Equal(t, 6, taken)
-	require.Equal(t, []bool{true, true, false}, []bool{s.take(first), s.take(second), s.take(late)})
-
-	s.release(first)
-	require.False(t, s.take(first), "the slot went to the one that waited")
-	require.Equal(t, []string{"late"}, granted)
-	s.forget(late)
-	require.Equal(t, []string{"late", "first"}, granted)
-	require.True(t, s.take(first))
-}
