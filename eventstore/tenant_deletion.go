@@ -15,24 +15,34 @@ const endpointsPerDeletion = 200
 // it removed. From then on the name is that of a new tenant. After an error a
 // part may be deleted, and calling it again deletes the rest.
 func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
+	var deletedThrough engine.Position
 	for {
 		if err := s.revokeAccess(ctx, tenant); err != nil {
 			return err
 		}
+		var last engine.Position
 		changes, err := collectByIndex(ctx, s, func(row pgx.CollectableRow) (*change, error) {
 			e := &engine.Endpoint{Tenant: tenant}
-			err := row.Scan(&e.ID, &e.Version, &e.Settings)
+			err := row.Scan(&e.ID, &last, &e.Version, &e.Settings)
 			e.Status, e.DisabledReason = engine.Deleted, ""
 			return settingsChange(engine.EventEndpointDeleted, e), err
-		}, `SELECT id, version, settings FROM hookline.endpoints WHERE tenant = $1 AND status <> 'deleted' LIMIT $2`, tenant, endpointsPerDeletion)
+		}, `SELECT id, created, version, settings FROM hookline.endpoints
+		    WHERE tenant BETWEEN $1 AND $1 AND (tenant, created) > ($1, $2) AND status <> 'deleted'
+		    ORDER BY tenant, created LIMIT $3`, tenant, deletedThrough, endpointsPerDeletion)
 		if err != nil {
 			return err
 		}
-		// It is refused while the tenant has an endpoint.
-		deletion := newChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant})
-		err = s.appender.appendChanges(ctx, append(changes, deletion)...)
-		if err == nil {
-			s.awaitTask(ctx, deletion.position)
+		if len(changes) == endpointsPerDeletion {
+			if err = s.appender.appendChanges(ctx, changes...); err == nil {
+				deletedThrough = last
+				continue
+			}
+		} else {
+			// It is refused while the tenant has an endpoint.
+			deletion := newChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant})
+			if err = s.appender.appendChanges(ctx, append(changes, deletion)...); err == nil {
+				s.awaitTask(ctx, deletion.position)
+			}
 		}
 		if !changedMeanwhile(err) {
 			return err

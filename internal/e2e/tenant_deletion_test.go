@@ -101,3 +101,12 @@ func TestDeletingAnUnknownTenantSucceeds(t *testing.T) {
 	tenant.Delete("").Expect(http.StatusNoContent)
 	require.Equal(t, []string{publishOne(tenant)}, storedIDs(tenant))
 }
+
+func TestATenantIsDeletedWithMoreEndpointsThanOneAppendTakes(t *testing.T) {
+	tenant, receiver := setUp(t)
+	for range 400 {
+		tenant.Endpoint(receiver)
+	}
+	tenant.Delete("").Expect(http.StatusNoContent)
+	require.Empty(t, tenant.List("/endpoints"))
+}
