@@ -69,6 +69,7 @@ type api struct {
 	callers     *authenticator
 	bodies      *bodyBudget
 	pings       *semaphore.Weighted
+	sources     *sourceFinder
 	instruments *instruments
 
 	readTurns, dryRunTurns, pingTurns, sourceTurns *turns
@@ -92,6 +93,7 @@ func New(options Options) (http.Handler, error) {
 		readTurns:   newTurns("of this tenant's reads", readsAtOnce, readsWaiting),
 		dryRunTurns: newTurns("of this tenant's dry runs", dryRunsAtOnce, dryRunsWaiting),
 		pingTurns:   newTurns("of this tenant's test requests", pingsAtOnce, 0),
+		sources:     newSourceFinder(options.Store),
 		sourceTurns: newTurns("of this source's requests", readsAtOnce, readsWaiting),
 	}
 	var err error

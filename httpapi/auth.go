@@ -26,6 +26,8 @@ const (
 	tokenTrust      = 750 * time.Millisecond
 	maxTokensKept   = 50_000
 	maxTokenLookups = 2
+	// lookupPatience is how long a request waits to learn whether its token or source exists.
+	lookupPatience = 5 * time.Second
 
 	// What one read or manage token may ask of one process.
 	tokenRate  = 50
@@ -182,7 +184,7 @@ func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*
 	if known {
 		gate = token.checking
 	}
-	ctx, cancel := context.WithTimeout(ctx, readPatience/2)
+	ctx, cancel := context.WithTimeout(ctx, lookupPatience)
 	defer cancel()
 	if err := gate.Acquire(ctx, 1); err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func (a *api) configuredSource(r *http.Request) (*eventstore.Source, error) {
 		return nil, err
 	}
 	defer done()
-	source, err := a.Store.Source(r.Context(), "", id)
+	source, err := a.sources.find(r.Context(), id)
 	switch {
 	case errors.Is(err, eventstore.ErrNotFound):
 		return nil, errNoSource

@@ -1,6 +1,7 @@
 package overload
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -10,27 +11,52 @@ import (
 	"github.com/hookline/hookline/internal/blackbox"
 )
 
+// lockSources makes every query of that table wait. What it returns counts those that do.
+func lockSources(t *testing.T, server *blackbox.Server) (blocked func() int, unlock func()) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), server.Env["HOOKLINE_DATABASE_URL"])
+	require.NoError(t, err)
+	_, err = conn.Exec(t.Context(), `BEGIN; LOCK hookline.sources`)
+	require.NoError(t, err)
+	return func() (count int) {
+		require.NoError(t, conn.QueryRow(t.Context(),
+			`SELECT count(*) FROM pg_locks WHERE relation = 'hookline.sources'::regclass AND NOT granted
+			 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&count))
+		return count
+	}, func() { _ = conn.Close(t.Context()) }
+}
+
 func TestOneTenantsSlowReadsLeaveConnectionsForTheOthers(t *testing.T) {
 	t.Parallel()
 	server := blackbox.Start(t)
 	loud, quiet := server.Tenant(t), server.Tenant(t)
 	endpoint := quiet.Endpoint(blackbox.NewReceiver(t))
-
-	// Listing sources takes as long as this lock is held.
-	conn, err := pgx.Connect(t.Context(), server.Env["HOOKLINE_DATABASE_URL"])
-	require.NoError(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), `BEGIN; LOCK hookline.sources`)
-	require.NoError(t, err)
+	blocked, unlock := lockSources(t, server)
+	defer unlock()
 
 	readers := startCrowd(t, 300, loud.Client, http.MethodGet, "/sources", nil)
 	blackbox.Wait(t, "reads to be refused", func() bool { return readers.got(http.StatusTooManyRequests) > 0 })
 	endpoint.Read()
-	var blocked int
-	require.NoError(t, conn.QueryRow(t.Context(),
-		`SELECT count(*) FROM pg_locks WHERE relation = 'hookline.sources'::regclass AND NOT granted
-		 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&blocked))
-	require.Less(t, blocked, 6, "of the API's connections")
+	require.Less(t, blocked(), 6, "of the API's connections")
+}
+
+func TestMadeUpSourcesShareOneConnection(t *testing.T) {
+	t.Parallel()
+	server := blackbox.Start(t)
+	endpoint := server.Tenant(t).Endpoint(blackbox.NewReceiver(t))
+	blocked, unlock := lockSources(t, server)
+	defer unlock()
+
+	post := func(count, number int) *crowd {
+		return startCrowd(t, count, server.Admin(t).WithToken(""), http.MethodPost, fmt.Sprintf("/in/src_%026d", number), []byte(`{}`))
+	}
+	for number := range 20 {
+		post(1, number+2)
+	}
+	last := post(300, 1)
+	blackbox.Wait(t, "requests to be refused", func() bool { return last.got(http.StatusTooManyRequests) > 0 })
+	endpoint.Read()
+	require.LessOrEqual(t, blocked(), 1)
 }
 
 func TestHangingTestRequestsAreBoundedForEachTenant(t *testing.T) {
