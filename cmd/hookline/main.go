@@ -36,6 +36,8 @@ type commands struct {
 	Ready     readyCommand     `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
 	Version   versionCommand   `cmd:"" group:"Operate" help:"Print the version."`
 
+	PrintVersion kong.VersionFlag `name:"version" hidden:""`
+
 	LogLevel  slog.Level `env:"HOOKLINE_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `env:"HOOKLINE_LOG_FORMAT" default:"auto" enum:"auto,json,text" help:"json or text; auto is text on a terminal."`
 }
@@ -50,7 +52,7 @@ func main() {
 		kong.Name("hookline"),
 		kong.Description("Hookline delivers webhooks: signed, retried and in order, from an event log in Postgres."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"data_dir": filepath.Join(xdg.DataHome, "hookline"), "listen": defaultListenAddress()},
+		kong.Vars{"data_dir": filepath.Join(xdg.DataHome, "hookline"), "listen": defaultListenAddress(), "version": "hookline " + programVersion()},
 	)
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)

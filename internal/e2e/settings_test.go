@@ -181,3 +181,10 @@ func TestTheGuardKeepsAttemptsFromPrivateAddresses(t *testing.T) {
 	}
 	require.Zero(t, receiver.Connections())
 }
+
+func TestTheVersionIsPrintedByCommandAndByFlag(t *testing.T) {
+	t.Parallel()
+	for _, argument := range []string{"version", "--version"} {
+		require.Regexp(t, `^hookline \S+\n$`, blackbox.Command{Args: []string{argument}}.Run(t).Stdout())
+	}
+}
