@@ -22,7 +22,7 @@ func parse(t *testing.T, arguments ...string) options {
 }
 
 func TestEveryRowDeliversEverythingOnEverySystem(t *testing.T) {
-	o := parse(t, "--scale=0.002", "--rounds=1")
+	o := parse(t, "--scale=0.002", "--max-stolen=100", "--rounds=1")
 	var out strings.Builder
 	measured, err := benchmark(t.Context(), o, &out, t.Output())
 	require.NoError(t, err)
@@ -46,7 +46,7 @@ func TestEveryRowDeliversEverythingOnEverySystem(t *testing.T) {
 
 func TestProfilesAreWritten(t *testing.T) {
 	dir := t.TempDir()
-	o := parse(t, "--scale=0.002", "--rounds=1", "--rows=single", "--systems=hookline", "--profile", dir)
+	o := parse(t, "--scale=0.002", "--max-stolen=100", "--rounds=1", "--rows=single", "--systems=hookline", "--profile", dir)
 	_, err := benchmark(t.Context(), o, io.Discard, t.Output())
 	require.NoError(t, err)
 
@@ -88,6 +88,28 @@ func TestScheduleAlternatesSystemsAndAddsReferenceRows(t *testing.T) {
 		"single-hookline-1", "batch-hookline-1", "batch-queue-1", "history-hookline-1",
 		"single-hookline-2", "batch-queue-2", "batch-hookline-2",
 	}, names)
+}
+
+func TestOnlyDisturbedRunsAreRepeated(t *testing.T) {
+	for name, c := range map[string]struct{ shares, setAside []float64 }{
+		"calm":           {[]float64{3}, nil},
+		"disturbed once": {[]float64{40, 1}, []float64{40}},
+		"never calm":     {[]float64{40, 30, 20}, []float64{40, 30}},
+	} {
+		tries := 0
+		var setAside []float64
+		kept, err := undisturbed(3, func() (result, error) {
+			tries++
+			return result{figures: figures{stolen: c.shares[tries-1]}}, nil
+		}, func(r result) { setAside = append(setAside, r.figures[stolen]) })
+		require.NoError(t, err, name)
+		assert.InDelta(t, c.shares[len(c.shares)-1], kept.figures[stolen], 0, name)
+		assert.Equal(t, c.setAside, setAside, name)
+	}
+
+	_, err := undisturbed(3, func() (result, error) { return result{figures: figures{stolen: 40}}, io.EOF },
+		func(result) { t.Error("a failed run was repeated") })
+	require.ErrorIs(t, err, io.EOF)
 }
 
 func TestReportJudgesMediansAgainstTargets(t *testing.T) {

@@ -15,6 +15,10 @@
 // ratios are ratios of medians. Load, server and Postgres share the machine, so
 // ratios carry over to other hardware better than figures do.
 //
+// On a virtual machine, other guests can halve a figure. A run is repeated if
+// the kernel reports more than --max-stolen of its timed phase as stolen. The
+// third try stands whatever it reports, and the table of costs shows the share.
+//
 // workloads.go has the method of each row, and the folder baseline has the two
 // other systems. The harness needs Linux.
 package main

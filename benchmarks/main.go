@@ -25,6 +25,7 @@ type options struct {
 	Rounds     int      `default:"3" help:"Runs of each row on each system."`
 	LongRounds int      `default:"1" help:"The same for the long rows: endpoints, backlog, history and idle."`
 	Scale      float64  `default:"1" help:"Multiplies message counts, durations and the number of idle endpoints."`
+	MaxStolen  float64  `default:"3" placeholder:"PERCENT" help:"Repeat a run, twice at most, if a hypervisor took more than this share of the processors' time. The default is ${default}."`
 	Profile    string   `type:"path" placeholder:"DIR" help:"Write Hookline's CPU and heap profiles, pg_stat_statements, logs and each run's figures here. It slows the runs."`
 	Markdown   bool     `help:"Print the tables as Markdown."`
 	Binary     string   `type:"existingfile" placeholder:"FILE" help:"Measure this Hookline binary instead of building one."`
@@ -83,10 +84,13 @@ func benchmark(ctx context.Context, o options, out, status io.Writer) (measured 
 	}
 	defer func() { err = errors.Join(err, b.close()) }()
 
-	failed := 0
+	failed, repeated := 0, 0
 	for _, next := range plan {
 		display.begin(next.String())
-		found, err := b.execute(ctx, next)
+		found, err := undisturbed(o.MaxStolen, func() (result, error) { return b.execute(ctx, next) }, func(disturbed result) {
+			repeated++
+			display.note("DISTURBED, repeating: " + disturbed.summary())
+		})
 		if ctx.Err() != nil {
 			break
 		}
@@ -100,7 +104,7 @@ func benchmark(ctx context.Context, o options, out, status io.Writer) (measured 
 	}
 	display.close()
 
-	_, err = io.WriteString(out, report{o, b.setting, measured, len(plan)}.String())
+	_, err = io.WriteString(out, report{o, b.setting, measured, len(plan), repeated}.String())
 	if o.Profile != "" {
 		err = errors.Join(err, measured.save(o.Profile))
 	}

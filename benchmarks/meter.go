@@ -15,18 +15,19 @@ const settleTime = 400 * time.Millisecond
 
 // A reading holds counters that run on, or the difference between two readings.
 type reading struct {
-	clock, server, postgres, harness time.Duration
-	databaseBytes, walBytes          int64
-	throttled                        int
+	clock, server, postgres, harness, stolen time.Duration
+	databaseBytes, walBytes                  int64
+	throttled                                int
 }
 
 func (r *run) read(ctx context.Context) (reading, error) {
 	now := reading{clock: traffic.Now(), throttled: r.client.Throttled()}
-	var errs [4]error
+	var errs [5]error
 	now.server, errs[0] = r.server.CPU()
 	now.postgres, errs[1] = r.postgres.CPU()
 	now.harness, errs[2] = rig.ProcessCPU(os.Getpid())
 	now.databaseBytes, now.walBytes, errs[3] = r.postgres.Bytes(ctx)
+	now.stolen, errs[4] = rig.StolenTime()
 	return now, errors.Join(errs[:]...)
 }
 
@@ -54,7 +55,7 @@ func (r *run) usage(ctx context.Context, phase func() error) (reading, error) {
 		clock: after.clock - before.clock, server: after.server - before.server,
 		postgres: after.postgres - before.postgres, harness: after.harness - before.harness,
 		databaseBytes: after.databaseBytes - before.databaseBytes, walBytes: after.walBytes - before.walBytes,
-		throttled: after.throttled - before.throttled,
+		throttled: after.throttled - before.throttled, stolen: after.stolen - before.stolen,
 	}, errors.Join(err, readErr, saveProfiles())
 }
 
@@ -71,6 +72,7 @@ func (r *run) metered(ctx context.Context, s *traffic.Stream, phase func() error
 	r.figures[databaseBytes] = float64(used.databaseBytes) / messages
 	r.figures[walBytes] = float64(used.walBytes) / messages
 	r.figures[throttled] = float64(used.throttled)
+	r.figures[stolen] = 100 * used.stolen.Seconds() / used.clock.Seconds()
 	memory, err := r.server.PeakMemory()
 	r.figures[peakMemory] = float64(memory) / (1 << 20)
 	return err

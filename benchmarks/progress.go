@@ -82,6 +82,17 @@ func (p *progress) end(outcome string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done++
+	p.print(outcome)
+}
+
+// note prints a line about the current run, which goes on.
+func (p *progress) note(remark string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.print(remark)
+}
+
+func (p *progress) print(outcome string) {
 	if p.width > 0 {
 		fmt.Fprint(p.out, eraseLine)
 	}

@@ -24,6 +24,8 @@ type report struct {
 	setting  string
 	measured results
 	planned  int
+	// repeated counts the tries that were set aside as disturbed.
+	repeated int
 }
 
 func (r report) String() string {
@@ -36,7 +38,8 @@ func (r report) String() string {
 		r.paragraph("Costs: processor time for each delivery; growth of the database and write-ahead log for each message. " +
 			"The log includes the page images that follow a checkpoint."),
 		r.costs(ran),
-		r.paragraph(fmt.Sprintf("%d of %d runs finished with no missing, repeated, altered or wrongly signed delivery.", len(r.measured), r.planned)),
+		r.paragraph(fmt.Sprintf("%d of %d runs finished with no missing, repeated, altered or wrongly signed delivery. "+
+			"Tries repeated because a hypervisor stole over %g%% of the processors' time: %d.", len(r.measured), r.planned, r.options.MaxStolen, r.repeated)),
 	}, "\n\n") + "\n"
 }
 

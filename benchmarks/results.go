@@ -36,9 +36,10 @@ const (
 	databaseBytes      metric = "database bytes"
 	walBytes           metric = "WAL bytes"
 	throttled          metric = "429s"
+	stolen             metric = "stolen %"
 )
 
-var costs = []metric{serverCPU, postgresCPU, harnessCPU, databaseBytes, walBytes, peakMemory, throttled}
+var costs = []metric{serverCPU, postgresCPU, harnessCPU, databaseBytes, walBytes, peakMemory, throttled, stolen}
 
 type figures map[metric]float64
 
@@ -50,7 +51,7 @@ type result struct {
 
 func (r result) summary() string {
 	var parts []string
-	for _, m := range slices.Concat(r.row.shown, []metric{serverCPU, postgresCPU, harnessCPU}) {
+	for _, m := range slices.Concat(r.row.shown, []metric{serverCPU, postgresCPU, harnessCPU, stolen}) {
 		if value, ok := r.figures[m]; ok {
 			parts = append(parts, string(m)+" "+number(value))
 		}

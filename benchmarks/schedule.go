@@ -51,3 +51,16 @@ func isReference(name string, all []*row, chosen []string) bool {
 		return slices.Contains(chosen, r.name) && slices.ContainsFunc(r.targets, func(t target) bool { return t.against.row == name })
 	})
 }
+
+const maxTries = 3
+
+// undisturbed repeats a run by its stolen time alone, never by what it measured, and never after a failure.
+func undisturbed(maxStolen float64, execute func() (result, error), setAside func(result)) (result, error) {
+	for try := 1; ; try++ {
+		found, err := execute()
+		if err != nil || found.figures[stolen] <= maxStolen || try == maxTries {
+			return found, err
+		}
+		setAside(found)
+	}
+}

@@ -32,6 +32,19 @@ func ProcessCPU(pid int) (time.Duration, error) {
 	return ownTime(stat), err
 }
 
+// StolenTime is how long a hypervisor has kept the machine's processors waiting, averaged over them.
+func StolenTime() (time.Duration, error) {
+	proc, err := procfs.NewDefaultFS()
+	if err != nil {
+		return 0, err
+	}
+	stat, err := proc.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return time.Duration(stat.CPUTotal.Steal / float64(len(stat.CPU)) * float64(time.Second)), nil
+}
+
 // DescribeMachine names the hardware, and warns if dir is in memory.
 func DescribeMachine(dir string) (string, error) {
 	proc, err := procfs.NewDefaultFS()
