@@ -33,7 +33,7 @@ type Machine struct {
 	// reordering holds everything back, after a change of ordering, until what
 	// was started under the old one has been committed.
 	reordering bool
-	// nextStart is the earliest start that the rate limit allows.
+	// nextStart is the earliest start that the rate limit, or the rest after a timeout, allows.
 	nextStart time.Time
 }
 
@@ -145,6 +145,7 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	outcome := Judge(&m.endpoint, attempt, Judgement{Probe: e.probe, Jitter: jitter, DisableAfter: m.disableAfter})
 	outcome.RunAhead = m.uncommitted
 	m.uncommitted++
+	m.restAfterTimeout(&attempt, jitter)
 	switch outcome.Result {
 	case Succeeded:
 		e.state = succeeded
@@ -155,6 +156,16 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 		e.state = failed
 	}
 	return outcome
+}
+
+// restAfterTimeout keeps endpoints that hang together from dialling together, time after time.
+// It spares those with several requests in flight, where one slow key must not delay the others.
+func (m *Machine) restAfterTimeout(attempt *Attempt, jitter float64) {
+	timeout := time.Duration(m.endpoint.Timeout)
+	if attempt.Answer.StatusCode == 0 && attempt.Duration >= timeout && m.endpoint.InFlightLimit() == 1 {
+		rest := time.Duration(float64(timeout) * maxJitter * jitter)
+		m.nextStart = later(m.nextStart, attempt.StartedAt.Add(attempt.Duration+rest))
+	}
 }
 
 // Abort takes back a delivery for which no request was made, or none that counts.

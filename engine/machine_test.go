@@ -95,6 +95,22 @@ func TestAScheduleOfNDelaysMakesNPlusOneAttempts(t *testing.T) {
 	}
 }
 
+func TestOnlyASerialEndpointRestsAndOnlyAfterATimeout(t *testing.T) {
+	rest := func(ordering Ordering, failure Answer) time.Duration {
+		s := quietSimulation(t, ordering, 0)
+		s.stored.Retry.Schedule = nil
+		s.enqueue(1, 2)
+		start := s.now
+		s.settle(start.Add(time.Hour), func(Delivery) Answer { return failure })
+		require.Equal(t, 2, s.attempts)
+		return s.now.Sub(start)
+	}
+	require.Positive(t, rest(BestEffort, timedOut))
+	require.LessOrEqual(t, rest(BestEffort, timedOut), 1500*time.Millisecond)
+	require.Zero(t, rest(BestEffort, Answer{Error: "connection refused"}))
+	require.Zero(t, rest(ByKey, timedOut))
+}
+
 func TestAMachineStopsRunningAheadOfItsCommits(t *testing.T) {
 	s := quietSimulation(t, Strict, 0)
 	s.enqueue(0, 1000)

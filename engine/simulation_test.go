@@ -196,10 +196,16 @@ func (s *simulation) takeInFlight() (d Delivery, ok bool) {
 	return d, true
 }
 
+var timedOut = Answer{Error: "timed out"}
+
 func (s *simulation) answer(answer Answer) bool {
 	d, ok := s.takeInFlight()
 	if ok {
-		outcome := s.machine.Finish(Attempt{Delivery: d, StartedAt: s.now, Answer: answer}, s.random.Float64())
+		var took time.Duration
+		if answer.Error == timedOut.Error {
+			took = time.Duration(s.stored.Timeout)
+		}
+		outcome := s.machine.Finish(Attempt{Delivery: d, StartedAt: s.now.Add(-took), Duration: took, Answer: answer}, s.random.Float64())
 		s.passed[d.Place] = outcome.Result == Succeeded
 		s.uncommitted = append(s.uncommitted, outcome)
 	}
@@ -309,7 +315,7 @@ func (s *simulation) checkStart(d Delivery) {
 func (s *simulation) randomStep(failing int) {
 	switch roll := s.random.IntN(1000); {
 	case roll < 230 && s.random.IntN(100) < failing:
-		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, Answer{StatusCode: 404}, Answer{StatusCode: 429, RetryAfter: "1"}))
+		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, timedOut, Answer{StatusCode: 404}, Answer{StatusCode: 429, RetryAfter: "1"}))
 	case roll < 230:
 		s.answer(Answer{StatusCode: 200})
 	case roll < 440:
