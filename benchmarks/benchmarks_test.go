@@ -115,8 +115,8 @@ func TestOnlyDisturbedRunsAreRepeated(t *testing.T) {
 func TestReportJudgesMediansAgainstTargets(t *testing.T) {
 	var measured results
 	add := func(name string, s system, m metric, values ...float64) {
-		for _, value := range values {
-			measured = append(measured, result{slot{row: &row{name: name}, system: s}, figures{m: value}})
+		for round, value := range values {
+			measured = append(measured, result{slot{&row{name: name}, s, round}, figures{m: value}})
 		}
 	}
 	add("single", hookline, deliveredPerSecond, 9000, 3000, 4000)
@@ -125,6 +125,7 @@ func TestReportJudgesMediansAgainstTargets(t *testing.T) {
 	add("latency", hookline, latencyP50, 3)
 	add("latency", queue, latencyP50, 2)
 	add("backlog", hookline, peakMemory, 150)
+	add("history", hookline, deliveredPerSecond, 4500)
 
 	out := report{options: parse(t, "--markdown"), measured: measured}.String()
 	assert.Contains(t, out, "| 4,000 (3,000–9,000) | 1,000 (900–1,100) | 20,000 | 4.00 × queue | ≥ 3 ×: met | ≥ 6 ×: not yet |")
@@ -132,6 +133,7 @@ func TestReportJudgesMediansAgainstTargets(t *testing.T) {
 	assert.Contains(t, out, "| 1.50 × queue | ≤ 1 ×: MISSED |")
 	assert.Contains(t, out, "| to queue | ≤ 1 ×: not measured |")
 	assert.Contains(t, out, "| ≤ 200: met |")
+	assert.Contains(t, out, "| 0.50 × the first row |", "against the 9,000 of its own round")
 }
 
 func TestPercentileTakesTheNearestRank(t *testing.T) {

@@ -12,8 +12,8 @@
 //
 // Each round goes through all rows, and each row through its systems, starting
 // with a different one each round. Figures are medians over the rounds, and
-// ratios are ratios of medians. Load, server and Postgres share the machine, so
-// ratios carry over to other hardware better than figures do.
+// ratios are ratios of medians over the same rounds. Load, server and Postgres
+// share the machine, so ratios carry over to other hardware better than figures do.
 //
 // On a virtual machine, other guests can halve a figure. A run is repeated if
 // the kernel reports more than --max-stolen of its timed phase as stolen. The

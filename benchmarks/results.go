@@ -75,6 +75,16 @@ func (rs results) sample(row string, s system, m metric) sample {
 	return values
 }
 
+// inRoundsOf keeps the rounds in which Hookline ran the row. A long row
+// runs in fewer than its reference, and the machine's speed drifts.
+func (rs results) inRoundsOf(row string) results {
+	return slices.DeleteFunc(slices.Clone(rs), func(candidate result) bool {
+		return !slices.ContainsFunc(rs, func(r result) bool {
+			return r.row.name == row && r.system == hookline && r.round == candidate.round
+		})
+	})
+}
+
 // save writes every figure of every run to runs.csv.
 func (rs results) save(dir string) error {
 	records := [][]string{{"row", "system", "round", "metric", "value"}}

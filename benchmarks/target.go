@@ -62,7 +62,7 @@ func (t target) value(row string, measured results) (value float64, known bool) 
 	if t.against == (reference{}) {
 		return own.median(), true
 	}
-	other := measured.sample(cmp.Or(t.against.row, row), t.against.system, t.against.metric)
+	other := measured.inRoundsOf(row).sample(cmp.Or(t.against.row, row), t.against.system, t.against.metric)
 	if len(other) == 0 {
 		return 0, false
 	}
