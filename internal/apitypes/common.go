@@ -67,7 +67,7 @@ type ServerStatus struct {
 type TokenRequest struct {
 	Scope     engine.Scope     `json:"scope" enum:"publish,read,manage"`
 	Name      string           `json:"name,omitzero" maxLength:"255" doc:"Tells tokens apart in the list."`
-	ExpiresIn *engine.Duration `json:"expires_in,omitzero" example:"1h" doc:"Without it, the token lasts until it is revoked."`
+	ExpiresIn *engine.Duration `json:"expires_in,omitzero" example:"1h" doc:"Without it, the token lasts until it is revoked, and its portal link 7 days."`
 }
 
 // Token is a credential that is narrower than the admin key.
@@ -79,5 +79,7 @@ type Token struct {
 	CreatedAt time.Time      `json:"created_at"`
 	ExpiresAt *time.Time     `json:"expires_at"`
 	Token     string         `json:"token,omitzero" doc:"The bearer token. Only in the reply that creates it."`
-	PortalURL string         `json:"portal_url,omitzero" doc:"Opens the tenant's portal. Only in the reply that creates a read or manage token."`
+	PortalURL string         `json:"portal_url,omitzero" doc:"Opens the tenant's portal, and cannot call the API. Only in the reply that creates a read or manage token."`
+	// PortalExpiresAt is absent for a token without a link of its own.
+	PortalExpiresAt *time.Time `json:"portal_expires_at,omitzero" doc:"When the portal link stops working: at expires_at, or else after 7 days."`
 }
