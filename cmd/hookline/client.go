@@ -90,8 +90,13 @@ type call struct {
 	method, path string
 	query        url.Values
 	body         []byte
-	// repeatable says that making the request twice does no harm. Any GET is.
-	repeatable bool
+	// repeatable says that making the request twice does no harm. Any GET is, and any call with an idempotency key.
+	repeatable     bool
+	idempotencyKey string
+}
+
+func (c call) mayRepeat() bool {
+	return c.repeatable || c.idempotencyKey != "" || c.method == http.MethodGet
 }
 
 // ask makes a call and decodes the reply. It waits out overload, and an outage where that is safe.
@@ -100,7 +105,7 @@ func ask[T any](ctx context.Context, c *client, request call) (value T, err erro
 		reply, err := c.exchange(ctx, request)
 		problem, _ := errors.AsType[*apitypes.Problem](err)
 		outage := err != nil && c.answered && (problem == nil || problem.Status >= http.StatusBadGateway)
-		if (problem != nil && problem.Status == http.StatusTooManyRequests) || (outage && (request.repeatable || request.method == http.MethodGet)) {
+		if (problem != nil && problem.Status == http.StatusTooManyRequests) || (outage && request.mayRepeat()) {
 			return nil, err
 		}
 		return reply, backoff.Permanent(err)
@@ -119,6 +124,9 @@ func (c *client) exchange(ctx context.Context, request call) ([]byte, error) {
 	outgoing.URL.RawQuery = request.query.Encode()
 	outgoing.Header.Set("Authorization", "Bearer "+c.key)
 	outgoing.Header.Set("Content-Type", "application/json")
+	if request.idempotencyKey != "" {
+		outgoing.Header.Set("Idempotency-Key", request.idempotencyKey)
+	}
 	response, err := c.web.Do(outgoing)
 	if err != nil {
 		return nil, fmt.Errorf("no answer from Hookline (is it running, and is HOOKLINE_URL right?): %w", errors.Unwrap(err))
