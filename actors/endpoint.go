@@ -339,14 +339,14 @@ func (a *endpointActor) plan(now time.Time) {
 		a.setAlarm(a.pausedUntil, now)
 		return
 	}
-	wakeAt, idleAt := a.machine.WakeAt(now), a.lastActive.Add(a.node.options.idleAfter)
+	wakeAt, idleAt := a.machine.WakeAt(now), a.lastActive.Add(a.node.options.IdleAfter)
 	if a.machine.Endpoint().Status == engine.Deleted || !now.Before(idleAt) {
 		if a.machine.Disposable(now) {
 			a.retiring = true
 			a.node.system.Root.Send(a.parent, retirement{a.id, a.hintsSeen, wakeAt})
 			return
 		}
-		idleAt = now.Add(a.node.options.idleAfter)
+		idleAt = now.Add(a.node.options.IdleAfter)
 	}
 	if wakeAt.IsZero() || idleAt.Before(wakeAt) {
 		wakeAt = idleAt

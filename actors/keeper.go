@@ -13,20 +13,21 @@ import (
 	"github.com/hookline/hookline/eventstore"
 )
 
+// These divide the lease.
 const (
-	// leaseTTL is short enough for a restart after a crash to resume within five seconds.
-	leaseTTL = 4 * time.Second
 	// leaseMargin is how long before its lease can run out an owner cancels its requests.
-	leaseMargin = 500 * time.Millisecond
-	renewEvery  = time.Second
+	leaseMargin = 8
+	renewEvery  = 4
 	// claimEvery applies while a lease is wanted and not held, and after an error.
-	claimEvery       = 200 * time.Millisecond
-	heartbeatTimeout = 2 * time.Second
+	claimEvery = 20
 )
+
+const heartbeatTimeout = 2 * time.Second
 
 // keeper renews this node's leases, and begins and ends the tenures under them.
 type keeper struct {
-	node *Node
+	node  *Node
+	lease time.Duration
 
 	mu      sync.Mutex
 	tenures map[eventstore.Partition]*tenure
@@ -43,6 +44,8 @@ type keeper struct {
 	peers    []eventstore.Node
 	failing  bool
 	reported int
+	// older counts the nodes that an upgrade was last said to wait for.
+	older int
 	// announced is what the other nodes were last woken for.
 	announced struct {
 		delivers bool
@@ -53,11 +56,11 @@ type keeper struct {
 func startKeeper(node *Node) *keeper {
 	ctx, cancel := context.WithCancel(context.Background())
 	k := &keeper{
-		node: node, tenures: map[eventstore.Partition]*tenure{}, reported: -1,
+		node: node, lease: node.store.Intervals().Lease, tenures: map[eventstore.Partition]*tenure{}, reported: -1,
 		wake: node.wakeKeeper, cancel: cancel, stopped: make(chan struct{}),
 	}
 	k.validUntil.Store(&time.Time{})
-	k.lapse = time.AfterFunc(leaseTTL, func() {
+	k.lapse = time.AfterFunc(k.lease, func() {
 		if k.each((*tenure).abort) > 0 {
 			node.log.Warn("could not renew the lease in time; delivery stops until the database answers")
 		}
@@ -119,7 +122,7 @@ func (k *keeper) run(ctx context.Context) {
 func (k *keeper) leave(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	if err := k.node.store.Leave(ctx); err != nil {
+	if err := k.node.store.Leave(ctx); err != nil && k.node.store.Lifetime().Err() == nil {
 		k.node.log.Warn("could not free the lease; it runs out by itself", "error", err)
 	}
 }
@@ -154,7 +157,7 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 	missing := without(k.wanted(), held)
 	k.beat++
 	beat := eventstore.Heartbeat{
-		Beat: k.beat, TTL: leaseTTL, Delivers: !k.node.options.DeliveryOff && !k.leaving.Load(), Held: held, Wanted: missing,
+		Beat: k.beat, TTL: k.lease, Delivers: !k.node.options.DeliveryOff && !k.leaving.Load(), Held: held, Wanted: missing,
 	}
 	if k.node.mesh != nil {
 		beat.Address = k.node.mesh.Address()
@@ -162,14 +165,19 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 	sent := time.Now()
 	leases, peers, err := k.node.store.Heartbeat(ctx, beat)
 	if err != nil {
-		if !k.failing {
+		if !k.failing && k.node.store.Lifetime().Err() == nil {
 			k.node.log.Error("cannot renew the lease; trying again", "error", err)
 		}
 		k.failing = true
-		return claimEvery
+		return k.lease / claimEvery
 	}
 	k.failing, k.peers = false, peers
-	k.share(beat.Delivers, leases)
+	upgrading := k.node.store.Upgrading()
+	k.share(beat.Delivers && !upgrading, leases)
+	if upgrading {
+		k.reportOlder()
+		return k.lease / claimEvery
+	}
 
 	// What was lost is aborted before the others' time is extended, since they share the deadline.
 	wanted := k.wanted()
@@ -180,7 +188,7 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 			t.drain()
 		}
 	})
-	validUntil := sent.Add(leaseTTL - leaseMargin) // counted from before the database read its clock
+	validUntil := sent.Add(k.lease - k.lease/leaseMargin) // counted from before the database read its clock
 	k.validUntil.Store(&validUntil)
 	k.lapse.Reset(time.Until(validUntil))
 
@@ -190,11 +198,11 @@ func (k *keeper) heartbeat(ctx context.Context) time.Duration {
 	}
 	switch lacking := without(wanted, k.held()); {
 	case len(lacking) == 0:
-		return renewEvery
+		return k.lease / renewEvery
 	case len(without(lacking, missing)) > 0: // not asked for yet
 		return 0
 	default:
-		return claimEvery
+		return k.lease / claimEvery
 	}
 }
 
@@ -213,6 +221,14 @@ func (k *keeper) share(delivers bool, leases map[eventstore.Partition]eventstore
 		k.announced.delivers, k.announced.leases = delivers, leases
 		k.node.mesh.Tell(mesh.Moved)
 	}
+}
+
+func (k *keeper) reportOlder() {
+	older := len(slices.DeleteFunc(slices.Clone(k.peers), func(peer eventstore.Node) bool { return !peer.Older() }))
+	if older != k.older && older > 0 {
+		k.node.log.Warn("waiting for older nodes to stop: until then this one accepts messages, sends nothing and refuses other changes", "nodes", older)
+	}
+	k.older = older
 }
 
 func (k *keeper) report(leases map[eventstore.Partition]eventstore.Lease) {

@@ -47,8 +47,8 @@ type Options struct {
 	TracerProvider trace.TracerProvider
 	MeterProvider  metric.MeterProvider
 
-	// idleAfter replaces defaultIdleAfter in tests.
-	idleAfter time.Duration
+	// IdleAfter is how long an endpoint's actor stays without work. The default is 30 s.
+	IdleAfter time.Duration
 }
 
 // Node is one process's share of routing and delivery.
@@ -78,8 +78,8 @@ type Node struct {
 
 // Start begins to claim leases, and to work under those it gets.
 func Start(options Options) (*Node, error) {
-	if options.idleAfter == 0 {
-		options.idleAfter = defaultIdleAfter
+	if options.IdleAfter == 0 {
+		options.IdleAfter = defaultIdleAfter
 	}
 	metrics, err := newMetrics(options.MeterProvider)
 	if err != nil {

@@ -73,7 +73,7 @@ func newRig(t *testing.T, idleAfter time.Duration) *rig {
 	r.sender = sender.New(sender.Options{AllowNetworks: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}})
 	t.Cleanup(r.sender.Close)
 	r.node, err = Start(Options{
-		Store: r.store, Sender: r, MaxInFlight: 1, Log: log, idleAfter: idleAfter,
+		Store: r.store, Sender: r, MaxInFlight: 1, Log: log, IdleAfter: idleAfter,
 		TracerProvider: noop.NewTracerProvider(), MeterProvider: sdkmetric.NewMeterProvider(sdkmetric.WithReader(r.metrics)),
 	})
 	require.NoError(t, err)

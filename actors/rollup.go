@@ -12,13 +12,14 @@ import (
 // The rollup rests rollupRest times as long as it worked, within these bounds. A step costs
 // most per attempt when many endpoints have few attempts each, and a longer rest gathers more.
 const (
-	minRollupPause = 3 * time.Second
+	minRollupPolls = 6
 	maxRollupPause = 30 * time.Second
 	rollupRest     = 50
 )
 
 // rollUpStats keeps the stored statistics close behind the log, until ctx ends. While the log stands still it makes no query.
 func (n *Node) rollUpStats(ctx context.Context) error {
+	minRollupPause := minRollupPolls * n.store.Intervals().Poll
 	rolledUp := engine.Position(-1)
 	for pause := minRollupPause; sleep(ctx, pause); {
 		pause = minRollupPause

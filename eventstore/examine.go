@@ -59,9 +59,9 @@ type UnsubscribedType struct {
 	Messages int
 }
 
-// Examine looks at a migrated database without opening a Store, and writes nothing. The sealer may be nil.
-func Examine(ctx context.Context, config *pgx.ConnConfig, sealer Sealer) (*Examination, error) {
-	s := &Store{sealer: sealer}
+// Examine looks at a migrated database without opening a Store, and writes nothing. The keyring may be nil.
+func Examine(ctx context.Context, config *pgx.ConnConfig, keyring Keyring) (*Examination, error) {
+	s := &Store{}
 	var err error
 	if s.queries, err = s.newPool(ctx, config, 1); err != nil {
 		return nil, err
@@ -79,8 +79,8 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, sealer Sealer) (*Exami
 	if err != nil {
 		return nil, classify(err)
 	}
-	for i := 0; sealer != nil && e.KeyErr == nil && i < len(samples); i++ {
-		_, e.KeyErr = sealer.Open(samples[i].Bytes, samples[i].ID[:])
+	for i := 0; keyring != nil && e.KeyErr == nil && i < len(samples); i++ {
+		_, e.KeyErr = keyring.Open(samples[i].Bytes, samples[i].ID[:])
 	}
 
 	if err := e.UnconfiguredSources.read(ctx, s, func(n *NamedSource) []any { return []any{&n.Tenant, &n.ID, &n.Name} }, `

@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	// How often a process looks for what other processes did: seldom when it is
-	// alone or they tell it, often when there are some that cannot.
-	quietPoll = 500 * time.Millisecond
-	eagerPoll = 25 * time.Millisecond
+	// eagerness divides the interval of polls while there are processes that cannot tell this one what they did.
+	eagerness = 20
 	// readYourWrites is how long a request waits for the router, to show its own effects.
 	readYourWrites = time.Second
 	// lostCommitsMargin covers the verdicts made between a loss of commits and its discovery.
@@ -144,10 +142,10 @@ func (s *Store) Follow(ctx context.Context, listener func(*Hints)) {
 	f.listener = listener
 	f.mu.Unlock()
 	for ctx.Err() == nil {
-		interval := quietPoll
+		interval := s.intervals.Poll
 		// The appender and the lease say so when the database is away.
 		if err := f.poll(ctx); err == nil && f.eager.Load() {
-			interval = eagerPoll
+			interval /= eagerness
 		}
 		select {
 		case <-f.wakeFollower:

@@ -1,14 +1,21 @@
 package eventstore
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const resealBatch = 500
+const (
+	resealBatch = 500
+	// resealTimeout frees a connection that has gone silent. The next heartbeat goes on from there.
+	resealTimeout = 10 * time.Minute
+)
 
 type sealedRow struct {
 	ID    [16]byte
@@ -28,8 +35,8 @@ func (s *Store) keySamples(ctx context.Context) ([]sealedRow, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[sealedRow])
 }
 
-// checkKeys fails unless every stored secret can be opened. The first start
-// stores an empty one, so that two processes cannot begin with different keys.
+// checkKeys fails unless every stored secret can be opened. The first start stores
+// an empty one under the nil id, whose key is the present one for all nodes.
 func (s *Store) checkKeys(ctx context.Context) error {
 	if _, err := s.queries.Exec(ctx, `
 		INSERT INTO hookline.sealed SELECT $1, $1, $2 WHERE NOT EXISTS (SELECT FROM hookline.sealed WHERE id = $1)
@@ -45,44 +52,81 @@ func (s *Store) checkKeys(ctx context.Context) error {
 			return fmt.Errorf("HOOKLINE_ENCRYPTION_KEY does not open the secrets in this database: %w", err)
 		}
 	}
-	return nil
+	_, err = s.readPresentKey(ctx)
+	return err
 }
 
-// Reseal encrypts again, with the present key, whatever another key sealed, and returns how many values that were.
-func (s *Store) Reseal(ctx context.Context) (int, error) {
-	samples, err := s.keySamples(ctx)
-	if err != nil {
-		return 0, classify(err)
+// readPresentKey returns its id, or nil if the keyring lacks it.
+func (s *Store) readPresentKey(ctx context.Context) (id []byte, err error) {
+	err = s.queries.QueryRow(ctx, `SELECT substring(bytes FOR 5) FROM hookline.sealed WHERE id = $1`, uuid.Nil).Scan(&id)
+	if err != nil || !s.sealer.use(id) {
+		return nil, classify(err)
+	}
+	return id, nil
+}
+
+// rotateKey makes the keyring's first key the present one if every node has it, and
+// encrypts again whatever another key sealed: also what a node wrote before it heard.
+func (s *Store) rotateKey(ctx context.Context) error {
+	ids := s.sealer.IDs()
+	if len(ids) == 1 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, resealTimeout)
+	defer cancel()
+	if !s.sealer.preferred.Load() {
+		if _, err := s.queries.Exec(ctx, `UPDATE hookline.sealed SET bytes = $2 WHERE id = $1 AND NOT EXISTS (
+			SELECT FROM hookline.nodes WHERE expires_at > clock_timestamp() AND ($3 = ANY (keys)) IS NOT TRUE)`,
+			uuid.Nil, s.sealer.Keyring.Seal(0, nil, uuid.Nil[:]), ids[0]); err != nil {
+			return classify(err)
+		}
+	}
+	present, err := s.readPresentKey(ctx)
+	if present == nil {
+		return err
 	}
 	total := 0
-	for _, sample := range samples {
-		for more := s.sealer.Stale(sample.Bytes); more; {
-			count, err := s.resealLike(ctx, sample.Bytes)
+	for _, id := range ids {
+		for more := !bytes.Equal(id, present); more; {
+			count, err := s.reseal(ctx, id)
 			if err != nil {
-				return total, err
+				return err
 			}
 			total += count
 			more = count == resealBatch
 		}
 	}
-	return total, nil
+	if total > 0 {
+		s.log.Info("encrypted the stored secrets with the new key", "count", total)
+	}
+	return nil
 }
 
-func (s *Store) resealLike(ctx context.Context, sample []byte) (int, error) {
+// reseal returns how many values it has taken from a key. It takes none once another node has changed the present key.
+func (s *Store) reseal(ctx context.Context, keyID []byte) (int, error) {
 	rows, _ := s.queries.Query(ctx, `SELECT id, bytes FROM hookline.sealed
-		WHERE substring(bytes FOR 5) = substring($1::bytea FOR 5) LIMIT $2`, sample, resealBatch)
+		WHERE substring(bytes FOR 5) BETWEEN $1 AND $1 ORDER BY substring(bytes FOR 5) LIMIT $2`, keyID, resealBatch)
 	stale, err := pgx.CollectRows(rows, pgx.RowToStructByPos[sealedRow])
-	if err != nil {
+	if err != nil || len(stale) == 0 {
 		return 0, classify(err)
 	}
-	var batch pgx.Batch
+	var (
+		batch pgx.Batch
+		count int
+	)
 	for _, row := range stale {
 		plaintext, err := s.sealer.Open(row.Bytes, row.ID[:])
 		if err != nil {
 			return 0, fmt.Errorf("open the stored secret %s: %w", uuid.UUID(row.ID), err)
 		}
-		batch.Queue(`UPDATE hookline.sealed SET bytes = $3 WHERE id = $1 AND bytes = $2`,
-			row.ID, row.Bytes, s.sealer.Seal(plaintext, row.ID[:]))
+		batch.Queue(`UPDATE hookline.sealed SET bytes = $3 WHERE id = $1 AND bytes = $2
+			AND substring($3::bytea FOR 5) = (SELECT substring(bytes FOR 5) FROM hookline.sealed WHERE id = $4)`,
+			row.ID, row.Bytes, s.sealer.Seal(plaintext, row.ID[:]), uuid.Nil,
+		).Exec(func(tag pgconn.CommandTag) error {
+			count += int(tag.RowsAffected())
+			return nil
+		})
 	}
-	return len(stale), classify(s.queries.SendBatch(ctx, &batch).Close())
+	err = s.queries.SendBatch(ctx, &batch).Close()
+	return count, classify(err)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/migrations"
 )
 
 // Partition is a share of the endpoints, or the router: what a lease is for.
@@ -37,8 +38,12 @@ type Node struct {
 	Delivers bool        `json:"delivers"`
 	Holds    []Partition `json:"holds"`
 	// Address is where its cluster port can be reached; empty outside a cluster.
-	Address string `json:"address"`
+	Address string             `json:"address"`
+	Version migrations.Version `json:"version"`
 }
+
+// Older reports whether the node runs an earlier version than this process.
+func (n Node) Older() bool { return n.Version < migrations.Current() }
 
 // Heartbeat is what a process tells the database at intervals.
 type Heartbeat struct {
@@ -58,15 +63,21 @@ func (s *Store) NodeID() uuid.UUID { return s.node }
 
 // Heartbeat keeps this process alive for the TTL, and returns its leases and its peers.
 func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[Partition]Lease, peers []Node, err error) {
-	var epochs []*int64
+	var (
+		epochs     []*int64
+		upgrading  bool
+		sealingKey []byte
+	)
 	// A nil slice would be NULL, for which no comparison holds.
 	held, wanted := append([]Partition{}, h.Held...), append([]Partition{}, h.Wanted...)
-	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7)`,
-		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted).Scan(&epochs, &peers)
+	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8)`,
+		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey)
 	if err != nil {
+		s.rollout.refused(ctx, err)
 		s.reconnectAfter(err)
 		return nil, nil, classify(err)
 	}
+	s.rollout.heard(upgrading, sealingKey, peers)
 	leases = make(map[Partition]Lease, len(epochs))
 	for partition := range RouterPartition + 1 {
 		if epoch := epochs[partition]; epoch != nil {

@@ -14,7 +14,7 @@ const (
 	// rebuildLock is "rebuild" in ASCII. A rebuild holds it, and a starting server waits for it.
 	rebuildLock = 0x72656275696c64
 	// crashPatience outlasts the lease of a node that has crashed.
-	crashPatience = 15 * time.Second
+	crashPatience = LongestLease + 5*time.Second
 	rebuildPoll   = 250 * time.Millisecond
 	// maxShownDifferences bounds the differences that are described for one projection.
 	maxShownDifferences = 10

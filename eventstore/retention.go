@@ -19,13 +19,8 @@ const (
 
 	// keyMemory is how long an idempotency key lasts at least.
 	keyMemory = 24 * time.Hour
-	// verdictMemory is how long a verdict lasts at least: nodes learn of new deliveries from it, for as long as their lease runs.
-	verdictMemory = 5 * time.Second
-
-	// Retention looks for work this many times per period, within the bounds below.
+	// Retention looks for work this many times per period: at most twice per poll, and at least every other.
 	looksPerPeriod = 20
-	shortestPause  = 250 * time.Millisecond
-	longestPause   = time.Second
 	// longestReviewPause applies to what is found by looking at every disabled or deleted endpoint.
 	longestReviewPause = time.Hour
 )
@@ -76,8 +71,9 @@ func (s *Store) Sweeper() *Sweeper {
 // Step removes a bounded amount, and returns how long there will be nothing to do: zero if there is more.
 func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 	period := w.store.retention
-	pause := max(period/looksPerPeriod, shortestPause)
-	idle = min(pause, longestPause)
+	intervals := w.store.intervals
+	pause := max(period/looksPerPeriod, intervals.Poll/2)
+	idle = min(pause, 2*intervals.Poll)
 	sweep := func(query string, args ...any) {
 		ctx, cancel := context.WithTimeout(ctx, scanTimeout)
 		defer cancel()
@@ -101,7 +97,8 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 		}
 	}
 	sweep(`SELECT hookline.sweep_events($1, $2)`, period, removalStep)
-	sweep(`SELECT hookline.sweep_verdicts($1, $2)`, max(period, verdictMemory), removalStep)
+	// Nodes learn of new deliveries from a verdict for as long as their lease runs.
+	sweep(`SELECT hookline.sweep_verdicts($1, $2)`, max(period, intervals.Lease+2*intervals.Poll), removalStep)
 	sweep(`SELECT hookline.sweep_keys($1, $2)`, max(period, keyMemory), removalStep)
 	return idle, err
 }

@@ -52,7 +52,7 @@ func TestTheOldOwnerIsFencedWhateverTheDefaultIsolation(t *testing.T) {
 func TestAStricterDefaultIsolationBehindAPoolerStopsTheStart(t *testing.T) {
 	t.Parallel()
 	url := pgtest.NewDatabase(t)
-	sealer := openStore(t, url).sealer
+	sealer := openStore(t, url).sealer.Keyring
 	mustExec(t, connectBeside(t, url), defaultToRepeatableRead)
 	config, err := pgx.ParseConfig(pgtest.NewPooler(t, url, 2))
 	require.NoError(t, err)
@@ -84,7 +84,7 @@ func TestAStatementThatKeepsFailingIsLoggedOnce(t *testing.T) {
 	var lines logLines
 	config, err := pgx.ParseConfig(url)
 	require.NoError(t, err)
-	s, err := Open(t.Context(), config, first.sealer, slog.New(slog.NewTextHandler(&lines, nil)))
+	s, err := Open(t.Context(), config, first.sealer.Keyring, slog.New(slog.NewTextHandler(&lines, nil)))
 	require.NoError(t, err)
 	t.Cleanup(s.Close)
 

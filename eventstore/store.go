@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/migrations"
 )
 
 const (
@@ -29,20 +30,14 @@ const (
 	readyTimeout     = 2 * time.Second
 )
 
-// Sealer encrypts what must not be readable in the database.
-type Sealer interface {
-	Seal(plaintext, context []byte) []byte
-	Open(sealed, context []byte) ([]byte, error)
-	// Stale reports whether a key other than the present one sealed the bytes.
-	Stale(sealed []byte) bool
-}
-
 // Store is one process's access to the database. It is safe for concurrent use.
 type Store struct {
 	spine, actors, queries *pgxpool.Pool
 
 	node      uuid.UUID
-	sealer    Sealer
+	sealer    *sealer
+	intervals Intervals
+	rollout   *rollout
 	log       *slog.Logger
 	appender  *appender
 	admission *admission
@@ -61,9 +56,12 @@ type Store struct {
 	instruments *instruments
 }
 
-// Open connects to a migrated database, and checks that the sealer opens its secrets.
-func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.Logger) (_ *Store, err error) {
-	s := &Store{node: uuid.Must(uuid.NewV7()), sealer: sealer, log: log, admission: newAdmission(), cache: newMessageCache()}
+// Open connects to a migrated database, and checks that the keyring opens its secrets.
+func Open(ctx context.Context, config *pgx.ConnConfig, keyring Keyring, log *slog.Logger) (_ *Store, err error) {
+	s := &Store{
+		node: migrations.NewNodeID(migrations.Current()), sealer: &sealer{Keyring: keyring}, intervals: DefaultIntervals(),
+		log: log, admission: newAdmission(), cache: newMessageCache(),
+	}
 	s.turns, s.faults.Interval = make(chan struct{}, actorConnections), faultLogPause
 	var spineErr, actorsErr, queriesErr error
 	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
@@ -86,7 +84,17 @@ func Open(ctx context.Context, config *pgx.ConnConfig, sealer Sealer, log *slog.
 	if s.feed, err = newFeed(ctx, s); err != nil {
 		return nil, err
 	}
+	var upgrading bool
+	if err := s.queries.QueryRow(ctx, `SELECT finished < $1 FROM hookline.schema_state`, migrations.Current()).Scan(&upgrading); err != nil {
+		return nil, classify(err)
+	}
+	if !upgrading {
+		if err := s.rotateKey(ctx); err != nil {
+			return nil, err
+		}
+	}
 	s.appender = startAppender(s)
+	s.rollout = startRollout(s, upgrading)
 	return s, nil
 }
 
@@ -103,7 +111,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 	config.ConnConfig.OnPgError = s.noteFault
 	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	// Peers end an expired node's sessions by this name.
+	// Peers end an expired node's sessions by this name, and the fence reads its version from it.
 	config.ConnConfig.RuntimeParams["application_name"] = "hookline " + s.node.String()
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
@@ -114,6 +122,7 @@ func (s *Store) newPool(ctx context.Context, connection *pgx.ConnConfig, size in
 // Close stops the appender, failing what it still holds, and disconnects.
 func (s *Store) Close() {
 	s.instruments.close()
+	s.rollout.stop()
 	s.appender.stop()
 	s.closePools()
 }

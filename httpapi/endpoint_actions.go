@@ -26,7 +26,7 @@ const (
 
 func (a *api) routeEndpointActions() {
 	handleBody(a, route{
-		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true, patience: pingPatience,
+		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true, patience: pingPatience, duringUpgrade: true,
 		id: "testEndpoint", tag: "Endpoints", summary: "Send a test request",
 		description: "Sends one signed request now, whatever the endpoint's status. It is not retried or recorded.",
 	}, a.pingEndpoint)

@@ -30,7 +30,7 @@ type inboundInput struct {
 
 func (a *api) routeInbound() {
 	handlePlain[inboundInput](a, route{
-		method: http.MethodPost, path: inboundPath + "{id}", access: anyone,
+		method: http.MethodPost, path: inboundPath + "{id}", access: anyone, duringUpgrade: true,
 		id: "receiveWebhook", tag: "Sources", summary: "Receive another service's webhook",
 		description: "The source's own scheme stands in for a bearer key: 401 if it fails, and 503 while the source has no secret. " +
 			"The body becomes a message's data. A 202 follows the commit, and also answers a repeat.",

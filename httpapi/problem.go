@@ -24,7 +24,11 @@ const (
 // problem is an error that is ready for the client.
 type problem struct{ apitypes.Problem }
 
-var errInternal = newProblem(http.StatusInternalServerError, apitypes.CodeInternal, "this is a fault in Hookline: its log has the cause")
+var (
+	errInternal  = newProblem(http.StatusInternalServerError, apitypes.CodeInternal, "this is a fault in Hookline: its log has the cause")
+	errUpgrading = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable,
+		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")
+)
 
 func newProblem(status int, code apitypes.Code, detail string, args ...any) *problem {
 	return &problem{apitypes.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}

@@ -28,13 +28,13 @@ type publishInput struct {
 func (a *api) routePublishing() {
 	const stored = "A 202 follows the commit. After a 503 or a lost connection it may be stored or not: send it again with the same idempotency key."
 	handlePlain[publishInput](a, route{
-		method: http.MethodPost, path: tenantPath + "/messages", access: publishers,
+		method: http.MethodPost, path: tenantPath + "/messages", access: publishers, duringUpgrade: true,
 		id: "publishMessage", tag: "Messages", summary: "Publish a message", description: stored,
 		body: reflect.TypeFor[apitypes.NewMessage](), conflicts: true,
 		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.Receipt]()},
 	}, a.publishMessage)
 	handlePlain[param.InTenant](a, route{
-		method: http.MethodPost, path: tenantPath + "/messages/batch", access: publishers,
+		method: http.MethodPost, path: tenantPath + "/messages/batch", access: publishers, duringUpgrade: true,
 		id: "publishBatch", tag: "Messages", summary: "Publish a batch",
 		description: "Up to 1,000 messages and 16 MiB, stored in order, all or none. " + stored,
 		body:        reflect.TypeFor[apitypes.Batch](), conflicts: true,

@@ -31,6 +31,8 @@ type route struct {
 	replies map[int]reflect.Type
 	// conflicts says that it may answer 409.
 	conflicts bool
+	// duringUpgrade says that it changes nothing that an older node would mishandle. Reads never do.
+	duringUpgrade bool
 	// patience replaces defaultPatience.
 	patience time.Duration
 
@@ -87,6 +89,10 @@ func (a *api) serve(r *route, handler http.HandlerFunc) {
 	a.mux.HandleFunc(r.pattern(), func(w http.ResponseWriter, request *http.Request) {
 		if err := a.callers.admit(request, r.access); err != nil {
 			a.fail(w, request, err)
+			return
+		}
+		if r.method != http.MethodGet && !r.duringUpgrade && a.Store.Upgrading() {
+			a.fail(w, request, errUpgrading)
 			return
 		}
 		handler(w, request)

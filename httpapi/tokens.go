@@ -48,7 +48,7 @@ func (a *api) routeTokens() {
 		return a.listTokens(ctx, in.Tenant, in.Paging)
 	})
 	handle(a, route{
-		method: http.MethodDelete, path: tenantPath + "/tokens/{id}",
+		method: http.MethodDelete, path: tenantPath + "/tokens/{id}", duringUpgrade: true,
 		id: "revokeToken", tag: "Tokens", summary: "Revoke a tenant's token", description: revocation,
 	}, func(ctx context.Context, in *param.Item) (*noReply, error) {
 		return nil, a.revokeToken(ctx, in.Tenant, in.ID)
@@ -66,7 +66,7 @@ func (a *api) routeTokens() {
 		id: "listAllTokens", tag: "Tokens", summary: "List all tokens",
 	}, func(ctx context.Context, in *param.Paging) (*tokenList, error) { return a.listTokens(ctx, "", *in) })
 	handle(a, route{
-		method: http.MethodDelete, path: "/v1/tokens/{id}",
+		method: http.MethodDelete, path: "/v1/tokens/{id}", duringUpgrade: true,
 		id: "revokeAnyToken", tag: "Tokens", summary: "Revoke any token", description: revocation,
 	}, func(ctx context.Context, in *anyTokenInput) (*noReply, error) {
 		return nil, a.revokeToken(ctx, "", in.ID)

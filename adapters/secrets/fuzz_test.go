@@ -17,10 +17,9 @@ func FuzzKeysAreRefusedOrOpenOnlyWhatTheySealed(f *testing.F) {
 			require.NotContains(t, err.Error(), key[:20])
 			return
 		}
-		opened, err := keyring.Open(keyring.Seal(plain, nil), nil)
+		opened, err := keyring.Open(keyring.Seal(0, plain, nil), nil)
 		require.NoError(t, err)
 		require.Equal(t, string(plain), string(opened))
-		keyring.Stale(plain)
 		_, err = keyring.Open(plain, nil)
 		require.Error(t, err)
 	})

@@ -29,7 +29,7 @@ var (
 	ErrDamaged    = errors.New("the encrypted value is damaged, belongs to another record, or was written by a newer Hookline")
 )
 
-// Keyring seals with its first key and opens with any. It is safe for concurrent use.
+// Keyring seals with one of its keys and opens with any. It is safe for concurrent use.
 type Keyring struct{ keys []key }
 
 type key struct {
@@ -93,11 +93,20 @@ func subkey(master []byte, label string) [keyBytes]byte {
 	return [keyBytes]byte(derived)
 }
 
-// Seal encrypts plaintext with the first key. Context says where the value belongs; Open needs the same.
-func (r *Keyring) Seal(plaintext, context []byte) []byte {
-	first := r.keys[0]
-	sealed := append(make([]byte, 0, headerBytes+len(plaintext)+first.aead.Overhead()), first.header...)
-	return first.aead.Seal(sealed, nil, plaintext, slices.Concat(first.header, context)) //nolint:gosec // this AEAD draws its own nonce
+// IDs names the keys, in order. A sealed value begins with the id of its key.
+func (r *Keyring) IDs() [][]byte {
+	ids := make([][]byte, len(r.keys))
+	for i, each := range r.keys {
+		ids[i] = each.header
+	}
+	return ids
+}
+
+// Seal encrypts plaintext with the key at an index. Context says where the value belongs; Open needs the same.
+func (r *Keyring) Seal(index int, plaintext, context []byte) []byte {
+	key := r.keys[index]
+	sealed := append(make([]byte, 0, headerBytes+len(plaintext)+key.aead.Overhead()), key.header...)
+	return key.aead.Seal(sealed, nil, plaintext, slices.Concat(key.header, context)) //nolint:gosec // this AEAD draws its own nonce
 }
 
 // Open decrypts what Seal returned. It fails with ErrUnknownKey or ErrDamaged.
@@ -118,9 +127,6 @@ func (r *Keyring) Open(sealed, context []byte) ([]byte, error) {
 	}
 	return nil, failure
 }
-
-// Stale reports whether the value was not sealed by the first key, and so should be sealed again.
-func (r *Keyring) Stale(sealed []byte) bool { return !bytes.HasPrefix(sealed, r.keys[0].header) }
 
 // Derive returns a subkey of each key for the purpose, in the keys' order.
 func (r *Keyring) Derive(purpose string) [][32]byte {

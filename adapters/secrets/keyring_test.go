@@ -24,9 +24,9 @@ func keyring(t *testing.T, keys ...string) *secrets.Keyring {
 
 func TestValueOpensOnlyUnchangedAndInItsContext(t *testing.T) {
 	ring := keyring(t, secrets.GenerateKey())
-	sealed := ring.Seal(plaintext, row)
+	sealed := ring.Seal(0, plaintext, row)
 	assert.False(t, bytes.Contains(sealed, plaintext))
-	assert.NotEqual(t, sealed, ring.Seal(plaintext, row))
+	assert.NotEqual(t, sealed, ring.Seal(0, plaintext, row))
 	opened, err := ring.Open(sealed, row)
 	require.NoError(t, err)
 	assert.Equal(t, plaintext, opened)
@@ -46,15 +46,16 @@ func TestValueOpensOnlyUnchangedAndInItsContext(t *testing.T) {
 func TestRotationSealsWithTheFirstKeyAndOpensWithAny(t *testing.T) {
 	oldKey, newKey := secrets.GenerateKey(), secrets.GenerateKey()
 	before, during, after := keyring(t, oldKey), keyring(t, newKey, oldKey), keyring(t, newKey)
-	sealed := before.Seal(plaintext, row)
-	assert.False(t, before.Stale(sealed))
-	assert.True(t, during.Stale(sealed))
+	sealed := before.Seal(0, plaintext, row)
+	assert.True(t, bytes.HasPrefix(sealed, before.IDs()[0]))
+	assert.False(t, bytes.HasPrefix(sealed, during.IDs()[0]))
+	assert.True(t, bytes.HasPrefix(during.Seal(1, plaintext, row), before.IDs()[0]))
 	_, err := after.Open(sealed, row)
 	require.ErrorIs(t, err, secrets.ErrUnknownKey)
 
 	opened, err := during.Open(sealed, row)
 	require.NoError(t, err)
-	opened, err = after.Open(during.Seal(opened, row), row)
+	opened, err = after.Open(during.Seal(0, opened, row), row)
 	require.NoError(t, err)
 	assert.Equal(t, plaintext, opened)
 

@@ -118,6 +118,9 @@ func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) (err error) 
 	switch {
 	case err != nil:
 		return err
+	case before.Unfinished() != nil:
+		fmt.Printf("The schema is ready for version %d. Older nodes keep running on it: the upgrade is finished "+
+			"by the first new node after they have stopped, or by this command.\n", before.Program)
 	case before.Database == before.Program:
 		fmt.Printf("The schema is up to date, at version %d.\n", before.Program)
 	default:

@@ -32,6 +32,9 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
 
 // runDemo sends one message the whole way, to a receiver that stays for whatever is published next.
 func runDemo(ctx context.Context, s *server) error {
+	if !s.store.AwaitUpgrade(ctx) {
+		return nil
+	}
 	secret := newSecret()
 	verify, err := newVerifier(string(secret))
 	if err != nil {

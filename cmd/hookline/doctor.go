@@ -43,7 +43,7 @@ func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 // checkKeys returns the keyring, or nil.
-func (c *doctorCommand) checkKeys(r *findings) eventstore.Sealer {
+func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
 	// Named as files, the generated keys are read but never made.
 	if c.private() && c.adminKeySettings == (adminKeySettings{}) {
 		c.APIKeyFile = filepath.Join(c.DataDir, adminKeyFile)
@@ -67,7 +67,7 @@ func (c *doctorCommand) checkKeys(r *findings) eventstore.Sealer {
 	return keyring
 }
 
-func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer eventstore.Sealer) {
+func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer eventstore.Keyring) {
 	if _, err := os.Stat(filepath.Join(c.DataDir, "postgres", "data")); c.private() && errors.Is(err, fs.ErrNotExist) {
 		r.add(problem, "database", "HOOKLINE_DATABASE_URL is not set, and there is no private Postgres in "+c.DataDir,
 			"give doctor the server's HOOKLINE_DATABASE_URL or --data-dir, or run `hookline serve` for the first time")
@@ -96,7 +96,12 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 		r.addError("migrations", err)
 		return
 	}
-	r.add(fine, "migrations", fmt.Sprintf("the schema is at version %d", status.Database), "")
+	if err := status.Unfinished(); err != nil {
+		summary, remedy, _ := strings.Cut(err.Error(), ": ")
+		r.add(warning, "migrations", summary, remedy)
+	} else {
+		r.add(fine, "migrations", fmt.Sprintf("the schema is at version %d", status.Database), "")
+	}
 	e, err := eventstore.Examine(ctx, db.config, sealer)
 	if err != nil {
 		r.add(problem, "database", err.Error(), unreachable)

@@ -54,7 +54,11 @@ func (s *server) startOutbox(ctx context.Context) error {
 		return err
 	}
 	s.closers = append(s.closers, gauges.Unregister)
-	s.background(func(ctx context.Context) { box.Drain(ctx, outboxLog{s.store}, int64(s.settings.MaxPayload), s.log) })
+	s.background(func(ctx context.Context) {
+		if s.store.AwaitUpgrade(ctx) {
+			box.Drain(ctx, outboxLog{s.store}, int64(s.settings.MaxPayload), s.log)
+		}
+	})
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (c *rebuildCommand) Run(ctx context.Context, log *slog.Logger) (err error) 
 	}
 	defer func() { err = errors.Join(err, db.close()) }()
 	status, err := migrations.Check(ctx, db.config)
-	if err := cmp.Or(err, status.Err()); err != nil {
+	if err := cmp.Or(err, status.Err(), status.Unfinished()); err != nil {
 		return err
 	}
 	fold := eventstore.Rebuild

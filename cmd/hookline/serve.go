@@ -72,6 +72,8 @@ func serve(ctx context.Context, settings *serverSettings, log *slog.Logger, star
 		case <-ctx.Done():
 			log.Info("stopping")
 		case err = <-s.failed:
+		case <-s.store.Lifetime().Done():
+			err = context.Cause(s.store.Lifetime())
 		case <-s.database.exited():
 			err = errors.New("the private Postgres has stopped")
 		}
@@ -153,17 +155,14 @@ func (s *server) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, func() error { s.store.Close(); return nil })
+	s.store.SetIntervals(eventstore.Intervals{Lease: time.Duration(s.settings.Lease), Poll: time.Duration(s.settings.PollInterval)})
 	if err := s.store.Instrument(s.telemetry.TracerProvider, s.telemetry.MeterProvider); err != nil {
 		return err
 	}
 	if s.settings.Delivery != "off" { // a restored copy keeps what it was restored for
 		s.store.Retain(time.Duration(s.settings.Retention))
 	}
-	resealed, err := s.store.Reseal(ctx)
-	if resealed > 0 {
-		s.log.Info("encrypted the stored secrets with the first key", "count", resealed)
-	}
-	return err
+	return nil
 }
 
 func (s *server) startDelivery(context.Context) error {
@@ -182,7 +181,7 @@ func (s *server) startDelivery(context.Context) error {
 	}
 	s.node, err = actors.Start(actors.Options{
 		Store: s.store, Sender: s.sender, DeliveryOff: s.settings.Delivery == "off",
-		MaxInFlight: sockets.inFlight, DisableAfter: time.Duration(s.settings.DisableAfter),
+		MaxInFlight: sockets.inFlight, DisableAfter: time.Duration(s.settings.DisableAfter), IdleAfter: time.Duration(s.settings.IdleAfter),
 		Log: s.log, TracerProvider: s.telemetry.TracerProvider, MeterProvider: s.telemetry.MeterProvider,
 		Cluster: s.settings.cluster(s.keyring),
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
 )
 
 const (
@@ -47,6 +48,9 @@ type serverSettings struct {
 	MaxPayload       byteSize        `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
 	MaxInFlight      int             `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
 	Delivery         string          `env:"HOOKLINE_DELIVERY" default:"on" enum:"on,off" help:"off accepts and shows, but sends nothing: for a restored copy."`
+	Lease            engine.Duration `env:"HOOKLINE_LEASE" default:"4s" help:"How long a node that has crashed keeps its endpoints from the others."`
+	PollInterval     engine.Duration `env:"HOOKLINE_POLL_INTERVAL" default:"500ms" help:"How often an idle node looks for work that nobody told it of."`
+	IdleAfter        engine.Duration `env:"HOOKLINE_IDLE_AFTER" default:"30s" help:"How long an endpoint without work stays in memory."`
 	PprofListen      string          `env:"HOOKLINE_PPROF_LISTEN" placeholder:"ADDRESS" help:"Serve Go's profiler here, without authentication."`
 }
 
@@ -62,6 +66,12 @@ func (s *serverSettings) check() error {
 		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 to keep everything")
 	case s.DisableAfter < 0 || s.ShutdownTimeout < 0:
 		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
+	case time.Duration(s.Lease) < eventstore.ShortestLease || time.Duration(s.Lease) > eventstore.LongestLease:
+		return errors.New("HOOKLINE_LEASE is out of range: set it between 500ms and 1m")
+	case time.Duration(s.PollInterval) < 10*time.Millisecond || s.PollInterval > s.Lease:
+		return errors.New("HOOKLINE_POLL_INTERVAL is out of range: set it between 10ms and HOOKLINE_LEASE")
+	case s.IdleAfter <= 0:
+		return errors.New("HOOKLINE_IDLE_AFTER is not a positive time: set it to one such as 30s")
 	case s.PublicURL != "" && webURL(s.PublicURL) == nil:
 		return errors.New("HOOKLINE_PUBLIC_URL is not an http or https URL: write it as https://hooks.example.com")
 	default:

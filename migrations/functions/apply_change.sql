@@ -1,0 +1,69 @@
+-- Appends one change and applies it to the projections. Returns why it was refused, or null.
+CREATE OR REPLACE FUNCTION hookline.apply_change(p_position bigint, p_at timestamptz, p_change jsonb) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    c_id       uuid := p_change ->> 'id';
+    c_kind     hookline.event_kind := p_change ->> 'kind';
+    c_tenant   text := p_change ->> 'tenant';
+    c_endpoint uuid := p_change ->> 'endpoint_id';
+    c_data     jsonb := coalesce(p_change -> 'data', '{}');
+    c_external text := c_data #>> '{settings,external_id}';
+    present    hookline.endpoints;
+    taken      boolean;
+BEGIN
+    IF EXISTS (SELECT FROM hookline.events WHERE id = c_id AND kind > 'attempt.finished') THEN
+        RETURN 'repeat';
+    END IF;
+    IF c_endpoint IS NOT NULL AND c_kind <> 'endpoint.created' THEN
+        SELECT * INTO present FROM hookline.endpoints WHERE id = c_endpoint;
+        IF NOT FOUND OR present.status = 'deleted' THEN
+            RETURN 'missing';
+        ELSIF present.version <> (p_change ->> 'version')::bigint OR present.resumed <> (p_change ->> 'resumed')::bigint THEN
+            RETURN 'outdated';
+        END IF;
+    END IF;
+
+    IF c_kind = 'tenant.deleted' THEN
+        IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
+            RETURN 'outdated';
+        END IF;
+    END IF;
+
+    IF c_data ? 'settings' THEN
+        IF c_external IS NOT NULL AND c_external IS DISTINCT FROM present.external_id THEN
+            -- Planned each time: on an empty table the tenant's index looks as good as the right one.
+            EXECUTE 'SELECT EXISTS (SELECT FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> ''deleted'')'
+            INTO taken USING c_tenant, c_external;
+            IF taken THEN
+                RETURN 'external_id';
+            END IF;
+        END IF;
+        IF p_change ? 'sealed' THEN
+            INSERT INTO hookline.sealed VALUES (c_id, c_endpoint, decode(p_change ->> 'sealed', 'base64'));
+            present.details := c_id;
+        END IF;
+        c_data := c_data || jsonb_build_object('details', present.details);
+        INSERT INTO hookline.endpoints AS e (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
+        VALUES (c_endpoint, p_position, p_position, p_position, p_at, p_at, present.details, c_tenant, c_data -> 'settings')
+        ON CONFLICT (id) DO UPDATE SET
+            version = p_position, updated_at = p_at, details = excluded.details, settings = excluded.settings,
+            resumed = CASE WHEN c_data ? 'circuit' THEN p_position ELSE e.resumed END,
+            circuit = coalesce(c_data -> 'circuit', e.circuit);
+    END IF;
+
+    IF c_kind = 'message.erased' THEN
+        UPDATE hookline.payloads SET data = NULL WHERE message_id = (c_data ->> 'message_id')::uuid;
+        DELETE FROM hookline.responses WHERE message = (c_data ->> 'message')::bigint;
+    END IF;
+    IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired', 'tenant.deleted') THEN
+        INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
+        VALUES (p_position, c_kind, c_endpoint,
+                CASE c_kind WHEN 'endpoint.deleted' THEN 0 ELSE (c_data ->> 'first_cause')::bigint END,
+                CASE c_kind WHEN 'endpoint.deleted' THEN p_position ELSE (c_data ->> 'last_cause')::bigint END,
+                (c_data ->> 'message')::bigint);
+    END IF;
+
+    INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, tenant, data)
+    VALUES (p_position, p_at, c_id, c_kind, c_endpoint, c_tenant, c_data);
+    RETURN NULL;
+END $$;
