@@ -66,12 +66,13 @@ func identified(news *engine.Message) *engine.Message {
 
 // refusals are the reasons that hookline.append gives.
 var refusals = map[string]error{
-	"repeat":      nil,
-	"fenced":      ErrFenced,
-	"missing":     ErrNotFound,
-	"outdated":    errOutdated,
-	"external_id": ErrExternalIDTaken,
-	"idempotency": ErrIdempotencyConflict,
+	"repeat":         nil,
+	"fenced":         ErrFenced,
+	"missing":        ErrNotFound,
+	"outdated":       errOutdated,
+	"external_id":    ErrExternalIDTaken,
+	"idempotency":    ErrIdempotencyConflict,
+	"tenant_deleted": ErrTenantDeleted,
 }
 
 // batch is the arguments of hookline.append. The appender has one, and fills it again and again.

@@ -18,6 +18,8 @@ var (
 	// ErrIdempotencyConflict means that a key was used before for a different message.
 	ErrIdempotencyConflict = errors.New("the idempotency key was used for a different message")
 	ErrExternalIDTaken     = errors.New("another endpoint of this tenant has that external_id")
+	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
+	ErrTenantDeleted = errors.New("the tenant has been deleted")
 	// ErrFenced means that the lease under which an attempt was made has moved on.
 	ErrFenced = errors.New("the lease has passed to another owner")
 

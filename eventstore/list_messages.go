@@ -82,7 +82,7 @@ func (s *Store) messageSpan(ctx context.Context, tenant engine.Tenant, filter Me
 	}
 	position, err := oneByIndex(ctx, s, pgx.RowTo[int64], `
 		SELECT position FROM hookline.payloads
-		WHERE message_id = (SELECT message_id FROM hookline.idempotency_keys WHERE tenant = $1 AND key = $2)`,
+		WHERE message_id = (SELECT message_id FROM hookline.find_key($1, $2))`,
 		tenant, filter.IdempotencyKey)
 	if errors.Is(err, ErrNotFound) {
 		return span{}, nil // no event has position 0

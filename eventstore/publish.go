@@ -122,9 +122,8 @@ func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, r
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
 	rows, _ := s.queries.Query(ctx, `
-		SELECT m.ordinal - 1, k.* FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS m (tenant, key, ordinal),
-		LATERAL (SELECT message_id, timestamp, fingerprint FROM hookline.idempotency_keys
-		         WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
+		SELECT m.ordinal - 1, k.message_id, k.timestamp, k.fingerprint
+		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS m (tenant, key, ordinal), hookline.find_key(m.tenant, m.key) k
 		ORDER BY m.ordinal DESC`, tenants, keys)
 	var (
 		index       int
@@ -152,7 +151,7 @@ func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, r
 	return conflict
 }
 
-// ErasePayload erases a message's data and its stored responses, and cancels its pending deliveries.
+// ErasePayload erases a message's data, keys and stored responses, and cancels its pending deliveries.
 func (s *Store) ErasePayload(ctx context.Context, tenant engine.Tenant, id engine.MessageID) error {
 	c := newChange(engine.EventMessageErased, &engine.Endpoint{Tenant: tenant})
 	c.Data.MessageID = nullID(id)

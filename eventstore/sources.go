@@ -104,8 +104,8 @@ func (s *Store) DeleteSource(ctx context.Context, tenant engine.Tenant, id engin
 // FirstUse returns the receipt of the message that first used an idempotency key.
 func (s *Store) FirstUse(ctx context.Context, tenant engine.Tenant, key string) (Receipt, error) {
 	receipt, err := oneByIndex(ctx, s, pgx.RowToStructByPos[Receipt],
-		`SELECT message_id, timestamp, true FROM hookline.idempotency_keys WHERE tenant = $1 AND key = $2
-		 AND position > hookline.tenant_floor($1)`, tenant, key)
+		`SELECT message_id, timestamp, true FROM hookline.find_key($1, $2)
+		 WHERE position > hookline.tenant_floor($1)`, tenant, key)
 	receipt.Timestamp = receipt.Timestamp.UTC()
 	return receipt, err
 }

@@ -12,8 +12,9 @@ import (
 const endpointsPerDeletion = 200
 
 // DeleteTenant makes everything of a tenant stop working and showing, and has
-// it removed. From then on the name is that of a new tenant. After an error a
-// part may be deleted, and calling it again deletes the rest.
+// it removed. The name takes no message until the admin gives it an endpoint, a
+// source or a token, and is then that of a new tenant. After an error a part may
+// be deleted, and calling it again deletes the rest.
 func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
 	var deletedThrough engine.Position
 	for {

@@ -81,6 +81,9 @@ func (a *api) problemFor(ctx context.Context, pattern string, err error) *proble
 	case errors.Is(err, eventstore.ErrExternalIDTaken):
 		p = newProblem(http.StatusConflict, apitypes.CodeExternalIDTaken,
 			"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")
+	case errors.Is(err, eventstore.ErrTenantDeleted):
+		p = newProblem(http.StatusGone, apitypes.CodeTenantDeleted,
+			"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")
 	case errors.Is(err, eventstore.ErrIdempotencyConflict):
 		p = keyConflict("idempotency_key")
 	case errors.Is(err, eventstore.ErrOverloaded):

@@ -18,7 +18,7 @@ func (a *api) routeTenants() {
 		method: http.MethodDelete, path: tenantPath,
 		id: "deleteTenant", tag: "Tenants", summary: "Delete a tenant with everything it has",
 		description: "Its endpoints, tokens, sources and messages stop working and showing at once, and are then removed for good. " +
-			"The name can be used again straight away.",
+			"The name takes no message until the admin makes an endpoint, a source or a token for it.",
 	}, a.deleteTenant)
 }
 

@@ -73,6 +73,7 @@ func (s *schema) migrate(ctx context.Context, config *pgx.ConnConfig) (err error
 // addFunctions creates those whose signature does not exist, and leaves the others as they are.
 func (s *schema) addFunctions(ctx context.Context, conn *pgx.Conn) error {
 	var block strings.Builder
+	block.WriteString("SET LOCAL check_function_bodies = off;\n") // one may call another that comes later
 	for _, function := range s.functions {
 		fmt.Fprintf(&block, "BEGIN EXECUTE $function$%s$function$; EXCEPTION WHEN duplicate_function THEN NULL; END;\n",
 			strings.Replace(function.text, "CREATE OR REPLACE", "CREATE", 1))

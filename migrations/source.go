@@ -14,7 +14,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-//go:embed *.sql contract functions
+//go:embed *.sql contract/*.sql functions/*.sql
 var files embed.FS
 
 // Version numbers a schema, and so the programs that were written for it.

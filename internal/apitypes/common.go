@@ -33,6 +33,7 @@ const (
 	CodeBodyTimeout         Code = "body_timeout"
 	CodeIdempotencyConflict Code = "idempotency_conflict"
 	CodeExternalIDTaken     Code = "external_id_taken"
+	CodeTenantDeleted       Code = "tenant_deleted"
 	CodeTooLarge            Code = "too_large"
 	CodeTooDeep             Code = "too_deep"
 	CodeInvalidField        Code = "invalid_field"

@@ -96,9 +96,11 @@ func TestADeletedTenantVanishesAtOnceAndIsRemovedAcrossAKill(t *testing.T) {
 }
 
 func TestDeletingAnUnknownTenantSucceeds(t *testing.T) {
-	tenant, _ := setUp(t)
+	tenant, receiver := setUp(t)
 	tenant.Delete("").Expect(http.StatusNoContent)
 	tenant.Delete("").Expect(http.StatusNoContent)
+	tenant.Post("/messages", J{"type": "order.paid", "data": 1}).Expect(http.StatusGone)
+	tenant.Endpoint(receiver)
 	require.Equal(t, []string{publishOne(tenant)}, storedIDs(tenant))
 }
 

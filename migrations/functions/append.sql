@@ -27,6 +27,7 @@ DECLARE
     settled       integer[];
     conflicts     integer[];
     stale_keys    tid[];
+    deleted       text[];
     n             integer;
     change        jsonb;
     reason        text;
@@ -123,6 +124,11 @@ BEGIN
     IF message_count = 0 THEN
         RETURN;
     END IF;
+    deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (m_tenant));
+    IF cardinality(deleted) > 0 THEN
+        SELECT refused || array_agg(step), reasons || array_agg('tenant_deleted'::text) INTO refused, reasons
+        FROM (SELECT DISTINCT step FROM unnest(m_step, m_tenant) AS m (step, tenant) WHERE tenant = ANY (deleted)) steps;
+    END IF;
     IF check_ids THEN
         known := ARRAY(
             SELECT m.index FROM unnest(m_id) WITH ORDINALITY AS m (id, index),
@@ -132,12 +138,12 @@ BEGIN
         -- A key from before its tenant's deletion counts for nothing, and makes way.
         SELECT known || array_agg(m.index::integer) FILTER (WHERE NOT k.stale),
                array_agg(DISTINCT m.step) FILTER (WHERE NOT k.stale AND k.fingerprint <> m.fingerprint),
-               array_agg(k.ctid) FILTER (WHERE k.stale)
+               array_agg(k.row_id) FILTER (WHERE k.stale)
         INTO known, conflicts, stale_keys
         FROM unnest(m_step, m_tenant, m_key, m_fingerprint) WITH ORDINALITY AS m (step, tenant, key, fingerprint, index),
-             LATERAL (SELECT ctid, fingerprint, position < hookline.tenant_floor(tenant) AS stale
-                      FROM hookline.idempotency_keys WHERE tenant = m.tenant AND key = m.key LIMIT 1) k
-        WHERE m.key <> '';
+             LATERAL (SELECT row_id, fingerprint, position < hookline.tenant_floor(m.tenant) AS stale
+                      FROM hookline.find_key(m.tenant, m.key) LIMIT 1) k
+        WHERE m.key <> '' AND m.step <> ALL (refused);
         IF stale_keys IS NOT NULL THEN
             DELETE FROM hookline.idempotency_keys WHERE ctid = ANY (stale_keys);
         END IF;

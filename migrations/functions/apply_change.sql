@@ -27,6 +27,12 @@ BEGIN
         IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
             RETURN 'outdated';
         END IF;
+        INSERT INTO hookline.deleted_tenants VALUES (c_tenant) ON CONFLICT DO NOTHING;
+    ELSIF c_kind = 'endpoint.created' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C") THEN
+        IF p_change ? 'by_token' THEN -- nodes honour a token for a moment after its tenant's deletion
+            RETURN 'tenant_deleted';
+        END IF;
+        DELETE FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C";
     END IF;
 
     IF c_data ? 'settings' THEN
@@ -52,8 +58,7 @@ BEGIN
     END IF;
 
     IF c_kind = 'message.erased' THEN
-        UPDATE hookline.payloads SET data = NULL WHERE message_id = (c_data ->> 'message_id')::uuid;
-        DELETE FROM hookline.responses WHERE message = (c_data ->> 'message')::bigint;
+        PERFORM hookline.erase_message(c_tenant, (c_data ->> 'message_id')::uuid, (c_data ->> 'message')::bigint);
     END IF;
     IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired', 'tenant.deleted') THEN
         INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
