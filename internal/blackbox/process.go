@@ -40,6 +40,8 @@ type Command struct {
 	Args  []string
 	Env   Env
 	Stdin string
+	// Program, unless it is empty, is run in place of this tree's binary.
+	Program string
 	// OpenFiles, unless it is zero, is the child's open-file limit.
 	OpenFiles int
 }
@@ -63,7 +65,10 @@ func (c Command) Run(tb testing.TB) *Process {
 // Start starts the command and returns at once.
 func (c Command) Start(tb testing.TB) *Process {
 	tb.Helper()
-	p := &Process{tb: tb, cmd: exec.Command(Binary(tb), c.Args...), exited: make(chan struct{})} //nolint:noctx // The cleanup ends it.
+	if c.Program == "" {
+		c.Program = Binary(tb)
+	}
+	p := &Process{tb: tb, cmd: exec.Command(c.Program, c.Args...), exited: make(chan struct{})} //nolint:noctx // The cleanup ends it.
 	if c.OpenFiles > 0 {
 		p.cmd.Path, p.cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -n "$0" && exec "$@"`, strconv.Itoa(c.OpenFiles)}, p.cmd.Args...)
 	}

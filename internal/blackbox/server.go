@@ -21,6 +21,8 @@ type Server struct {
 	Env Env
 	// OpenFiles, unless it is zero, is the open-file limit of the next start.
 	OpenFiles int
+	// Program, unless it is empty, is the binary of the next start.
+	Program string
 
 	url atomic.Pointer[string]
 }
@@ -51,7 +53,13 @@ func NewKey() string {
 // Start starts a server with [ServerEnv] and waits until it is ready.
 func Start(tb testing.TB, changes ...Env) *Server {
 	tb.Helper()
-	s := &Server{Env: ServerEnv(tb, changes...)}
+	return StartProgram(tb, "", changes...)
+}
+
+// StartProgram is [Start] with another binary, such as a release's.
+func StartProgram(tb testing.TB, program string, changes ...Env) *Server {
+	tb.Helper()
+	s := &Server{Env: ServerEnv(tb, changes...), Program: program}
 	s.start(tb)
 	return s
 }
@@ -72,7 +80,7 @@ func (s *Server) Peer(changes ...Env) *Server {
 
 func (s *Server) start(tb testing.TB) {
 	tb.Helper()
-	s.Process = Command{Args: []string{"serve"}, Env: s.Env, OpenFiles: s.OpenFiles}.Start(tb)
+	s.Process = Command{Args: []string{"serve"}, Env: s.Env, OpenFiles: s.OpenFiles, Program: s.Program}.Start(tb)
 	s.url.Store(&s.WaitOutput(`"msg":"listening".*?"url":"([^"]+)"`)[1])
 	Wait(tb, "the server to be ready", func() bool {
 		reply, err := s.Admin(tb).Try(http.MethodGet, "/readyz", nil)
