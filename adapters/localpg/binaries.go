@@ -59,6 +59,11 @@ func (b binaries) release() error {
 // findBinaries returns the major version that wrote the data, or for a new
 // cluster the newest installed. It downloads only what is not installed.
 func findBinaries(ctx context.Context, dataMajor int, runAs account, options Options) (binaries, error) {
+	if options.Binaries != "" {
+		named := binaries{dir: options.Binaries}
+		_, err := serverMajor(ctx, named.program("postgres"), runAs)
+		return named, err
+	}
 	installed := installedServers(ctx, runAs)
 	if err := ctx.Err(); err != nil {
 		return binaries{}, err

@@ -34,6 +34,8 @@ type Options struct {
 	Log *slog.Logger
 	// Settings are PostgreSQL parameters that replace this package's choices.
 	Settings map[string]string
+	// Binaries is the folder of postgres and initdb. If it is empty, they are looked for.
+	Binaries string
 
 	// downloads replaces the download site in tests.
 	downloads embeddedpostgres.BinaryProvider

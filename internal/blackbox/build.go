@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 )
 
@@ -35,34 +36,40 @@ var scratch = sync.OnceValues(func() (string, error) {
 // sweeper is kept because the garbage collector would close its pipe, and so set it off.
 var sweeper *watchdog //nolint:unused // See above.
 
+// build takes the binary from Go's build cache, which keeps what `go run` has linked and not what `go build` has.
 var build = sync.OnceValues(func() (string, error) {
 	dir, err := scratch()
 	if err != nil {
 		return "", err
 	}
-	if err = dependOnSources(); err != nil {
+	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	module := filepath.Dir(string(goMod))
+	if err = dependOnSources(module); err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, "hookline")
-	args := []string{"build", "-buildvcs=false", "-o", path}
-	if UnderRace() {
-		args = append(args, "-race")
+	// Of packages that start together, one links and the others find its work.
+	turn := flock.New(module, flock.SetFlag(os.O_RDONLY))
+	if err = turn.Lock(); err != nil {
+		return "", err
 	}
-	output, err := exec.CommandContext(context.Background(), "go", append(args, mainPackage)...).CombinedOutput()
+	defer turn.Close()
+
+	path := filepath.Join(dir, "hookline")
+	output, err := exec.CommandContext(context.Background(),
+		"go", "run", "-buildvcs=false", fmt.Sprint("-race=", UnderRace()), "-exec=cp", mainPackage, path).CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, output)
+		return "", fmt.Errorf("build hookline: %w\n%s", err, output)
 	}
 	return path, nil
 })
 
 // dependOnSources lists the module's folders. The test cache cannot see what the
 // binary is built from, but it does notice a change in a folder that a test has read.
-func dependOnSources() error {
-	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
-	if err != nil {
-		return fmt.Errorf("go env: %w", err)
-	}
-	return fs.WalkDir(os.DirFS(filepath.Dir(string(goMod))), ".", func(path string, entry fs.DirEntry, err error) error {
+func dependOnSources(module string) error {
+	return fs.WalkDir(os.DirFS(module), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
 			return fs.SkipDir
 		}

@@ -15,7 +15,7 @@
 // configure, stop or kill. The package imports none of the product's types, so a
 // change to the public contract breaks its tests.
 //
-// The binary is built once per test process, with the race detector if the tests
+// The binary is linked once for all packages, with the race detector if the tests
 // have it; a race or a crash in its output fails the test. Each child has a
 // watchdog that kills it when the test process ends, however that happens.
 //

@@ -1,7 +1,6 @@
 package blackbox
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -13,14 +12,8 @@ import (
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
-// parallelTests replaces the default of one test per core: these tests mostly wait.
-const parallelTests = "8"
-
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
-func Main(m *testing.M) {
-	_ = flag.Set("test.parallel", parallelTests) // The command line is parsed later, and wins.
-	pgtest.Main(suite{m})
-}
+func Main(m *testing.M) { pgtest.Main(suite{m}) }
 
 type suite struct{ m *testing.M }
 

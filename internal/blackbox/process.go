@@ -77,7 +77,9 @@ func (c Command) Start(tb testing.TB) *Process {
 	home, err := os.MkdirTemp(dir, "home-") //nolint:usetesting // The watchdog clears this folder even after a kill.
 	require.NoError(tb, err)
 	require.NoError(tb, os.Chmod(home, 0o755))
-	for name, value := range (Env{"PATH": os.Getenv("PATH"), "TMPDIR": os.Getenv("TMPDIR"), "HOME": home}).With(c.Env) {
+	// The race detector would sleep for a second at each exit.
+	base := Env{"PATH": os.Getenv("PATH"), "TMPDIR": os.Getenv("TMPDIR"), "HOME": home, "GORACE": "atexit_sleep_ms=0"}
+	for name, value := range base.With(c.Env) {
 		if value != "" {
 			p.cmd.Env = append(p.cmd.Env, name+"="+value)
 		}

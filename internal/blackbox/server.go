@@ -28,7 +28,7 @@ type Server struct {
 }
 
 // ServerEnv returns the variables of a server with fresh keys that may deliver to
-// loopback. It has a fresh database unless the changes mention HOOKLINE_DATABASE_URL.
+// loopback. It has a fresh, migrated database unless the changes mention HOOKLINE_DATABASE_URL.
 func ServerEnv(tb testing.TB, changes ...Env) Env {
 	tb.Helper()
 	env := Env{
@@ -38,7 +38,7 @@ func ServerEnv(tb testing.TB, changes ...Env) Env {
 		"HOOKLINE_ALLOW_NETWORKS": "127.0.0.0/8",
 	}.With(changes...)
 	if _, named := env["HOOKLINE_DATABASE_URL"]; !named {
-		env["HOOKLINE_DATABASE_URL"] = pgtest.NewDatabase(tb)
+		env["HOOKLINE_DATABASE_URL"] = pgtest.NewMigratedDatabase(tb)
 	}
 	return env
 }

@@ -1,8 +1,11 @@
 // Package pgtest gives tests real PostgreSQL, and ways to break it.
 //
-// [NewDatabase] is the cheap and usual choice: an empty database on a server
-// that the whole test process shares. [NewServer] is for tests that stop or
-// crash the server, and [NewProxy] for those that break the network to it.
+// [NewMigratedDatabase] and [NewDatabase] are the cheap and usual choices: a
+// database on a server that the whole test process shares. [NewServer] is for tests
+// that stop or crash the server, and [NewProxy] for those that break the network to it.
+//
+// The servers are of the newest PostgreSQL installed, or of the one whose bin
+// folder PGTEST_BIN names. [NewDatabaseOn] is for what only a certain version does.
 //
 // All servers live in one temporary folder. A watchdog process stops them and
 // removes it when the test process ends, even by a panic, a timeout or kill -9.

@@ -41,10 +41,9 @@ func NewPooler(tb testing.TB, databaseURL string, serverConnections int) string 
 	if err != nil {
 		program, err = exec.LookPath("/usr/sbin/pgbouncer")
 	}
-	if err != nil && os.Getenv("CI") == "" {
-		tb.Skip("PgBouncer is not installed")
+	if err != nil {
+		SkipOutsideCI(tb, "PgBouncer is not installed")
 	}
-	require.NoError(tb, err)
 	database, err := pgconn.ParseConfig(databaseURL)
 	require.NoError(tb, err)
 

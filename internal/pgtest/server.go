@@ -3,6 +3,7 @@ package pgtest
 import (
 	"os"
 	"os/exec"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -21,11 +22,28 @@ type Server struct {
 	front *Proxy
 }
 
+// blankCluster is a stopped server's folder. Copying it is several times cheaper than initdb.
+var blankCluster = sync.OnceValues(func() (string, error) {
+	dir, err := scratch.newServerDir()
+	if err != nil {
+		return "", err
+	}
+	server, err := usual.startIn(dir)
+	if err != nil {
+		return "", err
+	}
+	return dir, server.Stop()
+})
+
 // NewServer starts a server with an empty database. It is removed when the test ends.
+// Such servers all have one system identifier, which is not that of [NewDatabase]'s.
 func NewServer(tb testing.TB) *Server {
 	tb.Helper()
+	blank, err := blankCluster()
+	require.NoError(tb, err)
 	dir, err := scratch.newServerDir()
 	require.NoError(tb, err)
+	copyFolder(tb, blank, dir)
 	s := &Server{tb: tb, dir: dir}
 	tb.Cleanup(func() {
 		s.Crash()
@@ -45,7 +63,7 @@ func (s *Server) Start() {
 	s.tb.Helper()
 	require.Nil(s.tb, s.running, "the server is already running")
 	var err error
-	s.running, err = startIn(s.dir)
+	s.running, err = usual.startIn(s.dir)
 	require.NoError(s.tb, err)
 	if s.front != nil {
 		config, err := pgconn.ParseConfig(s.running.URL())
@@ -73,7 +91,7 @@ func (s *Server) LaggingReplica() (failOver func()) {
 	replica := s.dir + "-replica"
 	s.tb.Cleanup(func() { require.NoError(s.tb, os.RemoveAll(replica)) })
 	s.Stop()
-	require.NoError(s.tb, exec.CommandContext(s.tb.Context(), "cp", "-a", s.dir, replica).Run())
+	copyFolder(s.tb, s.dir, replica)
 	s.Start()
 	return func() {
 		s.Crash()
@@ -89,4 +107,11 @@ func (s *Server) end(how func(*localpg.Server) error) {
 		s.running = nil
 		require.NoError(s.tb, how(running))
 	}
+}
+
+// copyFolder keeps owners and modes, which PostgreSQL insists on.
+func copyFolder(tb testing.TB, from, to string) {
+	tb.Helper()
+	output, err := exec.CommandContext(tb.Context(), "cp", "-a", from+"/.", to).CombinedOutput()
+	require.NoError(tb, err, "%s", output)
 }
