@@ -31,7 +31,10 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	os.Exit(m.Run())
+	m.Run()
+	if blankData != "" {
+		_ = os.RemoveAll(filepath.Dir(blankData))
+	}
 }
 
 // own prints the URL, acknowledges Ctrl-C, and stops the server when its input ends.
@@ -91,7 +94,7 @@ func replacePID(t *testing.T, path string, pid int) {
 }
 
 func TestCtrlCLeavesTheServerUpForTheDrain(t *testing.T) {
-	owner, url := startOwner(t, tempDir(t))
+	owner, url := startOwner(t, existingDir(t))
 	require.NoError(t, syscall.Kill(-owner.Process.Pid, syscall.SIGINT))
 	require.True(t, owner.output.Scan())
 
@@ -101,7 +104,7 @@ func TestCtrlCLeavesTheServerUpForTheDrain(t *testing.T) {
 }
 
 func TestStartRightAfterTheOwnerWasKilled(t *testing.T) {
-	dir := tempDir(t)
+	dir := existingDir(t)
 	owner, url := startOwner(t, dir)
 	writeNote(t, url)
 	require.NoError(t, owner.Process.Kill())
@@ -114,7 +117,7 @@ func TestServerEndsWithItsKilledOwner(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux signals a child when its parent dies")
 	}
-	dir := tempDir(t)
+	dir := existingDir(t)
 	owner, _ := startOwner(t, dir)
 	require.True(t, postgresLockHeld(dir))
 	require.NoError(t, owner.Process.Kill())
@@ -123,7 +126,7 @@ func TestServerEndsWithItsKilledOwner(t *testing.T) {
 }
 
 func TestStartStopsAnOrphan(t *testing.T) {
-	options := unsynced(tempDir(t))
+	options := unsynced(existingDir(t))
 	orphan := start(t, options)
 	writeNote(t, orphan.URL())
 	// This is all that the owner's death does on macOS.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -34,6 +35,25 @@ func tempDir(t *testing.T) string {
 // unsynced saves the time that initdb spends on the disk.
 func unsynced(dir string) Options {
 	return Options{Dir: dir, Settings: map[string]string{"fsync": "off"}}
+}
+
+// blankData is a cluster in which nothing has happened. TestMain removes it.
+var blankData string
+
+// existingDir is tempDir for tests that are not about a cluster's creation: it holds a copy of one, which is cheaper than initdb.
+func existingDir(t *testing.T) string {
+	t.Helper()
+	if blankData == "" {
+		first := tempDir(t)
+		require.NoError(t, start(t, unsynced(first)).Stop())
+		kept, err := os.MkdirTemp(shortTempDir, "localpg-") //nolint:usetesting // It outlives this test.
+		require.NoError(t, err)
+		blankData = filepath.Join(kept, dataName)
+		require.NoError(t, os.Rename(filepath.Join(first, dataName), blankData))
+	}
+	dir := tempDir(t)
+	require.NoError(t, exec.CommandContext(t.Context(), "cp", "-a", blankData, dir).Run())
+	return dir
 }
 
 func start(t *testing.T, options Options) *Server {
@@ -110,7 +130,7 @@ func TestPathsThatCannotHoldASocketStillWork(t *testing.T) {
 }
 
 func TestSecondStartIsRefusedAndMayConnectInstead(t *testing.T) {
-	dir := filepath.Join(tempDir(t), "postgres")
+	dir := existingDir(t)
 	first := start(t, unsynced(dir))
 	writeNote(t, first.URL())
 
@@ -166,7 +186,7 @@ func TestUnusableDataIsExplainedAndLeftAlone(t *testing.T) {
 }
 
 func TestFailedStartQuotesTheLogAndFreesTheFolder(t *testing.T) {
-	options := unsynced(tempDir(t))
+	options := unsynced(existingDir(t))
 	options.Settings["no_such_setting"] = "1"
 	_, err := Start(t.Context(), options)
 	require.ErrorContains(t, err, `unrecognized configuration parameter "no_such_setting"`)
@@ -174,7 +194,7 @@ func TestFailedStartQuotesTheLogAndFreesTheFolder(t *testing.T) {
 }
 
 func TestKilledServerIsReportedAndItsReusedPidBlocksNothing(t *testing.T) {
-	options := unsynced(tempDir(t))
+	options := unsynced(existingDir(t))
 	server := start(t, options)
 	writeNote(t, server.URL())
 	require.NoError(t, syscall.Kill(server.postmaster.pid(), syscall.SIGKILL))
@@ -196,7 +216,7 @@ func TestRootTakesUpACopiedBackup(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root runs the server as another account")
 	}
-	options := unsynced(tempDir(t))
+	options := unsynced(existingDir(t))
 	server := start(t, options)
 	writeNote(t, server.URL())
 	require.NoError(t, server.Stop())
