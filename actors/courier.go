@@ -13,6 +13,7 @@ type destination struct {
 	id     engine.EndpointID
 	tenant engine.Tenant
 	target *engine.Target
+	filter string
 }
 
 // courier is the one send path: first attempts, retries, replays, probes and test pings.
@@ -55,7 +56,7 @@ func (n *Node) logOutcome(e *engine.Endpoint, outcome *engine.Outcome) {
 		level, text = slog.LevelWarn, "breaker opened"
 	case outcome.Breaker == engine.BreakerCloses:
 		level, text = slog.LevelInfo, "breaker closed"
-	case outcome.Result == engine.Failed:
+	case outcome.Result == engine.Failed && !outcome.Quiet:
 		level, text = slog.LevelInfo, "delivery failed"
 	}
 	if ctx := context.Background(); n.log.Enabled(ctx, level) {

@@ -86,13 +86,14 @@ func (d *decision) deliver(ctx context.Context, events []eventstore.Event) (filt
 	started := time.Now()
 	input := engine.NewFilterInput(e.Type, data)
 	for _, s := range filtered {
-		switch passes, err := d.directory.passes(s, input); {
-		case err != nil:
+		passes, err := d.directory.passes(s, input)
+		if err != nil {
 			if d.verdict.FilterErrors == nil {
 				d.verdict.FilterErrors = map[engine.EndpointID]int{}
 			}
 			d.verdict.FilterErrors[s.ID]++
-		case passes:
+		}
+		if delivery.Undecided = engine.Undecided(err); passes || delivery.Undecided {
 			d.verdict.Deliver(s.ID, delivery)
 		}
 	}

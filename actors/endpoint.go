@@ -195,7 +195,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	} else if !a.machine.Update(e) {
 		return
 	}
-	a.destination.Store(&destination{id: e.ID, tenant: e.Tenant, target: target})
+	a.destination.Store(&destination{id: e.ID, tenant: e.Tenant, target: target, filter: e.Filter})
 }
 
 func (a *endpointActor) pauseAfter(err error, now time.Time) {
@@ -305,6 +305,11 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *eng
 			return attemptDropped{d.Place, err}
 		}
 		message = parcel.shared(message)
+	}
+	if d.Undecided {
+		if report := a.screen(to, d, message); report != nil {
+			return report
+		}
 	}
 	if !a.tenure.maySend() {
 		return attemptDropped{d.Place, errLeaseLapsed}

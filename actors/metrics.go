@@ -65,7 +65,12 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 
 func (m *metrics) attempted(outcome *engine.Outcome) {
 	ctx := context.Background()
-	m.attempts.Add(ctx, 1, m.outcomes[outcome.Result]...)
+	if outcome.Result != engine.Cancelled {
+		m.attempts.Add(ctx, 1, m.outcomes[outcome.Result]...)
+	}
+	if outcome.Unsent != "" {
+		return
+	}
 	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
 	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
 		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))

@@ -66,6 +66,8 @@ type Node struct {
 	keeper  *keeper
 	// mesh is nil outside a cluster.
 	mesh *mesh.Mesh
+	// filtering is held while an undecided delivery is screened.
+	filtering chan struct{}
 	// wakeKeeper brings the next heartbeat forward.
 	wakeKeeper chan struct{}
 
@@ -86,7 +88,7 @@ func Start(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1),
+		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1), filtering: make(chan struct{}, 1),
 		workers: newWorkers(), slots: newSlots(options.MaxInFlight), cargo: newCargo(), tracing: newTracing(options.TracerProvider), metrics: metrics,
 		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 			return slog.New(libraryLog{options.Log.Handler()})

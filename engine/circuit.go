@@ -19,6 +19,8 @@ type Circuit struct {
 	// FailingSince is the first failure since the last success.
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	LastSuccess  time.Time `json:"last_success,omitzero"`
+	// UnsentNewsUntil is the time up to which the news of failures without a request has used up its rate.
+	UnsentNewsUntil time.Time `json:"unsent_news_until,omitzero"`
 }
 
 // BreakerState is the state of an endpoint's circuit breaker.

@@ -27,6 +27,8 @@ type Delivery struct {
 	// Previous is the pending delivery just ahead in the same lane, or zero.
 	// It is known only under key ordering.
 	Previous Place
+	// Undecided says that the filter failed on the message. It has to pass Screen before its first request.
+	Undecided bool
 }
 
 // WaitReason says why a pending delivery has not ended.

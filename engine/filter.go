@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 )
 
@@ -34,7 +36,10 @@ var filterEnvironment = sync.OnceValues(func() (*cel.Env, error) {
 })
 
 // Filter is a compiled CEL condition over message.type and message.data. It is safe for concurrent use.
-type Filter struct{ program cel.Program }
+type Filter struct {
+	program cel.Program
+	source  *ast.SourceInfo
+}
 
 // CompileFilter compiles a condition. A fault in it is a *FieldError.
 func CompileFilter(source string) (*Filter, error) {
@@ -58,22 +63,31 @@ func CompileFilter(source string) (*Filter, error) {
 		return nil, refuse("filter", "it gives %s, not true or false: write a condition such as message.data.amount > 100", result)
 	}
 	program, err := environment.Program(checked,
-		cel.CostTracking(dataCost{}), cel.CostLimit(maxFilterCost), cel.EvalOptions(cel.OptOptimize))
+		cel.CostTracking(dataCost{}), cel.CostLimit(maxFilterCost), cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(markUndecidedCalls))
 	if err != nil {
 		return nil, refuse("filter", "correct this: %.200s", err)
 	}
-	return &Filter{program: program}, nil
+	return &Filter{program: program, source: checked.NativeRep().SourceInfo()}, nil
 }
 
-// Matches evaluates the condition. With an error, which may quote the message's data, it reports no match.
+// Matches evaluates the condition. With an error, which quotes none of the message, it reports no match: see Undecided.
 func (f *Filter) Matches(input *FilterInput) (bool, error) {
 	result, _, err := f.program.Eval(filterVariables{input})
 	if err != nil {
-		return false, fmt.Errorf("evaluate filter: %w", err)
+		var id int64
+		if failure, placed := errors.AsType[*types.Err](err); placed {
+			id = failure.NodeID()
+		}
+		return false, filterFailure(f.source, id, filterReason(err))
 	}
-	verdict, isBool := result.(types.Bool)
-	if !isBool {
-		return false, fmt.Errorf("the filter gave %s, not true or false", result.Type().TypeName())
+	switch result := result.(type) {
+	case types.Bool:
+		return bool(result), nil
+	case *types.Unknown:
+		id := result.IDs()[0]
+		reasons, _ := result.GetAttributeTrails(id)
+		return false, filterFailure(f.source, id, reasons[0].Variable())
+	default:
+		return false, filterFailure(f.source, 0, "it gave "+result.Type().TypeName()+", not true or false")
 	}
-	return bool(verdict), nil
 }

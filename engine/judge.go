@@ -19,6 +19,8 @@ type Attempt struct {
 	StartedAt time.Time
 	Duration  time.Duration
 	Answer    Answer
+	// Unsent, if set, is how the delivery ends without a request. Answer.Error says why.
+	Unsent DeliveryStatus
 }
 
 // Number counts a delivery's attempts from 1.
@@ -36,6 +38,8 @@ type Outcome struct {
 	Breaker BreakerMove
 	// Disable is why the endpoint is disabled now, or empty.
 	Disable DisabledReason
+	// Quiet says that a failure is one of too many to announce.
+	Quiet bool
 	// RunAhead is how many of the endpoint's earlier outcomes are not committed yet.
 	RunAhead int
 }
@@ -68,7 +72,10 @@ func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 	out := Outcome{Attempt: attempt}
 	wasOpen := e.Circuit.Cooldown != 0
 
-	if attempt.Answer.Succeeded() {
+	switch {
+	case attempt.Unsent != "":
+		judgeUnsent(&e.Circuit, &out, now)
+	case attempt.Answer.Succeeded():
 		out.Result = Succeeded
 		wasHealthy := e.Circuit.FailingSince.IsZero()
 		e.Circuit.close()
@@ -76,7 +83,7 @@ func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 		if wasHealthy {
 			return out
 		}
-	} else {
+	default:
 		judgeFailure(e, &out, j, now)
 	}
 

@@ -35,6 +35,8 @@ type Machine struct {
 	reordering bool
 	// nextStart is the earliest start that the rate limit, or the rest after a timeout, allows.
 	nextStart time.Time
+	// lastStarted is the delivery that last moved nextStart.
+	lastStarted Place
 }
 
 // NewMachine returns the machine of an endpoint, knowing nothing of its backlog yet.
@@ -60,6 +62,9 @@ func (m *Machine) Update(stored *Endpoint) bool {
 	}
 	if stored.RateLimit != before.RateLimit {
 		m.nextStart = time.Time{}
+	}
+	if before.Status == Disabled && stored.Status != Disabled {
+		m.Rewind() // a catch-up may put deliveries ahead of those in the window
 	}
 	if stored.Ordering != before.Ordering {
 		m.reordering = true
@@ -110,7 +115,7 @@ func (m *Machine) Start(now time.Time) Delivery {
 		if now.Sub(from) > rateSlack {
 			from = now
 		}
-		m.nextStart = from.Add(time.Duration(float64(time.Second) / rate))
+		m.nextStart, m.lastStarted = from.Add(time.Duration(float64(time.Second)/rate)), e.Place
 	}
 	return e.Delivery
 }
@@ -146,6 +151,9 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	outcome.RunAhead = m.uncommitted
 	m.uncommitted++
 	m.restAfterTimeout(&attempt, jitter)
+	if attempt.Unsent != "" && m.lastStarted == e.Place {
+		m.nextStart = attempt.StartedAt // the rate limit is for requests
+	}
 	switch outcome.Result {
 	case Succeeded:
 		e.state = succeeded

@@ -34,6 +34,8 @@ const (
 	ReplaySkip
 	// ReplayHasten: it was named and is pending, so that delivery becomes due now.
 	ReplayHasten
+	// ReplayQueueUndecided: the filter failed on it.
+	ReplayQueueUndecided
 )
 
 // ReplayRule decides about each message in a replay's range.
@@ -56,7 +58,7 @@ func NewReplayRule(selection Selection, wanted, subscribed []TypePattern, filter
 	return rule, err
 }
 
-// Decide returns what to do about a message, provided that it Passes.
+// Decide returns what to do about a message, provided that the filter agrees.
 func (r *ReplayRule) Decide(messageType MessageType, h History) ReplayAction {
 	matches := func(p TypePattern) bool { return p.Matches(messageType) }
 	switch {
@@ -73,13 +75,19 @@ func (r *ReplayRule) Decide(messageType MessageType, h History) ReplayAction {
 	}
 }
 
-// NeedsData reports whether Passes has to be asked about the message.
+// NeedsData reports whether Filtered has to be asked about the message.
 func (r *ReplayRule) NeedsData(h History) bool {
 	return r.filter != nil && !h.Erased && (!r.named || !h.Pending)
 }
 
-// Passes reports whether the endpoint's filter lets the message through.
-func (r *ReplayRule) Passes(messageType MessageType, data []byte) bool {
-	matched, err := r.filter.Matches(NewFilterInput(messageType, data))
-	return matched && err == nil
+// Filtered returns what the endpoint's filter leaves of an action.
+func (r *ReplayRule) Filtered(action ReplayAction, input *FilterInput) ReplayAction {
+	switch passes, err := r.filter.Matches(input); {
+	case !passes && !Undecided(err):
+		return ReplayIgnore
+	case !passes && action == ReplayQueue:
+		return ReplayQueueUndecided
+	default:
+		return action
+	}
 }

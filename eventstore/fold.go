@@ -31,12 +31,18 @@ type projection struct {
 	owner string
 }
 
-// foldedDeliveries leaves out those whose message has been removed.
+// foldedDeliveries leaves out those whose message has been removed. One that is
+// hastened after it has failed is reopened: pending again, with no due time.
 const foldedDeliveries = `
 	SELECT d.endpoint_id, d.cause, d.message, m.id AS message_id, m.lane, coalesce(d.queued_at, m.occurred_at) AS queued_at,
-	       coalesce(d.due_at, '-infinity') AS due_at, coalesce(d.attempts, '{}') AS attempts,
+	       CASE WHEN d.reopened THEN '-infinity' ELSE coalesce(d.due_at, '-infinity') END AS due_at,
+	       coalesce(d.attempts, '{}') AS attempts, d.undecided,
 	       CASE WHEN d.cancelled THEN 'cancelled' ELSE coalesce(d.result, 'pending') END AS status
-	FROM (SELECT message, endpoint_id, cause, bool_or(fact = 'cancelled') AS cancelled, max(result) AS result,
+	FROM (SELECT message, endpoint_id, cause, bool_or(fact = 'cancelled') AS cancelled,
+	             (array_agg(result ORDER BY attempts DESC, fact DESC) FILTER (WHERE fact IN ('attempted', 'hastened')))[1] AS result,
+	             max(attempts) FILTER (WHERE result = 'failed') = max(attempts) FILTER (WHERE fact = 'hastened') AND
+	             max(attempts) FILTER (WHERE result = 'failed') = max(attempts) AS reopened,
+	             bool_or(fact = 'undecided') AND bool_or(result = 'failed') IS NOT TRUE AS undecided,
 	             max(moment) FILTER (WHERE fact = 'created') AS queued_at,
 	             array_agg(position ORDER BY position) FILTER (WHERE fact = 'attempted') AS attempts,
 	             (array_agg(moment ORDER BY attempts DESC, fact DESC, moment DESC) FILTER (WHERE fact IN ('attempted', 'hastened')))[1] AS due_at
@@ -57,7 +63,7 @@ var projections = []projection{
 		folded: `SELECT * FROM hookline.folded_tasks`,
 	},
 	{
-		table: "backlog", owner: "endpoint_id", key: "message, endpoint_id, cause", values: "message_id, lane, queued_at, due_at, attempts",
+		table: "backlog", owner: "endpoint_id", key: "message, endpoint_id, cause", values: "message_id, lane, queued_at, due_at, attempts, undecided",
 		folded: `SELECT * FROM (` + foldedDeliveries + `) d WHERE status = 'pending'`, byMessage: true,
 	},
 	{

@@ -32,7 +32,7 @@ func (s *Store) Record(lease Lease, e *engine.Endpoint, outcome *engine.Outcome,
 		// The text may quote the receiver, and Postgres refuses what is not text.
 		a.Answer.Error = strings.ToValidUTF8(strings.ReplaceAll(a.Answer.Error, "\x00", ""), "\uFFFD")
 	}
-	if outcome.Result == engine.Failed {
+	if outcome.Result == engine.Failed && !outcome.Quiet {
 		if news := identified(engine.FailureNews(e, outcome, time.Now())); news != nil {
 			r.messages = append(r.messages, news)
 		}

@@ -25,7 +25,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			true, true)`
 	}
 	window := func(ordering, lanes string) string {
-		return `hookline.load_window(` + endpoint + `, '` + ordering + `', now(), 30000, 30000, 4, ` + lanes + `, '2000-01-01', 0, 0, 4, ` + lanes + `, 2, false)`
+		return `hookline.load_window(` + endpoint + `, '` + ordering + `', now(), 30000, 30000, 4, ` + lanes + `, '2000-01-01', 0, 0, 4, ` + lanes + `, 2, 0)`
 	}
 	calls := map[string]string{
 		"success": attempt("59999", "succeeded"), "retry": attempt("59998", "pending"), "failure": attempt("59997", "failed"),
@@ -39,7 +39,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 		"follow":  `hookline.follow(59995, 59995)`,
 		"circuit": `hookline.circuit_of(jsonb_populate_record(NULL::hookline.endpoints, jsonb_build_object('id', ` + endpoint + `)))`,
 		"verdict": `hookline.create_deliveries((SELECT max(number) + 1 FROM hookline.verdicts), 1, '{}', '{}', '{}', '{}', '{}', '{}', '{}',
-			NULL, NULL, NULL, NULL, NULL, NULL, '{}')`,
+			NULL, NULL, NULL, NULL, NULL, NULL, '{}', NULL)`,
 	}
 
 	s := openStore(t, pgtest.NewDatabase(t))

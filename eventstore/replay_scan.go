@@ -54,8 +54,10 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*Event, e
 			if err != nil {
 				return false, err
 			}
-			if !scan.rule.Passes(e.Type, data) {
-				action = engine.ReplayIgnore
+			if data == nil { // erased meanwhile
+				action = engine.ReplaySkip
+			} else {
+				action = scan.rule.Filtered(action, engine.NewFilterInput(e.Type, data))
 			}
 		}
 		if action != engine.ReplayIgnore {
@@ -136,9 +138,10 @@ func (r *Routing) stepReplay(ctx context.Context, task engine.Position) error {
 		scan.after, scan.before, scan.requested = max(plan.After, progress), plan.end(task), task
 		done, err = scan.next(ctx, replayStepSize, func(e *Event, action engine.ReplayAction) {
 			switch action {
-			case engine.ReplayQueue:
+			case engine.ReplayQueue, engine.ReplayQueueUndecided:
 				verdict.Deliver(endpoint, engine.Delivery{
 					Place: engine.Place{Cause: task, Message: e.Position}, MessageID: e.MessageID, Lane: e.Lane, QueuedAt: requestedAt,
+					Undecided: action == engine.ReplayQueueUndecided,
 				})
 			case engine.ReplayHasten:
 				step.hasten = append(step.hasten, int64(e.Position))

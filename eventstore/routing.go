@@ -68,6 +68,7 @@ type Verdict struct {
 	endpoints, messageIDs   [][16]byte
 	causes, messages, lanes []int64
 	queuedAt                []time.Time
+	undecided               []bool
 }
 
 // Deliver adds a delivery to the verdict.
@@ -79,6 +80,7 @@ func (v *Verdict) Deliver(endpoint engine.EndpointID, d engine.Delivery) {
 	v.endpoints, v.messageIDs = append(v.endpoints, endpoint), append(v.messageIDs, d.MessageID)
 	v.causes, v.messages = append(v.causes, int64(d.Place.Cause)), append(v.messages, int64(d.Place.Message))
 	v.lanes, v.queuedAt = append(v.lanes, int64(d.Lane)), append(v.queuedAt, d.QueuedAt)
+	v.undecided = append(v.undecided, d.Undecided)
 }
 
 // Wake has the endpoint's actor ask the store for its deliveries instead of being offered them.
@@ -144,9 +146,9 @@ func (r *Routing) create(ctx context.Context, v *Verdict, step replayStep, throu
 		delete(v.offered, id)
 	}
 	_, err := r.store.spine.Exec(ctx,
-		`SELECT hookline.create_deliveries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+		`SELECT hookline.create_deliveries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
 		hints.Verdict, int64(through), notNull(v.endpoints), notNull(v.causes), notNull(v.messages), v.messageIDs, v.lanes, v.queuedAt,
-		woken, v.FanOut, filterErrors, step.task, step.progress, step.skipped, step.done, notNull(step.hasten))
+		woken, v.FanOut, filterErrors, step.task, step.progress, step.skipped, step.done, notNull(step.hasten), v.undecided)
 	hints.Offered, hints.Woken = v.offered, v.woken
 	return classify(err)
 }

@@ -16,6 +16,8 @@ const (
 	readAheadBytes = 128 << 10
 	// scanTimeout allows for the few reads that pass over much of a large backlog.
 	scanTimeout = 30 * time.Second
+	// newestForProbe is how many of the last deliveries are read, to find one that is due.
+	newestForProbe = 256
 )
 
 // takeTurn has actors queue before their timeout starts. In the pool's own queue, a
@@ -53,26 +55,31 @@ func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engi
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	newest := 0
+	if load.Newest {
+		newest = newestForProbe
+	}
 	rows, _ := s.actors.Query(ctx, `SELECT * FROM hookline.load_window($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 		[16]byte(id), string(load.Ordering), load.Now,
 		int64(load.After.Cause), int64(load.After.Message), load.Limit, load.SkipLanes,
 		load.DueAfter, int64(load.DueAfterPlace.Cause), int64(load.DueAfterPlace.Message), load.DueLimit,
-		load.Lanes, load.LaneLimit, load.Newest)
+		load.Lanes, load.LaneLimit, newest)
 	var (
 		page                                                               engine.Page
 		part                                                               string
 		cause, message, lane, previousCause, previousMessage, verdict, try zeronull.Int8
 		messageID                                                          pgtype.UUID
 		queuedAt, dueAt                                                    pgtype.Timestamptz
-		barred                                                             pgtype.Bool
+		barred, undecided                                                  pgtype.Bool
 	)
 	_, err := pgx.ForEachRow(rows, []any{
-		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred,
+		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
 	}, func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},
 			MessageID: messageID.Bytes, Lane: engine.Lane(lane), Attempts: int(try), QueuedAt: queuedAt.Time, DueAt: dueAt.Time,
-			Previous: engine.Place{Cause: engine.Position(previousCause), Message: engine.Position(previousMessage)},
+			Previous:  engine.Place{Cause: engine.Position(previousCause), Message: engine.Position(previousMessage)},
+			Undecided: undecided.Bool,
 		}
 		switch part {
 		case "queue":

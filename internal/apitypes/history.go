@@ -24,7 +24,7 @@ type EventData struct {
 	MessageID     engine.MessageID      `json:"message_id,omitzero" doc:"attempt.finished"`
 	MessageType   engine.MessageType    `json:"message_type,omitzero" doc:"attempt.finished, while the message is retained."`
 	Attempt       *Attempt              `json:"attempt,omitzero" doc:"attempt.finished"`
-	Result        engine.DeliveryStatus `json:"result,omitzero" enum:"pending,succeeded,failed" doc:"attempt.finished: what the answer meant for the delivery."`
+	Result        engine.DeliveryStatus `json:"result,omitzero" enum:"pending,succeeded,failed,cancelled" doc:"attempt.finished: what the answer meant for the delivery."`
 	NextAttemptAt time.Time             `json:"next_attempt_at,omitzero" doc:"attempt.finished, if the result is pending."`
 
 	Failures  int       `json:"failures,omitzero" doc:"breaker.opened: failures in a row."`

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION hookline.create_deliveries(
     p_number bigint, p_through bigint,
     p_endpoints uuid[], p_causes bigint[], p_messages bigint[], p_message_ids uuid[], p_lanes bigint[], p_queued_at timestamptz[],
     p_woken uuid[], p_fan_out jsonb, p_filter_errors jsonb,
-    p_task bigint, p_progress bigint, p_skipped integer, p_done boolean, p_hasten bigint[]) RETURNS void
+    p_task bigint, p_progress bigint, p_skipped integer, p_done boolean, p_hasten bigint[], p_undecided boolean[]) RETURNS void
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET lock_timeout = '5s' AS $$
@@ -38,11 +38,13 @@ BEGIN
         SELECT jsonb_agg(made_due) INTO v_hastened FROM made_due;
     END IF;
     INSERT INTO hookline.verdicts (number, through, endpoint_ids, causes, messages, task, progress, skipped, done, hastened, woken, fan_out,
-                                   named, queued_at)
+                                   named, queued_at, undecided)
     VALUES (p_number, p_through, p_endpoints, p_causes, p_messages, p_task, p_progress, p_skipped, p_done, v_hastened, p_woken, p_fan_out,
-            cardinality(p_hasten), CASE WHEN p_task IS NOT NULL THEN p_queued_at[1] END);
-    INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at)
-    SELECT unnest(p_endpoints), unnest(p_causes), unnest(p_messages), unnest(p_message_ids), unnest(p_lanes), unnest(p_queued_at);
+            cardinality(p_hasten), CASE WHEN p_task IS NOT NULL THEN p_queued_at[1] END,
+            CASE WHEN true = ANY (p_undecided) THEN p_undecided END);
+    INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at, undecided)
+    SELECT unnest(p_endpoints), unnest(p_causes), unnest(p_messages), unnest(p_message_ids), unnest(p_lanes), unnest(p_queued_at),
+           unnest(p_undecided);
     IF p_filter_errors IS NOT NULL THEN
         INSERT INTO hookline.filter_errors AS f SELECT key::uuid, value::bigint FROM jsonb_each_text(p_filter_errors)
         ON CONFLICT (endpoint_id) DO UPDATE SET count = f.count + excluded.count;

@@ -3,10 +3,10 @@ CREATE OR REPLACE FUNCTION hookline.load_window(
     p_endpoint uuid, p_ordering text, p_now timestamptz,
     p_cause bigint, p_message bigint, p_limit integer, p_skip_lanes bigint[],
     p_due_at timestamptz, p_due_cause bigint, p_due_message bigint, p_due_limit integer,
-    p_lanes bigint[], p_lane_limit integer, p_newest boolean)
+    p_lanes bigint[], p_lane_limit integer, p_newest_limit integer)
 RETURNS TABLE (part text, cause bigint, message bigint, message_id uuid, lane bigint, attempts integer,
                queued_at timestamptz, due_at timestamptz, previous_cause bigint, previous_message bigint,
-               verdict bigint, barred boolean)
+               verdict bigint, barred boolean, undecided boolean)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET enable_incremental_sort = off SET jit = off AS $$
@@ -29,7 +29,8 @@ BEGIN
     END IF;
     RETURN QUERY
         SELECT d.part, d.cause, d.message, d.message_id, d.lane, cardinality(d.attempts), d.queued_at,
-               nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean
+               nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean,
+               d.undecided AND d.attempts = '{}'
         FROM (
             (SELECT 'queue' AS part, * FROM hookline.backlog
              WHERE p_ordering = 'strict' AND endpoint_id = p_endpoint AND (cause, message) > (p_cause, p_message)
@@ -50,8 +51,8 @@ BEGIN
                            ORDER BY lane, cause, message LIMIT p_lane_limit) b)
             UNION ALL
             (SELECT 'newest', * FROM hookline.backlog
-             WHERE p_newest AND endpoint_id = p_endpoint AND cause <= last_cause
-             ORDER BY cause DESC, message DESC LIMIT 256)
+             WHERE endpoint_id = p_endpoint AND cause <= last_cause
+             ORDER BY cause DESC, message DESC LIMIT p_newest_limit)
         ) d
         LEFT JOIN LATERAL (
             SELECT cause, message FROM hookline.backlog

@@ -1,0 +1,45 @@
+package engine
+
+import "time"
+
+// An endpoint's deliveries can fail without a request as fast as they are
+// published, with no breaker to slow them. So their news has a rate.
+const (
+	unsentNewsBurst = 10
+	unsentNewsEvery = time.Minute
+)
+
+// Screen applies an endpoint's filter, if it has one, to an undecided delivery.
+// It returns the attempt that ends the delivery without a request, or nil if it may be sent.
+func Screen(source string, d Delivery, m *Message, now time.Time) *Attempt {
+	if source == "" {
+		return nil
+	}
+	passes := false
+	filter, err := CompileFilter(source)
+	if err == nil {
+		passes, err = filter.Matches(NewFilterInput(m.Type, m.Data))
+	}
+	attempt := &Attempt{Delivery: d, Type: m.Type, StartedAt: now}
+	switch {
+	case passes:
+		return nil
+	case Undecided(err):
+		attempt.Unsent, attempt.Answer.Error = Failed, "not sent: "+err.Error()
+	default:
+		attempt.Unsent, attempt.Answer.Error = Cancelled, "not sent: the filter, as it is now, excludes this message"
+	}
+	return attempt
+}
+
+// judgeUnsent holds nothing against the receiver, which was not asked.
+func judgeUnsent(c *Circuit, out *Outcome, now time.Time) {
+	out.Result = out.Unsent
+	if out.Result != Failed {
+		return
+	}
+	paidUntil := later(c.UnsentNewsUntil, now).Add(unsentNewsEvery)
+	if out.Quiet = paidUntil.Sub(now) > unsentNewsBurst*unsentNewsEvery; !out.Quiet {
+		c.UnsentNewsUntil = paidUntil
+	}
+}

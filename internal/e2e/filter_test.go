@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/blackbox"
+)
+
+func TestAFilterErrorIsAFailedDeliveryThatCanBeRetried(t *testing.T) {
+	tenant, receiver := setUp(t)
+	order := func(id string) string {
+		return `{"id":` + id + `,"items":[` + strings.Repeat(`{"sku":"a"},`, 20_000) + `{"sku":"b"}]}`
+	}
+	endpoint := tenant.Endpoint(receiver, J{"ordering": "strict", "filter": `message.data.items.exists(i, i.sku == "b")`})
+	wanted, unwanted := tenant.Publish("order.paid", order("1")), tenant.Publish("order.paid", order("2"))
+	tenant.Publish("order.paid", `{"id":3}`)
+	small := tenant.Publish("order.paid", `{"id":1,"items":[{"sku":"b"}]}`)
+
+	deliveries := endpoint.WaitDeliveries("failed", "failed", "succeeded")
+	require.Equal(t, []string{wanted, unwanted, small}, messageIDs(deliveries))
+	require.Len(t, deliveries[0].Attempts, 1)
+	require.Equal(t, "not sent: the filter failed: it passed its cost limit of 100000 operations", deliveries[0].Attempts[0].Error)
+	for _, selection := range []string{"failed", "missed"} {
+		require.Equal(t, 2, endpoint.Post("/replays", J{"select": selection, "dry_run": true}).Expect(http.StatusOK).Int("matched"))
+	}
+
+	replay(t, endpoint, J{"message_ids": []string{wanted}})
+	again := endpoint.WaitDeliveries("failed", "failed", "succeeded", "failed")[3]
+	require.Equal(t, deliveries[0].Attempts[0].Error, again.Attempts[0].Error)
+	health := endpoint.Read()
+	require.Empty(t, health.Str("health.failing_since"), "the receiver is not at fault")
+	require.NotEmpty(t, health.Str("health.last_success_at"))
+
+	endpoint.Update(J{"filter": "message.data.id == 1"})
+	replay(t, endpoint, J{"select": "failed"})
+	endpoint.WaitDeliveries("failed", "failed", "succeeded", "failed", "succeeded")
+	require.Equal(t, []string{small, wanted}, receiver.IDs())
+}
+
+func TestFilterErrorsOutliveARebuildAndAreAnnouncedWithoutAFlood(t *testing.T) {
+	const count = 30
+	server, tenant, receiver := setUpAlone(t)
+	const faulty = `timestamp(message.data.at) > timestamp(0)`
+	mended, unmended := tenant.Endpoint(receiver, paused, J{"filter": faulty}), tenant.Endpoint(receiver, paused, J{"filter": faulty})
+	ids := tenant.PublishAll(slices.Repeat([]blackbox.Message{{Type: "order.paid", Data: `{"at":"PRIVATE"}`}}, count-1)...)
+	ids = append(ids, tenant.Publish("order.sent", `{"at":"PRIVATE"}`))
+	mended.WaitDeliveries(times(count, "paused")...)
+	server.Stop()
+	requireRebuiltEqual(t, server, tablesOf(t, server).projections())
+	server.Restart()
+
+	// The filter that is there when their turn comes decides.
+	mended.Update(J{"filter": `message.type == "order.sent"`, "status": "active"})
+	unmended.Update(active)
+	mended.WaitDeliveries(append(times(count-1, "cancelled"), "succeeded")...)
+	unmended.WaitDeliveries(times(count, "failed")...)
+	require.Equal(t, ids[count-1:], receiver.IDs())
+
+	system := server.TenantNamed(t, "_system")
+	news := system.List("/messages?type=delivery.failed")
+	require.Len(t, news, 10)
+	first := system.Get("/messages/" + news[0].Get("id").String())
+	require.Equal(t, []string{unmended.ID, ids[0]}, []string{first.Str("data.endpoint_id"), first.Str("data.message_id")})
+	require.Equal(t, "not sent: the filter failed at line 1, column 10: a text is not an RFC 3339 time", first.Str("data.error"))
+	require.NotContains(t, server.Stdout()+server.Stderr(), "PRIVATE")
+	requireVerified(t, server)
+}
