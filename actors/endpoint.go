@@ -191,7 +191,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 		return
 	}
 	if a.machine == nil {
-		a.machine = engine.NewMachine(e, a.node.options.DisableAfter)
+		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, a.tenure.began)
 	} else if !a.machine.Update(e) {
 		return
 	}

@@ -38,7 +38,7 @@ type Options struct {
 	DeliveryOff bool
 	// MaxInFlight bounds the requests of all endpoints together.
 	MaxInFlight int
-	// DisableAfter is how long an endpoint may do nothing but fail; zero is forever.
+	// DisableAfter is how long a receiver may be tried in vain; zero is forever.
 	DisableAfter time.Duration
 	// Cluster is nil outside a cluster.
 	Cluster *Cluster

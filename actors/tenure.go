@@ -13,6 +13,7 @@ import (
 // told to and nothing that it began is outstanding; only then is the lease given up.
 type tenure struct {
 	lease eventstore.Lease
+	began time.Time
 	// ctx is that of all its requests.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -28,7 +29,9 @@ type tenure struct {
 
 func newTenure(lease eventstore.Lease, validUntil *atomic.Pointer[time.Time]) *tenure {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &tenure{lease: lease, ctx: ctx, cancel: cancel, validUntil: validUntil, closed: make(chan struct{}), quiet: make(chan struct{})}
+	return &tenure{
+		lease: lease, began: time.Now(), ctx: ctx, cancel: cancel, validUntil: validUntil, closed: make(chan struct{}), quiet: make(chan struct{}),
+	}
 }
 
 // maySend reads the clock itself: after a freeze, it may run before the timer that aborts the tenure.

@@ -18,6 +18,7 @@ type Circuit struct {
 	HoldUntil time.Time `json:"hold_until,omitzero"`
 	// FailingSince is the first failure since the last success.
 	FailingSince time.Time `json:"failing_since,omitzero"`
+	Trying       Trying    `json:"trying,omitzero"`
 	LastSuccess  time.Time `json:"last_success,omitzero"`
 	// UnsentNewsUntil is the time up to which the news of failures without a request has used up its rate.
 	UnsentNewsUntil time.Time `json:"unsent_news_until,omitzero"`

@@ -62,8 +62,12 @@ type Judgement struct {
 	Probe bool
 	// Jitter is a random number in [0, 1).
 	Jitter float64
-	// DisableAfter is how long an endpoint may do nothing but fail; zero is forever.
+	// DisableAfter is how long a receiver may be tried in vain; zero is forever.
 	DisableAfter time.Duration
+	// DeliveringSince is the time from which Hookline has served the endpoint without a break.
+	DeliveringSince time.Time
+	// Moved says that the request went to a URL that the endpoint no longer has.
+	Moved bool
 }
 
 // Judge decides what a receiver's answer means, and applies that to the endpoint's circuit and status.
@@ -79,10 +83,13 @@ func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 		out.Result = Succeeded
 		wasHealthy := e.Circuit.FailingSince.IsZero()
 		e.Circuit.close()
-		e.Circuit.FailingSince, e.Circuit.LastSuccess = time.Time{}, now
+		e.Circuit.FailingSince, e.Circuit.Trying, e.Circuit.LastSuccess = time.Time{}, Trying{}, now
 		if wasHealthy {
 			return out
 		}
+	case j.Moved: // it spends an attempt, and says nothing of the present receiver
+		out.Result = Failed
+		e.Retry.plan(&out, now, 0, j.Jitter)
 	default:
 		judgeFailure(e, &out, j, now)
 	}
@@ -121,19 +128,28 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 	case code == 410:
 		disable = DisabledGone
 	case e.Retry.StopOn4xx && code/100 == 4 && !transient:
-	case out.Number() <= len(e.Retry.Schedule):
-		delay := float64(e.Retry.Schedule[out.Number()-1]) * (1 + maxJitter*j.Jitter)
-		out.Result = Pending
-		out.DueAt = now.Add(max(wait, time.Duration(delay))).Truncate(time.Microsecond) // as it will be stored
+	case e.Retry.plan(out, now, wait, j.Jitter):
 	case e.Retry.DisableOnExhaustion:
 		disable = DisabledExhausted
 	}
-	if disable == "" && j.DisableAfter > 0 && now.Sub(circuit.FailingSince) >= j.DisableAfter {
+	circuit.Trying.count(&out.Attempt, j, e.NotBefore(out.DueAt, now))
+	if disable == "" && j.DisableAfter > 0 && time.Duration(circuit.Trying.Spent) >= j.DisableAfter {
 		disable = DisabledFailing
 	}
 	if disable != "" && e.Status.Collects() {
 		out.Disable, e.Status, e.DisabledReason = disable, Disabled, disable
 	}
+}
+
+// plan sets the next attempt, no sooner than after wait, and reports whether the schedule has one.
+func (p *RetryPolicy) plan(out *Outcome, now time.Time, wait time.Duration, jitter float64) bool {
+	if out.Number() > len(p.Schedule) {
+		return false
+	}
+	delay := float64(p.Schedule[out.Number()-1]) * (1 + maxJitter*jitter)
+	out.Result = Pending
+	out.DueAt = now.Add(max(wait, time.Duration(delay))).Truncate(time.Microsecond) // as it will be stored
+	return true
 }
 
 // httpDateLayouts are the three that RFC 9110 has recipients accept.

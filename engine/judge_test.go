@@ -45,10 +45,11 @@ func TestRetryAfterHoldsTheEndpointOnlyWhenUsable(t *testing.T) {
 		e := &Endpoint{Settings: DefaultSettings()}
 		out := judged(e, judgedAt, Answer{StatusCode: 503, RetryAfter: header}, Judgement{})
 		require.Equal(t, judgedAt.Add(max(hold, 5*time.Second)), out.DueAt, header)
+		trying := Trying{Counted: judgedAt, Planned: out.DueAt}
 		if hold == 0 {
-			require.Equal(t, Circuit{Failures: 1, FailingSince: judgedAt}, e.Circuit, header)
+			require.Equal(t, Circuit{Failures: 1, FailingSince: judgedAt, Trying: trying}, e.Circuit, header)
 		} else {
-			require.Equal(t, Circuit{HoldUntil: judgedAt.Add(hold), FailingSince: judgedAt}, e.Circuit, header)
+			require.Equal(t, Circuit{HoldUntil: judgedAt.Add(hold), FailingSince: judgedAt, Trying: trying}, e.Circuit, header)
 		}
 	}
 }
@@ -73,6 +74,7 @@ func TestFailedProbesDoubleTheCooldownUpToItsCap(t *testing.T) {
 
 func TestOnlyUnbrokenFailureDisablesAnEndpoint(t *testing.T) {
 	e := &Endpoint{Settings: DefaultSettings()}
+	e.Retry.Schedule = []Duration{Duration(time.Hour)}
 	at := func(minutes, code int) DisabledReason {
 		return judged(e, judgedAt.Add(time.Duration(minutes)*time.Minute), Answer{StatusCode: code}, Judgement{DisableAfter: time.Hour}).Disable
 	}

@@ -22,8 +22,11 @@ const (
 // Start), and asks again at WakeAt. It must commit outcomes in the order in
 // which Finish returned them.
 type Machine struct {
-	endpoint     Endpoint
-	disableAfter time.Duration
+	endpoint        Endpoint
+	disableAfter    time.Duration
+	deliveringSince time.Time
+	// moved holds the deliveries in flight to a URL that has been replaced since.
+	moved []Place
 
 	window window
 	reader reader
@@ -40,8 +43,9 @@ type Machine struct {
 }
 
 // NewMachine returns the machine of an endpoint, knowing nothing of its backlog yet.
-func NewMachine(endpoint *Endpoint, disableAfter time.Duration) *Machine {
-	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter}
+// See Judgement for the other arguments.
+func NewMachine(endpoint *Endpoint, disableAfter time.Duration, deliveringSince time.Time) *Machine {
+	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter, deliveringSince: deliveringSince}
 	m.window.ordering = endpoint.Ordering
 	m.Rewind()
 	return m
@@ -59,6 +63,9 @@ func (m *Machine) Update(stored *Endpoint) bool {
 	m.endpoint = *stored
 	if stored.Resumed == before.Resumed {
 		m.endpoint.Circuit = before.Circuit // ours is ahead of the store's
+	}
+	if stored.URL != before.URL {
+		m.moved = m.InFlight()
 	}
 	if stored.RateLimit != before.RateLimit {
 		m.nextStart = time.Time{}
@@ -108,6 +115,7 @@ func (m *Machine) CanStart(now time.Time) bool { return m.next(now) != nil }
 func (m *Machine) Start(now time.Time) Delivery {
 	e := m.next(now)
 	e.state, e.probe = sending, m.probing(now)
+	m.moved = slices.DeleteFunc(m.moved, func(p Place) bool { return p == e.Place })
 	m.sending++
 	m.reader.readForProbe = false
 	if rate := m.endpoint.RateLimit; rate > 0 {
@@ -147,7 +155,9 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	e := m.window.find(attempt.Delivery.Place)
 	m.sending--
 	m.reader.readForProbe = false
-	outcome := Judge(&m.endpoint, attempt, Judgement{Probe: e.probe, Jitter: jitter, DisableAfter: m.disableAfter})
+	outcome := Judge(&m.endpoint, attempt, Judgement{
+		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter, DeliveringSince: m.deliveringSince,
+	})
 	outcome.RunAhead = m.uncommitted
 	m.uncommitted++
 	m.restAfterTimeout(&attempt, jitter)

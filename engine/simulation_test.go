@@ -133,7 +133,7 @@ func (s *simulation) cancelOrHasten() {
 
 func (s *simulation) spawn() {
 	if s.machine == nil {
-		s.machine, s.alarm = NewMachine(&s.stored, 0), time.Time{}
+		s.machine, s.alarm = NewMachine(&s.stored, 0, s.now), time.Time{}
 		s.lastFirstAttempt, s.lastStart = Place{}, time.Time{}
 	}
 }

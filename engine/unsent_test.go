@@ -78,7 +78,7 @@ func TestADeliveryThatEndsWithoutARequestUsesNoneOfTheRateLimit(t *testing.T) {
 	t.Parallel()
 	e := &Endpoint{Settings: DefaultSettings()}
 	e.RateLimit = 1
-	m := NewMachine(e, 0)
+	m := NewMachine(e, 0, time.Time{})
 	m.NextLoad(judgedAt)
 	m.Loaded(&Page{Queue: []Delivery{{Place: Place{1, 1}}, {Place: Place{2, 2}}, {Place: Place{3, 3}}}})
 	m.Finish(Attempt{Delivery: m.Start(judgedAt), StartedAt: judgedAt, Unsent: Failed}, 0)

@@ -43,7 +43,7 @@ type serverSettings struct {
 
 	EndpointDefaults string          `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
 	Retention        engine.Duration `env:"HOOKLINE_RETENTION" default:"720h" help:"Remove finished messages and their history at this age; 0 keeps everything."`
-	DisableAfter     engine.Duration `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has only failed for this long; 0 never does."`
+	DisableAfter     engine.Duration `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
 	ShutdownTimeout  engine.Duration `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"35s" help:"How long a stop waits for requests in flight."`
 	MaxPayload       byteSize        `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
 	MaxInFlight      int             `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
