@@ -1,7 +1,5 @@
 package engine
 
-import "slices"
-
 // Selection says which messages a replay takes, by what became of them at the endpoint.
 type Selection string
 
@@ -20,6 +18,8 @@ type History struct {
 	// Pending and Succeeded say that one of its deliveries is, or has.
 	Pending, Succeeded bool
 	LatestFailed       bool
+	// Subscription, if the replay asks, is the endpoint's at the message's place in the log.
+	Subscription *Subscription
 }
 
 // ReplayAction is what a replay does about one message.
@@ -40,33 +40,25 @@ const (
 
 // ReplayRule decides about each message in a replay's range.
 type ReplayRule struct {
-	selection          Selection
-	wanted, subscribed []TypePattern
-	filter             *Filter
-	named              bool
+	Select Selection
+	// Wanted narrows the types, unless it is empty.
+	Wanted []TypePattern
+	// Subscription is the endpoint's at the time of the request.
+	Subscription Subscription
+	// Named says that the replay's messages were named one by one.
+	Named bool
 }
 
-// NewReplayRule returns the rule of a replay that wants some types, or all if
-// none are given, at an endpoint with the given subscription. named says that
-// the replay's messages were named one by one.
-func NewReplayRule(selection Selection, wanted, subscribed []TypePattern, filter string, named bool) (*ReplayRule, error) {
-	rule := &ReplayRule{selection: selection, wanted: wanted, subscribed: subscribed, named: named}
-	var err error
-	if filter != "" {
-		rule.filter, err = CompileFilter(filter)
-	}
-	return rule, err
-}
-
-// Decide returns what to do about a message, provided that the filter agrees.
+// Decide returns what to do about a message, provided that the filters agree.
 func (r *ReplayRule) Decide(messageType MessageType, h History) ReplayAction {
-	matches := func(p TypePattern) bool { return p.Matches(messageType) }
+	then, wanted := h.decisiveSubscription(), Subscription{EventTypes: r.Wanted}
 	switch {
-	case r.named && h.Pending:
+	case r.Named && h.Pending:
 		return ReplayHasten
-	case !slices.ContainsFunc(r.subscribed, matches), len(r.wanted) > 0 && !slices.ContainsFunc(r.wanted, matches),
-		r.selection == SelectFailed && !h.LatestFailed,
-		r.selection == SelectMissed && (h.Succeeded || h.Pending):
+	case !r.Subscription.CoversType(messageType), len(r.Wanted) > 0 && !wanted.CoversType(messageType),
+		then != nil && !then.CoversType(messageType),
+		r.Select == SelectFailed && !h.LatestFailed,
+		r.Select == SelectMissed && (h.Succeeded || h.Pending):
 		return ReplayIgnore
 	case h.Erased || h.Pending:
 		return ReplaySkip
@@ -75,14 +67,28 @@ func (r *ReplayRule) Decide(messageType MessageType, h History) ReplayAction {
 	}
 }
 
-// NeedsData reports whether Filtered has to be asked about the message.
-func (r *ReplayRule) NeedsData(h History) bool {
-	return r.filter != nil && !h.Erased && (!r.named || !h.Pending)
+// decisiveSubscription is nil where a delivery shows that the endpoint was meant to get the message.
+func (h *History) decisiveSubscription() *Subscription {
+	if h.Pending || h.Succeeded || h.LatestFailed {
+		return nil
+	}
+	return h.Subscription
 }
 
-// Filtered returns what the endpoint's filter leaves of an action.
-func (r *ReplayRule) Filtered(action ReplayAction, input *FilterInput) ReplayAction {
-	switch passes, err := r.filter.Matches(input); {
+// NeedsData reports whether Filtered has to be asked about the message.
+func (r *ReplayRule) NeedsData(h History) bool {
+	then := h.decisiveSubscription()
+	return (r.Subscription.Filter != "" || (then != nil && then.Filter != "")) && !h.Erased && (!r.Named || !h.Pending)
+}
+
+// Filtered returns what the endpoint's filters leave of an action.
+func (r *ReplayRule) Filtered(action ReplayAction, h History, input *FilterInput) ReplayAction {
+	if then := h.decisiveSubscription(); then != nil && then.Filter != r.Subscription.Filter {
+		if passes, err := then.Passes(input); !passes && !Undecided(err) {
+			return ReplayIgnore
+		}
+	}
+	switch passes, err := r.Subscription.Passes(input); {
 	case !passes && !Undecided(err):
 		return ReplayIgnore
 	case !passes && action == ReplayQueue:

@@ -36,8 +36,9 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			'data', jsonb_build_object('settings', jsonb_build_object('status', 'active', 'external_id', gen_random_uuid())))), ` +
 			strings.Repeat("NULL, ", 11) + `false, false)`,
 		"page": `hookline.read_page(50000, 10)`, "messages": `hookline.load_messages('{59000,59001}', 1000)`,
-		"follow":  `hookline.follow(59995, 59995)`,
-		"circuit": `hookline.circuit_of(jsonb_populate_record(NULL::hookline.endpoints, jsonb_build_object('id', ` + endpoint + `)))`,
+		"subscriptions": `hookline.subscriptions_at(` + endpoint + `, '{30000,30001,59000}')`,
+		"follow":        `hookline.follow(59995, 59995)`,
+		"circuit":       `hookline.circuit_of(jsonb_populate_record(NULL::hookline.endpoints, jsonb_build_object('id', ` + endpoint + `)))`,
 		"verdict": `hookline.create_deliveries((SELECT max(number) + 1 FROM hookline.verdicts), 1, '{}', '{}', '{}', '{}', '{}', '{}', '{}',
 			NULL, NULL, NULL, NULL, NULL, NULL, '{}', NULL)`,
 	}

@@ -24,6 +24,8 @@ type ReplayRequest struct {
 	// EventTypes narrows the endpoint's own subscription.
 	EventTypes []engine.TypePattern
 	MessageIDs []engine.MessageID
+	// SubscribedOnly leaves out what the endpoint did not exist for, or subscribe to, when it was published.
+	SubscribedOnly bool
 	// Resume makes the endpoint active in the same step.
 	Resume bool
 }
@@ -48,25 +50,26 @@ type Replay struct {
 	Matched, Queued, Skipped int64
 	// Progress is the share of the range that has been looked at, from 0 to 1.
 	Progress float64
-	// RetainedSince is as ReplayHorizon gave it at the start.
+	// RetainedSince is the time from which all messages were kept at the start, if the request reached further back.
 	RetainedSince time.Time
 
 	position engine.Position
 }
 
-// PreviewReplay counts the messages that a replay would match, and those of them that it would skip.
-func (s *Store) PreviewReplay(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, request *ReplayRequest) (matched, skipped int64, err error) {
+// PreviewReplay returns the Matched, Skipped and RetainedSince that a replay would have.
+func (s *Store) PreviewReplay(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, request *ReplayRequest) (*Replay, error) {
 	planning, cancel := context.WithTimeout(ctx, statementTimeout) // the count may take long, and limits each of its steps
 	defer cancel()
 	e, err := s.Endpoint(planning, tenant, id)
 	if err != nil {
-		return 0, 0, err
+		return nil, err
 	}
 	plan, err := s.planReplay(planning, e, request)
 	if err != nil {
-		return 0, 0, err
+		return nil, err
 	}
-	return s.countReplay(ctx, e, plan, time.Time{})
+	matched, skipped, err := s.countReplay(ctx, e, plan, time.Time{})
+	return &Replay{Matched: matched, Skipped: skipped, RetainedSince: plan.RetainedSince}, err
 }
 
 // StartReplay appends a replay. A small one is done by the time it returns.
@@ -162,8 +165,9 @@ type replayPlan struct {
 	// Messages are the positions of those that were named, in order.
 	Messages []engine.Position `json:"messages,omitempty"`
 	// Subscribed and Filter are the endpoint's subscription at the time of the request.
-	Subscribed []engine.TypePattern `json:"subscribed"`
-	Filter     string               `json:"filter,omitempty"`
+	Subscribed     []engine.TypePattern `json:"subscribed"`
+	Filter         string               `json:"filter,omitempty"`
+	SubscribedOnly bool                 `json:"subscribed_only,omitempty"`
 	// Before is the position at which the range ends, exclusive, if Until had passed; else zero.
 	Before engine.Position `json:"before,omitempty"`
 	// Expected is how many messages matched at the time, as far as they were counted.
@@ -182,7 +186,7 @@ func (p *replayPlan) end(requestedAt engine.Position) engine.Position {
 func (s *Store) planReplay(ctx context.Context, e *engine.Endpoint, request *ReplayRequest) (*replayPlan, error) {
 	plan := &replayPlan{
 		Select: request.Select, Since: request.Since.UTC(), Until: request.Until.UTC(), EventTypes: request.EventTypes,
-		Subscribed: e.EventTypes, Filter: e.Filter,
+		Subscribed: e.EventTypes, Filter: e.Filter, SubscribedOnly: request.SubscribedOnly,
 	}
 	var newest, floor engine.Position
 	err := s.queries.QueryRow(ctx, `
@@ -196,7 +200,7 @@ func (s *Store) planReplay(ctx context.Context, e *engine.Endpoint, request *Rep
 		return nil, classify(err)
 	}
 	plan.After = max(plan.After, floor)
-	if plan.RetainedSince, err = s.ReplayHorizon(ctx, request); err != nil {
+	if plan.RetainedSince, err = s.replayHorizon(ctx, e, request); err != nil {
 		return nil, err
 	}
 	s.awaitRouted(ctx, newest) // or the newest messages would count as missed

@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
@@ -31,14 +32,20 @@ type replayScan struct {
 	requested engine.Position
 }
 
-func (s *Store) newReplayScan(pool *pgxpool.Pool, tenant engine.Tenant, endpoint engine.EndpointID, plan *replayPlan) (*replayScan, error) {
-	rule, err := engine.NewReplayRule(plan.Select, plan.EventTypes, plan.Subscribed, plan.Filter, len(plan.Messages) > 0)
-	return &replayScan{store: s, pool: pool, tenant: tenant, endpoint: endpoint, plan: plan, rule: rule, after: plan.After}, err
+func (s *Store) newReplayScan(pool *pgxpool.Pool, tenant engine.Tenant, endpoint engine.EndpointID, plan *replayPlan) *replayScan {
+	rule := &engine.ReplayRule{
+		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0,
+		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Filter: plan.Filter},
+	}
+	return &replayScan{store: s, pool: pool, tenant: tenant, endpoint: endpoint, plan: plan, rule: rule, after: plan.After}
 }
 
 // next calls each for the matching ones among the next messages, and reports whether those were the last.
 func (scan *replayScan) next(ctx context.Context, limit int, each func(*Event, engine.ReplayAction)) (done bool, err error) {
 	events, histories, err := scan.read(ctx, limit)
+	if err == nil && scan.plan.SubscribedOnly {
+		err = scan.addSubscriptions(ctx, events, histories)
+	}
 	if err != nil {
 		return false, err
 	}
@@ -57,7 +64,7 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*Event, e
 			if data == nil { // erased meanwhile
 				action = engine.ReplaySkip
 			} else {
-				action = scan.rule.Filtered(action, engine.NewFilterInput(e.Type, data))
+				action = scan.rule.Filtered(action, histories[i], engine.NewFilterInput(e.Type, data))
 			}
 		}
 		if action != engine.ReplayIgnore {
@@ -89,12 +96,27 @@ func (scan *replayScan) read(ctx context.Context, limit int) ([]Event, []engine.
 	return events, histories, classify(err)
 }
 
+// addSubscriptions gives each history the endpoint's subscription at its message.
+func (scan *replayScan) addSubscriptions(ctx context.Context, events []Event, histories []engine.History) error {
+	positions := make([]int64, len(events))
+	for i := range events {
+		positions[i] = int64(events[i].Position)
+	}
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	rows, _ := scan.pool.Query(ctx, `SELECT * FROM hookline.subscriptions_at($1, $2)`, scan.endpoint, positions)
+	changes, err := pgx.CollectRows(rows, pgx.RowTo[*engine.Subscription])
+	current := &engine.Subscription{}
+	for i, changed := range changes {
+		current = cmp.Or(changed, current)
+		histories[i].Subscription = current
+	}
+	return classify(err)
+}
+
 // countReplay counts until it is through, or until the deadline if there is one.
 func (s *Store) countReplay(ctx context.Context, e *engine.Endpoint, plan *replayPlan, deadline time.Time) (matched, skipped int64, err error) {
-	scan, err := s.newReplayScan(s.queries, e.Tenant, e.ID, plan)
-	if err != nil {
-		return 0, 0, err
-	}
+	scan := s.newReplayScan(s.queries, e.Tenant, e.ID, plan)
 	scan.before, scan.requested = plan.end(math.MaxInt64), math.MaxInt64
 	for done := false; !done && err == nil && (deadline.IsZero() || time.Now().Before(deadline)); {
 		done, err = scan.next(ctx, countStepSize, func(_ *Event, action engine.ReplayAction) {
@@ -131,11 +153,9 @@ func (r *Routing) stepReplay(ctx context.Context, task engine.Position) error {
 		step    = replayStep{task: &task, progress: &progress, skipped: &skipped, done: &done}
 	)
 	if !done {
-		scan, err := r.store.newReplayScan(r.store.spine, tenant, endpoint, &plan)
-		if err != nil {
-			return err
-		}
+		scan := r.store.newReplayScan(r.store.spine, tenant, endpoint, &plan)
 		scan.after, scan.before, scan.requested = max(plan.After, progress), plan.end(task), task
+		var err error
 		done, err = scan.next(ctx, replayStepSize, func(e *Event, action engine.ReplayAction) {
 			switch action {
 			case engine.ReplayQueue, engine.ReplayQueueUndecided:

@@ -45,10 +45,11 @@ func (s *Store) horizon(ctx context.Context) (horizon, error) {
 		FROM hookline.retention`, s.retention)
 }
 
-// ReplayHorizon returns the time from which all messages are kept, if the request reaches further back; else zero.
-func (s *Store) ReplayHorizon(ctx context.Context, request *ReplayRequest) (time.Time, error) {
+// replayHorizon returns the time from which all messages are kept, if the request reaches further back; else zero.
+func (s *Store) replayHorizon(ctx context.Context, e *engine.Endpoint, request *ReplayRequest) (time.Time, error) {
 	h, err := s.horizon(ctx)
-	if err != nil || len(request.MessageIDs) > 0 || !request.Since.Before(h.since) || (request.Since.IsZero() && !h.swept) {
+	if err != nil || len(request.MessageIDs) > 0 || !request.Since.Before(h.since) || (request.Since.IsZero() && !h.swept) ||
+		(request.SubscribedOnly && !e.CreatedAt.Before(h.since)) {
 		return time.Time{}, err
 	}
 	return h.since, nil

@@ -58,7 +58,7 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 	}
 	request := &eventstore.ReplayRequest{
 		Select: cmp.Or(body.Select, engine.SelectAll), Since: body.Since, Until: body.Until,
-		EventTypes: body.EventTypes, MessageIDs: body.MessageIDs, Resume: body.Resume,
+		EventTypes: body.EventTypes, MessageIDs: body.MessageIDs, SubscribedOnly: body.SubscribedOnly, Resume: body.Resume,
 	}
 	if body.DryRun {
 		done, err := a.dryRunTurns.take(ctx, string(in.Tenant))
@@ -66,12 +66,12 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 			return nil, err
 		}
 		defer done()
-		matched, skipped, err := a.Store.PreviewReplay(ctx, in.Tenant, id, request)
+		preview, err := a.Store.PreviewReplay(ctx, in.Tenant, id, request)
 		if err != nil {
 			return nil, err
 		}
-		horizon, err := a.Store.ReplayHorizon(ctx, request)
-		return &startReplayReply{http.StatusOK, apitypes.ReplayCount{Matched: matched, Skipped: skipped, Reach: showReach(horizon)}}, err
+		count := apitypes.ReplayCount{Matched: preview.Matched, Skipped: preview.Skipped, Reach: showReach(preview.RetainedSince)}
+		return &startReplayReply{http.StatusOK, count}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultPatience)
 	defer cancel()

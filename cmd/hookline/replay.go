@@ -19,16 +19,17 @@ const followEvery = 500 * time.Millisecond
 
 type replayCommand struct {
 	Endpoint     engine.EndpointID `arg:"" optional:"" help:"The endpoint's id."`
-	AllEndpoints bool              `aliases:"all" help:"Replay to every endpoint of the tenant or, without --tenant, of all tenants. Disabled ones are left out, but see --resume."`
+	AllEndpoints bool              `aliases:"all" help:"Replay to every endpoint of the tenant or, without --tenant, of all tenants, with --subscribed-only. Disabled ones are left out, but see --resume."`
 
-	Select     engine.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`
-	Since      moment               `placeholder:"TIME" help:"Accepted at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
-	Until      moment               `placeholder:"TIME" help:"Accepted before this time."`
-	EventTypes []engine.TypePattern `placeholder:"TYPE" help:"Only these types."`
-	MessageIDs []engine.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
-	Resume     bool                 `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
-	DryRun     bool                 `help:"Count, and change nothing."`
-	NoWait     bool                 `help:"Do not wait until all is queued."`
+	Select         engine.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`
+	Since          moment               `placeholder:"TIME" help:"Accepted at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
+	Until          moment               `placeholder:"TIME" help:"Accepted before this time."`
+	EventTypes     []engine.TypePattern `placeholder:"TYPE" help:"Only these types."`
+	MessageIDs     []engine.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
+	SubscribedOnly bool                 `help:"Leave out what the endpoint did not exist for, or subscribe to, when it was published."`
+	Resume         bool                 `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
+	DryRun         bool                 `help:"Count, and change nothing."`
+	NoWait         bool                 `help:"Do not wait until all is queued."`
 	clientSettings
 }
 
@@ -63,7 +64,22 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if !c.NoWait {
 		err = errors.Join(err, follow(ctx, api, started))
 	}
+	defer tellReach(started)
 	return errors.Join(err, c.print(started))
+}
+
+// tellReach keeps a replay that retention has cut short from passing for a whole one.
+func tellReach(replays []*endpointReplay) {
+	var retainedSince time.Time
+	for _, r := range replays {
+		if since := r.replay.value.RetainedSince; since != nil && since.After(retainedSince) {
+			retainedSince = *since
+		}
+	}
+	if !retainedSince.IsZero() {
+		fmt.Fprintf(os.Stderr, "Out of reach: messages accepted before %s are past retention. Those that were removed are not counted, and have to be published again.\n",
+			retainedSince.Format(time.RFC3339))
+	}
 }
 
 // targets leaves alone what a person paused or disabled, and what answered 410, unless it is named.
@@ -99,7 +115,7 @@ func (c *replayCommand) start(ctx context.Context, api *client, targets []*endpo
 	for i, target := range targets {
 		body, _ := json.Marshal(apitypes.ReplayRequest{
 			Select: c.Select, Since: c.Since.Time, Until: c.Until.Time, EventTypes: c.EventTypes, MessageIDs: c.MessageIDs,
-			Resume: target.resume, DryRun: c.DryRun,
+			SubscribedOnly: c.SubscribedOnly || c.AllEndpoints, Resume: target.resume, DryRun: c.DryRun,
 		})
 		target.replay, err = ask[shown[apitypes.Replay]](ctx, api, call{
 			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, repeatable: c.DryRun,

@@ -8,13 +8,14 @@ import (
 
 // ReplayRequest says which messages an endpoint is sent again.
 type ReplayRequest struct {
-	Select     engine.Selection     `json:"select,omitzero" enum:"failed,missed,all" doc:"failed: the latest delivery failed. missed: none succeeded or is pending. Required unless message_ids is given."`
-	Since      time.Time            `json:"since,omitzero" nullable:"true" doc:"Accepted at or after this time."`
-	Until      time.Time            `json:"until,omitzero" nullable:"true" doc:"Accepted before this time."`
-	EventTypes []engine.TypePattern `json:"event_types,omitzero" minItems:"1" maxItems:"256" doc:"Narrows the endpoint's own subscription."`
-	MessageIDs []engine.MessageID   `json:"message_ids,omitzero" minItems:"1" maxItems:"1000" doc:"Only these. One that is pending becomes due now."`
-	Resume     bool                 `json:"resume,omitzero" doc:"Makes the endpoint active in the same step."`
-	DryRun     bool                 `json:"dry_run,omitzero" doc:"Counts, and changes nothing."`
+	Select         engine.Selection     `json:"select,omitzero" enum:"failed,missed,all" doc:"failed: the latest delivery failed. missed: none succeeded or is pending. Required unless message_ids is given."`
+	Since          time.Time            `json:"since,omitzero" nullable:"true" doc:"Accepted at or after this time."`
+	Until          time.Time            `json:"until,omitzero" nullable:"true" doc:"Accepted before this time."`
+	EventTypes     []engine.TypePattern `json:"event_types,omitzero" minItems:"1" maxItems:"256" doc:"Narrows the endpoint's own subscription."`
+	MessageIDs     []engine.MessageID   `json:"message_ids,omitzero" minItems:"1" maxItems:"1000" doc:"Only these. One that is pending becomes due now."`
+	SubscribedOnly bool                 `json:"subscribed_only,omitzero" doc:"Leaves out what the endpoint did not exist for, or subscribe to, when it was published."`
+	Resume         bool                 `json:"resume,omitzero" doc:"Makes the endpoint active in the same step."`
+	DryRun         bool                 `json:"dry_run,omitzero" doc:"Counts, and changes nothing."`
 }
 
 // ReplayCount is the answer to a dry run.

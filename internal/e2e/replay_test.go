@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/hookline/hookline/internal/blackbox"
 )
@@ -153,4 +154,37 @@ func blockRouter(t *testing.T, server *blackbox.Server) (release func()) {
 	_, err = conn.Exec(t.Context(), "BEGIN; LOCK hookline.verdicts IN SHARE MODE")
 	require.NoError(t, err)
 	return release
+}
+
+func TestAReplayToAllEndpointsSendsOnlyWhatEachWasSubscribedToAndMissed(t *testing.T) {
+	server, tenant, receiver := setUpAlone(t)
+	replayAll := func(selection string) string {
+		command := server.Command("replay", "--all-endpoints", "--select", selection, "--json").Run(t)
+		require.Zero(t, command.ExitCode(), command.Stderr())
+		require.NotContains(t, command.Stderr(), "Out of reach")
+		return gjson.Get(command.Stdout(), "..#.queued").Raw
+	}
+	tenant.Publish("order.paid", `{"n":1}`)
+	endpoint := tenant.Endpoint(receiver, J{"event_types": []string{"order.*"}, "filter": "message.data.n < 10"})
+	alerts := server.TenantNamed(t, "_system").Endpoint(blackbox.NewReceiver(t)) // after the news of the first
+	got := tenant.Publish("order.paid", `{"n":2}`)
+	tenant.Publish("user.created", `{"n":3}`)
+	tenant.Publish("order.paid", `{"n":10}`)
+	tenant.Publish("order.paid", `{}`)
+	endpoint.Update(J{"event_types": []string{"*"}, "filter": nil})
+	endpoint.WaitDeliveries("succeeded")
+	alerts.WaitDeliveries("succeeded")
+	require.Equal(t, "[0,0]", replayAll("missed"))
+
+	endpoint.Update(J{"status": "disabled", "filter": "message.data.n < 20"})
+	missed := tenant.Publish("user.created", `{"n":11}`)
+	tenant.Publish("user.created", `{"n":20}`)
+	undecided := tenant.Publish("user.created", `{"n":null}`)
+	endpoint.Update(J{"status": "active", "filter": nil})
+	require.Equal(t, "[2,0]", replayAll("missed"))
+	endpoint.WaitDeliveries(times(3, "succeeded")...)
+	require.Equal(t, []string{got, missed, undecided}, receiver.IDs())
+
+	require.Equal(t, 3, endpoint.Post("/replays", J{"select": "all", "subscribed_only": true, "dry_run": true}).Int("matched"))
+	require.Equal(t, 5, replay(t, endpoint, J{"select": "missed"}).Int("queued"), "named, an endpoint gets what came before it too")
 }

@@ -1,0 +1,29 @@
+package engine
+
+import "slices"
+
+// Subscription says which messages an endpoint wants. The zero value wants none. Its JSON is a part of that of Settings.
+type Subscription struct {
+	EventTypes []TypePattern `json:"event_types"`
+	Filter     string        `json:"filter"`
+
+	compiled *Filter
+}
+
+// CoversType reports whether one of the patterns matches.
+func (s *Subscription) CoversType(messageType MessageType) bool {
+	return slices.ContainsFunc(s.EventTypes, func(p TypePattern) bool { return p.Matches(messageType) })
+}
+
+// Passes is Filter.Matches, and true without a filter. It is not safe for concurrent use.
+func (s *Subscription) Passes(input *FilterInput) (passes bool, err error) {
+	if s.Filter == "" {
+		return true, nil
+	}
+	if s.compiled == nil {
+		if s.compiled, err = CompileFilter(s.Filter); err != nil {
+			return false, err
+		}
+	}
+	return s.compiled.Matches(input)
+}
