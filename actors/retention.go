@@ -18,7 +18,7 @@ const (
 // retention paces the removal of what is old.
 type retention struct {
 	node    *Node
-	sweeper *eventstore.Sweeper // nil if everything is kept
+	sweeper *eventstore.Sweeper // nil if this process removes nothing
 	next    time.Time
 	// fineAt is the last success, or the last complaint.
 	fineAt time.Time

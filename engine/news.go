@@ -39,6 +39,15 @@ type news struct {
 	Attempts       int            `json:"attempts,omitempty"`
 	StatusCode     int            `json:"status_code,omitempty"`
 	Error          string         `json:"error,omitempty"`
+	Expiry
+}
+
+// Expiry is what retention takes from a disabled endpoint.
+type Expiry struct {
+	// Cancelled counts its pending deliveries that are cancelled now.
+	Cancelled int64 `json:"cancelled,omitempty"`
+	// AcceptedBefore bounds the messages that are going out of its reach.
+	AcceptedBefore time.Time `json:"accepted_before,omitzero"`
 }
 
 // EndpointNews returns the message that tells SystemTenant of an event at an
@@ -57,6 +66,12 @@ func FailureNews(e *Endpoint, out *Outcome, now time.Time) *Message {
 		StatusCode:  out.Answer.StatusCode,
 		Error:       out.Answer.Error,
 	}, now)
+}
+
+// ExpiryNews is EndpointNews for EventBacklogExpired.
+func ExpiryNews(e *Endpoint, expiry Expiry, now time.Time) *Message {
+	expiry.AcceptedBefore = expiry.AcceptedBefore.UTC()
+	return newsOf(MessageType(EventBacklogExpired), e, news{Status: e.Status, DisabledReason: e.DisabledReason, Expiry: expiry}, now)
 }
 
 func newsOf(messageType MessageType, e *Endpoint, body news, now time.Time) *Message {

@@ -2,7 +2,6 @@ package eventstore
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,7 +13,7 @@ import (
 const (
 	// removalStep is about how many rows of one table a step of removal deletes.
 	removalStep = 2000
-	// endpointsPerReview bounds one step's expired backlogs, and its removed endpoints.
+	// endpointsPerReview bounds one step's disabled endpoints, and its removed endpoints.
 	endpointsPerReview = 200
 
 	// keyMemory is how long an idempotency key lasts at least.
@@ -24,9 +23,6 @@ const (
 	// longestReviewPause applies to what is found by looking at every disabled or deleted endpoint.
 	longestReviewPause = time.Hour
 )
-
-// Retain has what is older than period removed. Call it before the store is used; without it, everything is kept.
-func (s *Store) Retain(period time.Duration) { s.retention = period }
 
 // horizon is where the complete part of the log begins.
 type horizon struct {
@@ -41,8 +37,9 @@ func (s *Store) horizon(ctx context.Context) (horizon, error) {
 		err = row.Scan(&since, &h.swept)
 		h.since = since.Time.UTC()
 		return h, err
-	}, `SELECT greatest(nullif(occurred_at, '-infinity') + interval '1 microsecond', now() - nullif($1::interval, '0')), position > 0
-		FROM hookline.retention`, s.retention)
+	}, `SELECT greatest(nullif(occurred_at, '-infinity') + interval '1 microsecond', CASE WHEN $1 THEN now() - nullif(period, '0') END),
+		       position > 0
+		FROM hookline.retention`, s.removes)
 }
 
 // replayHorizon returns the time from which all messages are kept, if the request reaches further back; else zero.
@@ -57,23 +54,45 @@ func (s *Store) replayHorizon(ctx context.Context, e *engine.Endpoint, request *
 
 // Sweeper removes what is past retention. Its steps must not run beside those of Routing.
 type Sweeper struct {
-	store      *Store
+	store *Store
+	// period is the stored one as of the last step, or negative before the first.
+	period     time.Duration
 	nextReview time.Time
+	// reviewed is the last disabled endpoint that the present review has looked at.
+	reviewed engine.EndpointID
 }
 
-// Sweeper returns nil if everything is kept.
+// Sweeper returns nil unless Retain has been called.
 func (s *Store) Sweeper() *Sweeper {
-	if s.retention == 0 {
+	if !s.removes {
 		return nil
 	}
-	return &Sweeper{store: s}
+	return &Sweeper{store: s, period: -1}
+}
+
+// follow takes the stored period, which another node may have changed.
+func (w *Sweeper) follow(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	var period time.Duration
+	err := w.store.spine.QueryRow(ctx, `SELECT coalesce(period, '0') FROM hookline.retention`).Scan(&period)
+	if err != nil || period == w.period {
+		return classify(err)
+	}
+	if w.period >= 0 {
+		w.store.log.Info("following the stored retention", "from", engine.Duration(w.period), "to", engine.Duration(period))
+	}
+	*w = Sweeper{store: w.store, period: period}
+	return nil
 }
 
 // Step removes a bounded amount, and returns how long there will be nothing to do: zero if there is more.
 func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
-	period := w.store.retention
 	intervals := w.store.intervals
-	pause := max(period/looksPerPeriod, intervals.Poll/2)
+	if err := w.follow(ctx); err != nil || w.period == 0 {
+		return 2 * intervals.Poll, err
+	}
+	pause := max(w.period/looksPerPeriod, intervals.Poll/2)
 	idle = min(pause, 2*intervals.Poll)
 	sweep := func(query string, args ...any) {
 		ctx, cancel := context.WithTimeout(ctx, scanTimeout)
@@ -86,51 +105,19 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 			idle = 0
 		}
 	}
-	if now := time.Now(); now.After(w.nextReview) {
-		var expired int
-		expired, err = w.store.expireBacklogs(ctx)
-		sweep(`SELECT hookline.sweep_endpoints($1)`, endpointsPerReview)
-		if expired == endpointsPerReview {
-			idle = 0
+	if time.Now().After(w.nextReview) {
+		// Nothing goes during a review, which looks beyond the next: so what an endpoint missed is seen before it goes.
+		between := min(pause, longestReviewPause)
+		if done, err := w.expire(ctx, 2*between); !done {
+			return 0, err
 		}
-		if idle > 0 && err == nil {
-			w.nextReview = now.Add(min(pause, longestReviewPause))
+		if sweep(`SELECT hookline.sweep_endpoints($1)`, endpointsPerReview); idle > 0 && err == nil {
+			w.nextReview = time.Now().Add(between)
 		}
 	}
-	sweep(`SELECT hookline.sweep_events($1, $2)`, period, removalStep)
+	sweep(`SELECT hookline.sweep_events($1, $2)`, w.period, removalStep)
 	// Nodes learn of new deliveries from a verdict for as long as their lease runs.
-	sweep(`SELECT hookline.sweep_verdicts($1, $2)`, max(period, intervals.Lease+2*intervals.Poll), removalStep)
-	sweep(`SELECT hookline.sweep_keys($1, $2)`, max(period, keyMemory), removalStep)
+	sweep(`SELECT hookline.sweep_verdicts($1, $2)`, max(w.period, intervals.Lease+2*intervals.Poll), removalStep)
+	sweep(`SELECT hookline.sweep_keys($1, $2)`, max(w.period, keyMemory), removalStep)
 	return idle, err
-}
-
-// expireBacklogs has the deliveries of disabled endpoints cancelled that were
-// queued before the horizon, and returns at how many endpoints it found some.
-func (s *Store) expireBacklogs(ctx context.Context) (int, error) {
-	changes, err := collectByIndex(ctx, s, func(row pgx.CollectableRow) (*change, error) {
-		var (
-			e           engine.Endpoint
-			first, last engine.Position
-		)
-		err := row.Scan(&e.ID, &e.Tenant, &e.Version, &last)
-		c := newChange(engine.EventBacklogExpired, &e)
-		c.Version, c.Data.FirstCause, c.Data.LastCause = e.Version, &first, &last
-		return c, err
-	}, `SELECT id, tenant, version, greatest(oldest.cause, (SELECT hookline.position_at(now() - $1::interval) - 1))
-		FROM hookline.endpoints e,
-		     LATERAL (SELECT cause, queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1) oldest
-		WHERE status = 'disabled' AND oldest.queued_at < now() - $1::interval
-		  AND (SELECT true FROM hookline.tasks WHERE endpoint_id = e.id AND NOT done LIMIT 1) IS NULL
-		LIMIT $2`, s.retention, endpointsPerReview)
-	if err != nil || len(changes) == 0 {
-		return 0, err
-	}
-	if err := s.appender.appendChanges(ctx, changes...); !changedMeanwhile(err) {
-		return len(changes), err
-	}
-	return endpointsPerReview, nil // one was resumed or deleted, and held up those behind it
-}
-
-func changedMeanwhile(err error) bool {
-	return errors.Is(err, errOutdated) || errors.Is(err, ErrNotFound)
 }

@@ -50,8 +50,8 @@ type Store struct {
 	faults rate.Sometimes
 	// Those who ask the same at the same time share one query.
 	readiness, loads singleflight.Group
-	// retention is zero if everything is kept.
-	retention time.Duration
+	// removes says that this process applies retention.
+	removes bool
 
 	instruments *instruments
 }

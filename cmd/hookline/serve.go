@@ -160,7 +160,7 @@ func (s *server) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	if s.settings.Delivery != "off" { // a restored copy keeps what it was restored for
-		s.store.Retain(time.Duration(s.settings.Retention))
+		return s.store.Retain(ctx, s.settings.Retention)
 	}
 	return nil
 }

@@ -41,17 +41,17 @@ type serverSettings struct {
 	EgressProxy     string `env:"HOOKLINE_EGRESS_PROXY" placeholder:"URL" help:"HTTP proxy for all attempts."`
 	EgressProxyFile string `env:"HOOKLINE_EGRESS_PROXY_FILE" placeholder:"PATH" help:"File that holds it."`
 
-	EndpointDefaults string          `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
-	Retention        engine.Duration `env:"HOOKLINE_RETENTION" default:"720h" help:"Remove finished messages and their history at this age; 0 keeps everything."`
-	DisableAfter     engine.Duration `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
-	ShutdownTimeout  engine.Duration `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"35s" help:"How long a stop waits for requests in flight."`
-	MaxPayload       byteSize        `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
-	MaxInFlight      int             `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
-	Delivery         string          `env:"HOOKLINE_DELIVERY" default:"on" enum:"on,off" help:"off accepts and shows, but sends nothing: for a restored copy."`
-	Lease            engine.Duration `env:"HOOKLINE_LEASE" default:"4s" help:"How long a node that has crashed keeps its endpoints from the others."`
-	PollInterval     engine.Duration `env:"HOOKLINE_POLL_INTERVAL" default:"500ms" help:"How often an idle node looks for work that nobody told it of."`
-	IdleAfter        engine.Duration `env:"HOOKLINE_IDLE_AFTER" default:"30s" help:"How long an endpoint without work stays in memory."`
-	PprofListen      string          `env:"HOOKLINE_PPROF_LISTEN" placeholder:"ADDRESS" help:"Serve Go's profiler here, without authentication."`
+	EndpointDefaults string           `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
+	Retention        *engine.Duration `env:"HOOKLINE_RETENTION" placeholder:"DURATION" help:"Remove finished messages and their history at this age; 0 keeps everything. It is stored. Default: as last set, at first 720h."`
+	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
+	ShutdownTimeout  engine.Duration  `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"35s" help:"How long a stop waits for requests in flight."`
+	MaxPayload       byteSize         `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
+	MaxInFlight      int              `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
+	Delivery         string           `env:"HOOKLINE_DELIVERY" default:"on" enum:"on,off" help:"off accepts and shows, but sends nothing: for a restored copy."`
+	Lease            engine.Duration  `env:"HOOKLINE_LEASE" default:"4s" help:"How long a node that has crashed keeps its endpoints from the others."`
+	PollInterval     engine.Duration  `env:"HOOKLINE_POLL_INTERVAL" default:"500ms" help:"How often an idle node looks for work that nobody told it of."`
+	IdleAfter        engine.Duration  `env:"HOOKLINE_IDLE_AFTER" default:"30s" help:"How long an endpoint without work stays in memory."`
+	PprofListen      string           `env:"HOOKLINE_PPROF_LISTEN" placeholder:"ADDRESS" help:"Serve Go's profiler here, without authentication."`
 }
 
 func (s *serverSettings) check() error {
@@ -62,7 +62,7 @@ func (s *serverSettings) check() error {
 		return errors.New("HOOKLINE_CLUSTER_ADVERTISE has no effect by itself: set HOOKLINE_CLUSTER_LISTEN too, as :7946")
 	case s.MaxInFlight < 0:
 		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
-	case s.Retention != 0 && time.Duration(s.Retention) < time.Second:
+	case s.Retention != nil && *s.Retention != 0 && time.Duration(*s.Retention) < time.Second:
 		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 to keep everything")
 	case s.DisableAfter < 0 || s.ShutdownTimeout < 0:
 		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -58,18 +59,60 @@ func TestRetentionKeepsWhatIsPendingAndRemovesTheRest(t *testing.T) {
 
 func TestRetentionCancelsTheBacklogOfADisabledEndpoint(t *testing.T) {
 	server, tenant, db := startForgetful(t)
-	receiver := blackbox.NewReceiver(t)
+	receiver, news := blackbox.NewReceiver(t), listenForExpiry(t, server)
 	endpoint := tenant.Endpoint(receiver, paused)
 	publishMany(tenant, 1200)
 	db.waitCount(1200, "carried_facts")
 	endpoint.Update(J{"status": "disabled"})
 	endpoint.WaitField("health.pending", "0")
+	require.Equal(t, fmt.Sprintf(`[%q,"manual",1200]`, endpoint.ID), news.WaitRequests(1)[0].Get("data.[endpoint_id,disabled_reason,cancelled]").Raw)
+	server.WaitOutput(`"WARN".*a disabled endpoint has not got.*` + endpoint.ID + `","cancelled":1200`)
 	requireVerified(t, server)
 	db.waitForgotten()
 	endpoint.Update(active)
 	id := publishOne(tenant)
 	receiver.WaitAccepted(id)
 	require.Equal(t, []string{id}, receiver.IDs())
+	require.Equal(t, 1, news.Count())
+}
+
+func listenForExpiry(t *testing.T, server *blackbox.Server) *blackbox.Receiver {
+	t.Helper()
+	news := blackbox.NewReceiver(t)
+	server.TenantNamed(t, "_system").Endpoint(news, J{"event_types": []string{"backlog.expired"}})
+	return news
+}
+
+func TestWhatADisabledEndpointMissedDoesNotGoOutOfReachUnannounced(t *testing.T) {
+	server, tenant, db := startForgetful(t)
+	news, receiver := listenForExpiry(t, server), blackbox.NewReceiver(t)
+	endpoint := tenant.Endpoint(receiver, J{"status": "disabled"})
+	server.Tenant(t).Endpoint(receiver, J{"status": "disabled"}) // it misses nothing
+	publishMany(tenant, 3)
+	require.Equal(t, endpoint.ID, news.WaitRequests(1)[0].Get("data.endpoint_id").String())
+	requireVerified(t, server)
+	db.waitForgotten()
+	require.Equal(t, 1, news.Count())
+
+	command := server.Command("replay", "--tenant", tenant.Name, endpoint.ID, "--select", "missed").Run(t)
+	require.Zero(t, command.ExitCode(), command.Stderr())
+	require.Regexp(t, `Out of reach: messages accepted before \d{4}-\S+ are past retention`, command.Stderr())
+}
+
+func TestRetentionIsStoredAndEveryNodeFollowsIt(t *testing.T) {
+	t.Parallel()
+	server := blackbox.Start(t, Env{"HOOKLINE_RETENTION": "0"})
+	db := tablesOf(t, server)
+	server.Stop()
+	server.Restart(Env{"HOOKLINE_RETENTION": ""})
+	server.Peer(Env{"HOOKLINE_RETENTION": "1s", "HOOKLINE_DELIVERY": "off"}).Stop()
+	require.Equal(t, 1, db.count("retention WHERE period = '0'"))
+
+	publishOne(server.Tenant(t))
+	peer := server.Peer(Env{"HOOKLINE_RETENTION": "1s"})
+	peer.WaitOutput(`"WARN".*changes the stored retention.*"from":"0s","to":"1s"`)
+	peer.Stop()
+	db.waitCount(0, "payloads")
 }
 
 func TestRetentionRemovesOldVersionsAndDeletedEndpoints(t *testing.T) {

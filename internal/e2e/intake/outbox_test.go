@@ -104,7 +104,7 @@ func TestARowIsNotStoredAgainAfterItsMessageHasBeenRemoved(t *testing.T) {
 	require.Equal(t, 5, app.waiting())
 
 	app.run(publishNumbers(6, 6))
-	server.Restart(app.env(), Env{"HOOKLINE_RETENTION": ""})
+	server.Restart(app.env(), Env{"HOOKLINE_RETENTION": "720h"})
 	app.waitDrained()
 	require.Equal(t, []string{"6"}, field(server.TenantNamed(t, "acme"), "data"))
 }
