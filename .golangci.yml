@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [jaeger, upgrade]
 
 issues:
   max-issues-per-linter: 0

@@ -21,4 +21,4 @@ if [[ -z ${JAEGER_BINARY:-} ]]; then
 fi
 
 # With CI set, a missing program fails its test instead of skipping it.
-CI=true JAEGER_BINARY=$JAEGER_BINARY go test -count=1 -v .
+CI=true JAEGER_BINARY=$JAEGER_BINARY go test -tags=jaeger -count=1 -v .

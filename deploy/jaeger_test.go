@@ -1,3 +1,7 @@
+// Jaeger takes long to build, so this test has a command of its own: check.sh.
+
+//go:build jaeger
+
 package deploy
 
 import (
@@ -17,9 +21,7 @@ import (
 func TestJaegerShowsARetryInOneTrace(t *testing.T) {
 	t.Parallel()
 	program := os.Getenv("JAEGER_BINARY")
-	if program == "" {
-		t.Skip("JAEGER_BINARY is not set: check.sh builds Jaeger and sets it")
-	}
+	require.NotEmpty(t, program, "JAEGER_BINARY is not set: check.sh builds Jaeger and sets it")
 	ui, otlp := freeAddress(t), freeAddress(t)
 	jaeger := exec.Command(program, "--config", "jaeger.yml")
 	jaeger.Env = []string{"JAEGER_UI_LISTEN=" + ui, "JAEGER_OTLP_LISTEN=" + otlp}

@@ -39,10 +39,9 @@ type prometheus struct {
 func startPrometheus(t *testing.T, server *blackbox.Server) prometheus {
 	t.Helper()
 	program, err := exec.LookPath("prometheus")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("Prometheus is not installed")
+	if err != nil {
+		pgtest.SkipOutsideCI(t, "Prometheus is not installed")
 	}
-	require.NoError(t, err)
 	dir, address := t.TempDir(), freeAddress(t)
 	config := read(t, "prometheus/prometheus.yml")
 	for shipped, local := range map[string]string{
