@@ -79,6 +79,7 @@ linters:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
             - github.com/hookline/hookline/migrations
+            - github.com/hookline/hookline/internal/fair
           deny:
             - { pkg: github.com/hookline/hookline, desc: eventstore builds on engine and migrations only }
         actors:
@@ -88,6 +89,7 @@ linters:
             - github.com/hookline/hookline/actors
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/internal/fair
           deny:
             - { pkg: github.com/hookline/hookline, desc: actors builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -100,6 +102,7 @@ linters:
             - github.com/hookline/hookline/eventstore
             - github.com/hookline/hookline/httpapi
             - github.com/hookline/hookline/internal/apitypes
+            - github.com/hookline/hookline/internal/fair
           deny:
             - { pkg: github.com/hookline/hookline, desc: httpapi builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -110,6 +113,7 @@ linters:
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/adapters/internal
+            - github.com/hookline/hookline/internal/fair
           deny:
             - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
         migrations:
