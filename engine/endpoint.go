@@ -33,6 +33,8 @@ type Settings struct {
 	Timeout         Duration         `json:"timeout"`
 	Retry           RetryPolicy      `json:"retry"`
 	Ordering        Ordering         `json:"ordering"`
+	// OrderingByDefault says that nobody named the ordering, and so nobody asked for the concurrency that comes with ByKey.
+	OrderingByDefault bool `json:"ordering_by_default,omitempty"`
 	// MaxInFlight is zero when left to the default; see InFlightLimit.
 	MaxInFlight int `json:"max_in_flight,omitempty"`
 	// RateLimit is in attempts a second; zero means none.
@@ -142,7 +144,7 @@ type BreakerPolicy struct {
 	Cooldown Duration `json:"cooldown"`
 }
 
-// DefaultSettings returns the settings of an endpoint of which only the URL is given.
+// DefaultSettings returns the default of each setting. Whoever leaves Ordering at that also sets OrderingByDefault.
 func DefaultSettings() Settings {
 	const second, minute, hour = Duration(time.Second), Duration(time.Minute), Duration(time.Hour)
 	return Settings{
@@ -154,7 +156,7 @@ func DefaultSettings() Settings {
 		Retry: RetryPolicy{Schedule: []Duration{
 			5 * second, 5 * minute, 30 * minute, 2 * hour, 5 * hour, 10 * hour, 14 * hour, 20 * hour, 24 * hour,
 		}},
-		Ordering: BestEffort,
+		Ordering: ByKey,
 		Breaker:  BreakerPolicy{Failures: 5, Cooldown: 10 * second},
 	}
 }
@@ -166,7 +168,7 @@ func (s *Settings) InFlightLimit() int {
 	switch {
 	case s.MaxInFlight > 0:
 		return s.MaxInFlight
-	case s.Ordering == ByKey:
+	case s.Ordering == ByKey && !s.OrderingByDefault:
 		return defaultInFlightByKey
 	default:
 		return 1

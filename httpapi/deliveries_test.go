@@ -47,13 +47,13 @@ func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
 	const slowRetry = `,"retry":{"schedule":["1h"]}`
 	_, strict := f.createEndpoint(url, slowRetry+`,"ordering":"strict"`)
 	_, byKey := f.createEndpoint(url, slowRetry+`,"ordering":"key"`)
-	_, breaking := f.createEndpoint(url, slowRetry+`,"breaker":{"failures":1,"cooldown":"10m"}`)
+	_, breaking := f.createEndpoint(url, slowRetry+`,"ordering":"best_effort","breaker":{"failures":1,"cooldown":"10m"}`)
 	_, hanging := f.createEndpoint(newReceiver(t, func(_ http.ResponseWriter, r *http.Request, _ []byte) {
 		select {
 		case <-r.Context().Done():
 		case <-t.Context().Done():
 		}
-	}), `,"timeout":"30s"`)
+	}), `,"ordering":"best_effort","timeout":"30s"`)
 	f.post(acme+"/messages/batch", batchOf(`{"type":"a","data":"bad","ordering_key":"x"}`,
 		`{"type":"a","data":1,"ordering_key":"x"}`, `{"type":"a","data":1,"ordering_key":"y"}`)).is(http.StatusAccepted)
 

@@ -53,9 +53,14 @@ func patchEndpoint(e *engine.Endpoint, patch []byte) (resume bool, err error) {
 	if given["secret"].Kind() == 'n' {
 		return false, invalidField("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
 	}
-	// An endpoint that is sent back whole carries the limit in effect, which must not thereby become a setting.
-	if given["id"] != nil && e.MaxInFlight == 0 && valueOr(fields.MaxInFlight, 0) == e.InFlightLimit() && valueOr(fields.Ordering, "") == e.Ordering {
-		fields.MaxInFlight = nil
+	// An endpoint that is sent back whole carries the defaults in effect, which must not thereby become settings.
+	if given["id"] != nil && valueOr(fields.Ordering, "") == e.Ordering {
+		if e.MaxInFlight == 0 && valueOr(fields.MaxInFlight, 0) == e.InFlightLimit() {
+			fields.MaxInFlight = nil
+		}
+		if e.OrderingByDefault {
+			fields.Ordering = nil
+		}
 	}
 	if err := applyFields(fields, e, &previous); err != nil {
 		return false, err
@@ -117,13 +122,16 @@ func fieldsOf(e *engine.Endpoint) *apitypes.EndpointFields {
 	fields := &apitypes.EndpointFields{
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
 		ExternalID: new(e.ExternalID), Status: new(e.Status), EventTypes: slices.Clone(e.EventTypes), Filter: new(e.Filter),
-		Signature: new(e.Signature), Format: new(e.Format), Timeout: new(e.Timeout), Ordering: new(e.Ordering),
+		Signature: new(e.Signature), Format: new(e.Format), Timeout: new(e.Timeout),
 		MaxInFlight: orNull(e.MaxInFlight), RateLimit: orNull(e.RateLimit),
 		Retry: &apitypes.RetryFields{
 			Schedule:  append([]engine.Duration{}, e.Retry.Schedule...),
 			StopOn4xx: new(e.Retry.StopOn4xx), DisableOnExhaustion: new(e.Retry.DisableOnExhaustion),
 		},
 		Breaker: &apitypes.BreakerFields{Failures: new(e.Breaker.Failures), Cooldown: new(e.Breaker.Cooldown)},
+	}
+	if !e.OrderingByDefault {
+		fields.Ordering = new(e.Ordering)
 	}
 	for name, mask := range details.Headers {
 		fields.Headers[name] = &mask
@@ -177,6 +185,7 @@ func settingsFrom(fields *apitypes.EndpointFields) engine.Settings {
 	set(&s.Format, fields.Format)
 	set(&s.Timeout, fields.Timeout)
 	set(&s.Ordering, fields.Ordering)
+	s.OrderingByDefault = fields.Ordering == nil
 	set(&s.MaxInFlight, fields.MaxInFlight)
 	set(&s.RateLimit, fields.RateLimit)
 	set(&s.Retry.StopOn4xx, retry.StopOn4xx)

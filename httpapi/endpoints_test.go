@@ -21,6 +21,12 @@ const everyField = `,"name":"Billing","external_id":"17","metadata":{"n":1234567
 	"legacy_signature":{"header":"X-Sig","prefix":"sha256="},"headers":{"X-Token":"MARKER-header","X-Other":"o"},"rate_limit":2.5,
 	"retry":{"schedule":["1m","4h"],"stop_on_4xx":true},"ordering":"key","breaker":{"failures":0}`
 
+func unnamedSettings() engine.Settings {
+	settings := engine.DefaultSettings()
+	settings.OrderingByDefault = true
+	return settings
+}
+
 func (f *fixture) stored(e apitypes.Endpoint) *engine.Endpoint {
 	f.t.Helper()
 	stored, err := f.api.Store.Endpoint(f.t.Context(), e.Tenant, e.ID)
@@ -37,7 +43,7 @@ func TestEndpointNeedsOnlyAURL(t *testing.T) {
 	f := newFixture(t)
 	created, path := f.createEndpoint(" "+nowhere+`\n`, "")
 	assert.Regexp(t, `^whsec_.{44}$`, created.Secret)
-	assert.Equal(t, engine.DefaultSettings(), f.stored(created).Settings)
+	assert.Equal(t, unnamedSettings(), f.stored(created).Settings)
 	assert.Equal(t, apitypes.Health{Breaker: engine.BreakerClosed}, created.Health)
 	assert.Equal(t, nowhere, created.URL)
 
@@ -91,7 +97,7 @@ func TestPatchMergesAndNullResets(t *testing.T) {
 	}
 	f.patched(path, "{"+strings.Join(nulls, ",")+"}")
 	e = f.stored(created)
-	assert.Equal(t, engine.DefaultSettings(), e.Settings)
+	assert.Equal(t, unnamedSettings(), e.Settings)
 	assert.Equal(t, engine.Details{URL: nowhere, Secret: "MARKER-secret-text"}, e.Details)
 }
 

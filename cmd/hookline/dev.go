@@ -80,7 +80,7 @@ func runDemo(ctx context.Context, s *server) error {
 
 func placeDemoEndpoint(ctx context.Context, store *eventstore.Store, details *engine.Details) error {
 	settings := engine.DefaultSettings()
-	settings.ExternalID = demoExternalID
+	settings.ExternalID, settings.OrderingByDefault = demoExternalID, true
 	_, err := store.CreateEndpoint(ctx, &engine.Endpoint{Tenant: demoTenant, Settings: settings, Details: *details})
 	if !errors.Is(err, eventstore.ErrExternalIDTaken) {
 		return err

@@ -66,8 +66,8 @@ type EndpointFields struct {
 	Format          *engine.Format          `json:"format,omitzero" enum:"standard,raw,slack,discord" doc:"By default standard: type, timestamp and data. raw is data alone."`
 	Timeout         *engine.Duration        `json:"timeout,omitzero" example:"15s" doc:"For a whole attempt: 15s by default, 30s at most."`
 	Retry           *RetryFields            `json:"retry,omitzero"`
-	Ordering        *engine.Ordering        `json:"ordering,omitzero" enum:"best_effort,strict,key" doc:"By default best_effort."`
-	MaxInFlight     *int                    `json:"max_in_flight,omitzero" minimum:"1" maximum:"256" doc:"By default 1, or 16 with key ordering."`
+	Ordering        *engine.Ordering        `json:"ordering,omitzero" enum:"best_effort,strict,key" doc:"By default key, with one request at a time."`
+	MaxInFlight     *int                    `json:"max_in_flight,omitzero" minimum:"1" maximum:"256" doc:"By default 1, or 16 if ordering is given as key."`
 	RateLimit       *float64                `json:"rate_limit,omitzero" exclusiveMinimum:"0" doc:"Attempts a second. By default no limit."`
 	Breaker         *BreakerFields          `json:"breaker,omitzero"`
 

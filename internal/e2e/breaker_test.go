@@ -74,7 +74,7 @@ func TestTheBacklogDrainsAfterAProbeLosesItsDelivery(t *testing.T) {
 
 func TestARunOfBadMessagesCannotHoldTheBreakerOpen(t *testing.T) {
 	tenant, receiver := setUp(t, failing("bad"))
-	tenant.Endpoint(receiver, retries("1h"), J{"breaker": J{"failures": 2, "cooldown": "100ms"}})
+	tenant.Endpoint(receiver, retries("1h"), J{"ordering": "best_effort", "breaker": J{"failures": 2, "cooldown": "100ms"}})
 	ids := tenant.PublishAll(keyed(append(times(30, "bad"), "good")...)...)
 	receiver.WaitAccepted(ids[30])
 	require.Equal(t, []string{ids[0], ids[1], ids[2], ids[30]}, receiver.IDs()[:4])
