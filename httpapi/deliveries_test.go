@@ -42,6 +42,7 @@ func failsOnBad(w http.ResponseWriter, _ *http.Request, body []byte) {
 }
 
 func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	url := newReceiver(t, failsOnBad)
 	const slowRetry = `,"retry":{"schedule":["1h"]}`
@@ -77,6 +78,7 @@ func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
 }
 
 func TestResponsesBecomeText(t *testing.T) {
+	t.Parallel()
 	for body, want := range map[string]string{
 		"a\x00b\xffc":                      "a\x00b\uFFFDc",
 		strings.Repeat("x", 1023) + "\xc3": strings.Repeat("x", 1023),
@@ -87,6 +89,7 @@ func TestResponsesBecomeText(t *testing.T) {
 }
 
 func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	_, endpoint := f.createEndpoint(newReceiver(t, failsOnBad), `,"retry":{"schedule":["10ms","1h"]}`)
 	receipt := f.publish(`{"type":"a","data":"bad"}`)
@@ -113,6 +116,7 @@ func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
 }
 
 func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	var healed atomic.Bool
 	_, endpoint := f.createEndpoint(newReceiver(t, func(w http.ResponseWriter, r *http.Request, body []byte) {

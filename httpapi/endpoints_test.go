@@ -40,6 +40,7 @@ func (f *fixture) patched(path, patch string) apitypes.Endpoint {
 }
 
 func TestEndpointNeedsOnlyAURL(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint(" "+nowhere+`\n`, "")
 	assert.Regexp(t, `^whsec_.{44}$`, created.Secret)
@@ -58,6 +59,7 @@ func TestEndpointNeedsOnlyAURL(t *testing.T) {
 }
 
 func TestEndpointCanBeSentBackAsItWasRead(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint("https://user:MARKER-password@receiver.invalid/hook", everyField)
 	before := f.stored(created)
@@ -74,6 +76,7 @@ func TestEndpointCanBeSentBackAsItWasRead(t *testing.T) {
 }
 
 func TestPatchMergesAndNullResets(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint(nowhere, everyField)
 	f.patched(path, `{"headers":{"x-other":null,"X-New":"n"},"metadata":{"none":null,"deep":{"b":2}},"retry":{"schedule":[]},
@@ -102,6 +105,7 @@ func TestPatchMergesAndNullResets(t *testing.T) {
 }
 
 func TestConcurrentPatchesAreAllKept(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint(nowhere, "")
 	var patchers sync.WaitGroup
@@ -113,6 +117,7 @@ func TestConcurrentPatchesAreAllKept(t *testing.T) {
 }
 
 func TestBadEndpointFieldsAreRefusedOnCreateAndOnUpdate(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint(nowhere, "")
 	before := f.stored(created)
@@ -143,6 +148,7 @@ func TestBadEndpointFieldsAreRefusedOnCreateAndOnUpdate(t *testing.T) {
 }
 
 func TestLeavingAChatFormatDoesNotUnmaskItsURL(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	created, path := f.createEndpoint("https://chat.invalid/MARKER", `,"format":"slack"`)
 	assert.Equal(t, "https://chat.invalid/********", created.URL)
@@ -157,6 +163,7 @@ func TestLeavingAChatFormatDoesNotUnmaskItsURL(t *testing.T) {
 }
 
 func TestExternalIDIsUniqueInItsTenant(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	const body = `{"url":"` + nowhere + `","external_id":"17"}`
 	_, first := f.createEndpoint(nowhere, `,"external_id":"17"`)
@@ -169,6 +176,7 @@ func TestExternalIDIsUniqueInItsTenant(t *testing.T) {
 }
 
 func TestOperatorsDefaultsApplyOnCreation(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, func(o *Options) {
 		o.EndpointDefaults = []byte(`{"timeout":"30s","max_in_flight":8,"rate_limit":5,"retry":{"schedule":["1m"]}}`)
 	})
@@ -189,6 +197,7 @@ func TestOperatorsDefaultsApplyOnCreation(t *testing.T) {
 }
 
 func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	type request struct {
 		header http.Header

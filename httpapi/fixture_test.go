@@ -53,7 +53,7 @@ type fixture struct {
 
 func newFixture(t testing.TB, adjust ...func(*Options)) *fixture {
 	t.Helper()
-	return newFixtureOn(t, pgtest.NewDatabase(t), adjust...)
+	return newFixtureOn(t, pgtest.NewMigratedDatabase(t), adjust...)
 }
 
 func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *fixture {

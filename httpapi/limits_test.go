@@ -40,6 +40,7 @@ func (f *fixture) readAnswer(conn net.Conn) *response {
 }
 
 func TestOversizedBodyIsRefusedBeforeItEnds(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, func(o *Options) { o.MaxPayload = 100 })
 	for _, path := range []string{"/messages", "/messages/batch", "/endpoints"} {
 		f.readAnswer(f.startPost(acme+path, "Content-Length: 1000000000", "{")).refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "")
@@ -73,6 +74,7 @@ func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
 }
 
 func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnesAndOtherTenants(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.api.bodies.limit = 640 << 10
 	held := func() int64 {
@@ -103,6 +105,7 @@ func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnesAndOtherTenants(t *testi
 }
 
 func TestUnknownRoutesAreProblemsToo(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.get("/v1/nothing").notFound()
 	f.get("/v1/tenants//messages").notFound()
@@ -115,6 +118,7 @@ func TestUnknownRoutesAreProblemsToo(t *testing.T) {
 }
 
 func TestWithoutTheDatabaseTheAnswerIs503(t *testing.T) {
+	t.Parallel()
 	database := pgtest.NewServer(t)
 	f := newFixtureOn(t, database.URL())
 	token := f.createToken(acme, `{"scope":"publish"}`)

@@ -27,6 +27,7 @@ func allPages[T any](f *fixture, path string) (items []T, pages int) {
 }
 
 func TestEveryListPagesBothWays(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	const count = 6
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
@@ -65,6 +66,7 @@ func TestEveryListPagesBothWays(t *testing.T) {
 }
 
 func TestFollowCursorFindsWhatComesLater(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	cursor := ""
 	next := func() []string {
@@ -82,6 +84,7 @@ func TestFollowCursorFindsWhatComesLater(t *testing.T) {
 }
 
 func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
 	var accepted []time.Time
@@ -116,6 +119,7 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 }
 
 func TestPageOfLargeMessagesEndsEarly(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	large := `{"type":"a","data":"` + strings.Repeat("x", defaultMaxPayload-2) + `"}`
 	f.post(acme+"/messages/batch", batchOf(slices.Repeat([]string{large}, 9)...)).is(http.StatusAccepted)
@@ -125,6 +129,7 @@ func TestPageOfLargeMessagesEndsEarly(t *testing.T) {
 }
 
 func TestEndpointsFilter(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.createEndpoint(nowhere, `,"name":"a"`)
 	f.createEndpoint(nowhere, `,"name":"b","event_types":["user.*","invoice.*"],"status":"paused","external_id":"17"`)

@@ -23,6 +23,7 @@ import (
 const plainMessage = `{"type":"a","data":1}`
 
 func TestDataIsFetchedAndListedByteForByte(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	values := []string{
 		`{"z":1,  "a":"<b>&","z":2}`, `[12345678901234567890, 1e308, 1.10, -0, 1e999]`, `"\u0000"`, `"\ud800"`, `{"\udc00":"é\/\u00e9"}`,
@@ -48,6 +49,7 @@ func TestDataIsFetchedAndListedByteForByte(t *testing.T) {
 }
 
 func TestMessageKeepsItsFields(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	for _, timestamp := range []string{"2026-01-31T10:00:00.5+01:00", "2026-01-31 09:00:00.500000z", "2026-01-31T08:00:00.5-0100"} {
 		receipt := f.publish("\uFEFF" + `{"t\u0079pe":"invoice\u002epaid","data":{},"timestamp":"` + timestamp + `","ordering_key":"é\"","idempotency_key":null}` + "\r\n")
@@ -63,6 +65,7 @@ func TestMessageKeepsItsFields(t *testing.T) {
 }
 
 func TestBadMessagesAreRefusedAndNothingIsStored(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	for body, field := range map[string]string{
 		`[]`: "body", `null`: "body", `{"data":1}`: "type", `{"type":"a"}`: "data", `{"type":1,"data":1}`: "type",
@@ -95,6 +98,7 @@ func TestBadMessagesAreRefusedAndNothingIsStored(t *testing.T) {
 }
 
 func TestDataAtTheLimitIsKeptAndOneByteMoreIsRefused(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	sized := func(bytes int) string { return `{"type":"a","data":"` + strings.Repeat("x", bytes-2) + `"}` }
 	for _, reader := range []func(string) io.Reader{
@@ -112,6 +116,7 @@ func TestDataAtTheLimitIsKeptAndOneByteMoreIsRefused(t *testing.T) {
 }
 
 func TestOneIdempotencyKeyMakesOneMessage(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	const keyed = `{"type":"a","data":1,"idempotency_key":"k"}`
 	receipts := make([]apitypes.Receipt, 50)
@@ -142,6 +147,7 @@ func TestOneIdempotencyKeyMakesOneMessage(t *testing.T) {
 }
 
 func TestEachMessageOfABatchGetsItsOwnAnswer(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	keyed := func(key string, data int) string {
 		return fmt.Sprintf(`{"type":"a","data":%d,"idempotency_key":%q}`, data, key)
@@ -177,6 +183,7 @@ func dataOf(messages []apitypes.Message) []string {
 }
 
 func TestPublishContinuesTheProducersTrace(t *testing.T) {
+	t.Parallel()
 	const producerTrace, producerSpan = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 	const traceparent = "00-" + producerTrace + "-" + producerSpan + "-01"
 	stored := func(f *fixture, header string) string {
@@ -203,6 +210,7 @@ func TestPublishContinuesTheProducersTrace(t *testing.T) {
 }
 
 func TestParsedDataIsItsOwnAndExactlySized(t *testing.T) {
+	t.Parallel()
 	text := []byte(`{"type":"a","data":"seventeen bytes","ordering_key":"k"}`)
 	m, err := parseMessage(text, "acme", defaultMaxPayload)
 	require.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	failing := newReceiver(t, func(w http.ResponseWriter, _ *http.Request, _ []byte) { w.WriteHeader(http.StatusInternalServerError) })
 	_, path := f.createEndpoint(failing, `,"retry":{"schedule":[]},"breaker":{"failures":1,"cooldown":"1h"}`)

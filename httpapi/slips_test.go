@@ -10,6 +10,7 @@ import (
 )
 
 func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.publish(`{"type":"a","data":1}`)
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
@@ -23,6 +24,7 @@ func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
 }
 
 func TestALastSlashIsForgivenExceptInADelete(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	receipt := decode[apitypes.Receipt](f.post(acme+"/messages/", `{"type":"a","data":1}`), http.StatusAccepted)
 	f.as("not-the-key").get(acme + "/messages/").is(http.StatusUnauthorized)
@@ -34,6 +36,7 @@ func TestALastSlashIsForgivenExceptInADelete(t *testing.T) {
 }
 
 func TestCommonSlipsAreToldTheirRemedy(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	assert.Contains(t, f.get(acme+"/messages?limit=all").invalid("limit").Detail, "1 to 250")
 	refusal := f.as(`"`+adminKey+`"`).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
