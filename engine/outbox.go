@@ -7,3 +7,10 @@ type OutboxRow struct {
 	// Stored says that the message entered the log, though it may have left it since.
 	Stored bool
 }
+
+// OutboxClaim is what an installation knows of an outbox's id.
+type OutboxClaim struct {
+	Ours bool
+	// Notes is the key of the outbox's remembered rows. It stays when the id changes.
+	Notes [16]byte
+}
