@@ -18,4 +18,11 @@
 // keeps other processes out, and gives up on a tenant at the first row that
 // can be neither stored nor parked. The lock ends with its transaction, so it
 // works through a pooler and does not outlive a crash.
+//
+// An outbox belongs to one installation, which marks it by replacing its id: see
+// [Outbox.Check]. A pass locks that id, so after a move the former owner takes no more.
+//
+// Installed scripts outlive the binary that printed them, so those of each release
+// are a format to be read for good. Their functions' text says what they do, and a
+// row's UUID says whether it came from one that can mix up tenants.
 package outbox

@@ -4,29 +4,46 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hookline/hookline/engine"
 )
 
+// Options say how to drain.
+type Options struct {
+	MaxPayload int64
+	// Poll is the pause while the outbox is idle. The other pauses are multiples of it.
+	Poll time.Duration
+	// LockTimeout is when Postgres takes the outbox from a process that is frozen or cut off.
+	LockTimeout time.Duration
+	Logger      *slog.Logger
+}
+
 const (
-	idlePause    = 100 * time.Millisecond
-	troublePause = time.Second
-	// busyPause is how long the other tenants have the passes to themselves after one got ErrBusy.
-	busyPause = 2 * time.Second
+	troublePolls = 10
+	// busyPolls is how long the other tenants have the passes to themselves after one got ErrBusy.
+	busyPolls = 20
+	// surveyPolls is how often the installed scripts are looked at.
+	surveyPolls = 600
 )
 
 // ErrBusy is what Log.Publish returns if the tenant has to wait. Nothing was stored.
 var ErrBusy = errors.New("the tenant is ahead of the router")
 
 // RefusedError is what Log.Publish returns if one of the messages would be refused again. Nothing was stored.
-type RefusedError struct{ Reason string }
+type RefusedError struct {
+	Reason string
+	// All says that each of them would.
+	All bool
+}
 
 func (e *RefusedError) Error() string { return e.Reason }
 
 // Log is where rows go. An outbox is known by a UUID of its own.
 type Log interface {
+	Installation
 	// Publish stores one tenant's messages, all or none, in order, leaving out those whose ids it holds.
 	Publish(ctx context.Context, messages []*engine.Message) error
 	// Remember notes rows that are about to be published, and returns all that are noted for the outbox.
@@ -36,33 +53,37 @@ type Log interface {
 }
 
 type drainer struct {
-	outbox     *Outbox
-	log        Log
-	maxPayload int64
-	logger     *slog.Logger
+	Options
+	outbox *Outbox
+	log    Log
+	claim  claim
+	// outdated is what the last survey has logged.
+	outdated []Outdated
+	surveyed time.Time
 	// held says until when busy tenants are passed over. A pass adds at most passRows, and they expire.
 	held map[engine.Tenant]time.Time
 }
 
 // Drain moves rows into the log until ctx ends. It outlasts any trouble with
 // either database, and logs only when that begins and ends.
-func (o *Outbox) Drain(ctx context.Context, log Log, maxPayload int64, logger *slog.Logger) {
-	d := &drainer{outbox: o, log: log, maxPayload: maxPayload, logger: logger, held: map[engine.Tenant]time.Time{}}
+func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
+	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}}
 	var trouble error
 	for first := true; ; first = false {
+		d.survey(ctx)
 		worked, err := d.pass(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		pause := idlePause
+		pause := d.Poll
 		switch {
 		case err != nil:
-			pause = troublePause
+			pause *= troublePolls
 			if trouble == nil || remedy(err) != remedy(trouble) {
-				logger.Error("cannot drain the outbox; trying again", "error", err)
+				d.Logger.Error("cannot drain the outbox; trying again", "error", err)
 			}
 		case first || trouble != nil:
-			logger.Info("draining the outbox")
+			d.Logger.Info("draining the outbox")
 		}
 		if trouble = err; worked && err == nil {
 			continue
@@ -72,6 +93,27 @@ func (o *Outbox) Drain(ctx context.Context, log Log, maxPayload int64, logger *s
 		case <-ctx.Done():
 		}
 	}
+}
+
+// survey names each outdated script once.
+func (d *drainer) survey(ctx context.Context) {
+	if time.Since(d.surveyed) < surveyPolls*d.Poll {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, measureTimeout)
+	defer cancel()
+	outdated, err := d.outbox.Outdated(ctx)
+	if err != nil {
+		return // the pass says why
+	}
+	for _, script := range outdated {
+		if !slices.Contains(d.outdated, script) {
+			d.Logger.Warn("an outbox script is out of date: apply the command's output to the application's database",
+				"script", script.Name, "reason", script.Reason, "command", script.Command)
+		}
+	}
+	d.outdated, d.surveyed = outdated, time.Now()
+	d.claim = claim{} // a renewal may have brought the right to mark the outbox
 }
 
 // remedy is the part of an error that stays the same throughout one outage.

@@ -53,3 +53,14 @@ func parseName(text string, maxParts int) ([]string, error) {
 	}
 	return names[0], nil
 }
+
+// typedName writes a name's parts so that parseName reads them back.
+func typedName(parts ...string) string {
+	typed := make([]string, len(parts))
+	for i, part := range parts {
+		if typed[i] = part; strings.ContainsAny(part, `.,"`) || part != strings.TrimSpace(part) {
+			typed[i] = identifier(part)
+		}
+	}
+	return strings.Join(typed, ".")
+}

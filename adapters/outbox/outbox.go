@@ -64,52 +64,13 @@ func (o *Outbox) Status(ctx context.Context) (s Status, err error) {
 	return s, explain(err)
 }
 
-// ParkedRow is a row that waits for a person. Its texts may be anything, and are cut short.
-type ParkedRow struct {
-	Number               int64
-	Tenant, Type, Reason []byte
-}
-
-// Parked returns the oldest parked rows.
-func (o *Outbox) Parked(ctx context.Context, limit int) ([]ParkedRow, error) {
-	rows, _ := o.pool.Query(ctx, `
-		SELECT number, hookline_outbox.utf8(left(tenant, 80)), hookline_outbox.utf8(left(type, 80)), hookline_outbox.utf8(left(parked_reason, 400))
-		FROM hookline_outbox.messages WHERE parked_reason IS NOT NULL ORDER BY number LIMIT $1`, limit)
-	parked, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ParkedRow])
-	return parked, explain(err)
-}
-
-// Retry lets parked rows be judged again, and returns how many. No numbers means all.
-func (o *Outbox) Retry(ctx context.Context, numbers []int64) (int64, error) {
-	return o.changeParked(ctx, `UPDATE hookline_outbox.messages SET parked_reason = NULL`, numbers)
-}
-
-// Discard deletes parked rows, and returns how many. No numbers means all.
-func (o *Outbox) Discard(ctx context.Context, numbers []int64) (int64, error) {
-	return o.changeParked(ctx, `DELETE FROM hookline_outbox.messages`, numbers)
-}
-
-// changeParked changes nothing unless each of the numbers is that of a parked row.
-func (o *Outbox) changeParked(ctx context.Context, change string, numbers []int64) (count int64, err error) {
-	var missing []int64
-	err = o.pool.QueryRow(ctx, `
-		WITH missing AS (
-			SELECT unnest($1::bigint[]) AS number
-			EXCEPT SELECT number FROM hookline_outbox.messages WHERE parked_reason IS NOT NULL AND number = ANY ($1)
-		), changed AS (`+change+`
-			WHERE parked_reason IS NOT NULL AND (coalesce(cardinality($1), 0) = 0 OR number = ANY ($1)) AND NOT EXISTS (SELECT FROM missing)
-			RETURNING 1)
-		SELECT count(*), ARRAY(SELECT number FROM missing ORDER BY 1) FROM changed`, numbers).Scan(&count, &missing)
-	if len(missing) > 0 {
-		return 0, fmt.Errorf("no parked row has the number %d, so nothing was changed: `hookline doctor` shows the parked rows", missing[0])
-	}
-	return count, explain(err)
-}
-
 // explain adds the remedy to an error of the application's database.
 func explain(err error) error {
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errors.New("the outbox has its tables but not its identity, as after loading only a schema: apply the output of `hookline outbox sql`")
 	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	if pgErr, answered := errors.AsType[*pgconn.PgError](err); answered && !connecting {

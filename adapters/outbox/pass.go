@@ -6,51 +6,59 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hookline/hookline/engine"
 )
 
-const (
-	// Each is longer than the last, so that a pass can record what it has
-	// stored, and has given up before Postgres takes its lock away.
-	publishTimeout = 10 * time.Second
-	passTimeout    = 20 * time.Second
-	lockLifetime   = "30s"
-)
-
-// pass moves one batch, and reports whether it found any rows.
+// pass moves one batch, and reports whether it found any rows. It publishes for a third of the lock's
+// timeout and ends after two, so that it can record what it has stored before Postgres takes the lock away.
 func (d *drainer) pass(ctx context.Context) (worked bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	ctx, cancel := context.WithTimeout(ctx, d.LockTimeout*2/3)
 	defer cancel()
 	held := d.heldTenants()
 	// Looking first keeps an idle poll from writing: even a lock goes to the WAL.
-	err = d.outbox.pool.QueryRow(ctx, `SELECT (SELECT number FROM hookline_outbox.messages
-		WHERE parked_reason IS NULL AND coalesce(tenant, '') <> ALL ($1) ORDER BY number LIMIT 1) IS NOT NULL`, held).Scan(&worked)
-	if err != nil || !worked {
+	var id uuid.UUID
+	if err := d.outbox.pool.QueryRow(ctx, `SELECT id, (SELECT number FROM hookline_outbox.messages
+		WHERE parked_reason IS NULL AND coalesce(tenant, '') <> ALL ($1) ORDER BY number LIMIT 1) IS NOT NULL
+		FROM hookline_outbox.identity`, held).Scan(&id, &worked); err != nil {
 		return false, explain(err)
 	}
+	if id != d.claim.id || (worked && d.claim.tentative) {
+		if d.claim, err = d.outbox.claim(ctx, d.log); err != nil {
+			return false, err
+		}
+	}
+	if !worked {
+		return false, nil
+	}
+	return d.move(ctx, held)
+}
 
+// move takes a batch under the outbox's lock.
+func (d *drainer) move(ctx context.Context, held []string) (worked bool, err error) {
 	tx, err := d.outbox.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return false, explain(err)
 	}
 	defer tx.Rollback(ctx)
-	identity, err := lock(ctx, tx)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil // another process is at it
-	} else if err != nil {
+	if locked, err := d.lock(ctx, tx); !locked {
 		return false, explain(err)
 	}
-	rows, err := readRows(ctx, tx, held, d.maxPayload)
-	if err != nil || len(rows) == 0 {
+	rows, err := readRows(ctx, tx, held, d.MaxPayload)
+	if err != nil || len(rows) == 0 || (d.claim.tentative && rows[0].number != 1) {
 		return false, explain(err)
 	}
-	if err := d.recall(ctx, tx, identity, rows); err != nil {
+	if err := d.recall(ctx, tx, d.claim.notes, rows); err != nil {
 		return false, err
+	}
+	if err := d.judge(ctx, tx, rows); err != nil {
+		return false, explain(err)
 	}
 	publishErr := d.publishAll(ctx, rows)
 	return true, cmp.Or(explain(d.settle(ctx, tx, rows)), logTrouble(publishErr))
@@ -63,20 +71,21 @@ func logTrouble(err error) error {
 	return fmt.Errorf("the rows wait for Hookline's own database: %w", err)
 }
 
-// lock returns the outbox's UUID, or pgx.ErrNoRows if another process holds it.
+// lock fails if another process holds the outbox, or if it has been marked anew.
 // The timeouts free it from a process that is frozen or cut off.
-func lock(ctx context.Context, tx pgx.Tx) (identity [16]byte, err error) {
+func (d *drainer) lock(ctx context.Context, tx pgx.Tx) (locked bool, err error) {
 	// A deletion that a crash could undo must not count as confirmed, hence synchronous_commit.
 	// Statistics lag behind a burst, and would have each pass sort the whole backlog.
 	if _, err := tx.Exec(ctx, `
 		SELECT set_config(name, $1, true)
 		FROM unnest('{idle_in_transaction_session_timeout, tcp_user_timeout, statement_timeout, lock_timeout}'::text[]) AS name
 		UNION ALL SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan, enable_bitmapscan, enable_sort, jit}'::text[]) AS name
-		UNION ALL SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`, lockLifetime); err != nil {
-		return identity, err
+		UNION ALL SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`,
+		strconv.FormatInt(d.LockTimeout.Milliseconds(), 10)); err != nil {
+		return false, err
 	}
-	err = tx.QueryRow(ctx, `SELECT id FROM hookline_outbox.identity FOR UPDATE SKIP LOCKED`).Scan(&identity)
-	return identity, err
+	found, err := tx.Exec(ctx, `SELECT FROM hookline_outbox.identity WHERE id = $1 FOR UPDATE SKIP LOCKED`, d.claim.id)
+	return found.RowsAffected() > 0, err
 }
 
 // recall has the log remember the rows, marks those that an interrupted pass
@@ -113,21 +122,36 @@ func (d *drainer) recall(ctx context.Context, tx pgx.Tx, identity [16]byte, rows
 	return logTrouble(d.log.Forget(ctx, identity, gone))
 }
 
+// judge gives each row that must not be sent its reason.
+func (d *drainer) judge(ctx context.Context, tx pgx.Tx, rows []*row) error {
+	watches := sync.OnceValues(func() ([]installedWatch, error) { return readWatches(ctx, tx) })
+	for _, r := range rows {
+		if r.stored {
+			continue
+		}
+		if err := r.check(d.MaxPayload); err != nil {
+			r.reason = err.Error()
+		} else if change := r.untrustedChange(); change != nil {
+			installed, err := watches()
+			if err != nil {
+				return err
+			}
+			r.reason = change.doubt(installed)
+		}
+	}
+	return nil
+}
+
 // publishAll publishes each tenant's rows by themselves, so that each is
 // charged to its own tenant and a busy one holds back no other.
 func (d *drainer) publishAll(ctx context.Context, rows []*row) (trouble error) {
 	byTenant := map[engine.Tenant][]*row{}
 	for _, r := range rows {
-		if r.stored {
-			continue
-		}
-		if err := r.check(d.maxPayload); err != nil {
-			r.reason = err.Error()
-		} else {
+		if !r.stored && r.reason == "" {
 			byTenant[r.message.Tenant] = append(byTenant[r.message.Tenant], r)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	ctx, cancel := context.WithTimeout(ctx, d.LockTimeout/3)
 	defer cancel()
 	var (
 		running sync.WaitGroup
@@ -139,7 +163,7 @@ func (d *drainer) publishAll(ctx context.Context, rows []*row) (trouble error) {
 			mu.Lock()
 			defer mu.Unlock()
 			if errors.Is(err, ErrBusy) {
-				d.held[tenant] = time.Now().Add(busyPause)
+				d.held[tenant] = time.Now().Add(busyPolls * d.Poll)
 			} else if err != nil {
 				trouble = err
 			}
@@ -166,8 +190,10 @@ func (d *drainer) publish(ctx context.Context, rows []*row) error {
 			r.stored = err == nil
 		}
 		return err
-	case len(rows) == 1:
-		rows[0].reason = refusal.Reason
+	case len(rows) == 1 || refusal.All:
+		for _, r := range rows {
+			r.reason = refusal.Reason
+		}
 		return nil
 	}
 	for half := range slices.Chunk(rows, (len(rows)+1)/2) {
@@ -201,7 +227,7 @@ func (d *drainer) settle(ctx context.Context, tx pgx.Tx, rows []*row) error {
 		return err
 	}
 	if len(unfit) > 0 {
-		d.logger.Warn("parked outbox rows: see `hookline doctor`", "count", len(unfit), "first", unfit[0], "reason", reasons[0])
+		d.Logger.Warn("parked outbox rows: see `hookline doctor`", "count", len(unfit), "first", unfit[0], "reason", reasons[0])
 	}
 	return nil
 }

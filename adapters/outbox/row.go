@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"go.opentelemetry.io/otel/propagation"
 
@@ -26,6 +27,7 @@ type row struct {
 	number  int64
 	message engine.Message
 	size    int64
+	trusted bool
 
 	stored bool
 	// reason is why it is to be parked.
@@ -55,6 +57,7 @@ func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) (
 		err := scanned.Scan(&r.number, &random, &m.Timestamp, &r.size, &m.Data, &tenant, &messageType, &idempotencyKey, &orderingKey, &traceparent)
 		m.ID, m.Tenant, m.Type = messageID(m.Timestamp, random), engine.Tenant(tenant), engine.MessageType(messageType)
 		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), usableTraceparent(ctx, string(traceparent))
+		r.trusted = uuid.UUID(random).Version() == trustedVersion
 		r.size = max(r.size, int64(len(m.Data))) // it may have grown on the way to UTF-8
 		return &r, err
 	})

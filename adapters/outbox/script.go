@@ -9,11 +9,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// scriptVersion is written into each script. Raise it with any change that installed ones should get.
+// The first release's scripts name none.
+const scriptVersion = 2
+
 //go:embed *.sql
 var scriptFiles embed.FS
 
 var scripts = template.Must(template.New("").
-	Funcs(template.FuncMap{"identifier": identifier, "literal": literal}).ParseFS(scriptFiles, "*.sql"))
+	Funcs(template.FuncMap{"identifier": identifier, "literal": literal, "join": strings.Join, "trusted": trustedSQL}).ParseFS(scriptFiles, "*.sql"))
 
 // SchemaSQL returns the script that installs the outbox. Besides its owner,
 // the publishers may call publish, and the drainers may be Hookline's role.
@@ -26,9 +30,12 @@ func SchemaSQL(publishers, drainers []string) (string, error) {
 		return "", err
 	}
 	var script strings.Builder
-	err = scripts.ExecuteTemplate(&script, "schema.sql", map[string][]string{
-		// Of these, Postgres picks text for an untyped literal.
-		"DataTypes": {"text", "json", "jsonb"}, "Publishers": publishers, "Drainers": drainers,
+	err = scripts.ExecuteTemplate(&script, "schema.sql", struct {
+		Version                         int
+		DataTypes, Publishers, Drainers []string
+	}{
+		// Of these types, Postgres picks text for an untyped literal.
+		scriptVersion, []string{"text", "json", "jsonb"}, publishers, drainers,
 	})
 	return script.String(), err
 }

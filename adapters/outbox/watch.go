@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ const (
 	// maxFunctionStem leaves room in a name for the hash that makes it unique.
 	maxFunctionStem = 40
 )
+
+// wholeRow finds NEW or OLD without a column's name.
+var wholeRow = regexp.MustCompile(`(?i)\b(new|old)\b"?\s*($|[^.\s"']|\.\s*\*)`)
 
 // Watch describes a trigger that publishes a table's changes. The fields are as a person typed them.
 type Watch struct {
@@ -37,18 +41,26 @@ type Watch struct {
 
 // watchScript is what watch.sql takes: names as they are, and the rest as SQL.
 type watchScript struct {
+	Version                                      int
 	TableName, TypePrefix, Trigger, FunctionStem string
+	// Flags make this script again. Uses holds the name of each column that it reads, or is "*".
+	Flags, Uses string
+	// Operations publish, and Events fire the trigger.
+	Operations, Events []string
 
-	Table, Operations, Tenant, TenantOfNew, Condition, Record, OldRecord, WholeColumns string
+	Table, TenantOfOld, TenantOfNew, Condition, Record, OldRecord, WholeColumns string
 	// Tag is for dollar quotes, and occurs in none of the other fields.
 	Tag string
 }
 
 // SQL returns the script that installs the trigger.
 func (w *Watch) SQL() (string, error) {
-	s := &watchScript{Tag: "hookline"}
-	if err := errors.Join(s.setNames(w), s.setTenant(w), s.setRecords(w), s.setOperations(w.Operations)); err != nil {
+	s := &watchScript{Version: scriptVersion, Flags: w.flags(), Uses: "*", Tag: "hookline"}
+	if err := errors.Join(s.setNames(w), s.setTenant(w), s.setRecords(w), s.setOperations(w)); err != nil {
 		return "", err
+	}
+	if !wholeRow.MatchString(w.When) {
+		s.Uses = strings.ReplaceAll(w.Columns+" "+w.TenantColumn+" "+w.When, `""`, `"`)
 	}
 	s.Condition = "(" + cmp.Or(strings.Trim(w.When, "; \t\r\n"), "true")
 	if strings.Contains(w.When, "--") {
@@ -69,8 +81,7 @@ func (s *watchScript) setNames(w *Watch) error {
 		return fmt.Errorf("the table: %w", err)
 	}
 	s.Table, s.TableName = pgx.Identifier(table).Sanitize(), table[len(table)-1]
-	segment := engine.TypeSegment(s.TableName)
-	s.TypePrefix, s.FunctionStem = segment+".", "watch_"+segment[:min(len(segment), maxFunctionStem)]+"_"
+	s.TypePrefix, s.FunctionStem = engine.TypeSegment(s.TableName)+".", functionStem(s.TableName)
 	s.Trigger = triggerPrefix + w.Name
 	if w.Name != engine.TypeSegment(w.Name) || len(s.Trigger) > maxNameBytes {
 		return fmt.Errorf(`--name: use 1 to %d of A-Z, a-z, 0-9, "_" and "-"`, maxNameBytes-len(triggerPrefix))
@@ -78,12 +89,17 @@ func (s *watchScript) setNames(w *Watch) error {
 	return nil
 }
 
+func functionStem(table string) string {
+	segment := engine.TypeSegment(table)
+	return "watch_" + segment[:min(len(segment), maxFunctionStem)] + "_"
+}
+
 func (s *watchScript) setTenant(w *Watch) error {
 	if (w.Tenant == "") == (w.TenantColumn == "") {
 		return errors.New("give either --tenant or --tenant-column")
 	}
 	if w.Tenant != "" {
-		s.Tenant, s.TenantOfNew = literal(w.Tenant), literal(w.Tenant)
+		s.TenantOfOld, s.TenantOfNew = literal(w.Tenant), literal(w.Tenant)
 		if _, err := parseTenant(w.Tenant); err != nil {
 			return fmt.Errorf("--%w", err)
 		}
@@ -94,23 +110,26 @@ func (s *watchScript) setTenant(w *Watch) error {
 		return fmt.Errorf("--tenant-column: %w", err)
 	}
 	text := identifier(column[0]) + "::text"
-	s.Tenant, s.TenantOfNew = "hookline_row."+text, "NEW."+text
+	s.TenantOfOld, s.TenantOfNew = "OLD."+text, "NEW."+text
 	return nil
 }
 
-func (s *watchScript) setOperations(typed []string) error {
-	var operations []string
-	for _, text := range typed {
+func (s *watchScript) setOperations(w *Watch) error {
+	for _, text := range w.Operations {
 		operation := strings.ToUpper(strings.TrimSpace(text))
 		if operation != "INSERT" && operation != "UPDATE" && operation != "DELETE" {
 			return fmt.Errorf("--on: %q is not insert, update or delete", text)
 		}
-		if !slices.Contains(operations, operation) {
-			operations = append(operations, operation)
+		if !slices.Contains(s.Operations, operation) {
+			s.Operations = append(s.Operations, operation)
 		}
 	}
-	if s.Operations = strings.Join(operations, " OR "); s.Operations == "" {
+	if len(s.Operations) == 0 {
 		return errors.New("--on: list one or more of insert, update and delete")
+	}
+	// To its tenants, a row that moves is deleted and inserted.
+	if s.Events = s.Operations; w.TenantColumn != "" && !slices.Contains(s.Events, "UPDATE") {
+		s.Events = append(slices.Clone(s.Events), "UPDATE")
 	}
 	return nil
 }

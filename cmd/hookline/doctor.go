@@ -13,19 +13,13 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/hookline/hookline/adapters/outbox"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/migrations"
 )
 
-const (
-	// checkTimeout is how long doctor waits for each database.
-	checkTimeout = 30 * time.Second
-	// longestOutboxLag is far beyond what a drainer that runs leaves behind.
-	longestOutboxLag = 30 * time.Second
-	parkedExamples   = 10
-)
+// checkTimeout is how long doctor waits for each database.
+const checkTimeout = 30 * time.Second
 
 type doctorCommand struct {
 	databaseSettings
@@ -68,7 +62,7 @@ func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
 }
 
 func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer eventstore.Keyring) {
-	if _, err := os.Stat(filepath.Join(c.DataDir, "postgres", "data")); c.private() && errors.Is(err, fs.ErrNotExist) {
+	if c.privateIsMissing() {
 		r.add(problem, "database", "HOOKLINE_DATABASE_URL is not set, and there is no private Postgres in "+c.DataDir,
 			"give doctor the server's HOOKLINE_DATABASE_URL or --data-dir, or run `hookline serve` for the first time")
 		return
@@ -116,6 +110,18 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	r.addSources(e.UnconfiguredSources)
 	r.addEndpoints(e.DisabledEndpoints)
 	r.addMessages(e.Unsubscribed)
+	if err := eventstore.WithInstallation(ctx, db.config, func(installation eventstore.Installation) error {
+		defer c.checkOutboxOwner(ctx, r, installation)
+		return installation.Check(ctx)
+	}); err != nil {
+		r.addError("database", err)
+	}
+}
+
+// privateIsMissing reports whether opening the database would create it.
+func (s *databaseSettings) privateIsMissing() bool {
+	_, err := os.Stat(filepath.Join(s.DataDir, "postgres", "data"))
+	return s.private() && errors.Is(err, fs.ErrNotExist)
 }
 
 func (r *findings) addServers(e *eventstore.Examination) {
@@ -175,40 +181,4 @@ func (r *findings) addMessages(types eventstore.Examples[eventstore.Unsubscribed
 		examples(types.Items, types.Total, func(t eventstore.UnsubscribedType) string {
 			return fmt.Sprintf("tenant %s, type %s: %s", t.Tenant, t.Type, english.Plural(t.Messages, "message", ""))
 		})...)
-}
-
-func (c *doctorCommand) checkOutbox(ctx context.Context, r *findings) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	box, err := c.openOutbox(ctx)
-	if errors.Is(err, errNoOutbox) {
-		r.add(fine, "outbox", "not checked: HOOKLINE_OUTBOX_URL is not set", "")
-		return
-	} else if err != nil {
-		r.addError("outbox", err)
-		return
-	}
-	defer box.Close()
-	status, err := box.Status(ctx)
-	var parked []outbox.ParkedRow
-	if err == nil {
-		parked, err = box.Parked(ctx, parkedExamples)
-	}
-	if err != nil {
-		r.addError("outbox", err)
-		return
-	}
-	waiting := fmt.Sprintf("%s, lag %s", english.Plural(int(status.Waiting), "row waits", "rows wait"), status.Lag.Round(time.Second))
-	if status.Lag > longestOutboxLag {
-		r.add(problem, "outbox", waiting, "run `hookline serve` with this HOOKLINE_OUTBOX_URL and delivery on; if it runs, read its log")
-	} else {
-		r.add(fine, "outbox", waiting, "")
-	}
-	if status.Parked > 0 {
-		r.add(problem, "outbox", english.Plural(int(status.Parked), "row is", "rows are")+" parked",
-			"mend the cause and run `hookline outbox retry NUMBER`, or `hookline outbox discard NUMBER`; both take --all",
-			examples(parked, int(status.Parked), func(row outbox.ParkedRow) string {
-				return fmt.Sprintf("row %d, tenant %q, type %q: %s", row.Number, row.Tenant, row.Type, row.Reason)
-			})...)
-	}
 }

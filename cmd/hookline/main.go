@@ -31,6 +31,7 @@ type commands struct {
 	Tail      tailCommand      `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
 	Migrate   migrateCommand   `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
 	Doctor    doctorCommand    `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
+	Adopt     adoptCommand     `cmd:"" group:"Operate" help:"Let a restored database deliver, and give it the outbox."`
 	Outbox    outboxCommands   `cmd:"" group:"Outbox" help:"Publish from the application's own database."`
 	Rebuild   rebuildCommand   `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
 	Ready     readyCommand     `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`

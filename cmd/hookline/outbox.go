@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -56,14 +57,26 @@ func (s *server) startOutbox(ctx context.Context) error {
 	s.closers = append(s.closers, gauges.Unregister)
 	s.background(func(ctx context.Context) {
 		if s.store.AwaitUpgrade(ctx) {
-			box.Drain(ctx, outboxLog{s.store}, int64(s.settings.MaxPayload), s.log)
+			box.Drain(ctx, outboxLog{s.store.Installation(), s.store}, s.outboxOptions())
 		}
 	})
 	return nil
 }
 
+// outboxOptions are a poll every 100 ms and a lock of 30 s by default. The lock has to outlast a busy tenant's wait.
+func (s *server) outboxOptions() outbox.Options {
+	return outbox.Options{
+		MaxPayload: int64(s.settings.MaxPayload), Logger: s.log,
+		Poll:        max(time.Duration(s.settings.PollInterval)/5, 10*time.Millisecond),
+		LockTimeout: max(time.Duration(s.settings.Lease), time.Second) * 15 / 2,
+	}
+}
+
 // outboxLog is the store as an outbox.Log.
-type outboxLog struct{ store *eventstore.Store }
+type outboxLog struct {
+	eventstore.Installation
+	store *eventstore.Store
+}
 
 func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) error {
 	switch _, err := l.store.Publish(ctx, messages...); {
@@ -71,6 +84,9 @@ func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) erro
 		return outbox.ErrBusy
 	case errors.Is(err, eventstore.ErrIdempotencyConflict):
 		return &outbox.RefusedError{Reason: "idempotency_key: it was used for a message with another type, ordering_key or data: use a new key"}
+	case errors.Is(err, eventstore.ErrTenantDeleted):
+		// Not discarded: the row was committed, and the deletion may have been a mistake.
+		return &outbox.RefusedError{All: true, Reason: "tenant: it has been deleted: run `hookline outbox discard --tenant NAME`, or set it up again and retry"}
 	default:
 		return err
 	}
@@ -128,28 +144,42 @@ func printScript(script string, err error) error {
 type parkedRows struct {
 	outboxSettings
 	Numbers []int64 `arg:"" optional:"" name:"number" help:"Parked rows, as \"hookline doctor\" shows them."`
+	Tenant  string  `placeholder:"NAME" help:"All parked rows of one tenant."`
 	All     bool    `help:"All parked rows."`
 }
 
-func (c *parkedRows) change(ctx context.Context, change func(*outbox.Outbox, context.Context, []int64) (int64, error), done string) error {
-	if c.All == (len(c.Numbers) > 0) {
-		return errors.New("give either the numbers of parked rows, which `hookline doctor` shows, or --all")
+type parkedChange func(*outbox.Outbox, context.Context, outbox.Selection) (outbox.Changed, error)
+
+func (c *parkedRows) change(ctx context.Context, change parkedChange, done string) error {
+	if (c.All || c.Tenant != "") == (len(c.Numbers) > 0) {
+		return errors.New("give either the numbers of parked rows, which `hookline doctor` shows, or --tenant NAME, or --all")
 	}
 	box, err := c.openOutbox(ctx)
 	if err != nil {
 		return err
 	}
 	defer box.Close()
-	count, err := change(box, ctx, c.Numbers)
-	if err == nil {
-		fmt.Printf("%s %s.\n", done, english.Plural(int(count), "parked row", ""))
+	changed, err := change(box, ctx, outbox.Selection{Numbers: c.Numbers, Tenant: c.Tenant})
+	if err != nil {
+		return err
 	}
-	return err
+	fmt.Printf("%s %s.\n", done, english.Plural(int(changed.Done), "parked row", ""))
+	if changed.Doubtful > 0 {
+		return fmt.Errorf("%s parked, from an outdated trigger that can show one tenant another's values: check each, and retry with --as-is",
+			english.Plural(int(changed.Doubtful), "row stays", "rows stay"))
+	}
+	return nil
 }
 
-type outboxRetryCommand struct{ parkedRows }
+type outboxRetryCommand struct {
+	parkedRows
+	AsIs bool `help:"Also send rows that an outdated trigger may have given to the wrong tenant."`
+}
 
 func (c *outboxRetryCommand) Run(ctx context.Context) error {
+	if c.AsIs {
+		return c.change(ctx, (*outbox.Outbox).RetryAsIs, "Queued")
+	}
 	return c.change(ctx, (*outbox.Outbox).Retry, "Queued")
 }
 

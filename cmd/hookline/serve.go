@@ -156,6 +156,9 @@ func (s *server) openStore(ctx context.Context) (err error) {
 	}
 	s.closers = append(s.closers, func() error { s.store.Close(); return nil })
 	s.store.SetIntervals(eventstore.Intervals{Lease: time.Duration(s.settings.Lease), Poll: time.Duration(s.settings.PollInterval)})
+	if err := s.refuseRestoredCopy(ctx); err != nil {
+		return err
+	}
 	if err := s.store.Instrument(s.telemetry.TracerProvider, s.telemetry.MeterProvider); err != nil {
 		return err
 	}

@@ -24,6 +24,21 @@ func runPostgresTool(t *testing.T, name string, args ...string) {
 	require.NoError(t, err, "%s: %s", name, output)
 }
 
+func requireRefusedAsCopy(t *testing.T, env Env) {
+	t.Helper()
+	refused := blackbox.Command{Args: []string{"serve"}, Env: env}.Run(t)
+	require.Equal(t, 1, refused.ExitCode())
+	require.Regexp(t, "restored copy.*HOOKLINE_DELIVERY=off.*`hookline adopt`", refused.Stderr())
+}
+
+// adopt requires that the database is known for a copy.
+func adopt(t *testing.T, database string) {
+	t.Helper()
+	adopted := blackbox.Command{Args: []string{"adopt"}, Env: Env{"HOOKLINE_DATABASE_URL": database}}.Run(t)
+	require.Zero(t, adopted.ExitCode(), adopted.Output())
+	require.Contains(t, adopted.Stdout(), "Adopted the database")
+}
+
 func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	server, tenant, receiver := setUpAlone(t)
 	done := tenant.Endpoint(receiver, J{"ordering": "strict"})
@@ -39,8 +54,15 @@ func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	server.Kill()
 	runPostgresTool(t, "pg_restore", "--no-owner", "--no-privileges", "--single-transaction", "--dbname="+cluster.URL(), file)
 
-	// Looking at the copy neither sends nor removes anything.
-	server.Restart(Env{"HOOKLINE_DATABASE_URL": cluster.URL(), "HOOKLINE_DELIVERY": "off", "HOOKLINE_RETENTION": "1s"})
+	server.Env["HOOKLINE_DATABASE_URL"] = cluster.URL()
+	require.Zero(t, server.Command("migrate").Run(t).ExitCode())
+	requireRefusedAsCopy(t, server.Env)
+	doctor := server.Command("doctor").Run(t)
+	require.Equal(t, 1, doctor.ExitCode())
+	require.Regexp(t, `problem +database +this database is a restored copy.*\s+remedy: .*hookline adopt`, doctor.Stdout())
+
+	// Looking at the copy neither sends nor removes anything, and does not adopt it.
+	server.Restart(Env{"HOOKLINE_DELIVERY": "off", "HOOKLINE_RETENTION": "1s"})
 	requireVerified(t, server)
 	require.Equal(t, ids[50:], tenant.PublishAll(keyed))
 	waiting.Update(active)
@@ -49,7 +71,10 @@ func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	require.Equal(t, ids, storedIDs(tenant))
 	server.Stop()
 	require.Zero(t, late.Count())
+	require.Zero(t, server.Command("rebuild").Run(t).ExitCode())
+	requireRefusedAsCopy(t, server.Env.With(Env{"HOOKLINE_DELIVERY": "on"}))
 
+	adopt(t, cluster.URL())
 	server.Restart(Env{"HOOKLINE_DELIVERY": "on", "HOOKLINE_RETENTION": ""})
 	ids = append(ids, publishOne(tenant))
 	late.WaitAccepted(ids...)

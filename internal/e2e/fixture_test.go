@@ -70,6 +70,7 @@ func openFixture(t *testing.T, name string) {
 	require.NoError(t, json.Unmarshal(text, &f))
 	database := pgtest.NewDatabase(t)
 	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", "--file="+name+".sql", database)
+	adopt(t, database)
 
 	server := blackbox.Start(t, fixtureEnv, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": f.EncryptionKey, "HOOKLINE_RETENTION": "0"})
 	tenant := server.TenantNamed(t, fixtureTenant)

@@ -110,13 +110,10 @@ func TestARowIsNotStoredAgainAfterItsMessageHasBeenRemoved(t *testing.T) {
 }
 
 func TestAFrozenDrainerIsReplaced(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits 30 seconds for the lock to end")
-	}
 	app := newApplication(t)
 	app.run(publishNumbers(1, 1200))
 	reached, release := stallDeletionOf(app, 700)
-	frozen := blackbox.Start(t, app.env())
+	frozen := blackbox.Start(t, app.env(), Env{"HOOKLINE_LEASE": "1s"}) // it keeps the lock for 7.5 s
 	reached()
 	frozen.Freeze()
 	release()

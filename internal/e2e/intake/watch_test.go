@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"net/http"
 	"strconv"
 	"sync"
 	"testing"
@@ -120,4 +121,26 @@ func TestChangesToOneRowArriveInOrder(t *testing.T) {
 		require.Equal(t, last[id], request.Get("data.record.n").Int())
 	}
 	require.Equal(t, field(tenant, "data.record.id"), field(tenant, "ordering_key"))
+}
+
+func TestADeletedTenantsRowsAreParkedAndDoNotBringItBack(t *testing.T) {
+	app := newApplication(t)
+	app.run(`CREATE TABLE orders (id int PRIMARY KEY, shop text); INSERT INTO orders SELECT generate_series(1, 600), 'former'`)
+	app.apply("watch", "orders", "--tenant-column", "shop", "--columns", "id")
+	server := blackbox.Start(t, app.env())
+	former := server.TenantNamed(t, "former")
+	former.Publish("a", "1")
+	former.Delete("").Expect(http.StatusNoContent)
+
+	app.run(`DELETE FROM orders; INSERT INTO orders VALUES (1, 'other')`)
+	app.waitDrained()
+	require.Equal(t, []string{"orders.insert"}, field(server.TenantNamed(t, "other"), "type"))
+	require.Empty(t, field(former, "type"))
+	require.Regexp(t, `problem +outbox +600 rows are parked\s+- row 1, tenant "former".*deleted`, server.Command("doctor").Run(t).Stdout())
+
+	former.Endpoint(blackbox.NewReceiver(t))
+	require.Equal(t, "Queued 1 parked row.\n", server.Command("outbox", "retry", "1").Run(t).Output())
+	app.waitDrained()
+	require.Equal(t, []string{"orders.delete"}, field(former, "type"))
+	require.Equal(t, "Discarded 599 parked rows.\n", server.Command("outbox", "discard", "--tenant", "former").Run(t).Output())
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/hookline/hookline/eventstore"
+)
+
+type adoptCommand struct {
+	databaseSettings
+	outboxSettings
+}
+
+func (c *adoptCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
+	if c.privateIsMissing() { // a forgotten variable must not move the outbox to a new, empty database
+		return fmt.Errorf("HOOKLINE_DATABASE_URL is not set, and there is no private Postgres in %s: give adopt the server's variables", c.DataDir)
+	}
+	box, err := c.openOutbox(ctx)
+	if err == nil {
+		defer box.Close()
+	} else if !errors.Is(err, errNoOutbox) {
+		return err
+	}
+	db, err := c.open(ctx, log, true)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.close()) }()
+	if _, err := db.migrate(ctx); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("the database %q at %s", db.config.Database, db.config.Host)
+	if c.private() {
+		name = "the private Postgres in " + c.DataDir
+	}
+	return eventstore.WithInstallation(ctx, db.config, func(installation eventstore.Installation) error {
+		wasCopy, err := installation.Adopt(ctx)
+		switch {
+		case err != nil:
+			return err
+		case wasCopy:
+			fmt.Printf("Adopted %s: it delivers from the next start.\n", name)
+		default:
+			fmt.Printf("No need to adopt %s: it may deliver.\n", name)
+		}
+		if box == nil {
+			fmt.Println("No outbox was moved: HOOKLINE_OUTBOX_URL is not set.")
+			return nil
+		}
+		if err = box.Adopt(ctx, installation); err == nil {
+			fmt.Println("The outbox now belongs to it.")
+		}
+		return err
+	})
+}
+
+// refuseRestoredCopy lets a copy start only to be looked at.
+func (s *server) refuseRestoredCopy(ctx context.Context) error {
+	if s.settings.Delivery != "off" {
+		return s.store.Installation().Settle(ctx)
+	}
+	err := s.store.Installation().Check(ctx)
+	if errors.Is(err, eventstore.ErrRestored) {
+		s.log.Warn("this database is a restored copy: it delivers only after `hookline adopt`")
+		return nil
+	}
+	return err
+}
