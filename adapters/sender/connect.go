@@ -31,7 +31,12 @@ func (s *Sender) connect(ctx context.Context, target *url.URL) (connection, erro
 		defaultPort = "80"
 	}
 	address := net.JoinHostPort(host, cmp.Or(target.Port(), defaultPort))
-	if s.proxied {
+	if s.proxy != nil {
+		if !s.forwards(target) {
+			if err := s.proxy.check(ctx, host); err != nil {
+				return nil, err
+			}
+		}
 		return s.newClientConn(ctx, target.Scheme, address)
 	}
 	socket, err := s.dial(ctx, address)

@@ -3,9 +3,10 @@
 //
 // The guard judges each address as it is dialled, after the name was resolved,
 // so DNS cannot lead a request into a private network. Redirects are never
-// followed, and proxy variables are ignored. Behind a configured egress proxy
-// it is the proxy that resolves names, so it must refuse private addresses
-// itself; the rules on HTTPS and on literal addresses still hold here.
+// followed, and proxy variables are ignored. A configured egress proxy resolves
+// names itself, so each is looked up here just before, and refused if any of its
+// addresses is. Only the proxy can judge one that does not resolve here, or that
+// gives it another answer.
 //
 // A connection carries one attempt at a time, under HTTP/2 too. Endpoints on
 // one host therefore share no stream limit and no flow-control window, and one

@@ -61,7 +61,7 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 	} else {
 		_ = connection.Close()
 	}
-	if s.proxied && target.Scheme == "http" {
+	if s.forwards(target) {
 		return screenProxyAnswer(answer)
 	}
 	return answer
@@ -83,6 +83,11 @@ func describeInterruption(ctx context.Context, timeout time.Duration, connected 
 func (s *Sender) exchange(ctx context.Context, target *url.URL, request *engine.Request) (connection, *http.Response, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
+	}
+	if s.forwards(target) {
+		if err := s.checkForProxy(ctx, target); err != nil {
+			return nil, nil, err
+		}
 	}
 	connection := s.pool.take(origin{target.Scheme, target.Host})
 	for resent := false; ; connection, resent = nil, true {

@@ -217,6 +217,7 @@ func TestOnlyTheConfiguredProxyIsUsed(t *testing.T) {
 	assert.Zero(t, proxied.Load())
 
 	options.Proxy = &url.URL{Scheme: "http", Host: proxy.Listener.Addr().String(), User: url.UserPassword("me", marker)}
+	options.Resolver = stubResolver(dnsmessage.RCodeNameError) // only the proxy knows the names
 	s := newSender(t, options)
 	requireOK(t, s.Send(t.Context(), post("http://receiver.test/a")))
 	requireOK(t, s.Send(t.Context(), post("https://example.com")))

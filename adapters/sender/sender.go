@@ -36,7 +36,7 @@ type Options struct {
 	AllowNetworks []netip.Prefix
 	// AllowHTTP permits plain HTTP to any host that the guard lets through.
 	AllowHTTP bool
-	// Proxy carries every request, and must itself refuse names that resolve to private addresses.
+	// Proxy carries every request. Names are judged first, where they resolve here.
 	Proxy *url.URL
 	// UserAgent is sent unless the request has its own. The default is "Hookline".
 	UserAgent string
@@ -55,7 +55,8 @@ type Sender struct {
 	userAgent []string
 	dialer    net.Dialer
 	tls       *tls.Config
-	proxied   bool
+	// proxy is nil unless requests go through one.
+	proxy *proxyGuard
 	// transport only makes connections; its own pool stays empty.
 	transport *http.Transport
 	pool      pool
@@ -66,7 +67,6 @@ func New(options Options) *Sender {
 	s := &Sender{
 		guard:     guard{allowed: slices.Clone(options.AllowNetworks), allowHTTP: options.AllowHTTP},
 		userAgent: []string{cmp.Or(options.UserAgent, defaultUserAgent)},
-		proxied:   options.Proxy != nil,
 		tls: &tls.Config{
 			MinVersion:         tls.VersionTLS12,
 			NextProtos:         []string{"h2", "http/1.1"},
@@ -80,7 +80,8 @@ func New(options Options) *Sender {
 		},
 	}
 	s.transport = &http.Transport{ForceAttemptHTTP2: true, DisableCompression: true, MaxResponseHeaderBytes: maxResponseHeaderBytes}
-	if s.proxied {
+	if options.Proxy != nil {
+		s.proxy = newProxyGuard(s.guard, options.Resolver)
 		// Only the proxy is dialled, and the operator chose it.
 		s.transport.DialContext, s.transport.TLSClientConfig = (&net.Dialer{Resolver: options.Resolver}).DialContext, s.tls
 		s.transport.Proxy, s.transport.OnProxyConnectResponse = http.ProxyURL(options.Proxy), checkTunnel
