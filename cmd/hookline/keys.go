@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -88,11 +87,12 @@ func secretSetting(name, value, path string) (string, error) {
 func unwrapped(value string) string {
 	value = strings.TrimSpace(value)
 	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
-		return value[1:last]
+		return strings.TrimSpace(value[1:last])
 	}
 	return value
 }
 
+// readSecret reads a file as if it were a variable's value.
 func readSecret(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -100,10 +100,11 @@ func readSecret(path string) (string, error) {
 	}
 	defer file.Close()
 	content, err := io.ReadAll(asUTF8(file))
-	if content = bytes.TrimSpace(content); err == nil && len(content) == 0 {
+	value := unwrapped(string(content))
+	if err == nil && value == "" {
 		err = fmt.Errorf("%s is empty", path)
 	}
-	return string(content), err
+	return value, err
 }
 
 // keptKey returns the key in a file of the data directory, generating it the first time.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,4 +23,20 @@ func TestAClientTakesItsKeyAndURLAsPasted(t *testing.T) {
 		require.Equal(t, "http://127.0.0.1:8080/v1", c.base)
 		require.Equal(t, "key", c.key)
 	}
+}
+
+func TestAKeyFileIsReadAsItsVariableIs(t *testing.T) {
+	path := filepath.Join(t.TempDir(), adminKeyFile)
+	for _, content := range []string{"key", `"key"`, "'key'\n", "\uFEFF \" key \"\r\n\r\n"} {
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		value, err := secretSetting("HOOKLINE_EXAMPLE", "", path)
+		require.NoError(t, err)
+		require.Equal(t, "key", value)
+		c, err := (&clientSettings{URL: "http://127.0.0.1:8080", DataDir: filepath.Dir(path)}).connect()
+		require.NoError(t, err)
+		require.Equal(t, "key", c.key)
+	}
+	require.NoError(t, os.WriteFile(path, []byte(`""`), 0o600))
+	_, err := secretSetting("HOOKLINE_EXAMPLE", "", path)
+	require.ErrorContains(t, err, "is empty")
 }
