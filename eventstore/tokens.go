@@ -31,32 +31,50 @@ type Token struct {
 	CreatedAt time.Time
 	// ExpiresAt is zero for a token that lasts until it is revoked.
 	ExpiresAt time.Time
+	// LinkExpiresAt is zero unless the token has a portal link with a secret of its own.
+	LinkExpiresAt time.Time
 
 	number int64
 }
 
-const tokenFields = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at` //nolint:gosec // names of columns
+//nolint:gosec // names of columns
+const (
+	tokenColumns = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at`
+	tokenFields  = tokenColumns + `, (SELECT l.expires_at FROM hookline.portal_links l WHERE l.token_id = id)`
+)
 
 func scanToken(row pgx.CollectableRow) (*Token, error) {
 	var (
-		t         Token
-		expiresAt pgtype.Timestamptz
+		t                        Token
+		expiresAt, linkExpiresAt pgtype.Timestamptz
 	)
-	err := row.Scan(&t.ID, &t.number, &t.Tenant, &t.Scope, &t.Name, &t.CreatedAt, &expiresAt)
-	t.ExpiresAt = expiresAt.Time
+	err := row.Scan(&t.ID, &t.number, &t.Tenant, &t.Scope, &t.Name, &t.CreatedAt, &expiresAt, &linkExpiresAt)
+	t.ExpiresAt, t.LinkExpiresAt = expiresAt.Time, linkExpiresAt.Time
 	return &t, err
 }
 
-// CreateToken gives a token its ID, and returns it as stored.
-func (s *Store) CreateToken(ctx context.Context, draft *Token, hash TokenHash) (*Token, error) {
+// CreateToken gives a token its ID, and returns it as stored. The link is stored only if the draft says when it expires.
+func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenHash) (*Token, error) {
 	return oneByIndex(ctx, s, scanToken, `
 		WITH swept AS (
 			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
-				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED)))
+				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED))),
+		     link AS (
+			INSERT INTO hookline.portal_links (token_id, hash, expires_at) SELECT $1::uuid, $10::bytea, $11::timestamptz WHERE $11 IS NOT NULL)
 		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
-		VALUES ($1, $2, nullif($3, ''), $4, $5, $6, $7) RETURNING `+tokenFields,
+		VALUES ($1, $2, nullif($3, ''), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11`,
 		NewID[engine.TokenID](), hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, nullTime(draft.ExpiresAt),
-		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept)
+		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept, link[:], nullTime(draft.LinkExpiresAt))
+}
+
+// TokenHashOfLink finds the token of a portal link. Either may have expired.
+func (s *Store) TokenHashOfLink(ctx context.Context, link TokenHash) (TokenHash, error) {
+	hash, err := oneByIndex(ctx, s, pgx.RowTo[[]byte], `
+		SELECT hash FROM hookline.tokens WHERE id = (SELECT l.token_id FROM hookline.portal_links l WHERE l.hash = $1)`, link[:])
+	if err != nil {
+		return TokenHash{}, err
+	}
+	return TokenHash(hash), nil
 }
 
 // TokenByHash returns a token that has not been revoked. It may have expired.

@@ -116,14 +116,17 @@ func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 	f := newFixture(t)
 	portal := f.createToken(acme, `{"scope":"manage","name":"Support","expires_in":"1h"}`)
-	assert.Equal(t, "https://hooks.example.com/ui/portal?token="+portal.Token, portal.PortalURL)
+	link, found := strings.CutPrefix(portal.PortalURL, "https://hooks.example.com/ui/portal?token="+linkPrefix)
+	assert.True(t, found, portal.PortalURL)
 	assert.Equal(t, time.Hour, portal.ExpiresAt.Sub(portal.CreatedAt))
 	global := f.createToken("/v1", `{"scope":"publish"}`)
 	assert.Empty(t, global.PortalURL)
 
 	var rows string
-	require.NoError(t, f.connect().QueryRow(t.Context(), `SELECT string_agg(t::text || encode(hash, 'escape'), '') FROM hookline.tokens t`).Scan(&rows))
+	require.NoError(t, f.connect().QueryRow(t.Context(), `SELECT string_agg(t::text || encode(t.hash, 'escape') || l::text || encode(l.hash, 'escape'), '')
+		FROM hookline.tokens t, hookline.portal_links l`).Scan(&rows))
 	assert.NotContains(t, rows, strings.TrimPrefix(portal.Token, tokenPrefix))
+	assert.NotContains(t, rows, link)
 
 	portal.Token, portal.PortalURL, global.Token = "", "", ""
 	assert.Equal(t, []apitypes.Token{portal}, list[apitypes.Token](f, acme+"/tokens"))

@@ -61,7 +61,9 @@ var (
 		`send the admin key or a token in the header "Authorization: Bearer KEY"`)
 	errWrongKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
 		"the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")
-	errQuotedKey    = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the key is in quotes: remove them")
+	errQuotedKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the key is in quotes: remove them")
+	errLinkAsKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+		`this is from a portal link, which only opens the portal: use the "token" of the same reply`)
 	errTokenExpired = newProblem(http.StatusUnauthorized, apitypes.CodeTokenExpired, "the token has expired: ask for a new one")
 	errRateLimited  = newProblem(http.StatusTooManyRequests, apitypes.CodeRateLimited,
 		"a token may make %d requests a second: wait, and try again", tokenRate)
@@ -81,6 +83,7 @@ type authenticator struct {
 
 type knownToken struct {
 	*eventstore.Token
+	hash    eventstore.TokenHash
 	limiter *rate.Limiter
 	checked atomic.Pointer[tokenCheck]
 	// checking lets one request ask the database for all that carry the token.
@@ -146,21 +149,35 @@ func (t *knownToken) permit(allowed access, tenant engine.Tenant) error {
 // identify returns the caller's token, or nil for the admin.
 func (a *authenticator) identify(r *http.Request) (*knownToken, error) {
 	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	key = strings.TrimSpace(key)
-	if !strings.EqualFold(scheme, "Bearer") || key == "" {
+	if strings.EqualFold(scheme, "Bearer") {
+		return a.identifyKey(r.Context(), strings.TrimSpace(key))
+	}
+	if token, signedIn := r.Context().Value(visitorKey{}).(*knownToken); signedIn {
+		return token, nil
+	}
+	return nil, errNoKey
+}
+
+func (a *authenticator) identifyKey(ctx context.Context, key string) (*knownToken, error) {
+	switch hash := hashKey(key); {
+	case key == "":
 		return nil, errNoKey
-	}
-	hash := hashKey(key)
-	if subtle.ConstantTimeCompare(hash[:], a.adminKey[:]) == 1 {
+	case subtle.ConstantTimeCompare(hash[:], a.adminKey[:]) == 1:
 		return nil, nil
-	}
-	if key[0] == '"' || key[0] == '\'' {
+	case strings.HasPrefix(key, tokenPrefix):
+		return a.liveToken(ctx, hash)
+	case key[0] == '"' || key[0] == '\'':
 		return nil, errQuotedKey
-	}
-	if !strings.HasPrefix(key, tokenPrefix) {
+	case strings.HasPrefix(key, linkPrefix):
+		return nil, errLinkAsKey
+	default:
 		return nil, errWrongKey
 	}
-	token, err := a.token(r.Context(), hash)
+}
+
+// liveToken returns a token that is neither revoked nor expired.
+func (a *authenticator) liveToken(ctx context.Context, hash eventstore.TokenHash) (*knownToken, error) {
+	token, err := a.token(ctx, hash)
 	switch {
 	case errors.Is(err, eventstore.ErrNotFound):
 		a.tokens.Remove(hash)
@@ -172,6 +189,16 @@ func (a *authenticator) identify(r *http.Request) (*knownToken, error) {
 	default:
 		return token, nil
 	}
+}
+
+func (a *authenticator) tokenHashOfLink(ctx context.Context, link eventstore.TokenHash) (eventstore.TokenHash, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookupPatience)
+	defer cancel()
+	if err := a.lookups.Acquire(ctx, 1); err != nil {
+		return eventstore.TokenHash{}, err
+	}
+	defer a.lookups.Release(1)
+	return a.store.TokenHashOfLink(ctx, link)
 }
 
 func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*knownToken, error) {
@@ -200,7 +227,7 @@ func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*
 		return nil, err
 	}
 	if !known {
-		token = &knownToken{Token: stored, limiter: rate.NewLimiter(tokenRate, tokenBurst), checking: semaphore.NewWeighted(1)}
+		token = &knownToken{Token: stored, hash: hash, limiter: rate.NewLimiter(tokenRate, tokenBurst), checking: semaphore.NewWeighted(1)}
 	}
 	token.checked.Store(check)
 	a.tokens.ContainsOrAdd(hash, token)

@@ -10,7 +10,10 @@ func (a *api) routeDashboard() error {
 	if len(a.SessionKeys) == 0 {
 		return nil
 	}
-	pages, err := dashboard.New(dashboard.Options{API: a, Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log})
+	pages, err := dashboard.New(dashboard.Options{
+		API: a, Sessions: &sessions{api: a, turns: newTurns("of this tenant's pages", sessionQueriesAtOnce, readsWaiting)},
+		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log,
+	})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
@@ -17,6 +18,10 @@ import (
 const (
 	// tokenPrefix lets secret scanners, and the check of a key, tell a token on sight.
 	tokenPrefix = "hlt_"
+	// linkPrefix marks the secret of a portal link, which opens the dashboard and nothing else.
+	linkPrefix = "hlp_"
+	// defaultLinkLifetime holds even for a token that lasts: links end up in mail and in browsers' histories.
+	defaultLinkLifetime = 7 * 24 * time.Hour
 )
 
 type (
@@ -90,18 +95,23 @@ func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *ap
 	if request.ExpiresIn != nil {
 		draft.ExpiresAt = draft.CreatedAt.Add(time.Duration(*request.ExpiresIn))
 	}
-	text := tokenPrefix + strings.ToLower(rand.Text()+rand.Text())
-	token, err := a.Store.CreateToken(ctx, draft, hashKey(text))
+	if opensPortal {
+		draft.LinkExpiresAt = cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
+	}
+	text, link := randomKey(tokenPrefix), randomKey(linkPrefix)
+	token, err := a.Store.CreateToken(ctx, draft, hashKey(text), hashKey(link))
 	if err != nil {
 		return nil, err
 	}
 	shown := showToken(token)
 	shown.Token = text
 	if opensPortal {
-		shown.PortalURL = dashboard.PortalURL(a.PublicURL, text)
+		shown.PortalURL = dashboard.PortalURL(a.PublicURL, link)
 	}
 	return replyWith(shown), nil
 }
+
+func randomKey(prefix string) string { return prefix + strings.ToLower(rand.Text()+rand.Text()) }
 
 func (a *api) listTokens(ctx context.Context, tenant engine.Tenant, query param.Paging) (*tokenList, error) {
 	paging, err := parsePaging(query)
@@ -127,5 +137,6 @@ func (a *api) revokeToken(ctx context.Context, tenant engine.Tenant, text string
 func showToken(t *eventstore.Token) apitypes.Token {
 	return apitypes.Token{
 		ID: t.ID, Tenant: orNull(t.Tenant), Scope: t.Scope, Name: t.Name, CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt),
+		PortalExpiresAt: timeOrNull(t.LinkExpiresAt),
 	}
 }

@@ -25,12 +25,11 @@ func call[T any](v *visit, method, path string, body any) (*T, error) {
 			return nil, fmt.Errorf("encode %s %s: %w", method, path, err)
 		}
 	}
-	request, err := http.NewRequestWithContext(v.r.Context(), method, "/v1"+path, &content)
+	request, err := http.NewRequestWithContext(v.asVisitor, method, "/v1"+path, &content)
 	if err != nil {
 		return nil, err
 	}
 	request.RemoteAddr = v.r.RemoteAddr
-	request.Header.Set("Authorization", "Bearer "+v.credential)
 	reply := &recording{header: http.Header{}}
 	v.API.ServeHTTP(reply, request)
 

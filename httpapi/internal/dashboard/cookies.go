@@ -7,13 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"regexp"
+	"strings"
 	"time"
 )
 
 // cookies keeps values in the browser, where they can be neither read nor changed.
 type cookies struct {
 	ciphers []cipher.AEAD
-	secure  bool
+	// alwaysSecure says that the public URL is HTTPS.
+	alwaysSecure bool
 }
 
 // sealed holds its own expiry, because a cookie's is only a request to the browser.
@@ -22,11 +25,11 @@ type sealed[T any] struct {
 	Expires time.Time `json:"expires"`
 }
 
-func newCookies(keys [][32]byte, secure bool) (*cookies, error) {
+func newCookies(keys [][32]byte, alwaysSecure bool) (*cookies, error) {
 	if len(keys) == 0 {
 		return nil, errors.New("the dashboard needs a key for its cookies")
 	}
-	c := &cookies{secure: secure}
+	c := &cookies{alwaysSecure: alwaysSecure}
 	for _, key := range keys {
 		block, err := aes.NewCipher(key[:])
 		if err != nil {
@@ -41,24 +44,33 @@ func newCookies(keys [][32]byte, secure bool) (*cookies, error) {
 	return c, nil
 }
 
+var forwardedHTTPS = regexp.MustCompile(`(?i)(^|[;,])\s*proto="?https\b`)
+
+// secure reports whether the browser came over HTTPS. The headers need no trust: a false one only makes its sender's cookie stricter.
+func (c *cookies) secure(r *http.Request) bool {
+	outermost, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Proto"), ",")
+	return c.alwaysSecure || r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://") ||
+		strings.EqualFold(strings.TrimSpace(outermost), "https") || forwardedHTTPS.MatchString(r.Header.Get("Forwarded"))
+}
+
 // cookie is Lax because a Strict one would not be sent along the redirect that follows a portal link on another site.
-func (c *cookies) cookie(name, value string, maxAge int) *http.Cookie {
-	return &http.Cookie{ //nolint:gosec // Secure follows the public URL: browsers drop such cookies over plain HTTP.
-		Name: name, Value: value, Path: Root, MaxAge: maxAge, HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
+func (c *cookies) cookie(r *http.Request, name, value string, maxAge int) *http.Cookie {
+	return &http.Cookie{ //nolint:gosec // Browsers drop a Secure cookie over plain HTTP.
+		Name: name, Value: value, Path: Root, MaxAge: maxAge, HttpOnly: true, Secure: c.secure(r), SameSite: http.SameSiteLaxMode,
 	}
 }
 
-func (c *cookies) clear(w http.ResponseWriter, name string) {
-	http.SetCookie(w, c.cookie(name, "", -1))
+func (c *cookies) clear(w http.ResponseWriter, r *http.Request, name string) {
+	http.SetCookie(w, c.cookie(r, name, "", -1))
 }
 
-func setCookie[T any](c *cookies, w http.ResponseWriter, name string, value T, lifetime time.Duration) error {
+func setCookie[T any](c *cookies, w http.ResponseWriter, r *http.Request, name string, value T, lifetime time.Duration) error {
 	plain, err := json.Marshal(sealed[T]{Value: value, Expires: time.Now().Add(lifetime)})
 	if err != nil {
 		return err
 	}
 	box := c.ciphers[0].Seal(nil, nil, plain, []byte(name)) //nolint:gosec // This AEAD draws its own nonce.
-	http.SetCookie(w, c.cookie(name, base64.RawURLEncoding.EncodeToString(box), int(lifetime.Seconds())))
+	http.SetCookie(w, c.cookie(r, name, base64.RawURLEncoding.EncodeToString(box), int(lifetime.Seconds())))
 	return nil
 }
 

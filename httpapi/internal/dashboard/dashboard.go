@@ -21,7 +21,8 @@ const (
 // Options configure the dashboard.
 type Options struct {
 	// API serves /v1.
-	API http.Handler
+	API      http.Handler
+	Sessions Sessions
 	// Keys encrypt cookies: the first seals, and any opens.
 	Keys      [][32]byte
 	PublicURL string
@@ -36,9 +37,9 @@ type dashboard struct {
 	pages   templates
 }
 
-// PortalURL returns the link that signs in with a token.
-func PortalURL(publicURL, token string) string {
-	return publicURL + portalPath + "?token=" + url.QueryEscape(token)
+// PortalURL returns the link whose secret goes to Sessions.OpenLink.
+func PortalURL(publicURL, secret string) string {
+	return publicURL + portalPath + "?token=" + url.QueryEscape(secret)
 }
 
 // New returns the handler of Root and everything below it.

@@ -23,7 +23,7 @@ func TestACookieOpensOnlyInTimeUnderItsNameAndWithItsKey(t *testing.T) {
 	}
 	seal := func(lifetime time.Duration) string {
 		reply := httptest.NewRecorder()
-		require.NoError(t, setCookie(withKeys([32]byte{1}), reply, sessionCookie, "the credential", lifetime))
+		require.NoError(t, setCookie(withKeys([32]byte{1}), reply, new(http.Request), sessionCookie, "the credential", lifetime))
 		cookie, err := http.ParseSetCookie(reply.Header().Get("Set-Cookie"))
 		require.NoError(t, err)
 		return cookie.Value

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -11,33 +12,45 @@ import (
 )
 
 const (
+	// SessionLifetime is the longest that a session lasts.
+	SessionLifetime = 12 * time.Hour
 	sessionCookie   = "hookline_session"
-	sessionLifetime = 12 * time.Hour
 
 	reasonEnded = "ended"
 	reasonLink  = "link"
 )
 
+// Ticket is what a browser holds of its session.
+type Ticket struct {
+	Secret string `json:"secret"`
+	// Token is the hash of the session's token. It and Tenant are empty for the admin.
+	Token  []byte        `json:"token,omitempty"`
+	Tenant engine.Tenant `json:"tenant,omitempty"`
+}
+
+// Sessions signs visitors in and out. Its errors are *apitypes.Problem, with 401 for whatever is not valid any more.
+type Sessions interface {
+	SignIn(ctx context.Context, key string) (Ticket, error)
+	OpenLink(ctx context.Context, secret string) (Ticket, error)
+	// Resume returns the context in which requests to the API are the visitor's.
+	Resume(ctx context.Context, ticket Ticket) (context.Context, error)
+	End(ctx context.Context, ticket Ticket) error
+}
+
 // signInReasons explain why someone who had a way in is at the sign-in page.
 var signInReasons = map[string]string{
-	reasonEnded: "Your access has expired or was withdrawn. Sign in again, or ask for a new portal link.",
+	reasonEnded: "Your session has ended, or your access has expired or was withdrawn. Sign in again, or ask for a new portal link.",
 	reasonLink:  "This portal link has expired, was withdrawn or is incomplete. Ask for a new one where you got it.",
 }
 
 var errReadOnly = refusal(http.StatusForbidden, "Your access is read-only. Ask for a portal link that may manage endpoints.")
 
-// identify asks the API whose credential this is.
-func (v *visit) identify(credential string) error {
-	v.credential = credential
-	who, err := get[apitypes.Identity](v, "/me", nil)
-	if err != nil {
-		return err
+// resume asks the API whose session this is.
+func (v *visit) resume(ticket Ticket) (err error) {
+	if v.asVisitor, err = v.Sessions.Resume(v.r.Context(), ticket); err == nil {
+		v.who, err = get[apitypes.Identity](v, "/me", nil)
 	}
-	if !who.Admin && *who.Scope == engine.ScopePublish {
-		return refusal(http.StatusForbidden, "This token can only publish. Use the admin key, or a read or manage token.")
-	}
-	v.who = who
-	return nil
+	return err
 }
 
 func (v *visit) canManage() bool {
@@ -52,12 +65,23 @@ func (v *visit) home() string {
 	return Root + tenantPath(*v.who.Tenant)
 }
 
-func (v *visit) startSession(next string) error {
-	if err := setCookie(v.cookies, v.w, sessionCookie, v.credential, sessionLifetime); err != nil {
+// enter gives the browser a new session. The one that it had ends, since nobody could sign out of it any more.
+func (v *visit) enter(ticket Ticket) error {
+	if err := v.endSession(); err != nil {
 		return err
 	}
-	v.cookies.clear(v.w, noticeCookie) // it was meant for whoever came before
-	return v.redirect(ownPage(next, v.home()))
+	if err := setCookie(v.cookies, v.w, v.r, sessionCookie, ticket, SessionLifetime); err != nil {
+		return err
+	}
+	v.cookies.clear(v.w, v.r, noticeCookie) // it was meant for whoever came before
+	return v.redirect(ownPage(v.input("next"), Root+tenantPath(ticket.Tenant)))
+}
+
+func (v *visit) endSession() error {
+	if ticket, found := readCookie[Ticket](v.cookies, v.r, sessionCookie); found {
+		return v.Sessions.End(v.r.Context(), ticket)
+	}
+	return nil
 }
 
 func (v *visit) askToSignIn(reason string) error {
@@ -90,42 +114,46 @@ func showSignIn(v *visit) error { return renderSignIn(v, "") }
 // wouldDropCookie reports whether the form came from a plain HTTP page, where browsers ignore a Secure cookie unless it is loopback.
 func (v *visit) wouldDropCookie() bool {
 	origin, err := url.Parse(v.r.Header.Get("Origin"))
-	return v.cookies.secure && err == nil && origin.Scheme == "http" &&
+	return v.cookies.secure(v.r) && err == nil && origin.Scheme == "http" &&
 		origin.Hostname() != "localhost" && !net.ParseIP(origin.Hostname()).IsLoopback()
 }
 
 func signIn(v *visit) error {
-	if v.wouldDropCookie() {
+	switch {
+	case !v.wouldDropCookie():
+	case v.cookies.alwaysSecure:
 		return renderSignIn(v, "Sessions need HTTPS here. Sign in at "+v.PublicURL+Root+" instead.")
+	default:
+		return renderSignIn(v, "Sessions need HTTPS here. Open this page with https:// instead.")
 	}
-	switch err := v.identify(v.input("key")); {
-	case err == nil:
-		return v.startSession(v.input("next"))
-	case statusOf(err) == http.StatusUnauthorized:
+	switch ticket, err := v.Sessions.SignIn(v.r.Context(), v.input("key")); statusOf(err) {
+	case 0:
+		return orElse(err, func() error { return v.enter(ticket) })
+	case http.StatusUnauthorized:
 		return renderSignIn(v, "This is neither the admin key nor a valid token. Check that you copied all of it.")
-	case statusOf(err) != 0:
+	case http.StatusForbidden:
 		return renderSignIn(v, sentence(err.Error()))
 	default:
 		return err
 	}
 }
 
-// openPortal trades the token in a link for a session, and leaves the link's address at once.
+// openPortal trades the secret in a link for a session, and leaves the link's address at once.
 func openPortal(v *visit) error {
 	v.w.Header().Set("Referrer-Policy", "no-referrer")
-	err := v.identify(v.input("token"))
-	switch status := statusOf(err); {
-	case err == nil && !v.who.Admin: // the admin key does not belong in links
-		return v.startSession(v.input("next"))
-	case err == nil, status == http.StatusUnauthorized, status == http.StatusForbidden:
+	ticket, err := v.Sessions.OpenLink(v.r.Context(), v.input("token"))
+	if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return v.redirect(signInPath + "?reason=" + reasonLink)
-	default:
-		return err
 	}
+	return orElse(err, func() error { return v.enter(ticket) })
 }
 
+// signOut keeps the cookie until the session has ended, so that it can be tried again.
 func signOut(v *visit) error {
-	v.cookies.clear(v.w, sessionCookie)
-	v.cookies.clear(v.w, noticeCookie)
+	if err := v.endSession(); err != nil {
+		return refusal(statusOf(err), "You are still signed in, because the session could not be ended just now. Reload this page to try again.")
+	}
+	v.cookies.clear(v.w, v.r, sessionCookie)
+	v.cookies.clear(v.w, v.r, noticeCookie)
 	return v.redirect(signInPath)
 }

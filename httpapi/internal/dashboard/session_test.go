@@ -107,6 +107,8 @@ func TestAPortalLinkWorksWithACookieJarAlone(t *testing.T) {
 		assert.Equal(t, "/ui/sign-in?reason=link", refused.url.RequestURI())
 	}
 	assert.NotContains(t, server.Output(), token.Str("token"))
+	_, secret, _ := strings.Cut(token.Str("portal_url"), "token=")
+	assert.NotContains(t, server.Output()+home.source, secret)
 }
 
 func TestPostsFromAnotherSiteAreRefused(t *testing.T) {
@@ -182,5 +184,29 @@ func TestAReadTokenIsOfferedNothingThatItCannotDo(t *testing.T) {
 	}
 	for _, link := range []string{base + "/settings", tenantPage(tenant) + "/endpoints/new", tenantPage(tenant) + "/portal"} {
 		v.get(link).expect(http.StatusForbidden)
+	}
+}
+
+func TestCookiesAreSecureBehindAnHTTPSProxyWithoutAPublicURL(t *testing.T) {
+	server, tenant := setUp(t)
+	link := newToken(tenant, "manage").Str("portal_url")
+	for secure, headers := range map[bool][]http.Header{
+		true: {
+			{"X-Forwarded-Proto": {"https"}}, {"X-Forwarded-Proto": {"HTTPS, http"}}, {"Forwarded": {`for="[::1]";Proto="https", proto=http`}},
+			{"Origin": {"https://hooks.example.com"}, "Sec-Fetch-Site": {"same-origin"}},
+		},
+		false: {{"X-Forwarded-Proto": {"http"}}, {"Forwarded": {"proto=http;host=https.example.com"}}, {"Origin": {server.URL()}}},
+	} {
+		for _, header := range headers {
+			v := newVisitor(t, server).stayPut()
+			v.client.Jar, v.header = nil, header
+			session := sessionOf(t, v.post("/ui/sign-in", url.Values{"key": {adminKey(server)}}))
+			assert.Equal(t, []bool{secure, secure}, []bool{session.Secure, sessionOf(t, v.get(link)).Secure}, header)
+
+			v.header.Set("Cookie", sessionCookie+"="+session.Value)
+			notice, err := http.ParseSetCookie(v.post(tenantPage(tenant)+"/portal", url.Values{"scope": {"read"}, "expires_in": {"1h"}}).header.Get("Set-Cookie"))
+			require.NoError(t, err)
+			assert.Equal(t, secure, notice.Secure, header)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -31,9 +32,9 @@ type visit struct {
 	w http.ResponseWriter
 	r *http.Request
 
-	credential string
-	// who is nil until the API has accepted the credential.
-	who *apitypes.Identity
+	// asVisitor is the context of calls to the API. It and who are nil until the session is accepted.
+	asVisitor context.Context
+	who       *apitypes.Identity
 	// tenant is the one in the path, if any.
 	tenant engine.Tenant
 }
@@ -56,11 +57,11 @@ func (d *dashboard) open(page handler) http.Handler {
 
 func (d *dashboard) signedIn(page handler) http.Handler {
 	return d.open(func(v *visit) error {
-		credential, found := readCookie[string](d.cookies, v.r, sessionCookie)
+		ticket, found := readCookie[Ticket](d.cookies, v.r, sessionCookie)
 		if !found {
 			return v.askToSignIn("")
 		}
-		err := v.identify(credential)
+		err := v.resume(ticket)
 		if err == nil {
 			err = v.readPath()
 		}
@@ -68,7 +69,7 @@ func (d *dashboard) signedIn(page handler) http.Handler {
 			err = page(v)
 		}
 		if statusOf(err) == http.StatusUnauthorized {
-			d.cookies.clear(v.w, sessionCookie)
+			d.cookies.clear(v.w, v.r, sessionCookie)
 			return v.askToSignIn(reasonEnded)
 		}
 		return err
@@ -76,7 +77,9 @@ func (d *dashboard) signedIn(page handler) http.Handler {
 }
 
 func (v *visit) readForm() error {
-	if v.r.Method == http.MethodPost {
+	// Without a body, net/http is already reading on to notice a hang-up. A deadline would end that read,
+	// and so cancel this request and every later one on its connection. A body's end lifts the deadline.
+	if v.r.Method == http.MethodPost && v.r.ContentLength != 0 {
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
 		_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(formTimeout)) // only a test's writer has none
 	}
@@ -169,7 +172,7 @@ func (v *visit) redirect(link string) error {
 // done ends a post with a redirect, so that reloading the result repeats nothing.
 func (v *visit) done(link string, n notice) error {
 	n.For, _, _ = strings.Cut(link, "?")
-	if err := setCookie(v.cookies, v.w, noticeCookie, n, noticeLifetime); err != nil {
+	if err := setCookie(v.cookies, v.w, v.r, noticeCookie, n, noticeLifetime); err != nil {
 		return err
 	}
 	return v.redirect(link)
@@ -180,7 +183,7 @@ func (v *visit) takeNotice() *notice {
 	if !found || v.who == nil || n.For != v.r.URL.Path || v.r.Header.Get(refreshHeader) != "" {
 		return nil
 	}
-	v.cookies.clear(v.w, noticeCookie)
+	v.cookies.clear(v.w, v.r, noticeCookie)
 	return &n
 }
 
