@@ -91,3 +91,16 @@ func (f *Filter) Matches(input *FilterInput) (bool, error) {
 		return false, filterFailure(f.source, 0, "it gave "+result.Type().TypeName()+", not true or false")
 	}
 }
+
+// MatchesWithin is Matches, paid for from a budget before the work is done. It returns ErrOverBudget rather than exceed it.
+func (f *Filter) MatchesWithin(input *FilterInput, budget *Work) (bool, error) {
+	price := 2*WorkMicrosecond + 4*Work(len(input.data))
+	if price > *budget {
+		return false, ErrOverBudget
+	}
+	*budget -= price
+	return f.Matches(input)
+}
+
+// Size estimates the bytes that the filter holds.
+func (f *Filter) Size() int { return 4096 }
