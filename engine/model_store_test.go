@@ -24,7 +24,8 @@ func (s *modelStore) insert(d Delivery) {
 
 func (s *modelStore) remove(place Place) {
 	if index, found := s.find(place); found {
-		s.backlog = slices.Delete(s.backlog, index, index+1)
+		copy(s.backlog[1:], s.backlog[:index]) // what ends is near the front
+		s.backlog = s.backlog[1:]
 	}
 }
 
@@ -45,7 +46,10 @@ func (s *modelStore) snapshot(ordering Ordering) ([]Delivery, map[Lane]Place) {
 
 func first(deliveries []Delivery, limit int, keep func(Delivery) bool) (kept []Delivery) {
 	for _, d := range deliveries {
-		if len(kept) < limit && keep(d) {
+		if len(kept) >= limit {
+			break
+		}
+		if keep(d) {
 			kept = append(kept, d)
 		}
 	}
@@ -55,7 +59,10 @@ func first(deliveries []Delivery, limit int, keep func(Delivery) bool) (kept []D
 func (s *modelStore) load(l *Load) *Page {
 	page := &Page{Verdict: s.verdict, Barred: s.barrier != 0}
 	all, heads := s.snapshot(l.Ordering)
-	visible := first(all, len(all), func(d Delivery) bool { return s.barrier == 0 || d.Place.Cause <= s.barrier })
+	visible := all
+	if hidden := slices.IndexFunc(all, func(d Delivery) bool { return s.barrier != 0 && d.Place.Cause > s.barrier }); hidden >= 0 {
+		visible = all[:hidden]
+	}
 
 	skips := func(lane Lane) bool {
 		head, exists := heads[lane]

@@ -54,7 +54,7 @@ func TestADeadReceiverWithSteadyTrafficIsDisabledOnTimeThroughRestarts(t *testin
 		e := &Endpoint{Settings: DefaultSettings()}
 		e.Retry.Schedule = c.schedule
 		now := judgedAt
-		for ; e.Status == Active && now.Sub(judgedAt) < 2*defaultDisableAfter; now = e.NotBefore(now.Add(time.Minute), now) {
+		for ; e.Status == Active && now.Sub(judgedAt) < 2*defaultDisableAfter; now = e.NotBefore(now.Add(4*time.Minute), now) {
 			out := judged(e, now, Answer{StatusCode: c.code}, Judgement{
 				Probe: e.BreakerState(now) == BreakerHalfOpen, DisableAfter: defaultDisableAfter, DeliveringSince: now.Truncate(24 * time.Hour),
 			})

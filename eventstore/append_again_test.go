@@ -11,7 +11,7 @@ import (
 
 func TestARefusedChangeIsStillRefusedWhenTheReplyWasLost(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	e, _ := pendingDelivery(t, s)
 	pendingDelivery(t, s) // its endpoint keeps the tenant from being deleted
 	e.Status = engine.Deleted

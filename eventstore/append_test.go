@@ -17,7 +17,7 @@ import (
 func TestAReaderThatFollowsSeveralAppendersMissesNothing(t *testing.T) {
 	t.Parallel()
 	const producers, each = 12, 100
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	stores := []*Store{openStore(t, url), openStore(t, url), openStore(t, url)}
 	var finished atomic.Int32
 	for producer := range producers {
@@ -43,7 +43,7 @@ func TestAReaderThatFollowsSeveralAppendersMissesNothing(t *testing.T) {
 
 func TestARequestThatPostgresRejectsFailsAlone(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	var running sync.WaitGroup
 	for i := range 100 {
 		running.Go(func() {
@@ -61,7 +61,7 @@ func TestARequestThatPostgresRejectsFailsAlone(t *testing.T) {
 
 func TestAnAppendWhoseReplyIsLostIsStoredOnceAndIsNoDuplicate(t *testing.T) {
 	t.Parallel()
-	proxy := pgtest.NewProxy(t, pgtest.NewDatabase(t))
+	proxy := pgtest.NewProxy(t, pgtest.NewMigratedDatabase(t))
 	s := openStore(t, proxy.URL())
 	swallowed := proxy.SwallowReply("hookline.append")
 	receipts, err := s.Publish(t.Context(), draftMessage(""), draftMessage("k"), draftMessage("k"))
@@ -82,7 +82,7 @@ func TestAnAppendWhoseReplyIsLostIsStoredOnceAndIsNoDuplicate(t *testing.T) {
 
 func TestTheOldOwnerReturnsAndIsRefused(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	old, successor := openStore(t, url), openStore(t, url)
 	e, d := pendingDelivery(t, old)
 	partition := PartitionOf(e.ID)
@@ -108,7 +108,7 @@ func TestTheOldOwnerReturnsAndIsRefused(t *testing.T) {
 
 func TestALateOutcomeDoesNotReviveACancelledDelivery(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	e, d := pendingDelivery(t, s)
 	lease, _ := claimLease(t, s, 1, time.Hour, PartitionOf(e.ID))
 	require.NoError(t, s.DeleteEndpoint(t.Context(), e.Tenant, e.ID))
@@ -122,7 +122,7 @@ func TestALateOutcomeDoesNotReviveACancelledDelivery(t *testing.T) {
 
 func TestOfTwoRoutersOnlyOneRoutesAStretch(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	stale := s.Routing()
 	_, err := stale.Offset(t.Context())
 	require.NoError(t, err)

@@ -10,7 +10,7 @@ import (
 
 func TestASecretThatCannotBeOpenedIsNotAnOutage(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	e, _ := pendingDelivery(t, s)
 	_, err := s.queries.Exec(t.Context(), `UPDATE hookline.sealed SET bytes = bytes || 'x'::bytea`)
 	require.NoError(t, err)

@@ -12,7 +12,7 @@ import (
 
 func TestFiltersOfTenantsThatTakeTurnsReadEachPayloadOnce(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	tenants := []engine.Tenant{"acme", "globex"}
 	messages := make([]*engine.Message, 200)
 	for i := range messages {

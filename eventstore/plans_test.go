@@ -9,6 +9,13 @@ import (
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
+// freezeStatistics also spares the largest tables the write-ahead log, so that they fill sooner.
+const freezeStatistics = `DO $$ DECLARE name text; BEGIN FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'hookline' LOOP
+	EXECUTE format('ALTER TABLE hookline.%I SET (autovacuum_enabled = false)', name);
+	IF name IN ('events', 'backlog', 'finished', 'payloads', 'verdicts', 'idempotency_keys') THEN
+		EXECUTE format('ALTER TABLE hookline.%I SET UNLOGGED', name);
+	END IF; END LOOP; END $$`
+
 // Each connection plans the hot functions once. This plans them while the
 // tables are known to be empty, fills the tables without telling the planner,
 // and counts the pages that each call then touches.
@@ -43,7 +50,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			NULL, NULL, NULL, NULL, NULL, NULL, '{}', NULL)`,
 	}
 
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	connection, err := s.queries.Acquire(t.Context())
 	require.NoError(t, err)
 	defer connection.Release()
@@ -51,8 +58,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 		_, err := connection.Exec(t.Context(), sql)
 		require.NoError(t, err, sql)
 	}
-	run(`DO $$ DECLARE name text; BEGIN FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'hookline' LOOP
-		EXECUTE format('ALTER TABLE hookline.%I SET (autovacuum_enabled = false)', name); END LOOP; END $$`)
+	run(freezeStatistics)
 	run(`VACUUM ANALYZE`)
 	for range 7 { // Postgres settles on a generic plan after five
 		for _, call := range calls {

@@ -51,7 +51,7 @@ func TestAStepOfRemovalCostsByItsBudget(t *testing.T) {
 		`purge_tenant(900000, 20, (SELECT position FROM hookline.retention), '')`, `purge_tenant(900000, 20, 900000, '')`,
 	}
 
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	connection, err := s.queries.Acquire(t.Context())
 	require.NoError(t, err)
 	defer connection.Release()
@@ -59,8 +59,7 @@ func TestAStepOfRemovalCostsByItsBudget(t *testing.T) {
 		_, err := connection.Exec(t.Context(), sql)
 		require.NoError(t, err, sql)
 	}
-	run(`DO $$ DECLARE name text; BEGIN FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'hookline' LOOP
-		EXECUTE format('ALTER TABLE hookline.%I SET (autovacuum_enabled = false)', name); END LOOP; END $$`)
+	run(freezeStatistics)
 	run(`VACUUM ANALYZE`)
 	for range 7 { // Postgres settles on a generic plan after five
 		run(`BEGIN;` + fill("4"))

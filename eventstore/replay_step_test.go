@@ -13,7 +13,7 @@ import (
 
 func TestAReplaysStepThatWasOvertakenQueuesNothing(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	e, d := pendingDelivery(t, s)
 	lease, _ := claimLease(t, s, 1, time.Hour, PartitionOf(e.ID))
 	require.NoError(t, recordAnswer(s, lease, e, d, 200))

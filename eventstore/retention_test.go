@@ -12,7 +12,7 @@ import (
 
 func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	for name, c := range map[string]struct {
 		// The ages of the log's two events, and the stored period.
 		oldest, newest, stored string
@@ -48,7 +48,7 @@ func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T)
 func TestEveryDisabledEndpointIsToldOfOnceBeforeWhatItMissedGoes(t *testing.T) {
 	t.Parallel()
 	const count = endpointsPerReview + 1
-	s := openStore(t, pgtest.NewDatabase(t))
+	s := openStore(t, pgtest.NewMigratedDatabase(t))
 	_, err := s.queries.Exec(t.Context(), `INSERT INTO hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
 		SELECT gen_random_uuid(), n, n, n, now(), now(), gen_random_uuid(), 'acme', '{"status": "disabled"}' FROM generate_series(1, $1) n`, count)
 	require.NoError(t, err)

@@ -32,7 +32,7 @@ const defaultToRepeatableRead = `DO $$ BEGIN
 
 func TestTheOldOwnerIsFencedWhateverTheDefaultIsolation(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	claimer := connectBeside(t, url)
 	mustExec(t, claimer, defaultToRepeatableRead)
 	s := openStore(t, url)
@@ -51,7 +51,7 @@ func TestTheOldOwnerIsFencedWhateverTheDefaultIsolation(t *testing.T) {
 
 func TestAStricterDefaultIsolationBehindAPoolerStopsTheStart(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	sealer := openStore(t, url).sealer.Keyring
 	mustExec(t, connectBeside(t, url), defaultToRepeatableRead)
 	config, err := pgx.ParseConfig(pgtest.NewPooler(t, url, 2))
@@ -79,7 +79,7 @@ func (l *logLines) count(part string) int {
 
 func TestAStatementThatKeepsFailingIsLoggedOnce(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	first := openStore(t, url)
 	var lines logLines
 	config, err := pgx.ParseConfig(url)

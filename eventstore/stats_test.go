@@ -16,7 +16,6 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/pgtest"
-	"github.com/hookline/hookline/migrations"
 )
 
 // generatedLog is a store whose log was written by SQL, with times of the test's choosing.
@@ -31,9 +30,7 @@ var generatedStart = time.Date(2025, 3, 1, 0, 0, 0, 0, time.UTC)
 // generateLog gives each of count messages one attempt. Endpoint n belongs to tenant "t(n % tenants)".
 func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duration) *generatedLog {
 	tb.Helper()
-	config, err := pgx.ParseConfig(pgtest.NewDatabase(tb))
-	require.NoError(tb, err)
-	_, err = migrations.Apply(tb.Context(), config)
+	config, err := pgx.ParseConfig(pgtest.NewMigratedDatabase(tb))
 	require.NoError(tb, err)
 	keyring, err := secrets.ParseKeys(secrets.GenerateKey())
 	require.NoError(tb, err)

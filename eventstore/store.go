@@ -46,6 +46,8 @@ type Store struct {
 	stalls    stalls
 	// turns has a place for each of the actors' connections.
 	turns chan struct{}
+	// actorTimeout bounds the read of a window, once it has its turn.
+	actorTimeout time.Duration
 	// faults paces the log of statements that fail.
 	faults rate.Sometimes
 	// Those who ask the same at the same time share one query.
@@ -62,7 +64,7 @@ func Open(ctx context.Context, config *pgx.ConnConfig, keyring Keyring, log *slo
 		node: migrations.NewNodeID(migrations.Current()), sealer: &sealer{Keyring: keyring}, intervals: DefaultIntervals(),
 		log: log, admission: newAdmission(), cache: newMessageCache(),
 	}
-	s.turns, s.faults.Interval = make(chan struct{}, actorConnections), faultLogPause
+	s.turns, s.actorTimeout, s.faults.Interval = make(chan struct{}, actorConnections), statementTimeout, faultLogPause
 	var spineErr, actorsErr, queriesErr error
 	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
 	s.actors, actorsErr = s.newPool(ctx, config, actorConnections)

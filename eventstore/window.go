@@ -49,7 +49,7 @@ func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engi
 		return nil, err
 	}
 	defer s.endTurn()
-	timeout := statementTimeout
+	timeout := s.actorTimeout
 	if len(load.SkipLanes) > 0 {
 		timeout = scanTimeout
 	}

@@ -12,9 +12,10 @@ import (
 
 func TestWaitingForAConnectionDoesNotUseUpAnActorsTimeout(t *testing.T) {
 	t.Parallel()
-	url := pgtest.NewDatabase(t)
+	url := pgtest.NewMigratedDatabase(t)
 	s := openStore(t, url)
 	e, _ := pendingDelivery(t, s)
+	s.actorTimeout = 3 * time.Second
 	holder := connectBeside(t, url)
 	mustExec(t, holder, `BEGIN; LOCK hookline.backlog`)
 
