@@ -33,6 +33,7 @@ func TestReleasedServersBacklogArrivesInOrderAfterItWasKilled(t *testing.T) {
 	require.NotEmpty(t, killed.Owed)
 	database := pgtest.NewDatabase(t)
 	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", "--file="+releaseFolder+"killed.sql", database)
+	adopt(t, database)
 
 	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": killed.EncryptionKey, "HOOKLINE_RETENTION": "0"})
 	for id, owed := range killed.Owed {
