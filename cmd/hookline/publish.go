@@ -27,6 +27,8 @@ type publishCommand struct {
 
 	File     string `short:"f" placeholder:"FILE" help:"Publish a JSON Lines file instead, or - for standard input: one {\"type\":...,\"data\":...} to a line."`
 	FromLine int    `default:"1" placeholder:"N" help:"Begin at this line of the file."`
+	Again    bool   `help:"Publish the file's lines as new messages, even if they were published before."`
+	Resume   string `placeholder:"RUN" help:"Go on with an interrupted --again, whose error names the run."`
 	clientSettings
 }
 
@@ -34,6 +36,8 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	switch {
 	case c.File != "" && c.Type+c.IdempotencyKey+c.OrderingKey != "":
 		return errors.New("with --file, each line has its own type, data and keys: leave them off the command line")
+	case c.File == "" && (c.Again || c.Resume != ""):
+		return errors.New("--again and --resume go with --file: a single message without --idempotency-key is always new")
 	case c.File == "" && c.Data == "":
 		return errors.New(`give a type and data, as in: hookline publish -t acme invoice.paid '{"amount":4200}', or a file with --file`)
 	}

@@ -1,33 +1,21 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
-const (
-	// fileBatchBytes keeps one request from holding the server's appender for long.
-	fileBatchBytes = 2 << 20
-	maxShownErrors = 10
-)
+// fileBatchBytes keeps one request from holding the server's appender for long.
+const fileBatchBytes = 2 << 20
 
 // publishFile reads the input twice, so that a bad line anywhere publishes nothing.
 func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
@@ -53,8 +41,17 @@ func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
 		return err
 	}
 
-	upload := &fileUpload{api: api, json: c.JSON, run: rand.Text(), progress: startProgress("Publishing", int64(total))}
-	err = eachLine(checked, c.FromLine, func(number int, line []byte) error { return upload.add(ctx, number, line) })
+	upload := &fileUpload{api: api, json: c.JSON, run: c.Resume, progress: startProgress("Publishing", int64(total))}
+	if c.Again && upload.run == "" {
+		upload.run = rand.Text()
+	}
+	keys := newLineKeys(upload.run)
+	err = eachLine(checked, 1, func(number int, line []byte) error {
+		if key := keys.next(line); number >= c.FromLine {
+			return upload.add(ctx, number, line, key)
+		}
+		return nil
+	})
 	if err == nil {
 		err = upload.flush(ctx)
 	}
@@ -69,94 +66,17 @@ func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
 		}
 		fmt.Println(".")
 	}
+	if upload.duplicates > 0 && upload.run == "" && c.FromLine <= 1 {
+		fmt.Fprintln(os.Stderr, "What was published before was skipped: --again repeats it, except for lines with their own idempotency_key.")
+	}
 	return nil
-}
-
-// eachLine skips blank lines, and those before the first.
-func eachLine(input io.Reader, first int, do func(number int, line []byte) error) error {
-	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, apitypes.MaxBatchBytes)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && number >= first {
-			if err := do(number, line); err != nil {
-				return err
-			}
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d: longer than 16 MiB, which no server accepts", number)
-	}
-	return lines.Err()
-}
-
-func checkLines(input io.Reader, first int) (count int, err error) {
-	var problems []error
-	err = eachLine(input, first, func(number int, line []byte) error {
-		count++
-		if count == 1 && line[0] == '[' {
-			return fmt.Errorf("line %d: a JSON array, not JSON Lines: convert it with jq -c '.[]'", number)
-		}
-		if _, err := parseLine(line); err != nil {
-			if len(problems) == maxShownErrors {
-				return errors.New("and more")
-			}
-			problems = append(problems, fmt.Errorf("line %d: %w", number, err))
-		}
-		return nil
-	})
-	if err == nil && count == 0 {
-		err = errors.New("the file has no messages")
-	}
-	return count, errors.Join(append(problems, err)...)
-}
-
-var timesAsTheAPIReadsThem = jsonv2.WithUnmarshalers(jsonv2.UnmarshalFunc(func(value []byte, at *time.Time) error {
-	var text *string
-	err := json.Unmarshal(value, &text)
-	if err == nil && text != nil {
-		var ok bool
-		if *at, ok = apitypes.ParseTime(*text); !ok {
-			return errors.New("not a time")
-		}
-	}
-	return err
-}))
-
-func parseLine(line []byte) (m apitypes.NewMessage, err error) {
-	switch {
-	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
-		return m, errors.New("not UTF-8: save the file as UTF-8")
-	case line[0] != '{':
-		return m, errors.New(`not a JSON object: write one {"type":...,"data":...} to a line`)
-	}
-	// Inside data, what the server keeps byte for byte has to pass here too.
-	err = jsonv2.Unmarshal(line, &m, jsonv2.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), timesAsTheAPIReadsThem)
-	semantic, _ := errors.AsType[*jsonv2.SemanticError](err)
-	switch {
-	case errors.Is(err, jsonv2.ErrUnknownName):
-		return m, fmt.Errorf("unknown field %q: a message has type, data, timestamp, idempotency_key and ordering_key", semantic.JSONPointer.LastToken())
-	case semantic != nil && semantic.JSONPointer == "/timestamp":
-		return m, errors.New(`timestamp: write it with its zone, as "2030-01-31T09:00:00Z"`)
-	case semantic != nil:
-		return m, fmt.Errorf("%s: must be a string", semantic.JSONPointer.LastToken())
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return m, errors.New("the object does not end on its line: write one message to a line, as jq -c does")
-	case err != nil && bytes.IndexByte(line, '\r') >= 0:
-		return m, errors.New("the lines end in CR alone: save the file with LF or CRLF")
-	case err != nil:
-		return m, fmt.Errorf("not JSON: %w", json.Unmarshal(line, new(json.RawMessage)))
-	case m.Data == nil:
-		return m, errors.New("data: is missing; any JSON value will do")
-	}
-	return m, (&engine.Message{Type: m.Type, Timestamp: m.Timestamp, IdempotencyKey: m.IdempotencyKey, OrderingKey: m.OrderingKey}).Validate()
 }
 
 // fileUpload publishes lines in batches, one after the other, which keeps their order.
 type fileUpload struct {
 	api  *client
 	json bool
-	// run makes the keys of lines that have none, so that a batch can be sent again safely.
+	// run names a deliberate repeat, and is otherwise empty.
 	run      string
 	progress *progress
 
@@ -167,13 +87,13 @@ type fileUpload struct {
 	published, duplicates int
 }
 
-func (u *fileUpload) add(ctx context.Context, number int, line []byte) error {
+func (u *fileUpload) add(ctx context.Context, number int, line []byte, key string) error {
 	m, err := parseLine(line)
 	if err != nil {
 		return err
 	}
 	if m.IdempotencyKey == "" {
-		m.IdempotencyKey = "file-" + u.run + "-" + strconv.Itoa(number)
+		m.IdempotencyKey = key
 	}
 	encoded := encodeMessage(m)
 	if len(u.messages) == apitypes.MaxBatchMessages || u.bytes+len(encoded) > fileBatchBytes {
@@ -214,10 +134,14 @@ func (u *fileUpload) explain(err error) error {
 	if len(u.lines) == 0 {
 		return err
 	}
+	goOn := fmt.Sprintf("go on with --from-line %d", u.lines[0])
+	if u.run != "" {
+		goOn += " --resume " + u.run
+	}
 	problem, _ := errors.AsType[*apitypes.Problem](err)
 	if problem == nil || problem.Status >= http.StatusInternalServerError {
-		return fmt.Errorf("%w\n%d messages were published, and lines %d to %d may have been: go on with --from-line %[3]d",
-			err, u.published, u.lines[0], u.lines[len(u.lines)-1])
+		return fmt.Errorf("%w\n%d messages were published, and lines %d to %d may have been. Nothing is repeated if you %s",
+			err, u.published, u.lines[0], u.lines[len(u.lines)-1], goOn)
 	}
 	var index int
 	if _, scanErr := fmt.Sscanf(problem.Field, "messages[%d]", &index); scanErr == nil && index < len(u.lines) {
@@ -226,5 +150,5 @@ func (u *fileUpload) explain(err error) error {
 	if u.published == 0 {
 		return fmt.Errorf("nothing was published:\n%w", err)
 	}
-	return fmt.Errorf("%w\n%d messages were published: mend that, and go on with --from-line %d", err, u.published, u.lines[0])
+	return fmt.Errorf("%w\n%d messages were published: mend that, and %s", err, u.published, goOn)
 }

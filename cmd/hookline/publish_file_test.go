@@ -54,3 +54,19 @@ func FuzzJSONLinesKeepTheirDataHoweverTheFileIsSaved(f *testing.F) {
 		}
 	})
 }
+
+func TestALineIsRefusedForWhatTheAPIRefuses(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"type":"a","data":1,"data":2}`:                                                    "data: it is given twice",
+		`{"d\u0061ta":null,"type":"a","data":2}`:                                            "data: it is given twice",
+		`{"type":"a","data":{},"type":"a"}`:                                                 "type: it is given twice",
+		`{"type":"a","data":1,"ordering_key":null,"ordering_key":"k"}`:                      "ordering_key: it is given twice",
+		`{"type":"a","data":1,"idempotency_key":"\ud800"}`:                                  "idempotency_key: write whole characters",
+		`{"type":"a","data":` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}`: "data: nest at most",
+	} {
+		_, err := parseLine([]byte(line))
+		require.ErrorContains(t, err, want)
+	}
+	_, err := parseLine([]byte(`{"type":"a","data":{"data":1,"data":"\ud800"}}`))
+	require.NoError(t, err)
+}

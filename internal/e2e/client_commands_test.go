@@ -68,7 +68,7 @@ func TestPublishCommandKeepsBytesAndOrderHoweverTheFileIsSaved(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	require.NoError(t, err)
 	for _, content := range []string{"\uFEFF" + windows, utf16} {
-		piped := s.command("publish", "--file", "-", "--json")
+		piped := s.command("publish", "--file", "-", "--json", "--again")
 		piped.Stdin = content
 		require.Equal(t, `["a","b"]`, gjson.Get(piped.Run(t).Stdout(), "..#.type").Raw)
 		want = append(want, awkward, "null")
