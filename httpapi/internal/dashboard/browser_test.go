@@ -16,9 +16,8 @@ import (
 )
 
 func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) {
-	server, tenant := setUp(t)
+	server, tenant, b := setUpBrowser(t)
 	receiver := blackbox.NewReceiver(t, blackbox.Text(http.StatusOK, "pong"), blackbox.Text(http.StatusBadGateway, "out of order")).SkipVerifying()
-	b := newBrowser(t, server)
 	b.signIn(adminKey(server))
 	assert.Empty(t, b.evaluate("document.cookie"))
 
@@ -82,12 +81,11 @@ func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) 
 }
 
 func TestInABrowserMarkupIsText(t *testing.T) {
-	server, tenant := setUp(t)
+	server, tenant, b := setUpBrowser(t)
 	const markup = `<img src=x id=planted onerror=document.title='ran'><script>document.title='ran'</script>`
 	endpoint := tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Text(http.StatusInternalServerError, markup)), noRetries, J{"name": markup})
 	message := tenant.Publish("order.paid", `"`+markup+`"`)
 	endpoint.WaitDeliveries("failed")
-	b := newBrowser(t, server)
 	b.signIn(adminKey(server))
 
 	b.open(tenantPage(tenant) + "/messages/" + message)
@@ -103,7 +101,7 @@ func TestInABrowserMarkupIsText(t *testing.T) {
 }
 
 func TestInABrowserAPortalLinkFromAnotherSiteOpensOneTenant(t *testing.T) {
-	server, tenant := setUp(t)
+	server, tenant, b := setUpBrowser(t)
 	own, _ := populate(t, tenant, "Our own")
 	other := server.Tenant(t)
 	theirs, theirMessage := populate(t, other, "Somebody else's")
@@ -114,7 +112,6 @@ func TestInABrowserAPortalLinkFromAnotherSiteOpensOneTenant(t *testing.T) {
 	}))
 	defer site.Close()
 	anotherSite := strings.Replace(site.URL, "127.0.0.1", "localhost", 1)
-	b := newBrowser(t, server)
 
 	b.open(anotherSite)
 	require.Equal(t, http.StatusOK, b.follow("a"))
@@ -141,16 +138,16 @@ func TestInABrowserAPortalLinkFromAnotherSiteOpensOneTenant(t *testing.T) {
 	b.open(endpointPage(tenant, own) + "/deliveries")
 	tenant.Delete("/tokens/" + token.Str("id")).Expect(http.StatusNoContent)
 	blackbox.Wait(t, "the open page to notice that its token is revoked", func() bool {
+		b.skipTimers()
 		address, _ := chromedp.Run(b.tab, chromedp.Location()) // it fails while the page changes
 		return strings.Contains(address, "/ui/sign-in?")
 	})
 }
 
 func TestInABrowserEveryPageFitsAPhoneAndATablet(t *testing.T) {
-	server, tenant := setUp(t)
+	server, tenant, b := setUpBrowser(t)
 	populate(t, tenant, strings.Repeat("unbroken", 30))
 	pages := signedIn(t, server, newToken(tenant, "manage").Str("token")).crawl("/ui")
-	b := newBrowser(t, server)
 	b.signIn(adminKey(server))
 	for link := range pages {
 		require.Equal(t, http.StatusOK, b.open(link))

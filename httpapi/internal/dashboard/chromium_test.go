@@ -7,8 +7,10 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -16,10 +18,28 @@ import (
 	"github.com/hookline/hookline/internal/blackbox"
 )
 
-// oneBrowser keeps parallel tests from starting several Chromiums on a small machine.
-var oneBrowser sync.Mutex
+// chromium is one process for all tests, since starting it costs more than most of them. The last to end stops it.
+var chromium struct {
+	users atomic.Int64
+	start sync.Once
+	root  context.Context
+	err   error
+	stop  func()
+}
 
-// browser is a headless Chromium. A script error or a breach of the content security policy fails the test.
+// skippableTimers lets a test that waits for the page have it now, in place of at its next refresh.
+const skippableTimers = `{
+	const pending = new Map(), later = setTimeout;
+	window.setTimeout = (action, delay) => {
+		const id = later(() => pending.delete(id) && action(), delay);
+		pending.set(id, action);
+		return id;
+	};
+	window.skipTimers = () => [...pending].forEach(([id, action]) => pending.delete(id) && action());
+}`
+
+// browser is a window of a headless Chromium, with cookies of its own.
+// A script error or a breach of the content security policy fails the test.
 type browser struct {
 	t    *testing.T
 	tab  context.Context
@@ -38,10 +58,9 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-func newBrowser(t *testing.T, server *blackbox.Server) *browser {
-	t.Helper()
+func startChromium(path string) {
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(blackbox.Patience),
+		chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(blackbox.Patience),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium refuses its sandbox to root
 	}
 	for _, flag := range []string{
@@ -50,11 +69,26 @@ func newBrowser(t *testing.T, server *blackbox.Server) *browser {
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	oneBrowser.Lock()
-	t.Cleanup(oneBrowser.Unlock)
-	process, stopProcess := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	t.Cleanup(stopProcess)
-	tab, closeTab := chromedp.NewContext(process)
+	process, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
+	root, closeRoot := chromedp.NewContext(process)
+	chromium.root, chromium.err, chromium.stop = root, chromedp.Do(root), func() { closeRoot(); stopProcess() }
+}
+
+// setUpBrowser is setUp with a browser. Every test that uses one is counted before any goes on in parallel.
+func setUpBrowser(t *testing.T) (*blackbox.Server, blackbox.Tenant, *browser) {
+	t.Helper()
+	path := findChromium(t)
+	chromium.users.Add(1)
+	t.Cleanup(func() {
+		if chromium.users.Add(-1) == 0 && chromium.stop != nil {
+			chromium.stop()
+			chromium.start = sync.Once{} // for -count
+		}
+	})
+	server, tenant := setUp(t)
+	chromium.start.Do(func() { startChromium(path) })
+	require.NoError(t, chromium.err)
+	tab, closeTab := chromedp.NewContext(chromium.root, chromedp.WithNewBrowserContext())
 	require.NoError(t, chromedp.Do(tab))
 
 	var watching sync.WaitGroup
@@ -70,7 +104,9 @@ func newBrowser(t *testing.T, server *blackbox.Server) *browser {
 		closeTab()
 		watching.Wait()
 	})
-	return &browser{t, tab, server.URL()}
+	_, err := chromedp.Call(tab, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: skippableTimers})
+	require.NoError(t, err)
+	return server, tenant, &browser{t, tab, server.URL()}
 }
 
 // isFault leaves out the statuses of pages, which the tests look at themselves.
@@ -148,5 +184,15 @@ func (b *browser) text(selector string) string {
 
 func (b *browser) waitText(selector, want string) {
 	b.t.Helper()
-	blackbox.Wait(b.t, fmt.Sprintf("%q in %s", want, selector), func() bool { return strings.Contains(b.text(selector), want) })
+	blackbox.Wait(b.t, fmt.Sprintf("%q in %s", want, selector), func() bool {
+		found := strings.Contains(b.text(selector), want)
+		if !found {
+			b.skipTimers()
+		}
+		return found
+	})
+}
+
+func (b *browser) skipTimers() {
+	_, _ = chromedp.Run(b.tab, chromedp.Evaluate[string]("String(skipTimers())")) // it fails while the page changes
 }
