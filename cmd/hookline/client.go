@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/cenkalti/backoff/v5"
 
@@ -58,8 +59,11 @@ func (s *clientSettings) connect() (*client, error) {
 	if host := base.Hostname(); key == "" && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
 		key, _ = readSecret(filepath.Join(s.DataDir, adminKeyFile))
 	}
-	if key == "" {
+	switch {
+	case key == "":
 		return nil, errors.New("HOOKLINE_API_KEY is not set: give it the admin key or a token")
+	case strings.ContainsFunc(key, unicode.IsControl):
+		return nil, errors.New("HOOKLINE_API_KEY has a line break or control character: give the key alone, on one line")
 	}
 	c := &client{base: strings.TrimSuffix(strings.TrimRight(s.URL, "/"), "/v1") + "/v1", key: key, web: &http.Client{
 		Timeout:       requestTimeout,

@@ -23,6 +23,8 @@ func TestAClientTakesItsKeyAndURLAsPasted(t *testing.T) {
 		require.Equal(t, "http://127.0.0.1:8080/v1", c.base)
 		require.Equal(t, "key", c.key)
 	}
+	_, err := (&clientSettings{URL: "http://127.0.0.1:8080", APIKey: "# production\nkey"}).connect()
+	require.ErrorContains(t, err, "line break")
 }
 
 func TestAKeyFileIsReadAsItsVariableIs(t *testing.T) {
