@@ -58,8 +58,8 @@ type drainer struct {
 	log    Log
 	claim  claim
 	// outdated is what the last survey has logged.
-	outdated []Outdated
-	surveyed time.Time
+	outdated   []Outdated
+	nextSurvey time.Time
 	// held says until when busy tenants are passed over. A pass adds at most passRows, and they expire.
 	held map[engine.Tenant]time.Time
 }
@@ -97,13 +97,14 @@ func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
 
 // survey names each outdated script once.
 func (d *drainer) survey(ctx context.Context) {
-	if time.Since(d.surveyed) < surveyPolls*d.Poll {
+	if time.Now().Before(d.nextSurvey) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, measureTimeout)
 	defer cancel()
 	outdated, err := d.outbox.Outdated(ctx)
 	if err != nil {
+		d.nextSurvey = time.Now().Add(surveyPolls * d.Poll / 10)
 		return // the pass says why
 	}
 	for _, script := range outdated {
@@ -112,7 +113,7 @@ func (d *drainer) survey(ctx context.Context) {
 				"script", script.Name, "reason", script.Reason, "command", script.Command)
 		}
 	}
-	d.outdated, d.surveyed = outdated, time.Now()
+	d.outdated, d.nextSurvey = outdated, time.Now().Add(surveyPolls*d.Poll)
 	d.claim = claim{} // a renewal may have brought the right to mark the outbox
 }
 

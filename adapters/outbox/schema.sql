@@ -91,7 +91,7 @@ BEGIN
     SELECT string_agg(CASE WHEN computed THEN pg_get_expr(adbin, adrelid) ELSE quote_ident(attname) END, ', ' ORDER BY attnum)
     INTO fields FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum),
          LATERAL (SELECT attgenerated = 'v' AND (wanted = '*' OR strpos(lower(wanted COLLATE "C"), lower(attname)) > 0)) AS c (computed)
-    WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped HAVING bool_or(computed);
+    WHERE attrelid = (SELECT relation) AND attnum > 0 AND NOT attisdropped HAVING bool_or(computed);
     IF FOUND THEN
         EXECUTE 'SELECT ' || fields || ' FROM (SELECT ($1).*, $2 AS tableoid) AS watched' INTO watched USING watched, relation;
     END IF;

@@ -103,7 +103,8 @@ BEGIN
     BEGIN
         BEGIN
             IF current_setting('server_version_num')::int >= 180000 THEN
-                IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = hookline_table AND attgenerated = 'v') THEN
+                -- The subquery keeps Postgres from planning this anew for each row.
+                IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = (SELECT hookline_table) AND attgenerated = 'v') THEN
                     NEW := hookline_outbox.with_virtual_columns(NEW, hookline_table, {{literal .Uses}});
                     OLD := hookline_outbox.with_virtual_columns(OLD, hookline_table, {{literal .Uses}});
                 END IF;

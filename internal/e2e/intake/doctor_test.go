@@ -30,7 +30,7 @@ func diagnose(t *testing.T, env Env, exitCode int, patterns ...string) {
 
 func TestDoctorReportsKeysAndSchemasAndChangesNothing(t *testing.T) {
 	t.Parallel()
-	env := blackbox.ServerEnv(t)
+	env := blackbox.ServerEnv(t, Env{"HOOKLINE_DATABASE_URL": pgtest.NewDatabase(t)})
 	database := connect(t, env["HOOKLINE_DATABASE_URL"])
 	diagnose(t, env.With(Env{"HOOKLINE_ENCRYPTION_KEY": "", "HOOKLINE_API_KEY": "short"}), 1,
 		`problem +keys +HOOKLINE_API_KEY is shorter`, `problem +keys +HOOKLINE_ENCRYPTION_KEY is not set\s+remedy: .*openssl`,

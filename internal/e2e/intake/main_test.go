@@ -21,6 +21,9 @@ type (
 	Env = blackbox.Env
 )
 
+// brisk is for tests that wait for a lease, a lock or the pause after an error.
+var brisk = Env{"HOOKLINE_LEASE": "1s", "HOOKLINE_POLL_INTERVAL": "100ms"}
+
 // session is one connection to a database.
 type session struct {
 	*pgx.Conn

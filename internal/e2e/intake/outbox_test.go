@@ -92,7 +92,7 @@ func TestARowIsNotStoredAgainAfterItsMessageHasBeenRemoved(t *testing.T) {
 	app := newApplication(t)
 	app.run(publishNumbers(1, 5))
 	reached, release := stallDeletionOf(app, 3)
-	server := blackbox.Start(t, app.env())
+	server := blackbox.Start(t, app.env(), brisk)
 	reached()
 	server.Kill()
 	release()
@@ -113,7 +113,7 @@ func TestAFrozenDrainerIsReplaced(t *testing.T) {
 	app := newApplication(t)
 	app.run(publishNumbers(1, 1200))
 	reached, release := stallDeletionOf(app, 700)
-	frozen := blackbox.Start(t, app.env(), Env{"HOOKLINE_LEASE": "1s"}) // it keeps the lock for 7.5 s
+	frozen := blackbox.Start(t, app.env(), brisk) // it keeps the lock for 7.5 s
 	reached()
 	frozen.Freeze()
 	release()
@@ -127,7 +127,7 @@ func TestAFrozenDrainerIsReplaced(t *testing.T) {
 
 func TestSeveralProcessesDrainThroughAPoolerOnceAndInOrder(t *testing.T) {
 	app := newApplication(t)
-	server := blackbox.Start(t, Env{"HOOKLINE_OUTBOX_URL": startPooler(t, app.url)})
+	server := blackbox.Start(t, Env{"HOOKLINE_OUTBOX_URL": pgtest.NewPooler(t, app.url, 4)})
 	peer := server.Peer()
 	for first := 1; first < 3000; first += 30 {
 		app.run(publishNumbers(first, first+29))
@@ -194,7 +194,7 @@ func TestAnUnfitRowIsParkedAloneAndCanBeRetriedOrDiscarded(t *testing.T) {
 func TestAnOutboxThatIsMissingOrAwayIsLoggedOnceAndRecovers(t *testing.T) {
 	t.Parallel()
 	database := pgtest.NewServer(t)
-	server := blackbox.Start(t, Env{"HOOKLINE_OUTBOX_URL": database.URL()})
+	server := blackbox.Start(t, brisk, Env{"HOOKLINE_OUTBOX_URL": database.URL()})
 	server.WaitOutput("has no outbox: apply the output of `hookline outbox sql`")
 	require.Contains(t, server.Command("doctor").Run(t).Stdout(), "has no outbox")
 	app := connect(t, database.URL())
@@ -220,7 +220,7 @@ func TestAnOutboxThatIsMissingOrAwayIsLoggedOnceAndRecovers(t *testing.T) {
 func TestRowsWaitForHooklinesOwnDatabase(t *testing.T) {
 	app := newApplication(t)
 	database := pgtest.NewServer(t)
-	server := blackbox.Start(t, app.env(), Env{"HOOKLINE_DATABASE_URL": database.URL()})
+	server := blackbox.Start(t, app.env(), brisk, Env{"HOOKLINE_DATABASE_URL": database.URL()})
 	database.Stop()
 	app.run(publishNumbers(1, 20))
 	server.WaitOutput("the rows wait for Hookline's own database")

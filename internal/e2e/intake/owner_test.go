@@ -17,7 +17,7 @@ func TestAnOutboxBelongsToOneInstallationUntilItIsAdopted(t *testing.T) {
 	const foreign = "the outbox belongs to another Hookline installation.*`hookline adopt`"
 	first := blackbox.Start(t, app.env())
 	first.WaitOutput("draining the outbox")
-	second := blackbox.Start(t, app.env())
+	second := blackbox.Start(t, app.env(), brisk)
 	second.WaitOutput(foreign)
 	for n := 1; n < 60; n += 10 {
 		app.run(publishNumbers(n, n+9))

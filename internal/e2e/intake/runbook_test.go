@@ -3,6 +3,7 @@ package intake
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,10 +25,20 @@ while kill -0 "${SERVER:-}" 2>/dev/null && {
   api /endpoints | jq -e 'any(.data[]; .health.pending > 0)' >/dev/null; }; do sleep 0.05; done
 `
 
+func freePort(t *testing.T) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
 func TestTheRunbookWorksAsWritten(t *testing.T) {
 	t.Parallel()
 	for _, program := range []string{"bash", "psql", "curl", "jq", "openssl"} {
-		needProgram(t, program)
+		if _, err := exec.LookPath(program); err != nil {
+			pgtest.SkipOutsideCI(t, program+" is not installed")
+		}
 	}
 	app := connect(t, pgtest.NewDatabase(t))
 	app.run(`DROP ROLE IF EXISTS app; CREATE ROLE app; CREATE TABLE orders (id bigint PRIMARY KEY, status text, card text);
