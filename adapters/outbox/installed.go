@@ -23,7 +23,7 @@ type installedWatch struct {
 	flags    string
 	// released is what a function of the first release does, as far as its text can be read.
 	released Watch
-	// shared says that it serves several tables, or did. It does what was asked for the last of them.
+	// shared says that it serves several tables, or may have. It does what was asked for the last of them.
 	shared, last bool
 	// trigger is empty once no table uses the function.
 	trigger, schema, table string
@@ -38,7 +38,8 @@ type querier interface {
 // readWatches needs no grant.
 func readWatches(ctx context.Context, db querier) ([]installedWatch, error) {
 	rows, _ := db.Query(ctx, `
-		SELECT proname, prosrc, count(*) OVER own > 1 OR obj_description(f.oid, 'pg_proc') IS NOT DISTINCT FROM 'shared',
+		SELECT proname, prosrc,
+		       (count(*) OVER own > 1 OR obj_description(f.oid, 'pg_proc') = 'shared' OR `+overwrittenSQL+`) IS TRUE,
 		       t.oid IS NOT DISTINCT FROM max(t.oid) OVER own,
 		       coalesce(tgname, ''), coalesce(tgtype, 0), coalesce(nspname, ''), coalesce(relname, ''),
 		       EXISTS (SELECT FROM pg_trigger AS parent JOIN pg_inherits ON inhparent = parent.tgrelid JOIN pg_class AS child ON child.oid = inhrelid
@@ -107,7 +108,7 @@ func (o *Outbox) Outdated(ctx context.Context) (scripts []Outdated, err error) {
 		case w.trigger == "":
 			continue
 		case w.shared:
-			script.Reason, script.Parks = older+", and was overwritten for a second table of the same name, so all its rows are parked", true
+			script.Reason, script.Parks = older+", and may have been overwritten for a second table of the same name, so all its rows are parked", true
 			if !w.last || w.table != w.released.Table {
 				w.flags = new(Watch{Name: w.released.Name, Operations: w.released.Operations}).flags()
 			}

@@ -71,27 +71,31 @@ type fixture struct {
 }
 
 // onEachServer runs a test in an empty database of the installed PostgreSQL, and of version 18.
-func onEachServer(t *testing.T, test func(*testing.T, *fixture)) {
+func onEachServer(t *testing.T, test func(*fixture)) {
 	t.Helper()
 	t.Parallel()
-	for name, database := range map[string]func(testing.TB) string{
-		"installed": pgtest.NewDatabase, "18": func(tb testing.TB) string { return pgtest.NewDatabaseOn(tb, 18) }, //nolint:thelper // It only passes tb on.
-	} {
-		t.Run(name, func(t *testing.T) {
+	for _, server := range []string{"installed", "18"} {
+		t.Run(server, func(t *testing.T) {
 			t.Parallel()
-			config, err := pgx.ParseConfig(database(t))
+			var url string
+			if server == "18" {
+				url = pgtest.NewDatabaseOn(t, 18)
+			} else {
+				url = pgtest.NewDatabase(t)
+			}
+			config, err := pgx.ParseConfig(url)
 			require.NoError(t, err)
-			test(t, connect(t, config))
+			test(connect(t, config))
 		})
 	}
 }
 
 // withOutbox is onEachServer with the present script applied.
-func withOutbox(t *testing.T, test func(*testing.T, *fixture)) {
+func withOutbox(t *testing.T, test func(*fixture)) {
 	t.Helper()
-	onEachServer(t, func(t *testing.T, f *fixture) { //nolint:thelper // It is the test.
+	onEachServer(t, func(f *fixture) {
 		f.install()
-		test(t, f)
+		test(f)
 	})
 }
 

@@ -13,7 +13,8 @@ import (
 )
 
 func TestABusyTenantHoldsBackNoOtherAndKeepsItsOrder(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`SELECT hookline_outbox.publish(CASE WHEN n % 600 = 0 THEN 'quiet' ELSE 'busy' END, 'a', n::text) FROM generate_series(1, 1300) n`)
 		f.answer = func(messages []*engine.Message) error {
 			if messages[0].Tenant == "busy" {
@@ -31,7 +32,8 @@ func TestABusyTenantHoldsBackNoOtherAndKeepsItsOrder(t *testing.T) {
 }
 
 func TestNothingPassesARowThatCouldNotBeStored(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`SELECT hookline_outbox.publish('acme', 'a', n::text) FROM generate_series(1, 8) n`)
 		f.answer = func(messages []*engine.Message) error {
 			holds := func(data string) bool {
@@ -55,7 +57,8 @@ func TestNothingPassesARowThatCouldNotBeStored(t *testing.T) {
 }
 
 func TestAPassIsBoundedInBytes(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`SELECT hookline_outbox.publish('acme', 'a', to_json(repeat('x', (1 << 20) - 2))) FROM generate_series(1, 9)`)
 		_, err := f.pass(t.Context())
 		require.NoError(t, err)
@@ -64,7 +67,8 @@ func TestAPassIsBoundedInBytes(t *testing.T) {
 }
 
 func TestTextWithoutAUTF8FormIsParkedAlone(t *testing.T) {
-	onEachServer(t, func(t *testing.T, server *fixture) {
+	onEachServer(t, func(server *fixture) {
+		t := server.t
 		for encoding, good := range map[string]string{"SQL_ASCII": `\303\251`, "WIN1252": `\351`} {
 			config := server.config.Copy()
 			config.Database += "_" + strings.ToLower(encoding)
@@ -90,7 +94,8 @@ func TestAMessagesIDIsAVersion7UUIDOfItsRow(t *testing.T) {
 }
 
 func TestARefusalOfAllRowsParksThemAtOnceAndTheyCanBeChosenByTenant(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`SELECT hookline_outbox.publish(tenant, 'a', '1') FROM unnest('{gone, gone, left, here, gone}'::text[]) AS tenant`)
 		asked := 0
 		f.answer = func(messages []*engine.Message) error {

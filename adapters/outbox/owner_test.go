@@ -19,7 +19,8 @@ func (f *fixture) requireRefused(why error) {
 func TestTheFirstInstallationToComeKeepsTheOutboxUntilAnotherAdoptsIt(t *testing.T) {
 	for name, install := range map[string]func(*fixture){"present": func(f *fixture) { f.install() }, "released": func(f *fixture) { f.installReleased() }} {
 		t.Run(name, func(t *testing.T) {
-			onEachServer(t, func(t *testing.T, first *fixture) {
+			onEachServer(t, func(first *fixture) {
+				t := first.t
 				install(first)
 				second := connect(t, first.config)
 				require.NoError(t, second.outbox.Check(t.Context(), second.log), "looking takes nothing")
@@ -41,7 +42,8 @@ func TestTheFirstInstallationToComeKeepsTheOutboxUntilAnotherAdoptsIt(t *testing
 }
 
 func TestAnOutboxThatCannotBeMarkedStaysWithWhoeverDrainedIt(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, first *fixture) {
+	underRelease(t, func(owner, first *fixture) {
+		t := first.t
 		second := connect(t, first.config)
 		require.Empty(t, second.drain())
 		owner.run(publishOne)
@@ -67,7 +69,8 @@ func TestAnOutboxThatCannotBeMarkedStaysWithWhoeverDrainedIt(t *testing.T) {
 }
 
 func TestAnOldOutboxWhoseFirstRowWasRolledBackIsStillNobodys(t *testing.T) {
-	onEachServer(t, func(t *testing.T, f *fixture) {
+	onEachServer(t, func(f *fixture) {
+		t := f.t
 		f.installReleased()
 		f.run(`BEGIN;` + publishOne + `ROLLBACK;` + publishOne)
 		require.NoError(t, f.app.Close(t.Context())) // which has it report its statistics
@@ -77,7 +80,8 @@ func TestAnOldOutboxWhoseFirstRowWasRolledBackIsStillNobodys(t *testing.T) {
 }
 
 func TestASchemaWithoutItsDataSaysHowToMendIt(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`DELETE FROM hookline_outbox.identity;` + publishOne)
 		_, err := f.pass(t.Context())
 		require.ErrorContains(t, err, "apply the output of `hookline outbox sql`")

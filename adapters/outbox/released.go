@@ -21,6 +21,11 @@ func trustedSQL(id string) string {
 	return fmt.Sprintf("overlay(%s::text PLACING '%d' FROM 15)::uuid", id, trustedVersion)
 }
 
+// overwrittenSQL says that trigger t's table was renamed, and that its function f was not written together with t.
+// The first release named a function after its table, so a later table of that name may have replaced it, and be gone.
+const overwrittenSQL = `(f.xmin <> t.xmin AND right(f.proname, 12) <> left(encode(sha256(convert_to(
+            (pg_identify_object('pg_class'::regclass, t.tgrelid, 0)).identity || t.tgname, 'UTF8')), 'hex'), 12))`
+
 // doubtful begins the reason of a row that may show one tenant what is another's.
 const doubtful = "an outdated trigger wrote it"
 

@@ -8,15 +8,16 @@ import (
 )
 
 // underRelease returns the owner's session, and an installation whose role has only the first release's grants.
-func underRelease(t *testing.T, test func(t *testing.T, owner, f *fixture)) {
+func underRelease(t *testing.T, test func(owner, f *fixture)) {
 	t.Helper()
-	onEachServer(t, func(t *testing.T, owner *fixture) { //nolint:thelper // It is the test.
-		test(t, owner, owner.as(owner.installReleased()))
+	onEachServer(t, func(owner *fixture) {
+		test(owner, owner.as(owner.installReleased()))
 	})
 }
 
 func TestOfAnOldTriggersRowsOnlyThoseThatMayLeakAreParked(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, f *fixture) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
 		owner.run(orders + owner.released("orders_by_listed_shop") + `INSERT INTO orders VALUES (1, 'a', 'x');
 			UPDATE orders SET note = 'of a'; UPDATE orders SET shop = 'b', note = 'of b'; DELETE FROM orders`)
 		require.Equal(t, []string{
@@ -39,7 +40,8 @@ func TestOfAnOldTriggersRowsOnlyThoseThatMayLeakAreParked(t *testing.T) {
 }
 
 func TestRenewingOverWaitingRowsLosesAndLeaksNone(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, f *fixture) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
 		owner.run(orders + owner.released("orders_by_unlisted_shop") + `INSERT INTO orders VALUES (1, 'a', 'of a'); UPDATE orders SET shop = 'b', note = 'of b'`)
 		require.Equal(t, []string{"hookline outbox sql", "hookline outbox watch public.orders --tenant-column shop --columns id,note"}, f.outdated())
 		watch := Watch{Table: "orders", TenantColumn: "shop", Columns: "id,note"}
@@ -69,7 +71,8 @@ func TestRenewingOverWaitingRowsLosesAndLeaksNone(t *testing.T) {
 }
 
 func TestAnOldFunctionThatServesTwoTablesSendsNothing(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, f *fixture) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
 		owner.run(orders + owner.released("orders_for_a") + `ALTER TABLE orders RENAME TO before; INSERT INTO before VALUES (1)`)
 		require.Equal(t, []string{`a orders.insert {"id":1,"note":null} null`}, f.changes(), "a rename by itself is safe")
 
@@ -89,8 +92,26 @@ func TestAnOldFunctionThatServesTwoTablesSendsNothing(t *testing.T) {
 	})
 }
 
+func TestAnOldFunctionStaysInDoubtWhenTheTableThatOverwroteItIsGone(t *testing.T) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
+		owner.run(orders + owner.released("orders_for_a") + `ALTER TABLE orders RENAME TO before`)
+		owner.install()
+		owner.run(`INSERT INTO before VALUES (1)`)
+		require.Len(t, f.changes(), 1)
+
+		owner.run(orders + owner.released("orders_for_b") + `DROP TABLE orders; INSERT INTO before VALUES (2)`)
+		require.Empty(t, f.changes())
+		owner.run(`INSERT INTO before VALUES (3)`)
+		require.NoError(t, owner.watch(Watch{Table: "before", Tenant: "a", Columns: "id"}))
+		require.Empty(t, f.changes())
+		require.Len(t, f.reasons(), 2)
+	})
+}
+
 func TestAnOldTriggerOnPartitionsIsOneTrigger(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, f *fixture) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
 		owner.run(`CREATE TABLE orders (id int PRIMARY KEY, note text) PARTITION BY HASH (id);
 			CREATE TABLE part PARTITION OF orders FOR VALUES WITH (MODULUS 1, REMAINDER 0);` + owner.released("orders_for_a") + `INSERT INTO orders VALUES (1)`)
 		require.Len(t, f.outdated(), 2)
@@ -103,7 +124,8 @@ func TestAnOldTriggerOnPartitionsIsOneTrigger(t *testing.T) {
 }
 
 func TestTheCommandThatRenewsAScriptHasItsFlags(t *testing.T) {
-	underRelease(t, func(t *testing.T, owner, f *fixture) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
 		owner.run(`CREATE SCHEMA "My Shop"; CREATE TABLE "My Shop"."Order's ""Items""" ("Id" int PRIMARY KEY, "The ""Shop""" text, "a.b,c" text, doc json)`)
 		owner.run(strings.ReplaceAll(owner.released("odd_names"), "\n", "\r\n  ")) // as a checkout and a migration's indentation leave it
 		require.Equal(t, `hookline outbox watch 'My Shop."Order'\''s ""Items"""' --name odd --tenant-column '"The ""Shop"""' `+

@@ -106,7 +106,11 @@ EXCEPTION WHEN character_not_in_repertoire OR untranslatable_character THEN
     RETURN decode('ff', 'hex');
 END $$;
 
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA hookline_outbox FROM PUBLIC;
+-- Not ALL FUNCTIONS: Hookline has to see which transaction last changed those of the triggers.
+REVOKE ALL ON FUNCTION hookline_outbox.put, hookline_outbox.row_key, hookline_outbox.with_virtual_columns, hookline_outbox.utf8
+{{- range .DataTypes}},
+    hookline_outbox.publish(text, text, {{.}}, text, text, text)
+{{- end}} FROM PUBLIC;
 {{- range $role := .Publishers}}
 
 GRANT USAGE ON SCHEMA hookline_outbox TO {{identifier $role}};

@@ -16,8 +16,10 @@ const scriptVersion = 2
 //go:embed *.sql
 var scriptFiles embed.FS
 
-var scripts = template.Must(template.New("").
-	Funcs(template.FuncMap{"identifier": identifier, "literal": literal, "join": strings.Join, "trusted": trustedSQL}).ParseFS(scriptFiles, "*.sql"))
+var scripts = template.Must(template.New("").Funcs(template.FuncMap{
+	"identifier": identifier, "literal": literal, "join": strings.Join,
+	"trusted": trustedSQL, "overwritten": func() string { return overwrittenSQL },
+}).ParseFS(scriptFiles, "*.sql"))
 
 // SchemaSQL returns the script that installs the outbox. Besides its owner,
 // the publishers may call publish, and the drainers may be Hookline's role.

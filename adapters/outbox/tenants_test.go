@@ -9,7 +9,8 @@ import (
 const orders = `CREATE TABLE orders (id int PRIMARY KEY, shop text, note text);`
 
 func TestARowThatMovesIsDeletedForOneTenantAndInsertedForTheOther(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(orders + `INSERT INTO orders VALUES (1, 'a', 'of a')`)
 		watch := Watch{Table: "orders", TenantColumn: "shop", Columns: "note"}
 		require.NoError(t, f.watch(watch))
@@ -33,7 +34,8 @@ func TestARowThatMovesIsDeletedForOneTenantAndInsertedForTheOther(t *testing.T) 
 }
 
 func TestTenantsThatAColumnTakesForEqualAreStillApart(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`CREATE EXTENSION citext; CREATE TABLE orders (id int PRIMARY KEY, shop citext); INSERT INTO orders VALUES (1, 'a')`)
 		require.NoError(t, f.watch(Watch{Table: "orders", TenantColumn: "shop", Columns: "id", When: "coalesce(NEW.shop, OLD.shop) = 'A'"}))
 		f.run(`UPDATE orders SET shop = 'A'`)
@@ -42,7 +44,8 @@ func TestTenantsThatAColumnTakesForEqualAreStillApart(t *testing.T) {
 }
 
 func TestARenamedTableKeepsItsTenant(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(orders)
 		require.NoError(t, f.watch(Watch{Table: "orders", Tenant: "a", Columns: "id"}))
 		f.run(`ALTER TABLE orders RENAME TO before;` + orders)
@@ -57,7 +60,8 @@ func TestARenamedTableKeepsItsTenant(t *testing.T) {
 }
 
 func TestInheritingChildrenAreWatchedWithTheirParent(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(orders + `CREATE TABLE child (extra int) INHERITS (orders); CREATE TABLE grandchild () INHERITS (child);
 			CREATE TABLE own () INHERITS (orders)`)
 		watch := Watch{Table: "orders", Tenant: "a", Columns: "id", Operations: []string{"insert", "delete"}}

@@ -84,8 +84,10 @@ BEGIN
         EXIT WHEN NOT EXISTS (SELECT FROM pg_trigger
             WHERE tgfoid = to_regprocedure(handler || '()') AND (tgrelid <> ALL (family) OR tgname <> trigger_name));
     END LOOP;
-    -- Hookline reads a replaced function to judge the rows that it wrote, and has to know that it served two tables.
-    IF EXISTS (SELECT FROM pg_trigger WHERE tgfoid = former AND tgrelid <> ALL (family)) THEN
+    -- Hookline reads a replaced function to judge the rows that it wrote, and has to know if it served two tables.
+    IF EXISTS (SELECT FROM pg_proc AS f JOIN pg_trigger AS t ON tgfoid = f.oid WHERE f.oid = former AND prosrc !~ 'hookline_version'
+        AND (tgrelid <> ALL (family) OR (tgrelid = watched AND {{overwritten}})))
+    THEN
         EXECUTE format('COMMENT ON FUNCTION %s IS ''shared''', former::regprocedure);
     END IF;
 

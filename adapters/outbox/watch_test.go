@@ -11,7 +11,8 @@ import (
 )
 
 func TestAwkwardNamesStayNames(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		const table = `"My Shop"."Order's ""Items"" $hookline$ %s\"`
 		f.run(`CREATE SCHEMA "My Shop"; CREATE TABLE ` + table + `
 		("Id" int, "a.b,c" text, "it's ""x""" text, listed json, message int, "select" int, PRIMARY KEY ("a.b,c", "Id"))`)
@@ -28,7 +29,8 @@ func TestAwkwardNamesStayNames(t *testing.T) {
 }
 
 func TestAWideOrPartitionedTableOrAnOddKeyIsPublished(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		columns := []string{"id"}
 		for i := range 80 {
 			columns = append(columns, fmt.Sprint("c", i))
@@ -50,7 +52,8 @@ func TestAWideOrPartitionedTableOrAnOddKeyIsPublished(t *testing.T) {
 }
 
 func TestAMistakeFailsTheMigrationButNeverAWrite(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`CREATE TABLE orders (id int PRIMARY KEY, status text)`)
 		require.ErrorContains(t, f.watch(Watch{Table: "Orders", Columns: "id"}), `"Orders" does not exist`)
 		require.ErrorContains(t, f.watch(Watch{Table: "orders", Columns: "state"}), "state does not exist")

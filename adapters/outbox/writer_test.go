@@ -7,7 +7,8 @@ import (
 )
 
 func TestLastvalStaysTheWritersOwn(t *testing.T) {
-	onEachServer(t, func(t *testing.T, admin *fixture) {
+	onEachServer(t, func(admin *fixture) {
+		t := admin.t
 		ownerName, writerName := admin.newRole("owner"), admin.newRole("writer")
 		admin.run(`GRANT CREATE ON DATABASE ` + admin.config.Database + ` TO ` + ownerName + `; GRANT CREATE ON SCHEMA public TO PUBLIC`)
 		owner, writer := admin.as(ownerName), admin.as(writerName)
@@ -34,7 +35,8 @@ func TestLastvalStaysTheWritersOwn(t *testing.T) {
 }
 
 func TestEveryWriterGivesTheSameBytes(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		const settings = `SET DateStyle = 'German'; SET IntervalStyle = 'iso_8601'; SET extra_float_digits = -5; SET bytea_output = 'escape';
 			SET TimeZone = 'Asia/Tokyo'; SET quote_all_identifiers = on; SET search_path = public; SET transform_null_equals = on;
 			SET standard_conforming_strings = off; SET array_nulls = off;`
@@ -59,7 +61,8 @@ func TestEveryWriterGivesTheSameBytes(t *testing.T) {
 }
 
 func TestAConditionComparesCitextWithoutCase(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		f.run(`CREATE SCHEMA "My Types"; CREATE EXTENSION citext SCHEMA "My Types"; CREATE DOMAIN address AS "My Types".citext;
 			CREATE TABLE users (id int PRIMARY KEY, email address)`)
 		watch := Watch{
@@ -82,7 +85,8 @@ func TestAConditionComparesCitextWithoutCase(t *testing.T) {
 }
 
 func TestVirtualColumnsHaveTheirValues(t *testing.T) {
-	withOutbox(t, func(t *testing.T, f *fixture) {
+	withOutbox(t, func(f *fixture) {
+		t := f.t
 		kind := f.text(`CASE WHEN current_setting('server_version_num')::int >= 180000 THEN 'VIRTUAL' ELSE 'STORED' END`)
 		f.run(`CREATE TABLE orders (gone int, id int PRIMARY KEY, doc jsonb, net numeric,
 			shop text GENERATED ALWAYS AS (doc ->> 'shop') ` + kind + `, "Gross" numeric(8, 2) GENERATED ALWAYS AS (net * 1.111) ` + kind + `,
