@@ -86,7 +86,10 @@ func openFixture(t *testing.T, name string) {
 
 	receiver := blackbox.NewReceiver(t)
 	receiver.Secret = f.Secret
-	tenant.EndpointWithID(f.Waiting).Update(J{"url": receiver.URL, "status": "active"})
+	waiting := tenant.EndpointWithID(f.Waiting)
+	waiting.Update(J{"url": receiver.URL, "status": "active", "headers": J{"X-Key": "a header's value"}})
+	changed := waiting.Get("/history").Expect(http.StatusOK).Get(`data.#(type=="endpoint.updated").data.changed`).Raw
+	require.JSONEq(t, `["status","url"]`, changed, "the header that a new host needs again is the one that was stored")
 	inbound := server.Admin(t).WithToken(fixtureSourceSecret).Post(f.Source, `{}`).Expect(http.StatusAccepted).Str("id")
 	ids := slices.Concat(f.Backlog, []string{inbound})
 	receiver.WaitAccepted(ids...)
