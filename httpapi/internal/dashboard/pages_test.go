@@ -18,7 +18,7 @@ func TestSavingSendsOnlyWhatWasEdited(t *testing.T) {
 	receiver := blackbox.NewReceiver(t)
 	endpoint := tenant.Endpoint(receiver, J{
 		"headers": J{"X-Kept": "kept", "X-Dropped": "dropped"}, "metadata": J{"team": "billing", "old": true},
-		"legacy_signature": J{"header": "X-Signature", "prefix": "sha256="}, "rate_limit": 50,
+		"legacy_signature": J{"header": "X-Signature", "prefix": "sha256="}, "rate_limit": 50, "ordering": "best_effort",
 	})
 	v, settings := signedIn(t, server, newToken(tenant, "manage").Str("token")), endpointPage(tenant, endpoint)+"/settings"
 
