@@ -22,8 +22,10 @@ type Endpoint struct {
 
 // Settings are the parts of an endpoint that go into the log. Their JSON is a stored format.
 type Settings struct {
-	Status          Status           `json:"status"`
-	DisabledReason  DisabledReason   `json:"disabled_reason,omitempty"`
+	Status         Status         `json:"status"`
+	DisabledReason DisabledReason `json:"disabled_reason,omitempty"`
+	// DisabledBy is empty unless a person has disabled it; see Disabler.
+	DisabledBy      Author           `json:"disabled_by,omitempty"`
 	ExternalID      string           `json:"external_id,omitempty"`
 	EventTypes      []TypePattern    `json:"event_types"`
 	Filter          string           `json:"filter,omitempty"`
@@ -91,6 +93,30 @@ const (
 	DisabledFailing   DisabledReason = "failing"
 	DisabledExhausted DisabledReason = "exhausted"
 )
+
+// Author is who made a change.
+type Author string
+
+// The authors of changes.
+const (
+	ByAdmin    Author = "admin"
+	ByToken    Author = "token"
+	ByHookline Author = "hookline"
+)
+
+// Disabler returns who keeps the endpoint disabled, or "" if it is not.
+func (s *Settings) Disabler() Author {
+	switch {
+	case s.Status != Disabled:
+		return ""
+	case s.DisabledBy != "":
+		return s.DisabledBy
+	case s.DisabledReason == DisabledManually: // stored before that was recorded, so it may have been the admin
+		return ByAdmin
+	default:
+		return ByHookline
+	}
+}
 
 // SignatureScheme is how the webhook-signature header is made.
 type SignatureScheme string

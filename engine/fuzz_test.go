@@ -122,7 +122,7 @@ func FuzzAMaskedURLHidesItsSecretsAndStandsForTheWhole(f *testing.F) {
 		masked, err := url.Parse(shown.URL)
 		require.NoError(t, err)
 		require.Equal(t, whole.Host, masked.Host)
-		require.Contains(t, []string{"", mask}, unescaped(masked.User.String()))
+		require.Contains(t, []string{"", Mask}, unescaped(masked.User.String()))
 		if chat {
 			require.Equal(t, maskedPath, masked.RequestURI())
 		}

@@ -8,25 +8,42 @@ import (
 )
 
 const (
-	// mask stands for a secret value. It has the same length whatever it hides.
-	mask       = "********"
-	maskedPath = "/" + mask
+	// Mask stands for a secret value. It has the same length whatever it hides.
+	Mask       = "********"
+	maskedPath = "/" + Mask
+	// maskRemnant is what is left of a mask that someone has typed into.
+	maskRemnant = "****"
 )
 
-// Masked returns the details as they may be shown: without signing secrets,
-// and with a mask for each header value, for the URL's userinfo (the user
-// too, which is often a token) and for the path and query of a chat URL.
+// Masked returns the details as anyone may see them: without signing secrets, and
+// with a mask for each header value, for the URL's userinfo (the user too, which
+// is often a token), for each value in its query, and for the path of a chat URL.
 func (e *Endpoint) Masked() Details {
+	shown := e.MaskedForAdmin()
+	address := splitURL(shown.URL)
+	parameters := address.parameters()
+	for i, p := range parameters {
+		if p.value != "" {
+			parameters[i].value = Mask
+		}
+	}
+	address.query = joinQuery(parameters)
+	shown.URL = address.String()
+	return shown
+}
+
+// MaskedForAdmin is Masked with the query in view, unless it is a chat URL's.
+func (e *Endpoint) MaskedForAdmin() Details {
 	address := splitURL(e.URL)
 	if address.userinfo != "" {
-		address.userinfo = mask
+		address.userinfo = Mask
 	}
 	if e.hasChatURL() {
-		address.rest = maskedPath
+		address.path, address.query = maskedPath, ""
 	}
 	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, Headers: maps.Clone(e.Headers)}
 	for name := range shown.Headers {
-		shown.Headers[name] = mask
+		shown.Headers[name] = Mask
 	}
 	return shown
 }
@@ -34,30 +51,63 @@ func (e *Endpoint) Masked() Details {
 // Unmask replaces each mask in the URL and headers by what it stood for in
 // previous, which is nil for a new endpoint. It leaves signing secrets alone.
 // On an error, which is a *FieldError, nothing has changed.
+//
+// A mask stands for a credential only at the host for which that was given.
+// Whoever may change the URL could otherwise read it at a host of their own.
 func (d *Details) Unmask(previous *Endpoint) error {
 	if previous == nil {
 		previous = &Endpoint{}
 	}
-	address, err := unmaskURL(splitURL(d.URL), previous)
-	if err != nil {
+	address, old := splitURL(d.URL), splitURL(previous.URL)
+	sameHost := address.mayInherit(old)
+	var err error
+	if previous.URL != "" && (d.URL == previous.Masked().URL || d.URL == previous.MaskedForAdmin().URL) {
+		address = old
+	} else if address, err = unmaskURL(address, previous, sameHost); err != nil {
 		return err
 	}
-	headers := maps.Clone(d.Headers)
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		if headers[name] != mask {
-			continue
-		}
-		value, found := previous.header(name)
-		if !found {
-			return refuse(headerField(name), "this is a mask, and the endpoint has no such header for it to stand for: give the real value")
-		}
-		headers[name] = value
+	headers, err := unmaskHeaders(d.Headers, previous, sameHost)
+	if err != nil {
+		return err
 	}
 	d.URL, d.Headers = address.String(), headers
 	return nil
 }
 
-func (d *Details) header(name string) (string, bool) {
+func unmaskHeaders(given map[string]string, previous *Endpoint, sameHost bool) (map[string]string, error) {
+	headers := maps.Clone(given)
+	var kept []string
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if strings.TrimSpace(headers[name]) != Mask {
+			if err := refuseMask(headerField(name), headers[name]); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		value, found := previous.Header(name)
+		if !found {
+			return nil, refuse(headerField(name), "this is a mask, and the endpoint has no such header for it to stand for: give the real value")
+		}
+		headers[name], kept = value, append(kept, name)
+	}
+	if len(kept) > 0 && !sameHost {
+		return nil, refuse(headerField(kept[0]),
+			"saved headers do not follow the URL to another host or port, or to plain HTTP: give the value of %s again, or remove it",
+			strings.Join(kept, " and of "))
+	}
+	return headers, nil
+}
+
+// refuseMask keeps a secret from being replaced by its own mask with something added or taken away.
+func refuseMask(field, given string) error {
+	if strings.Contains(given, maskRemnant) {
+		return refuse(field, "this holds a mask, which can stand only for a whole saved value: give the real value in full")
+	}
+	return nil
+}
+
+// Header returns the value of a custom header, whatever the case of its name.
+func (d *Details) Header(name string) (string, bool) {
 	for known, value := range d.Headers {
 		if strings.EqualFold(known, name) {
 			return value, true
@@ -66,24 +116,43 @@ func (d *Details) header(name string) (string, bool) {
 	return "", false
 }
 
-func unmaskURL(address urlParts, previous *Endpoint) (urlParts, error) {
+func unmaskURL(address urlParts, previous *Endpoint, sameHost bool) (urlParts, error) {
 	old := splitURL(previous.URL)
-	// A secret may follow its URL to HTTPS, but not to plain HTTP or to another host or port.
-	sameHost := strings.EqualFold(address.host, old.host) &&
-		(strings.EqualFold(address.scheme, old.scheme) || strings.EqualFold(address.scheme, "https://"))
-
-	if userinfo := unescaped(address.userinfo); strings.Contains(userinfo, mask) {
-		if userinfo != mask || old.userinfo == "" || !sameHost {
+	if userinfo := unescaped(address.userinfo); strings.Contains(userinfo, maskRemnant) {
+		if userinfo != Mask || old.userinfo == "" || !sameHost {
 			return address, refuse("url", "a mask stands only for the user and password saved for the same host: give both in full")
 		}
 		address.userinfo = old.userinfo
 	}
-	if rest := unescaped(address.rest); strings.HasPrefix(rest, maskedPath) {
-		if rest != maskedPath || !previous.hasChatURL() || !sameHost {
+	if path := unescaped(address.path); strings.Contains(path, maskRemnant) {
+		if path != maskedPath || address.query != "" || !previous.hasChatURL() || !sameHost {
 			return address, refuse("url", "a mask stands only for the whole path and query saved for the same host: give the URL in full")
 		}
-		address.rest = old.rest
+		address.path, address.query = old.path, old.query
+		return address, nil
 	}
+	saved := map[string][]string{}
+	for _, p := range old.parameters() {
+		if p.value != "" {
+			saved[p.name] = append(saved[p.name], p.value)
+		}
+	}
+	parameters := address.parameters()
+	for i, p := range parameters {
+		values := saved[p.name] // those of one name are matched by their order
+		if p.value != "" && len(values) > 0 {
+			saved[p.name] = values[1:]
+		}
+		if !strings.Contains(unescaped(p.name+p.value), maskRemnant) {
+			continue
+		}
+		// A client's URL library may have written a lone value as a name.
+		if strings.TrimSuffix(unescaped(p.value), "=") != Mask || len(values) == 0 || !sameHost {
+			return address, refuse("url", "a mask in the query stands only for the whole value saved under that name for the same host: give the real value")
+		}
+		parameters[i].value = values[0]
+	}
+	address.query = joinQuery(parameters)
 	return address, nil
 }
 
@@ -101,36 +170,4 @@ func (e *Endpoint) hasChatURL() bool {
 	host := "." + strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
 	return slices.ContainsFunc([]string{".hooks.slack.com", ".hooks.slack-gov.com", ".discord.com", ".discordapp.com"},
 		func(chat string) bool { return strings.HasSuffix(host, chat) })
-}
-
-// urlParts is a URL cut where net/url cuts it, but with each part spelled as its owner wrote it.
-type urlParts struct {
-	// scheme ends in "://", and rest is the path and query.
-	scheme, userinfo, host, rest string
-}
-
-func splitURL(raw string) urlParts {
-	scheme, authority, found := strings.Cut(raw, "://")
-	if !found {
-		return urlParts{rest: raw}
-	}
-	parts := urlParts{scheme: scheme + "://"}
-	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
-		authority, parts.rest = authority[:end], authority[end:]
-	}
-	at := strings.LastIndexByte(authority, '@')
-	parts.userinfo, parts.host = authority[:max(at, 0)], authority[at+1:]
-	return parts
-}
-
-func (p urlParts) withUserinfo(userinfo string) urlParts {
-	p.userinfo = userinfo
-	return p
-}
-
-func (p urlParts) String() string {
-	if p.userinfo == "" {
-		return p.scheme + p.host + p.rest
-	}
-	return p.scheme + p.userinfo + "@" + p.host + p.rest
 }

@@ -16,7 +16,8 @@ func TestMaskHidesSecretsAndMeansUnchanged(t *testing.T) {
 		format    engine.Format
 		url, want string
 	}{
-		{engine.FormatStandard, "https://example.com/a@b?c=d", "https://example.com/a@b?c=d"},
+		{engine.FormatStandard, "https://example.com/a@b", "https://example.com/a@b"},
+		{engine.FormatStandard, "https://example.com/a?c=" + marker + "&c=2&&" + marker + "==", "https://example.com/a?c=********&c=********&&********"},
 		{engine.FormatStandard, "https://me:p@" + marker + "@example.com:8443/a", "https://********@example.com:8443/a"},
 		{engine.FormatStandard, "https://" + marker + ":@example.com", "https://********@example.com"},
 		{engine.FormatSlack, "https://chat.example.com/hooks/" + marker, "https://chat.example.com/********"},
@@ -66,5 +67,62 @@ func TestMaskThatStandsForNothingIsRefused(t *testing.T) {
 		requireRefused(t, "url", (&engine.Details{URL: "https://********@example.com/hook"}).Unmask(previous))
 		requireRefused(t, "url", (&engine.Details{URL: "https://hooks.slack.com/********"}).Unmask(previous))
 		requireRefused(t, "headers.X-Key", (&engine.Details{Headers: map[string]string{"X-Key": "********"}}).Unmask(previous))
+	}
+}
+
+func TestNoMaskedValueFollowsItsURLToAnotherHost(t *testing.T) {
+	e := validEndpoint()
+	e.URL, e.Headers = "http://example.com/old?a=1&code="+marker, map[string]string{"X-Key": marker}
+	kept := map[string]string{"X-Key": "********"}
+	for _, server := range []string{"http://example.com:80", "https://Example.com", "https://example.com:443"} {
+		edited := engine.Details{URL: server + "/new?b=2&code=********", Headers: kept}
+		require.NoError(t, edited.Unmask(e))
+		assert.Equal(t, engine.Details{URL: server + "/new?b=2&code=" + marker, Headers: e.Headers}, edited)
+	}
+
+	e.URL = "https://example.com/old?code=" + marker
+	for _, server := range []string{
+		"https://example.org", "https://a.example.com", "https://example.com:8443", "https://example.com:80", "http://example.com",
+		"http://example.com:443", "https://example.com@example.org",
+	} {
+		requireRefused(t, "headers.X-Key", (&engine.Details{URL: server + "/old", Headers: kept}).Unmask(e))
+		requireRefused(t, "url", (&engine.Details{URL: server + "/old?code=********"}).Unmask(e))
+		require.NoError(t, (&engine.Details{URL: server + "/old?code=1", Headers: map[string]string{"X-Key": "again"}}).Unmask(e))
+	}
+}
+
+func TestAMaskThatWasTypedIntoIsRefused(t *testing.T) {
+	e := validEndpoint()
+	e.URL, e.Headers = "https://u:p@example.com/?code="+marker, map[string]string{"X-Key": marker}
+	for _, value := range []string{"Bearer ********", "********x", "*******", `"********"`, "****************"} {
+		requireRefused(t, "headers.X-Key", (&engine.Details{URL: e.URL, Headers: map[string]string{"X-Key": value}}).Unmask(e))
+		requireRefused(t, "verify.secret", (&engine.Source{Secret: marker}).SetSecret(value))
+		changed := *e
+		changed.Secret = engine.Secret(value)
+		requireRefused(t, "secret", changed.ValidateChange(e))
+	}
+	for _, rest := range []string{"*******@example.com/", "example.com/a/********", "example.com/?code=x********", "example.com/?other=********"} {
+		requireRefused(t, "url", (&engine.Details{URL: "https://" + rest}).Unmask(e))
+	}
+
+	e.URL, e.Headers["X-Key"] = "https://example.com/a/********", "Bearer ********"
+	stored := e.Masked()
+	require.NoError(t, stored.Unmask(e), "what is stored already does not keep an endpoint from being edited")
+}
+
+func TestSvixsHeadersMayBeKeptButNotGained(t *testing.T) {
+	for field, change := range map[string]func(*engine.Endpoint){
+		"legacy_signature.header":      func(e *engine.Endpoint) { e.LegacySignature.Header = "Svix-Signature" },
+		"legacy_signature.type_header": func(e *engine.Endpoint) { e.LegacySignature.TypeHeader = "svix-id" },
+		"legacy_signature.id_header":   func(e *engine.Endpoint) { e.LegacySignature.IDHeader = "svix-timestamp" },
+		"headers.SVIX-signature":       func(e *engine.Endpoint) { e.Headers = map[string]string{"SVIX-signature": marker} },
+	} {
+		e := validEndpoint()
+		e.LegacySignature = &engine.LegacySignature{Header: "X-Sig", IDHeader: "svix-id"}
+		require.NoError(t, e.ValidateChange(nil))
+		change(e)
+		requireRefused(t, field, e.ValidateChange(nil))
+		requireRefused(t, field, e.ValidateChange(validEndpoint()))
+		require.NoError(t, e.ValidateChange(e))
 	}
 }

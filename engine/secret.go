@@ -83,8 +83,7 @@ func (s Secret) validate(scheme SignatureScheme) error {
 	return err
 }
 
-// privateKey returns the secret as an ed25519 key. Every valid secret has
-// one, so that an endpoint can change its scheme and keep its secrets:
+// privateKey returns the secret as an ed25519 key. Every valid secret has one:
 //
 //   - 32 encoded bytes are the seed;
 //   - 64 encoded bytes that are a seed and its public key are that key, with or without a prefix;
@@ -120,6 +119,11 @@ func (e *Endpoint) PublicKey() string {
 		return ""
 	}
 	return publicKeyPrefix + base64.StdEncoding.EncodeToString(private[ed25519.SeedSize:])
+}
+
+// HasSecret reports whether a secret is the present one, or one that was rotated out and is still known.
+func (d *Details) HasSecret(secret Secret) bool {
+	return d.Secret == secret || slices.ContainsFunc(d.Retired, func(old RetiredSecret) bool { return old.Secret == secret })
 }
 
 // Rotate makes next the secret. The present one goes on signing for the

@@ -55,13 +55,16 @@ func (s *Source) MaskedSecret() string {
 	if s.Secret == "" {
 		return ""
 	}
-	return mask
+	return Mask
 }
 
 // SetSecret replaces the secret, unless the text is its mask.
 func (s *Source) SetSecret(text string) error {
 	switch {
-	case text != mask:
+	case text != Mask:
+		if err := refuseMask("verify.secret", text); err != nil {
+			return err
+		}
 		s.Secret = Secret(text)
 	case s.Secret == "":
 		return refuse("verify.secret", "this is the mask that stands for a secret: give the secret itself")

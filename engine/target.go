@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,8 +34,9 @@ type Target struct {
 	// headers are the same on every request.
 	headers []Header
 	// signers has the present secret first, then the retired ones from the newest to the oldest.
-	signers []signer
-	legacy  LegacySignature
+	signers  []signer
+	legacy   LegacySignature
+	redactor Redactor
 }
 
 var defaultPorts = map[string]int{"http": 80, "https": 443}
@@ -54,15 +56,14 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		format:   e.Format,
 		timeout:  time.Duration(e.Timeout),
 		headers:  []Header{{"Content-Type", "application/json"}},
+		redactor: NewRedactor(e),
 	}
 	t.host, t.port = address.Hostname(), defaultPorts[address.Scheme]
 	if port, err := strconv.Atoi(address.Port()); err == nil {
 		t.port = port
 	}
 	if user := address.User; user != nil {
-		password, _ := user.Password()
-		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
-		t.headers = append(t.headers, Header{"Authorization", "Basic " + credentials})
+		t.headers = append(t.headers, Header{"Authorization", "Basic " + basicCredentials(user)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		// HTTP/1 drops spaces around a value, and HTTP/2 forbids them.
@@ -79,6 +80,17 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		t.signers = append(t.signers, prepared)
 	}
 	return t, nil
+}
+
+func basicCredentials(user *url.Userinfo) string {
+	password, _ := user.Password()
+	return base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+}
+
+// Redacted returns an answer to one of its requests as it may be stored and shown.
+func (t *Target) Redacted(answer Answer) Answer {
+	answer.Body = t.redactor.Apply(answer.Body)
+	return answer
 }
 
 // Format names the endpoint and nothing else, for every verb of package fmt.

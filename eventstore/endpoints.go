@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -61,6 +62,9 @@ func (s *Store) Endpoint(ctx context.Context, tenant engine.Tenant, id engine.En
 
 // settingsChange is the event that gives an endpoint the settings of e, if it is still at e's version.
 func settingsChange(kind engine.EventKind, e *engine.Endpoint) *change {
+	if e.Status != engine.Disabled {
+		e.DisabledReason, e.DisabledBy = "", ""
+	}
 	c := newChange(kind, e).withNews(e)
 	settings := e.Settings
 	c.Version, c.Data.Settings = e.Version, &settings
@@ -86,8 +90,17 @@ func (s *Store) sealDetails(c *change, e *engine.Endpoint) error {
 
 // CreateEndpoint stores a valid endpoint of which Tenant, Settings and Details are set, and returns it as stored.
 func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*engine.Endpoint, error) {
-	e := &engine.Endpoint{ID: NewID[engine.EndpointID](), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
+	call := CallOf(ctx)
+	e := &engine.Endpoint{ID: claimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
+	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.author() // kept only if it starts disabled
 	c := settingsChange(engine.EventEndpointCreated, e)
+	if call.Claim != nil {
+		c.ID = uuid.UUID(e.ID)
+		// Retention may have taken the event by which the append would know a repeat.
+		if made, err := s.readEndpoint(ctx, s.queries, e.ID); !errors.Is(err, ErrNotFound) {
+			return made, err
+		}
+	}
 	if err := s.sealDetails(c, e); err != nil {
 		return nil, err
 	}
@@ -97,27 +110,30 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	return s.readEndpoint(ctx, s.queries, e.ID)
 }
 
-// Edit changes an endpoint's Settings and Details in place, and says whether
-// its circuit is reset too. It runs again if the endpoint changed meanwhile.
-type Edit func(e *engine.Endpoint) (resume bool, err error)
+// Edit changes an endpoint's Settings and Details in place. It runs again if the endpoint changed meanwhile.
+type Edit func(e *engine.Endpoint) (Resumption, error)
+
+// Resumption says what an edit does beyond the settings.
+type Resumption struct {
+	// ResetCircuit closes the breaker, and forgets how long the endpoint has failed.
+	ResetCircuit bool
+}
 
 // UpdateEndpoint applies an edit, and returns the endpoint as stored.
 func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) ([]*change, error) {
-		wasDisabled := e.Status == engine.Disabled
-		resume, err := edit(e)
+		wasDisabled, previousURL := e.Status == engine.Disabled, e.URL
+		resumption, err := edit(e)
 		if err != nil {
 			return nil, err
 		}
 		kind := engine.EventEndpointUpdated
-		switch {
-		case e.Status != engine.Disabled:
-			e.DisabledReason = ""
-		case !wasDisabled:
-			kind, e.DisabledReason = engine.EventEndpointDisabled, engine.DisabledManually
+		if e.Status == engine.Disabled && !wasDisabled {
+			kind, e.DisabledReason, e.DisabledBy = engine.EventEndpointDisabled, engine.DisabledManually, CallOf(ctx).author()
 		}
 		c := settingsChange(kind, e)
-		if resume {
+		c.ID = claimedID[uuid.UUID](ctx)
+		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
 			return c.resumption(e), s.sealDetails(c, e)
 		}
 		return []*change{c}, s.sealDetails(c, e)
@@ -132,7 +148,7 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
 	var c *change
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) ([]*change, error) {
-		e.Status, e.DisabledReason = engine.Deleted, ""
+		e.Status = engine.Deleted
 		c = settingsChange(engine.EventEndpointDeleted, e)
 		return []*change{c}, nil
 	})
@@ -143,17 +159,31 @@ func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 }
 
 // changeEndpoint reads, decides and appends, until nobody has come between.
+// The rules that hold for every way of changing an endpoint are here.
 func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID,
 	decide func(*engine.Endpoint) ([]*change, error),
 ) error {
+	call := CallOf(ctx)
 	for {
 		e, err := s.Endpoint(ctx, tenant, id)
 		if err != nil {
 			return err
 		}
-		changes, err := decide(e)
+		// Asked after the read, so that a try which comes later outdates what was read.
+		repeated, err := s.appendedBefore(ctx)
+		if err == nil && !repeated {
+			err = call.expect(EndpointRevision(e))
+		}
 		if err != nil {
 			return err
+		}
+		before := e.Settings
+		changes, err := decide(e)
+		if err != nil || repeated {
+			return err
+		}
+		if before.Disabler() == engine.ByAdmin && e.Status.Collects() && !call.ByAdmin() {
+			return ErrDisabledByAdmin
 		}
 		if err := s.appender.appendChanges(ctx, changes...); !errors.Is(err, errOutdated) {
 			return err

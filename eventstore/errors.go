@@ -19,7 +19,8 @@ var (
 	ErrIdempotencyConflict = errors.New("the idempotency key was used for a different message")
 	ErrExternalIDTaken     = errors.New("another endpoint of this tenant has that external_id")
 	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
-	ErrTenantDeleted = errors.New("the tenant has been deleted")
+	ErrTenantDeleted   = errors.New("the tenant has been deleted")
+	ErrDisabledByAdmin = errors.New("only the admin can enable what the admin disabled")
 	// ErrFenced means that the lease under which an attempt was made has moved on.
 	ErrFenced = errors.New("the lease has passed to another owner")
 

@@ -52,7 +52,16 @@ func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.End
 			UNION ALL
 			SELECT settings, details FROM hookline.endpoint_snapshots WHERE e.data ? 'settings' AND id = $1
 			LIMIT 1) previous ON true`), id, paging.start().Major, paging.Limit+1)
-	return newList(paging, entries, func(e *HistoryEntry) Cursor { return Cursor{Major: int64(e.Position)} }), err
+	if err != nil {
+		return nil, err
+	}
+	var answers []storedAnswer
+	for _, e := range entries {
+		if e.Outcome != nil {
+			answers = append(answers, storedAnswer{id, int64(e.Position), &e.Outcome.Answer})
+		}
+	}
+	return newList(paging, entries, func(e *HistoryEntry) Cursor { return Cursor{Major: int64(e.Position)} }), s.redactOldResponses(ctx, answers)
 }
 
 func (s *Store) scanHistoryEntry(row pgx.CollectableRow) (*HistoryEntry, error) {

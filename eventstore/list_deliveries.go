@@ -175,8 +175,18 @@ func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
 		       (SELECT body FROM hookline.responses WHERE message = a.message AND position = a.position)
 		FROM unnest($1::bigint[]) AS wanted (position),
 		     LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) a`, positions)
+	if err != nil {
+		return err
+	}
+	answers := make([]storedAnswer, len(attempts))
+	for i, a := range attempts {
+		answers[i] = storedAnswer{owners[a.position].Endpoint.ID, a.position, &attempts[i].Answer}
+	}
+	if err := s.redactOldResponses(ctx, answers); err != nil {
+		return err
+	}
 	for _, a := range attempts {
 		owners[a.position].Attempts = append(owners[a.position].Attempts, a.Attempt)
 	}
-	return err
+	return nil
 }

@@ -17,6 +17,9 @@ type Source struct {
 	number, version int64
 }
 
+// Revision changes with each update of the source.
+func (s *Source) Revision() Revision { return revision(s.version, s.UpdatedAt) }
+
 const (
 	sourceFields  = `id, tenant, settings, created_at, updated_at, number, version`
 	selectSources = `SELECT ` + sourceFields + `, (SELECT bytes FROM hookline.sealed WHERE id = s.id) FROM hookline.sources s `
@@ -54,10 +57,14 @@ func (s *Store) sealSourceSecret(id engine.SourceID, secret engine.Secret) []byt
 
 // CreateSource gives a valid source its ID, and returns it as stored.
 func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source, error) {
-	id := NewID[engine.SourceID]()
-	return oneByIndex(ctx, s, s.scanSource,
+	id := claimedID[engine.SourceID](ctx)
+	source, err := insertOnce(ctx, s, s.scanSource,
 		`WITH source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
 		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings)
+	if errors.Is(err, errMadeBefore) {
+		return s.Source(ctx, draft.Tenant, id)
+	}
+	return source, err
 }
 
 // Source returns one of a tenant's sources or, without a tenant, any source.
@@ -76,7 +83,7 @@ func (s *Store) Sources(ctx context.Context, tenant engine.Tenant, paging Paging
 // UpdateSource applies an edit, which runs again if the source changed meanwhile, and returns the source as stored.
 func (s *Store) UpdateSource(ctx context.Context, tenant engine.Tenant, id engine.SourceID, edit func(*engine.Source) error) (*Source, error) {
 	for {
-		source, err := s.Source(ctx, tenant, id)
+		source, err := s.sourceToChange(ctx, tenant, id)
 		if err != nil {
 			return nil, err
 		}
@@ -92,13 +99,29 @@ func (s *Store) UpdateSource(ctx context.Context, tenant engine.Tenant, id engin
 	}
 }
 
+func (s *Store) sourceToChange(ctx context.Context, tenant engine.Tenant, id engine.SourceID) (*Source, error) {
+	source, err := s.Source(ctx, tenant, id)
+	if err != nil {
+		return nil, err
+	}
+	return source, CallOf(ctx).expect(source.Revision())
+}
+
 // DeleteSource deletes a source and its secret. Its messages stay.
 func (s *Store) DeleteSource(ctx context.Context, tenant engine.Tenant, id engine.SourceID) error {
-	_, err := oneByIndex(ctx, s, pgx.RowTo[bool], `
-		WITH source AS (DELETE FROM hookline.sources WHERE id = $1 AND tenant = $2 RETURNING id),
-		     removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source))
-		SELECT true FROM source`, id, tenant)
-	return err
+	for {
+		source, err := s.sourceToChange(ctx, tenant, id)
+		if err != nil {
+			return err
+		}
+		_, err = oneByIndex(ctx, s, pgx.RowTo[bool], `
+			WITH source AS (DELETE FROM hookline.sources WHERE id = $1 AND version = $2 RETURNING id),
+			     removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source))
+			SELECT true FROM source`, id, source.version)
+		if !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
 }
 
 // FirstUse returns the receipt of the message that first used an idempotency key.

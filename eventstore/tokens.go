@@ -3,6 +3,7 @@ package eventstore
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -55,7 +56,8 @@ func scanToken(row pgx.CollectableRow) (*Token, error) {
 
 // CreateToken gives a token its ID, and returns it as stored. The link is stored only if the draft says when it expires.
 func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenHash) (*Token, error) {
-	return oneByIndex(ctx, s, scanToken, `
+	id := claimedID[engine.TokenID](ctx)
+	token, err := insertOnce(ctx, s, scanToken, `
 		WITH swept AS (
 			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
 				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED))),
@@ -63,8 +65,12 @@ func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenH
 			INSERT INTO hookline.portal_links (token_id, hash, expires_at) SELECT $1::uuid, $10::bytea, $11::timestamptz WHERE $11 IS NOT NULL)
 		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
 		VALUES ($1, $2, nullif($3, ''), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11`,
-		NewID[engine.TokenID](), hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, nullTime(draft.ExpiresAt),
+		id, hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, nullTime(draft.ExpiresAt),
 		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept, link[:], nullTime(draft.LinkExpiresAt))
+	if errors.Is(err, errMadeBefore) {
+		return s.TokenByHash(ctx, hash)
+	}
+	return token, err
 }
 
 // TokenHashOfLink finds the token of a portal link. Either may have expired.

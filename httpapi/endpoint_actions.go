@@ -19,9 +19,6 @@ const (
 	maxOpenPings = 128
 	// pingPatience outlasts the longest timeout of an endpoint.
 	pingPatience = defaultPatience + 30*time.Second
-
-	defaultOverlap = engine.Duration(24 * time.Hour)
-	maxOverlap     = engine.Duration(365 * 24 * time.Hour)
 )
 
 func (a *api) routeEndpointActions() {
@@ -31,7 +28,7 @@ func (a *api) routeEndpointActions() {
 		description: "Sends one signed request now, whatever the endpoint's status. It is not retried or recorded.",
 	}, a.pingEndpoint)
 	handleBody(a, route{
-		method: http.MethodPost, path: endpointPath + "/secret/rotate", access: managers, optionalBody: true,
+		method: http.MethodPost, path: endpointPath + "/secret/rotate", access: managers, optionalBody: true, repeatable: true, conditional: true,
 		id: "rotateSecret", tag: "Endpoints", summary: "Rotate the signing secret",
 		description: "During the overlap each request is signed with the old secret and with the new one.",
 	}, a.rotateSecret)
@@ -63,22 +60,4 @@ func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.P
 	defer a.pings.Release(1)
 	attempt := a.Courier.Ping(ctx, e, m)
 	return replyWith(apitypes.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
-}
-
-func (a *api) rotateSecret(ctx context.Context, in *param.Item, body *apitypes.RotateRequest) (*reply[apitypes.RotatedSecret], error) {
-	id, err := endpointID(*in)
-	if err != nil {
-		return nil, err
-	}
-	overlap := valueOr(body.Overlap, defaultOverlap)
-	if overlap < 0 || overlap > maxOverlap {
-		return nil, invalidField("overlap", "use a duration from 0s to %s", maxOverlap)
-	}
-	rotated := apitypes.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret()))}
-	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (bool, error) {
-		e.Rotate(engine.Secret(rotated.Secret), time.Duration(overlap), time.Now())
-		rotated.PublicKey = e.PublicKey()
-		return false, e.Validate()
-	})
-	return replyWith(rotated), err
 }

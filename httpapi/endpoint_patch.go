@@ -3,7 +3,6 @@ package httpapi
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"net/url"
@@ -16,11 +15,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // newEndpoint applies the operator's defaults, and then the request, to an endpoint that has nothing set.
-func newEndpoint(defaults, request []byte) (*engine.Endpoint, error) {
+func newEndpoint(defaults, request []byte, secret engine.Secret) (*engine.Endpoint, error) {
 	var fields apitypes.EndpointFields
 	if err := decodeJSON(defaults, &fields, false); err != nil {
 		return nil, err
@@ -32,29 +32,24 @@ func newEndpoint(defaults, request []byte) (*engine.Endpoint, error) {
 	if given["max_in_flight"] == nil && given["ordering"] != nil && valueOr(fields.Ordering, "") == engine.Strict {
 		fields.MaxInFlight = nil // the operator's default yields to the caller's ordering
 	}
-	e := &engine.Endpoint{Details: engine.Details{Secret: newSecret()}}
-	if err := applyFields(&fields, e, nil); err != nil {
-		return nil, err
-	}
-	if e.Status == engine.Disabled {
-		e.DisabledReason = engine.DisabledManually
-	}
-	return e, nil
+	e := &engine.Endpoint{Details: engine.Details{Secret: secret}}
+	return e, applyFields(&fields, e, nil)
 }
 
-// patchEndpoint applies a merge patch, and reports whether it asks for the endpoint to be active.
-func patchEndpoint(e *engine.Endpoint, patch []byte) (resume bool, err error) {
+// patchEndpoint applies a merge patch.
+func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.Call) (resumption eventstore.Resumption, err error) {
 	previous := *e
 	fields := fieldsOf(e)
 	given, err := mergeFields(fields, patch)
 	if err != nil {
-		return false, err
+		return resumption, err
 	}
 	if given["secret"].Kind() == 'n' {
-		return false, invalidField("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
+		return resumption, invalidField("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
 	}
+	sentBackWhole := given["id"] != nil
 	// An endpoint that is sent back whole carries the defaults in effect, which must not thereby become settings.
-	if given["id"] != nil && valueOr(fields.Ordering, "") == e.Ordering {
+	if sentBackWhole && valueOr(fields.Ordering, "") == e.Ordering {
 		if e.MaxInFlight == 0 && valueOr(fields.MaxInFlight, 0) == e.InFlightLimit() {
 			fields.MaxInFlight = nil
 		}
@@ -62,10 +57,31 @@ func patchEndpoint(e *engine.Endpoint, patch []byte) (resume bool, err error) {
 			fields.Ordering = nil
 		}
 	}
-	if err := applyFields(fields, e, &previous); err != nil {
-		return false, err
+	if err := cmp.Or(keepDefaultHeaders(fields, e, defaults), changeScheme(fields, e, call), applyFields(fields, e, &previous)); err != nil {
+		return resumption, err
 	}
-	return given["status"] != nil && e.Status == engine.Active, nil
+	if given["status"] != nil && !sentBackWhole && e.Status == engine.Disabled && call.ByAdmin() {
+		e.DisabledBy = engine.ByAdmin // also if it was disabled already
+	}
+	return eventstore.Resumption{ResetCircuit: given["status"] != nil && e.Status == engine.Active}, nil
+}
+
+// keepDefaultHeaders lets the operator's headers follow to a new host. A new endpoint
+// there would get them too, and a customer does not have their values to give again.
+func keepDefaultHeaders(fields *apitypes.EndpointFields, e *engine.Endpoint, defaults []byte) error {
+	var operators apitypes.EndpointFields
+	err := decodeJSON(defaults, &operators, false)
+	for name, value := range operators.Headers {
+		if stored, found := e.Header(name); !found || value == nil || stored != *value {
+			continue
+		}
+		for spelled, given := range fields.Headers {
+			if strings.EqualFold(spelled, name) && valueOr(given, "") == apitypes.Mask {
+				fields.Headers[spelled] = value
+			}
+		}
+	}
+	return err
 }
 
 // mergeFields applies a merge patch, and returns its members. Decoding onto
@@ -152,9 +168,9 @@ func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) 
 	case valueOr(fields.RateLimit, 1) == 0:
 		return invalidField("rate_limit", `use more than 0, null for no limit, or the status "paused" to send nothing`)
 	}
-	reason := e.DisabledReason
+	reason, by := e.DisabledReason, e.DisabledBy
 	e.Settings = settingsFrom(fields)
-	e.DisabledReason = reason
+	e.DisabledReason, e.DisabledBy = reason, by
 
 	givenURL := strings.TrimSpace(*fields.URL)
 	e.URL, e.Name, e.Metadata, e.Headers = givenURL, valueOr(fields.Name, ""), fields.Metadata, map[string]string{}
@@ -166,7 +182,7 @@ func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) 
 	if secret := fields.Secret; secret != nil && (*secret != apitypes.Mask || previous == nil) {
 		e.Rotate(engine.Secret(*secret), 0, time.Time{})
 	}
-	if err := cmp.Or(e.Unmask(previous), e.Validate()); err != nil {
+	if err := cmp.Or(e.Unmask(previous), e.ValidateChange(previous), e.Validate()); err != nil {
 		return err
 	}
 	if path := pathOf(e.URL); path != pathOf(givenURL) && path == pathOf(e.Masked().URL) {
@@ -217,7 +233,7 @@ func checkEndpointDefaults(text []byte) ([]byte, error) {
 	case fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil:
 		err = invalidField("url, secret and external_id", "each endpoint has its own: remove them")
 	default:
-		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`))
+		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`), newSecret(eventstore.Call{}))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("HOOKLINE_ENDPOINT_DEFAULTS: %w", err)
@@ -225,18 +241,12 @@ func checkEndpointDefaults(text []byte) ([]byte, error) {
 	return text, nil
 }
 
-func newSecret() engine.Secret {
-	var random [32]byte
-	rand.Read(random[:])
-	return engine.NewSecret(random)
-}
-
 func pathOf(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return ""
 	}
-	return parsed.RequestURI()
+	return parsed.Path
 }
 
 func valueOr[T any](value *T, otherwise T) T {

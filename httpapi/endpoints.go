@@ -22,7 +22,7 @@ type listEndpointsInput struct {
 
 func (a *api) routeEndpoints() {
 	handleBody(a, route{
-		method: http.MethodPost, path: tenantPath + "/endpoints", access: managers, status: http.StatusCreated, conflicts: true,
+		method: http.MethodPost, path: tenantPath + "/endpoints", access: managers, status: http.StatusCreated, conflicts: true, repeatable: true,
 		id: "createEndpoint", tag: "Endpoints", summary: "Create an endpoint",
 		description: "Only url is required. Keep the secret in the reply: it is not shown again.",
 	}, a.createEndpoint)
@@ -44,18 +44,20 @@ func (a *api) routeEndpoints() {
 		replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[apitypes.Endpoint]()},
 	}, a.getEndpoint)
 	handleBody(a, route{
-		method: http.MethodPatch, path: endpointPath, access: managers, conflicts: true,
+		method: http.MethodPatch, path: endpointPath, access: managers, conflicts: true, conditional: true,
 		id: "updateEndpoint", tag: "Endpoints", summary: "Change an endpoint",
 		description: "A JSON merge patch: what is left out stays, and null resets a field. Masks and read-only fields change nothing.",
 	}, a.updateEndpoint)
 	handle(a, route{
-		method: http.MethodDelete, path: endpointPath, access: managers,
+		method: http.MethodDelete, path: endpointPath, access: managers, conditional: true,
 		id: "deleteEndpoint", tag: "Endpoints", summary: "Delete an endpoint", description: "Its pending deliveries are cancelled.",
 	}, a.deleteEndpoint)
 }
 
-func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitypes.EndpointFields) (*reply[apitypes.Endpoint], error) {
-	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx))
+type endpointReply = taggedReply[apitypes.Endpoint]
+
+func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitypes.EndpointFields) (*endpointReply, error) {
+	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx), newSecret(eventstore.CallOf(ctx)))
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +69,9 @@ func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitype
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(e, eventstore.Workload{}, time.Now())
+	shown := showEndpoint(ctx, e, eventstore.Workload{}, time.Now())
 	shown.Secret = string(draft.Secret)
-	return replyWith(shown), nil
+	return tagged(shown, eventstore.EndpointRevision(e)), nil
 }
 
 type getEndpointInput struct {
@@ -78,10 +80,10 @@ type getEndpointInput struct {
 }
 
 // getEndpoint replies with an apitypes.Endpoint or an apitypes.PastEndpoint.
-func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*reply[any], error) {
+func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*taggedReply[any], error) {
 	if in.At != "" {
 		past, err := a.pastEndpoint(ctx, in.Item, in.At)
-		return replyWith[any](past), err
+		return &taggedReply[any]{Body: past}, err
 	}
 	e, err := a.endpoint(ctx, in.Item)
 	if err != nil {
@@ -91,27 +93,35 @@ func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*reply[any
 	if err != nil {
 		return nil, err
 	}
-	return replyWith[any](present.Body), nil
+	return &taggedReply[any]{present.ETag, present.Body}, nil
 }
 
-func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.EndpointFields) (*reply[apitypes.Endpoint], error) {
+func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.EndpointFields) (*endpointReply, error) {
 	id, err := endpointID(*in)
 	if err != nil {
 		return nil, err
 	}
-	e, err := a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (bool, error) {
-		previousURL := e.URL
-		resume, err := patchEndpoint(e, bodyText(ctx))
+	var shownSecret engine.Secret
+	e, err := a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+		previous := *e
+		resumption, err := patchEndpoint(e, a.EndpointDefaults, bodyText(ctx), eventstore.CallOf(ctx))
 		// A URL that is no longer allowed must not keep its endpoint from being paused.
-		if err == nil && e.URL != previousURL {
+		if err == nil && e.URL != previous.URL {
 			err = a.CheckURL(e.URL)
 		}
-		return resume, err
+		if shownSecret = ""; e.Signature != previous.Signature {
+			shownSecret = e.Secret
+		}
+		return resumption, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return a.replyWithEndpoint(ctx, e)
+	shown, err := a.replyWithEndpoint(ctx, e)
+	if err == nil {
+		shown.Body.Secret = string(shownSecret)
+	}
+	return shown, err
 }
 
 func (a *api) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, error) {
@@ -140,7 +150,7 @@ func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param
 	}
 	shown, now := make([]apitypes.Endpoint, len(list.Items)), time.Now()
 	for i, e := range list.Items {
-		shown[i] = showEndpoint(e, workloads[i], now)
+		shown[i] = showEndpoint(ctx, e, workloads[i], now)
 	}
 	return page(paging, list, shown), nil
 }
@@ -154,24 +164,27 @@ func (a *api) endpoint(ctx context.Context, path param.Item) (*engine.Endpoint, 
 	return a.Store.Endpoint(ctx, path.Tenant, id)
 }
 
-func (a *api) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*reply[apitypes.Endpoint], error) {
+func (a *api) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*endpointReply, error) {
 	workloads, err := a.Store.Workloads(ctx, e.Tenant, e)
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(showEndpoint(e, workloads[0], time.Now())), nil
+	return tagged(showEndpoint(ctx, e, workloads[0], time.Now()), eventstore.EndpointRevision(e)), nil
 }
 
-// showEndpoint leaves out the secrets.
-func showEndpoint(e *engine.Endpoint, workload eventstore.Workload, now time.Time) apitypes.Endpoint {
+// showEndpoint leaves out what the caller may not read.
+func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.Workload, now time.Time) apitypes.Endpoint {
 	details := e.Masked()
+	if eventstore.CallOf(ctx).ByAdmin() {
+		details = e.MaskedForAdmin()
+	}
 	if len(details.Metadata) == 0 {
 		details.Metadata = []byte("{}")
 	}
 	return apitypes.Endpoint{
 		ID: e.ID, Tenant: e.Tenant, CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 		URL: details.URL, Name: details.Name, Metadata: details.Metadata, Headers: details.Headers, ExternalID: orNull(e.ExternalID),
-		Status: e.Status, DisabledReason: orNull(e.DisabledReason), EventTypes: e.EventTypes, Filter: orNull(e.Filter),
+		Status: e.Status, DisabledReason: orNull(e.DisabledReason), DisabledBy: orNull(e.Disabler()), EventTypes: e.EventTypes, Filter: orNull(e.Filter),
 		Signature: e.Signature, PublicKey: e.PublicKey(), LegacySignature: e.LegacySignature, Format: e.Format,
 		Timeout: e.Timeout, Retry: e.Retry, Ordering: e.Ordering, MaxInFlight: e.InFlightLimit(), RateLimit: orNull(e.RateLimit), Breaker: e.Breaker,
 		Health: apitypes.Health{

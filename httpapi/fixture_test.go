@@ -39,6 +39,8 @@ const (
 	tick     = 20 * time.Millisecond
 )
 
+var encryptionKey = secrets.GenerateKey()
+
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // fixture is the API over real HTTP, Postgres and actors. It checks every reply against the OpenAPI document.
@@ -62,7 +64,7 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *f
 	require.NoError(t, err)
 	_, err = migrations.Apply(t.Context(), config)
 	require.NoError(t, err)
-	keyring, err := secrets.ParseKeys(secrets.GenerateKey())
+	keyring, err := secrets.ParseKeys(encryptionKey)
 	require.NoError(t, err)
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	store, err := eventstore.Open(t.Context(), config, keyring, log)

@@ -91,9 +91,10 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 		if !utf8.ValidString(patch) {
 			return
 		}
-		e, err := newEndpoint([]byte(`{}`), []byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`))
+		e, err := newEndpoint([]byte(`{}`), []byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`),
+			newSecret(eventstore.Call{}))
 		require.NoError(t, err)
-		if _, err := patchEndpoint(e, []byte(patch)); err != nil {
+		if _, err := patchEndpoint(e, []byte(`{}`), []byte(patch), eventstore.Call{}); err != nil {
 			requireRefusal(t, err)
 			return
 		}
@@ -101,7 +102,7 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 		require.NoError(t, err)
 
 		settings, address, headers, secret := e.Settings, e.URL, e.Headers, string(e.Secret)
-		_, err = patchEndpoint(e, []byte(`{}`))
+		_, err = patchEndpoint(e, []byte(`{}`), []byte(`{}`), eventstore.Call{})
 		require.NoError(t, err)
 		require.Equal(t, []any{settings, headers, secret}, []any{e.Settings, e.Headers, string(e.Secret)}, "an empty patch changes nothing")
 		require.Equal(t, address, e.URL)

@@ -43,14 +43,14 @@ func (a *api) listHistory(ctx context.Context, in *listHistoryInput) (*reply[api
 	events := make([]apitypes.Event, len(list.Items))
 	for i, entry := range list.Items {
 		events[i] = apitypes.Event{ID: entry.Position.EventID(), Type: entry.Kind, OccurredAt: entry.OccurredAt.UTC()}
-		if events[i].Data, err = showEventData(id, entry); err != nil {
+		if events[i].Data, err = showEventData(ctx, id, entry); err != nil {
 			return nil, err
 		}
 	}
 	return page(paging, list, events), nil
 }
 
-func showEventData(id engine.EndpointID, entry *eventstore.HistoryEntry) (apitypes.EventData, error) {
+func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.HistoryEntry) (apitypes.EventData, error) {
 	switch out, replay := entry.Outcome, entry.Replay; {
 	case out != nil:
 		attempt := showAttempt(eventstore.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
@@ -63,18 +63,18 @@ func showEventData(id engine.EndpointID, entry *eventstore.HistoryEntry) (apityp
 	case entry.Circuit != nil:
 		return apitypes.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
 	case entry.After != nil:
-		return showChange(entry.Before, entry.After)
+		return showChange(ctx, entry.Before, entry.After)
 	default:
 		return apitypes.EventData{}, nil
 	}
 }
 
-func showChange(before, after *engine.Endpoint) (apitypes.EventData, error) {
-	settings, err := showSettings(after)
+func showChange(ctx context.Context, before, after *engine.Endpoint) (apitypes.EventData, error) {
+	settings, err := showSettings(ctx, after)
 	if err != nil || before == nil {
 		return apitypes.EventData{Settings: settings}, err
 	}
-	earlier, err := showSettings(before)
+	earlier, err := showSettings(ctx, before)
 	// The masks hide these.
 	changed := map[string]bool{
 		"url": before.URL != after.URL, "secret": before.Secret != after.Secret, "headers": !maps.Equal(before.Headers, after.Headers),
@@ -82,13 +82,16 @@ func showChange(before, after *engine.Endpoint) (apitypes.EventData, error) {
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(earlier)), maps.Keys(settings)) {
 		changed[name] = changed[name] || (name != "headers" && !bytes.Equal(earlier[name], settings[name]))
 	}
+	if changed["status"] {
+		delete(changed, "disabled_by") // it goes with the status
+	}
 	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
 	return apitypes.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
 }
 
 // showSettings goes through showEndpoint, so that one function decides what is masked.
-func showSettings(e *engine.Endpoint) (fields map[string]json.RawMessage, err error) {
-	text, err := encodeJSON(showEndpoint(e, eventstore.Workload{}, time.Time{}))
+func showSettings(ctx context.Context, e *engine.Endpoint) (fields map[string]json.RawMessage, err error) {
+	text, err := encodeJSON(showEndpoint(ctx, e, eventstore.Workload{}, time.Time{}))
 	err = errors.Join(err, json.Unmarshal(text, &fields))
 	for _, name := range []string{"id", "tenant", "health", "created_at", "updated_at"} {
 		delete(fields, name)
@@ -109,7 +112,7 @@ func (a *api) pastEndpoint(ctx context.Context, path param.Item, moment string) 
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(e, eventstore.Workload{}, at)
+	shown := showEndpoint(ctx, e, eventstore.Workload{}, at)
 	health := &shown.Health
 	return &apitypes.PastEndpoint{Endpoint: shown, Health: apitypes.PastHealth{
 		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,

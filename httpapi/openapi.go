@@ -44,6 +44,14 @@ func (a *api) operation(r *route) huma.Operation {
 		operation.Security = []map[string][]string{{securityScheme: {}}}
 		operation.Extensions = map[string]any{"x-scopes": r.access.scopes()}
 	}
+	if r.repeatable {
+		operation.Parameters = append(operation.Parameters, headerParameter(keyHeader,
+			"Makes it safe to send the request again: for 24 hours, the same caller, path and body get the first reply. Up to 255 characters."))
+	}
+	if r.conditional {
+		operation.Parameters = append(operation.Parameters, headerParameter("If-Match",
+			"The ETag of an earlier reply. If the settings have changed since, the answer is 412 and nothing is done."))
+	}
 	schemas := a.huma.OpenAPI().Components.Schemas
 	describe := func(status int, mediaType string, body reflect.Type) *huma.Response {
 		return &huma.Response{
@@ -70,6 +78,10 @@ func (a *api) operation(r *route) huma.Operation {
 	return operation
 }
 
+func headerParameter(name, description string) *huma.Param {
+	return &huma.Param{Name: name, In: "header", Description: description, Schema: &huma.Schema{Type: huma.TypeString}}
+}
+
 func (r *route) refusals() (statuses []int) {
 	if r.access != anyone {
 		statuses = append(statuses, http.StatusUnauthorized, http.StatusForbidden)
@@ -80,14 +92,17 @@ func (r *route) refusals() (statuses []int) {
 	if strings.HasPrefix(r.path, inboundPath) {
 		statuses = append(statuses, http.StatusUnauthorized, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusServiceUnavailable)
 	}
-	if strings.Contains(r.path, "{id}") {
+	if strings.Contains(r.path, "{id}") || r.repeatable { // what an earlier try made may have been deleted
 		statuses = append(statuses, http.StatusNotFound)
 	}
 	if r.body != nil {
 		statuses = append(statuses, http.StatusBadRequest, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge)
 	}
-	if r.conflicts {
+	if r.conflicts || r.repeatable {
 		statuses = append(statuses, http.StatusConflict)
+	}
+	if r.conditional {
+		statuses = append(statuses, http.StatusPreconditionFailed)
 	}
 	return statuses
 }

@@ -84,16 +84,23 @@ func (a *api) problemFor(ctx context.Context, pattern string, err error) *proble
 	case errors.Is(err, eventstore.ErrTenantDeleted):
 		p = newProblem(http.StatusGone, apitypes.CodeTenantDeleted,
 			"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")
+	case errors.Is(err, eventstore.ErrDisabledByAdmin):
+		p = newProblem(http.StatusForbidden, apitypes.CodeForbidden, "the operator has disabled this endpoint, and only the admin key can enable it: ask them")
+	case errors.Is(err, eventstore.ErrRevisionMoved):
+		p = newProblem(http.StatusPreconditionFailed, apitypes.CodePreconditionFailed,
+			"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")
 	case errors.Is(err, eventstore.ErrIdempotencyConflict):
 		p = keyConflict("idempotency_key")
 	case errors.Is(err, eventstore.ErrOverloaded):
 		p = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
 	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
-		a.instruments.logOutage.Do(func() {
-			a.Log.WarnContext(ctx, "a request got no answer from the database", "route", pattern, "error", err)
-		})
+		if !errors.Is(ctx.Err(), context.Canceled) { // or it is the caller who has left
+			a.instruments.logOutage.Do(func() {
+				a.Log.WarnContext(ctx, "a request got no answer from the database", "route", pattern, "error", err)
+			})
+		}
 		p = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable,
-			"the database did not answer: try again; a write may have been stored, so publish with the same idempotency key")
+			"the database did not answer: try again; a write may have been stored, so use the same idempotency key")
 	default:
 		a.Log.ErrorContext(ctx, "a request failed", "route", pattern, "error", err)
 		p = errInternal

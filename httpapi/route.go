@@ -10,6 +10,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/hookline/hookline/eventstore"
 )
 
 const (
@@ -33,6 +35,10 @@ type route struct {
 	conflicts bool
 	// duringUpgrade says that it changes nothing that an older node would mishandle. Reads never do.
 	duringUpgrade bool
+	// repeatable says that it honours Idempotency-Key. Its handler takes ids and secrets from the call's claim.
+	repeatable bool
+	// conditional says that it honours If-Match.
+	conditional bool
 	// patience replaces defaultPatience.
 	patience time.Duration
 
@@ -124,6 +130,12 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 			}
 			defer done()
 		}
+		call, err := a.callOf(request, r)
+		if err != nil {
+			a.fail(w, request, err)
+			return
+		}
+		request = request.WithContext(eventstore.WithCall(request.Context(), call))
 		if r.body != nil {
 			body, err := a.bodies.readJSON(w, request, a.bodyLimit(r))
 			if err != nil {
@@ -137,7 +149,12 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 			}
 			request = request.WithContext(context.WithValue(request.Context(), bodyKey{}, text))
 		}
-		handler(humago.NewContext(operation, request, w))
+		run := func(w http.ResponseWriter, request *http.Request) { handler(humago.NewContext(operation, request, w)) }
+		if r.repeatable && request.Header.Get(keyHeader) != "" {
+			a.serveOnce(w, request, run)
+		} else {
+			run(w, request)
+		}
 	})
 }
 

@@ -18,7 +18,7 @@ type listSourcesInput struct {
 func (a *api) routeSources() {
 	const sourcePath = tenantPath + "/sources/{id}"
 	handleBody(a, route{
-		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated,
+		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated, repeatable: true,
 		id: "createSource", tag: "Sources", summary: "Create a source",
 		description: "A source publishes the webhooks that another service posts to its path. The secret may follow later.",
 	}, a.createSource)
@@ -31,18 +31,18 @@ func (a *api) routeSources() {
 		id: "getSource", tag: "Sources", summary: "Get a source",
 	}, a.getSource)
 	handleBody(a, route{
-		method: http.MethodPatch, path: sourcePath,
+		method: http.MethodPatch, path: sourcePath, conditional: true,
 		id: "updateSource", tag: "Sources", summary: "Change a source",
 		description: "A JSON merge patch: what is left out stays, and null clears a field. A new secret replaces the old one at once.",
 	}, a.updateSource)
 	handle(a, route{
-		method: http.MethodDelete, path: sourcePath,
+		method: http.MethodDelete, path: sourcePath, conditional: true,
 		id: "deleteSource", tag: "Sources", summary: "Delete a source", description: "Its messages stay.",
 	}, a.deleteSource)
 	a.routeInbound()
 }
 
-func (a *api) createSource(ctx context.Context, in *param.InTenant, fields *apitypes.SourceFields) (*reply[apitypes.Source], error) {
+func (a *api) createSource(ctx context.Context, in *param.InTenant, fields *apitypes.SourceFields) (*taggedReply[apitypes.Source], error) {
 	draft := &engine.Source{Tenant: in.Tenant}
 	if err := applySourceFields(fields, draft); err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (a *api) listSources(ctx context.Context, in *listSourcesInput) (*reply[api
 	return page(paging, list, showEach(list.Items, a.showSource)), nil
 }
 
-func (a *api) getSource(ctx context.Context, in *param.Item) (*reply[apitypes.Source], error) {
+func (a *api) getSource(ctx context.Context, in *param.Item) (*taggedReply[apitypes.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (a *api) getSource(ctx context.Context, in *param.Item) (*reply[apitypes.So
 	return a.replyWithSource(a.Store.Source(ctx, in.Tenant, id))
 }
 
-func (a *api) updateSource(ctx context.Context, in *param.Item, _ *apitypes.SourceFields) (*reply[apitypes.Source], error) {
+func (a *api) updateSource(ctx context.Context, in *param.Item, _ *apitypes.SourceFields) (*taggedReply[apitypes.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
@@ -106,11 +106,11 @@ func applySourceFields(f *apitypes.SourceFields, s *engine.Source) error {
 	return s.Validate()
 }
 
-func (a *api) replyWithSource(s *eventstore.Source, err error) (*reply[apitypes.Source], error) {
+func (a *api) replyWithSource(s *eventstore.Source, err error) (*taggedReply[apitypes.Source], error) {
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(a.showSource(s)), nil
+	return tagged(a.showSource(s), s.Revision()), nil
 }
 
 func (a *api) showSource(s *eventstore.Source) apitypes.Source {

@@ -3,7 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"encoding/base32"
 	"net/http"
 	"strings"
 	"time"
@@ -40,7 +40,7 @@ type (
 func (a *api) routeTokens() {
 	const revocation = "It stops working at once on this process, and within a second on the others."
 	handleBody(a, route{
-		method: http.MethodPost, path: tenantPath + "/tokens", status: http.StatusCreated,
+		method: http.MethodPost, path: tenantPath + "/tokens", status: http.StatusCreated, repeatable: true,
 		id: "createToken", tag: "Tokens", summary: "Create a token for a tenant",
 		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay.",
 	}, func(ctx context.Context, in *param.InTenant, body *apitypes.TokenRequest) (*tokenReply, error) {
@@ -60,7 +60,7 @@ func (a *api) routeTokens() {
 	})
 
 	handleBody(a, route{
-		method: http.MethodPost, path: "/v1/tokens", status: http.StatusCreated,
+		method: http.MethodPost, path: "/v1/tokens", status: http.StatusCreated, repeatable: true,
 		id: "createGlobalToken", tag: "Tokens", summary: "Create a token that publishes for all tenants",
 		description: "The scope must be publish. The token does not reach _system.",
 	}, func(ctx context.Context, _ *struct{}, body *apitypes.TokenRequest) (*tokenReply, error) {
@@ -98,7 +98,7 @@ func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *ap
 	if opensPortal {
 		draft.LinkExpiresAt = cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
 	}
-	text, link := randomKey(tokenPrefix), randomKey(linkPrefix)
+	text, link := randomKey(ctx, tokenPrefix), randomKey(ctx, linkPrefix)
 	token, err := a.Store.CreateToken(ctx, draft, hashKey(text), hashKey(link))
 	if err != nil {
 		return nil, err
@@ -111,7 +111,10 @@ func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *ap
 	return replyWith(shown), nil
 }
 
-func randomKey(prefix string) string { return prefix + strings.ToLower(rand.Text()+rand.Text()) }
+func randomKey(ctx context.Context, prefix string) string {
+	random := eventstore.CallOf(ctx).Random(prefix)
+	return prefix + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(random[:]))
+}
 
 func (a *api) listTokens(ctx context.Context, tenant engine.Tenant, query param.Paging) (*tokenList, error) {
 	paging, err := parsePaging(query)

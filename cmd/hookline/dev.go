@@ -89,9 +89,9 @@ func placeDemoEndpoint(ctx context.Context, store *eventstore.Store, details *en
 	if err != nil {
 		return err
 	}
-	_, err = store.UpdateEndpoint(ctx, demoTenant, id, func(e *engine.Endpoint) (bool, error) {
+	_, err = store.UpdateEndpoint(ctx, demoTenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
 		e.Settings, e.Details = settings, *details
-		return true, nil
+		return eventstore.Resumption{ResetCircuit: true}, nil
 	})
 	return err
 }

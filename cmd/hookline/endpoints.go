@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
@@ -23,6 +25,7 @@ type endpointsCommand struct {
 	Update updateEndpoint `cmd:"" help:"Change an endpoint with a JSON merge patch."`
 	Pause  pauseEndpoint  `cmd:"" help:"Collect deliveries, and send none."`
 	Resume resumeEndpoint `cmd:"" help:"Make an endpoint active, and close its breaker."`
+	Rotate rotateSecret   `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
 	Test   testEndpoint   `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
 	Delete deleteEndpoint `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
 }
@@ -69,7 +72,9 @@ func addEndpointRow(list *table, e *apitypes.Endpoint) {
 		list.row("ID", "TENANT", "STATUS", "BREAKER", "PENDING", "LAST SUCCESS", "NAME", "URL")
 	}
 	status := string(e.Status)
-	if e.DisabledReason != nil {
+	if e.DisabledBy != nil && *e.DisabledBy == engine.ByAdmin {
+		status += " (by the admin)"
+	} else if e.DisabledReason != nil {
 		status += " (" + string(*e.DisabledReason) + ")"
 	}
 	list.row(e.ID.String(), string(e.Tenant), status, string(e.Health.Breaker), strconv.FormatInt(e.Health.Pending, 10),
@@ -85,8 +90,15 @@ func (s *clientSettings) printEndpoint(e shown[apitypes.Endpoint]) error {
 	err := list.Flush()
 	if e.value.Secret != "" {
 		fmt.Println("\nIts secret, which is not shown again:", e.value.Secret)
+		printPublicKey(e.value.PublicKey)
 	}
 	return err
+}
+
+func printPublicKey(key string) {
+	if key != "" {
+		fmt.Println("That is a private key. The receiver gets only the public key:", key)
+	}
 }
 
 type createEndpoint struct {
@@ -107,12 +119,17 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if err != nil || fields[0] != '{' {
 		return fmt.Errorf("--fields: %w", cmp.Or(err, errors.New("not a JSON object")))
 	}
+	if !jsontext.Value(fields).IsValid() { // merging would keep the last of two
+		return errors.New("--fields: a field is given twice, or a character is not whole: keep one of each")
+	}
 	flags, _ := json.Marshal(apitypes.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret}) //nolint:gosec // it is sent to be stored
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
 	}
-	e, err := ask[shown[apitypes.Endpoint]](ctx, api, call{method: http.MethodPost, path: tenantPath(api.tenant) + "/endpoints", body: body})
+	e, err := ask[shown[apitypes.Endpoint]](ctx, api, call{
+		method: http.MethodPost, path: tenantPath(api.tenant) + "/endpoints", body: body, idempotencyKey: rand.Text(),
+	})
 	if err != nil {
 		return err
 	}
@@ -180,6 +197,32 @@ func (c *updateEndpoint) Run(ctx context.Context) error {
 		return err
 	}
 	return c.patch(ctx, patch)
+}
+
+type rotateSecret struct {
+	oneEndpoint
+	Overlap *engine.Duration `placeholder:"DURATION" help:"How long the old secret signs too; 0s after a leak. Default: 24h, but none with a legacy signature."`
+	Secret  *string          `placeholder:"SECRET" help:"The new secret. Default: a generated one."`
+}
+
+func (c *rotateSecret) Run(ctx context.Context) error {
+	api, err := c.connectToTenant()
+	if err != nil {
+		return err
+	}
+	body, _ := json.Marshal(apitypes.RotateRequest{Secret: c.Secret, Overlap: c.Overlap}) //nolint:gosec // it is sent to be stored
+	rotated, err := ask[shown[apitypes.RotatedSecret]](ctx, api, call{
+		method: http.MethodPost, path: endpointPath(api.tenant, c.Endpoint) + "/secret/rotate", body: body, idempotencyKey: rand.Text(),
+	})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(rotated.raw)
+	}
+	fmt.Println("Its new secret, which is not shown again:", rotated.value.Secret)
+	printPublicKey(rotated.value.PublicKey)
+	return nil
 }
 
 func (c *testEndpoint) Run(ctx context.Context) error {

@@ -34,6 +34,7 @@ const (
 	CodeIdempotencyConflict Code = "idempotency_conflict"
 	CodeExternalIDTaken     Code = "external_id_taken"
 	CodeTenantDeleted       Code = "tenant_deleted"
+	CodePreconditionFailed  Code = "precondition_failed"
 	CodeTooLarge            Code = "too_large"
 	CodeTooDeep             Code = "too_deep"
 	CodeInvalidField        Code = "invalid_field"

@@ -130,7 +130,7 @@ func TestAReceiverWrittenForAHexSignatureKeepsWorking(t *testing.T) {
 	}
 	check(oldSecret, oldSecret)
 
-	endpoint.Post("/secret/rotate", J{"secret": newSecret}).Expect(http.StatusOK)
+	endpoint.Post("/secret/rotate", J{"secret": newSecret, "overlap": "24h"}).Expect(http.StatusOK)
 	time.Sleep(changeLag)
 	check(oldSecret, newSecret)
 

@@ -13,5 +13,5 @@ BEGIN
         RETURNING accepted_at)
     SELECT count(*), max(accepted_at) INTO removed, newest FROM old;
     UPDATE hookline.retention SET keys_through = newest WHERE removed > 0;
-    RETURN removed = p_budget;
+    RETURN hookline.sweep_claims(p_budget) OR removed = p_budget;
 END $$;

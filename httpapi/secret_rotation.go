@@ -1,0 +1,57 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/apitypes"
+)
+
+const (
+	defaultOverlap = engine.Duration(24 * time.Hour)
+	maxOverlap     = engine.Duration(365 * 24 * time.Hour)
+)
+
+func (a *api) rotateSecret(ctx context.Context, in *param.Item, body *apitypes.RotateRequest) (*reply[apitypes.RotatedSecret], error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	overlap := valueOr(body.Overlap, defaultOverlap)
+	if overlap < 0 || overlap > maxOverlap {
+		return nil, invalidField("overlap", "use a duration from 0s to %s", maxOverlap)
+	}
+	rotated := apitypes.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
+	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+		if e.LegacySignature != nil && body.Overlap == nil {
+			return eventstore.Resumption{}, invalidField("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
+				`"0s" if the receiver takes the new secret now, or a duration such as "24h" if it accepts both until then`, e.LegacySignature.Header)
+		}
+		previous := *e
+		e.Rotate(engine.Secret(rotated.Secret), time.Duration(overlap), time.Now())
+		rotated.PublicKey = e.PublicKey()
+		return eventstore.Resumption{}, cmp.Or(e.ValidateChange(&previous), e.Validate())
+	})
+	return replyWith(rotated), err
+}
+
+func newSecret(call eventstore.Call) engine.Secret {
+	return engine.NewSecret(call.Random("signing secret"))
+}
+
+// changeScheme keeps a secret that the receiver knows from becoming a private key, and a private key from becoming shared.
+func changeScheme(fields *apitypes.EndpointFields, e *engine.Endpoint, call eventstore.Call) error {
+	scheme := valueOr(fields.Signature, engine.HMAC)
+	switch secret := valueOr(fields.Secret, apitypes.Mask); {
+	case scheme == e.Signature:
+	case secret == apitypes.Mask:
+		fields.Secret = new(string(newSecret(call)))
+	case scheme == engine.Ed25519 && e.HasSecret(engine.Secret(secret)):
+		return invalidField("secret", "the receiver knows this one, so it cannot be a private key: leave it out to have a new one made")
+	}
+	return nil
+}
