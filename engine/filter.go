@@ -2,46 +2,31 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
-	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 )
 
 const (
 	maxFilterBytes = 4096
-	// maxFilterCost bounds one evaluation, in CEL's units of about one operation each.
-	maxFilterCost = 100_000
-	// maxFilterRegexSize bounds a compiled regular expression, in instructions.
-	maxFilterRegexSize = 1000
-
-	filterTypeVariable = "message.type"
-	filterDataVariable = "message.data"
+	// maxFilterCompileWork bounds checking a filter's types and compiling its regular expressions.
+	maxFilterCompileWork = 40 * WorkMillisecond
+	maxFilterSize        = 1 << 20
 )
 
-// The two variables are declared by their full names, so that a misspelt one does not compile.
-var filterEnvironment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
-		cel.Variable(filterTypeVariable, cel.StringType),
-		cel.Variable(filterDataVariable, cel.DynType),
-		cel.CrossTypeNumericComparisons(true),
-		cel.OptionalTypes(),
-		cel.RegexProgramSizeLimit(maxFilterRegexSize),
-		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
-	)
-})
-
 // Filter is a compiled CEL condition over message.type and message.data. It is safe for concurrent use.
+//
+// cel-go parses and checks it, and provides its functions. The steps are ours, because
+// cel-go's interpreter counts work only after doing it, and walks maps in random order.
 type Filter struct {
-	program cel.Program
-	source  *ast.SourceInfo
+	root      filterStep
+	variables int
+	size      int
 }
 
-// CompileFilter compiles a condition. A fault in it is a *FieldError.
+// CompileFilter compiles a condition, within a bound on time and memory. A fault in it is a *FieldError.
 func CompileFilter(source string) (*Filter, error) {
 	if len(source) > maxFilterBytes {
 		return nil, refuse("filter", "use at most %d bytes", maxFilterBytes)
@@ -49,58 +34,80 @@ func CompileFilter(source string) (*Filter, error) {
 	if !utf8.ValidString(source) || strings.Contains(source, "\x00") {
 		return nil, refuse("filter", "use valid UTF-8 without NUL")
 	}
-	environment, err := filterEnvironment()
-	if err != nil {
-		return nil, fmt.Errorf("set up CEL: %w", err)
+	filter, err := planFilter(source)
+	if errors.Is(err, errFilterLimit) {
+		return nil, refuse("filter", "it is too costly to compile: nest fewer lists, maps and macros, or use fewer and simpler regular expressions")
 	}
-	checked, issues := environment.Compile(source)
-	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		return nil, refuse("filter", "line %d, column %d: %.200s; write a CEL condition over message.type and message.data, such as message.data.amount > 100",
-			max(first.Location.Line(), 1), max(first.Location.Column(), 0)+1, first.Message)
-	}
-	if result := checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
-		return nil, refuse("filter", "it gives %s, not true or false: write a condition such as message.data.amount > 100", result)
-	}
-	program, err := environment.Program(checked,
-		cel.CostTracking(dataCost{}), cel.CostLimit(maxFilterCost), cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(markUndecidedCalls))
-	if err != nil {
-		return nil, refuse("filter", "correct this: %.200s", err)
-	}
-	return &Filter{program: program, source: checked.NativeRep().SourceInfo()}, nil
+	return filter, err
 }
 
-// Matches evaluates the condition. With an error, which quotes none of the message, it reports no match: see Undecided.
-func (f *Filter) Matches(input *FilterInput) (bool, error) {
-	result, _, err := f.program.Eval(filterVariables{input})
+// ValidateFilter is for a filter that is being saved. It also refuses one that passes the limit by itself, without any data to work on.
+func ValidateFilter(source string) error {
+	if source == "" {
+		return nil
+	}
+	filter, err := CompileFilter(source)
 	if err != nil {
-		var id int64
-		if failure, placed := errors.AsType[*types.Err](err); placed {
-			id = failure.NodeID()
+		return err
+	}
+	for _, input := range []*FilterInput{nil, NewFilterInput("a", []byte("{}"))} {
+		if _, err := filter.Matches(input); errors.Is(err, errFilterLimit) {
+			return refuse("filter", "it is too costly to run, passing its cost limit even on an empty message: use fewer loops, shorter lists or simpler regular expressions")
 		}
-		return false, filterFailure(f.source, id, filterReason(err))
 	}
-	switch result := result.(type) {
-	case types.Bool:
-		return bool(result), nil
-	case *types.Unknown:
-		id := result.IDs()[0]
-		reasons, _ := result.GetAttributeTrails(id)
-		return false, filterFailure(f.source, id, reasons[0].Variable())
-	default:
-		return false, filterFailure(f.source, 0, "it gave "+result.Type().TypeName()+", not true or false")
-	}
+	return nil
 }
 
-// MatchesWithin is Matches, paid for from a budget before the work is done. It returns ErrOverBudget rather than exceed it.
-func (f *Filter) MatchesWithin(input *FilterInput, budget *Work) (bool, error) {
-	price := 2*WorkMicrosecond + 4*Work(len(input.data))
-	if price > *budget {
-		return false, ErrOverBudget
-	}
-	*budget -= price
-	return f.Matches(input)
+// Size estimates the bytes that the filter holds: a few KiB as a rule, and at most 1 MiB.
+func (f *Filter) Size() int { return f.size }
+
+// Matches evaluates the condition, within MaxFilterWork. With an error, which quotes none of the message, it reports no match: see Undecided.
+func (f *Filter) Matches(input *FilterInput) (bool, error) {
+	return f.MatchesWithin(input, new(MaxFilterWork))
 }
 
-// Size estimates the bytes that the filter holds.
-func (f *Filter) Size() int { return 4096 }
+// MatchesWithin is Matches, paid for from a budget before each piece of work. It returns ErrOverBudget rather than exceed it.
+func (f *Filter) MatchesWithin(input *FilterInput, budget *Work) (matches bool, err error) {
+	run := &filterRun{meter: meter{limit: MaxFilterWork, budget: *budget}, input: input}
+	defer func() { *budget = run.budget }()
+	defer recoverMeter(&err)
+	run.charge(priceEvaluation + priceItem*Work(f.variables))
+	run.variables = make([]filterVariable, f.variables)
+	result, fault := run.eval(f.root)
+	if fault != nil {
+		return false, fault.err()
+	}
+	verdict, isBool := result.(types.Bool)
+	if !isBool {
+		return false, (&filterFault{reason: "it gave " + result.Type().TypeName() + ", not true or false"}).err()
+	}
+	return bool(verdict), nil
+}
+
+// filterRun is the state of one evaluation.
+type filterRun struct {
+	meter
+	input     *FilterInput // nil in a rehearsal, where all of the message is missing and every branch is taken
+	variables []filterVariable
+	data      ref.Val
+	large     map[dataSpan]ref.Val
+	regexes   map[types.String]*filterRegex
+	threads   regexThreads
+}
+
+// filterVariable is a macro's variable, or its result so far.
+type filterVariable struct {
+	value ref.Val
+	fault *filterFault
+	items []ref.Val // what map() or filter() has gathered
+}
+
+// filterStep evaluates one node of the expression, to a value or a fault.
+type filterStep func(*filterRun) (ref.Val, *filterFault)
+
+func (r *filterRun) eval(step filterStep) (ref.Val, *filterFault) {
+	r.charge(priceStep)
+	return step(r)
+}
+
+func (r *filterRun) rehearsing() bool { return r.input == nil }

@@ -8,6 +8,7 @@ type Subscription struct {
 	Filter     string        `json:"filter"`
 
 	compiled *Filter
+	refusal  error // of a stored filter that no longer compiles
 }
 
 // CoversType reports whether one of the patterns matches.
@@ -20,10 +21,11 @@ func (s *Subscription) Passes(input *FilterInput) (passes bool, err error) {
 	if s.Filter == "" {
 		return true, nil
 	}
-	if s.compiled == nil {
-		if s.compiled, err = CompileFilter(s.Filter); err != nil {
-			return false, err
-		}
+	if s.compiled == nil && s.refusal == nil {
+		s.compiled, s.refusal = CompileFilter(s.Filter)
+	}
+	if s.refusal != nil {
+		return false, s.refusal
 	}
 	return s.compiled.Matches(input)
 }

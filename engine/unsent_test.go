@@ -12,9 +12,9 @@ import (
 func TestEveryFilterErrorButAMissingFieldFailsTheDeliveryAndQuotesNoData(t *testing.T) {
 	t.Parallel()
 	m := &Message{Type: "order.paid", Data: []byte(`{"text": "(PRIVATE", "none": null, "zero": 0, "index": 77777, "big": 9223372036854775807,
-		"mixed": [{}, {"n": "PRIVATE"}], "items": [` + strings.Repeat(`1,`, 200) + `1]}`)}
+		"mixed": [{}, {"n": "PRIVATE"}], "items": [` + strings.Repeat(`1,`, 2000) + `1]}`)}
 	for source, reason := range map[string]string{
-		`message.data.items.all(a, message.data.items.all(b, a == b))`: "the filter failed: it passed its cost limit of 100000 operations",
+		`message.data.items.all(a, message.data.items.all(b, a == b))`: "the filter failed: it passed its cost limit, which is about 100 ms of work",
 		"true &&\n  message.data.none > 1":                             "the filter failed at line 2, column 21: a value has the wrong type, or is null",
 		`int(message.data.text) > 1`:                                   "cannot be converted",
 		`timestamp(message.data.text) > timestamp(0)`:                  "not an RFC 3339 time",
@@ -26,6 +26,8 @@ func TestEveryFilterErrorButAMissingFieldFailsTheDeliveryAndQuotesNoData(t *test
 		`message.data.big + 1 > 0`:                                     "out of range",
 		`message.data.text`:                                            "it gave string, not true or false",
 		`message.data.absent == 1 || message.data.text > 1`:            "wrong type",
+		`message.data.absent == 1 || message.data.none.matches("x")`:   "wrong type",
+		`message.data.absent == 1 || message.data.mixed[9]`:            "no item at that index",
 		`message.data.mixed.exists(i, i.n > 1)`:                        "wrong type",
 		`message.data.mixed.filter(i, i > 1).size() > 0`:               "wrong type",
 		`message.data.none.startsWith("a") ? true : false`:             "wrong type",

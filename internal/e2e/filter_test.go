@@ -16,7 +16,7 @@ func TestAFilterErrorIsAFailedDeliveryThatCanBeRetried(t *testing.T) {
 	order := func(id string) string {
 		return `{"id":` + id + `,"items":[` + strings.Repeat(`{"sku":"a"},`, 20_000) + `{"sku":"b"}]}`
 	}
-	endpoint := tenant.Endpoint(receiver, J{"ordering": "strict", "filter": `message.data.items.exists(i, i.sku == "b")`})
+	endpoint := tenant.Endpoint(receiver, J{"ordering": "strict", "filter": `message.data.items.exists(i, message.data.items.all(j, j.sku != "") && i.sku == "b")`})
 	wanted, unwanted := tenant.Publish("order.paid", order("1")), tenant.Publish("order.paid", order("2"))
 	tenant.Publish("order.paid", `{"id":3}`)
 	small := tenant.Publish("order.paid", `{"id":1,"items":[{"sku":"b"}]}`)
@@ -24,7 +24,7 @@ func TestAFilterErrorIsAFailedDeliveryThatCanBeRetried(t *testing.T) {
 	deliveries := endpoint.WaitDeliveries("failed", "failed", "succeeded")
 	require.Equal(t, []string{wanted, unwanted, small}, messageIDs(deliveries))
 	require.Len(t, deliveries[0].Attempts, 1)
-	require.Equal(t, "not sent: the filter failed: it passed its cost limit of 100000 operations", deliveries[0].Attempts[0].Error)
+	require.Equal(t, "not sent: the filter failed: it passed its cost limit, which is about 100 ms of work", deliveries[0].Attempts[0].Error)
 	for _, selection := range []string{"failed", "missed"} {
 		require.Equal(t, 2, endpoint.Post("/replays", J{"select": selection, "dry_run": true}).Expect(http.StatusOK).Int("matched"))
 	}
