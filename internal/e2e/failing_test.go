@@ -43,3 +43,18 @@ func TestHooklinesOwnDowntimeDisablesNoEndpoint(t *testing.T) {
 	server.Restart(Env{"HOOKLINE_DELIVERY": "on"})
 	endpoint.WaitDeliveries("retry", "retry") // not "disabled"
 }
+
+func TestANewURLStartsClean(t *testing.T) {
+	tenant, old := setUp(t, broken)
+	endpoint := tenant.Endpoint(old, retries(), J{"breaker": J{"failures": 1, "cooldown": "5m"}})
+	publishOne(tenant)
+	endpoint.WaitField("health.breaker", "open")
+	require.NotEmpty(t, endpoint.Update(J{"name": "renamed"}).Str("health.failing_since"))
+
+	receiver := blackbox.NewReceiver(t)
+	receiver.Secret = old.Secret
+	moved := endpoint.Update(J{"url": receiver.URL})
+	require.Empty(t, moved.Str("health.failing_since"))
+	require.Equal(t, "closed", moved.Str("health.breaker"))
+	receiver.WaitAccepted(publishOne(tenant))
+}
