@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"context"
 	"os/exec"
 	"strings"
 	"testing"
@@ -109,6 +110,19 @@ func TestAnUnmarkedDumpIsACopyUntilItHasDelivered(t *testing.T) {
 	require.ErrorIs(t, store.Installation().Settle(t.Context()), ErrRestored)
 	deliver(store) // as the first release did unasked
 	require.NoError(t, store.Installation().Settle(t.Context()))
+}
+
+func TestAProcessUnderWhichADumpIsRestoredGetsNoLeaseAndEnds(t *testing.T) {
+	url := settledDatabase(t)
+	store := openStore(t, url)
+	runSQL(t, url, `UPDATE hookline.birthplace SET database = 1`)
+	_, _, err := store.Heartbeat(t.Context(), Heartbeat{Beat: 1, TTL: time.Hour, Wanted: []Partition{RouterPartition}})
+	require.NoError(t, err, "one that does not deliver goes on")
+
+	_, _, err = store.Heartbeat(t.Context(), Heartbeat{Beat: 2, TTL: time.Hour, Delivers: true, Wanted: []Partition{0}})
+	require.ErrorIs(t, err, ErrRestored)
+	require.ErrorIs(t, context.Cause(store.Lifetime()), ErrRestored)
+	require.Zero(t, queryInt(t, store, `SELECT count(node_id) FROM hookline.leases WHERE partition = 0`))
 }
 
 func TestAnAdoptedCopyLeavesTheOutboxesToTheOriginal(t *testing.T) {

@@ -2,9 +2,11 @@ package eventstore
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/migrations"
@@ -70,9 +72,13 @@ func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[Partitio
 	)
 	// A nil slice would be NULL, for which no comparison holds.
 	held, wanted := append([]Partition{}, h.Held...), append([]Partition{}, h.Wanted...)
-	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8)`,
+	// A dump may be restored under a process that runs. It then gets no lease.
+	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8) WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
 		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey)
-	if err != nil {
+	if errors.Is(err, pgx.ErrNoRows) {
+		s.rollout.outdated(ErrRestored)
+		return nil, nil, ErrRestored
+	} else if err != nil {
 		s.rollout.refused(ctx, err)
 		s.reconnectAfter(err)
 		return nil, nil, classify(err)
