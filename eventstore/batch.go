@@ -23,8 +23,10 @@ type change struct {
 	// Version and Resumed, where set, must still be the endpoint's.
 	Version engine.Position `json:"version,omitempty"`
 	Resumed engine.Position `json:"resumed,omitempty"`
-	Data    changeData      `json:"data"`
-	Sealed  []byte          `json:"sealed,omitempty"`
+	// ByToken keeps a new endpoint from setting a deleted tenant up again.
+	ByToken bool       `json:"by_token,omitempty"`
+	Data    changeData `json:"data"`
+	Sealed  []byte     `json:"sealed,omitempty"`
 
 	// news is published if the change is accepted.
 	news *engine.Message

@@ -94,6 +94,7 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	e := &engine.Endpoint{ID: claimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
 	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.author() // kept only if it starts disabled
 	c := settingsChange(engine.EventEndpointCreated, e)
+	c.ByToken = !call.ByAdmin()
 	if call.Claim != nil {
 		c.ID = uuid.UUID(e.ID)
 		// Retention may have taken the event by which the append would know a repeat.

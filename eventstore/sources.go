@@ -59,7 +59,8 @@ func (s *Store) sealSourceSecret(id engine.SourceID, secret engine.Secret) []byt
 func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source, error) {
 	id := claimedID[engine.SourceID](ctx)
 	source, err := insertOnce(ctx, s, s.scanSource,
-		`WITH source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
+		`WITH set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
+		      source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
 		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings)
 	if errors.Is(err, errMadeBefore) {
 		return s.Source(ctx, draft.Tenant, id)

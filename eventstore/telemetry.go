@@ -23,6 +23,7 @@ const (
 	refusedOverloaded  refusal = "overloaded"
 	refusedUnavailable refusal = "unavailable"
 	refusedConflict    refusal = "idempotency_conflict"
+	refusedDeleted     refusal = "tenant_deleted"
 	refusedInternal    refusal = "internal"
 )
 
@@ -34,6 +35,8 @@ func refusalOf(err error) refusal {
 		return refusedUnavailable
 	case errors.Is(err, ErrIdempotencyConflict):
 		return refusedConflict
+	case errors.Is(err, ErrTenantDeleted):
+		return refusedDeleted
 	default:
 		return refusedInternal
 	}
@@ -74,7 +77,7 @@ func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProv
 	ctx := context.Background()
 	i.accepted.Add(ctx, 0)
 	i.duplicates.Add(ctx, 0)
-	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedInternal} {
+	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedDeleted, refusedInternal} {
 		i.refused.Add(ctx, 0, reason.label())
 	}
 	s.instruments = i

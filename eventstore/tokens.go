@@ -61,6 +61,7 @@ func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenH
 		WITH swept AS (
 			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
 				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED))),
+		     set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
 		     link AS (
 			INSERT INTO hookline.portal_links (token_id, hash, expires_at) SELECT $1::uuid, $10::bytea, $11::timestamptz WHERE $11 IS NOT NULL)
 		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
