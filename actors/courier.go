@@ -31,7 +31,7 @@ func (c *courier) attempt(ctx context.Context, to *destination, d engine.Deliver
 	if traceparent != "" {
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
 	}
-	attempt.Answer = c.sender.Send(ctx, request)
+	attempt.Answer = to.target.Redacted(c.sender.Send(ctx, request))
 	attempt.Duration = time.Since(attempt.StartedAt)
 	endAttempt(span, &attempt)
 	return attempt

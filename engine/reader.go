@@ -20,7 +20,7 @@ type Load struct {
 	Now      time.Time
 
 	// Queue: up to Limit deliveries after After, in queue order. Under strict
-	// ordering these are all pending ones, otherwise those never attempted.
+	// ordering these are all pending ones, otherwise those without a due time.
 	// Left out are those of SkipLanes whose lane begins at or before After.
 	After     Place
 	Limit     int

@@ -149,13 +149,13 @@ func (w *window) newestStartable() *entry {
 	return nil
 }
 
-// stock counts the first attempts and the retries at hand. What waits behind
+// stock counts what is at hand from the queue, and of the retries. What waits behind
 // another delivery of its key does not count: it is of no use to a free slot.
 func (w *window) stock() (fresh, retries int) {
 	for _, e := range w.entries {
 		switch {
 		case e.state != waiting || (e.blocked && w.ordering == ByKey):
-		case e.Attempts == 0 || w.ordering == Strict:
+		case e.DueAt.IsZero() || w.ordering == Strict:
 			fresh++
 		default:
 			retries++

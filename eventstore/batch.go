@@ -30,6 +30,8 @@ type change struct {
 
 	// news is published if the change is accepted.
 	news *engine.Message
+	// skipsCatchUp is for changeEndpoint.
+	skipsCatchUp bool
 	// position is set by the append, unless the change had been stored before.
 	position engine.Position
 }
@@ -41,6 +43,8 @@ type changeData struct {
 	Circuit *engine.Circuit `json:"circuit,omitempty"`
 
 	Replay *replayPlan `json:"replay,omitempty"`
+	// ReopenAfter makes the replay a catch-up: it first reopens the deliveries that failed after this position.
+	ReopenAfter *engine.Position `json:"reopen_after,omitempty"`
 	// FirstCause and LastCause bound the deliveries that are cancelled.
 	FirstCause *engine.Position `json:"first_cause,omitempty"`
 	LastCause  *engine.Position `json:"last_cause,omitempty"`

@@ -118,6 +118,8 @@ type Edit func(e *engine.Endpoint) (Resumption, error)
 type Resumption struct {
 	// ResetCircuit closes the breaker, and forgets how long the endpoint has failed.
 	ResetCircuit bool
+	// SkipCatchUp leaves out what the endpoint missed, if the edit ends a disabling by Hookline.
+	SkipCatchUp bool
 }
 
 // UpdateEndpoint applies an edit, and returns the endpoint as stored.
@@ -133,7 +135,7 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 			kind, e.DisabledReason, e.DisabledBy = engine.EventEndpointDisabled, engine.DisabledManually, CallOf(ctx).author()
 		}
 		c := settingsChange(kind, e)
-		c.ID = claimedID[uuid.UUID](ctx)
+		c.ID, c.skipsCatchUp = claimedID[uuid.UUID](ctx), resumption.SkipCatchUp
 		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
 			return c.resumption(e), s.sealDetails(c, e)
 		}
@@ -186,7 +188,12 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		if before.Disabler() == engine.ByAdmin && e.Status.Collects() && !call.ByAdmin() {
 			return ErrDisabledByAdmin
 		}
-		if err := s.appender.appendChanges(ctx, changes...); !errors.Is(err, errOutdated) {
+		if callsForCatchUp(&before, &e.Settings, changes) {
+			err = s.appendWithCatchUp(ctx, e, changes)
+		} else {
+			err = s.appender.appendChanges(ctx, changes...)
+		}
+		if !errors.Is(err, errOutdated) {
 			return err
 		}
 	}

@@ -28,6 +28,8 @@ type ReplayRequest struct {
 	SubscribedOnly bool
 	// Resume makes the endpoint active in the same step.
 	Resume bool
+	// SkipCatchUp is as in Resumption.
+	SkipCatchUp bool
 }
 
 // ReplayStatus says how far a replay is.
@@ -84,12 +86,12 @@ func (s *Store) StartReplay(ctx context.Context, tenant engine.Tenant, id engine
 			return nil, err
 		}
 		requested = newChange(engine.EventReplayRequested, e)
-		requested.Data.Replay = plan
+		requested.ID, requested.Data.Replay, requested.skipsCatchUp = claimedID[uuid.UUID](ctx), plan, request.SkipCatchUp
 		if !request.Resume {
 			requested.Version = e.Version
 			return []*change{requested}, nil
 		}
-		e.Status, e.DisabledReason = engine.Active, ""
+		e.Status = engine.Active
 		return append(settingsChange(engine.EventEndpointUpdated, e).resumption(e), requested), nil
 	})
 	if err != nil {
@@ -100,8 +102,7 @@ func (s *Store) StartReplay(ctx context.Context, tenant engine.Tenant, id engine
 }
 
 // replayCancelled is true for the replay of the task t if a later task cancels its deliveries, all of them.
-const replayCancelled = `EXISTS (
-	SELECT FROM hookline.tasks c WHERE c.endpoint_id = t.endpoint_id AND c.first_cause <= t.position AND c.last_cause >= t.position)`
+const replayCancelled = `hookline.is_cancelled(t.endpoint_id, t.position)`
 
 // selectReplays reads what scanReplay takes. The event is called e.
 const selectReplays = `

@@ -47,6 +47,9 @@ func (r *Routing) OpenTasks(ctx context.Context) ([]Task, error) {
 // replay's step that was planned before a cancellation has to be stored before it too.
 func (r *Routing) Step(ctx context.Context, task Task) error {
 	if task.Kind == engine.EventReplayRequested {
+		if found, err := r.stepReopen(ctx, task.Position); found || err != nil {
+			return err
+		}
 		return r.stepReplay(ctx, task.Position)
 	}
 	if task.Kind == engine.EventTenantDeleted {

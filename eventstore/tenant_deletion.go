@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -58,7 +59,7 @@ func (s *Store) revokeAccess(ctx context.Context, tenant engine.Tenant) error {
 		WITH tokens AS (DELETE FROM hookline.tokens WHERE tenant = $1),
 		     sources AS (DELETE FROM hookline.sources WHERE tenant = $1 RETURNING id)
 		DELETE FROM hookline.sealed WHERE id = ANY (ARRAY(SELECT id FROM sources))`, tenant)
-	return classify(err)
+	return cmp.Or(classify(err), s.forgetClaims(ctx, tenant))
 }
 
 // checkOwner finds a tenant's endpoint even if it is deleted, unless that was with the tenant.

@@ -63,7 +63,7 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 	if given["status"] != nil && !sentBackWhole && e.Status == engine.Disabled && call.ByAdmin() {
 		e.DisabledBy = engine.ByAdmin // also if it was disabled already
 	}
-	return eventstore.Resumption{ResetCircuit: given["status"] != nil && e.Status == engine.Active}, nil
+	return eventstore.Resumption{ResetCircuit: given["status"] != nil && e.Status == engine.Active, SkipCatchUp: !valueOr(fields.CatchUp, true)}, nil
 }
 
 // keepDefaultHeaders lets the operator's headers follow to a new host. A new endpoint

@@ -42,6 +42,8 @@ func (f *fixture) repeatables() []repeatable {
 		{acme + "/sources", plainSource, "sources"},
 		{acme + "/tokens", `{"scope":"manage"}`, "tokens"},
 		{"/v1/tokens", `{"scope":"publish"}`, "tokens"},
+		{endpoint + "/replays", `{"select":"all"}`, "tasks"},
+		{endpoint + "/replays", `{"select":"all","resume":true}`, "tasks"},
 		{endpoint + "/secret/rotate", ``, "events WHERE kind = 'endpoint.updated'"},
 	}
 }
@@ -61,10 +63,10 @@ func TestConcurrentTriesOnTwoNodesHaveOneEffect(t *testing.T) {
 		replies := make([]*response, 6)
 		var tries sync.WaitGroup
 		for i := range replies {
-			tries.Go(func() { replies[i] = nodes[i%2].postOnce("k", r.path, r.body) })
+			tries.Go(func() { replies[i] = nodes[i%2].postOnce("k"+r.body, r.path, r.body) })
 		}
 		tries.Wait()
-		last := f.postOnce("k", r.path, r.body)
+		last := f.postOnce("k"+r.body, r.path, r.body)
 		require.Less(t, last.status, 300, last.body)
 		for _, reply := range replies {
 			assert.Equal(t, decode[identity](last, last.status), decode[identity](reply, last.status), r.path)
@@ -82,9 +84,9 @@ func TestATryAfterACrashFindsTheChangeThatWasMade(t *testing.T) {
 		CREATE TRIGGER lose BEFORE UPDATE ON hookline.sealed FOR EACH ROW EXECUTE FUNCTION lose()`)
 	for _, r := range f.repeatables() {
 		before := f.count(r.rows)
-		first := f.postOnce("k", r.path, r.body)
+		first := f.postOnce("k"+r.body, r.path, r.body)
 		require.Less(t, first.status, 300, first.body)
-		assert.Equal(t, decode[identity](first, first.status), decode[identity](f.postOnce("k", r.path, r.body), first.status), r.path)
+		assert.Equal(t, decode[identity](first, first.status), decode[identity](f.postOnce("k"+r.body, r.path, r.body), first.status), r.path)
 		assert.Equal(t, before+1, f.count(r.rows), r.path)
 	}
 
@@ -116,6 +118,8 @@ func TestAKeyBelongsToOneCallerPathAndBody(t *testing.T) {
 
 	f.postOnce("typo", acme+"/endpoints", `{"url":"nonsense"}`).invalid("url")
 	f.postOnce("typo", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)
+	f.postOnce("dry", acme+"/endpoints/"+id+"/replays", `{"select":"all","dry_run":true}`).is(http.StatusOK)
+	f.postOnce("dry", acme+"/endpoints/"+id+"/replays", `{"select":"all"}`).is(http.StatusAccepted)
 	f.postOnce(strings.Repeat("k", 256), acme+"/endpoints", plainEndpoint).invalid(keyHeader)
 }
 
@@ -135,6 +139,15 @@ func TestKeysAreBoundedAndExpire(t *testing.T) {
 	assert.Equal(t, sealed-1, f.count("sealed"))
 	assert.NotEqual(t, first.body, customer.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated).body)
 	f.postOnce("the admin's", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)
+}
+
+func TestKeysGoWithTheirTenant(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	first := f.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)
+	f.delete(acme).is(http.StatusNoContent)
+	f.await("its secrets to go", func() bool { return f.count("sealed") == 1 }) // the one that checks the key
+	assert.NotEqual(t, first.body, f.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated).body)
 }
 
 func TestIfMatchLetsOnlyOneOfTwoEditsPass(t *testing.T) {

@@ -23,7 +23,7 @@ const (
 func (a *api) routeReplays() {
 	const replaysPath = endpointPath + "/replays"
 	handleBody(a, route{
-		method: http.MethodPost, path: replaysPath, access: managers, patience: dryRunPatience,
+		method: http.MethodPost, path: replaysPath, access: managers, patience: dryRunPatience, repeatable: true,
 		id: "startReplay", tag: "Replays", summary: "Send past messages to an endpoint",
 		description: "Makes new deliveries, in log order and with each message's own webhook-id, of what the endpoint subscribes to now. " +
 			"A dry run answers 200.",
@@ -59,6 +59,7 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 	request := &eventstore.ReplayRequest{
 		Select: cmp.Or(body.Select, engine.SelectAll), Since: body.Since, Until: body.Until,
 		EventTypes: body.EventTypes, MessageIDs: body.MessageIDs, SubscribedOnly: body.SubscribedOnly, Resume: body.Resume,
+		SkipCatchUp: !valueOr(body.CatchUp, true),
 	}
 	if body.DryRun {
 		done, err := a.dryRunTurns.take(ctx, string(in.Tenant))

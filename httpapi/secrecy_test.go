@@ -83,6 +83,19 @@ func (r *response) showsOnlyMasks() {
 	assert.NotContains(r.t, r.body, "MARK", r.request)
 }
 
+func TestAResponseIsMaskedBeforeItIsStoredOrShown(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	path, pages := f.echoing()
+	customer := f.holding("manage")
+	customer.post(path+"/test", "").showsOnlyMasks()
+	f.patched(path, `{"headers":null}`)
+	for _, page := range pages {
+		customer.get(page).showsOnlyMasks()
+	}
+	assert.Zero(t, f.count(`responses WHERE position('MARK' IN body) > 0`))
+}
+
 func TestResponsesStoredWithTheirSecretsAreMaskedWhenRead(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -161,9 +161,12 @@ func (c *oneEndpoint) patch(ctx context.Context, patch []byte) error {
 type (
 	getEndpoint    struct{ oneEndpoint }
 	pauseEndpoint  struct{ oneEndpoint }
-	resumeEndpoint struct{ oneEndpoint }
 	testEndpoint   struct{ oneEndpoint }
 	deleteEndpoint struct{ oneEndpoint }
+	resumeEndpoint struct {
+		oneEndpoint
+		CatchUp bool `default:"true" negatable:"" help:"If Hookline disabled it, send what it missed."`
+	}
 	updateEndpoint struct {
 		oneEndpoint
 		Patch string `arg:"" help:"JSON such as '{\"max_in_flight\":8}', @FILE, or - for standard input."`
@@ -188,7 +191,7 @@ func (c *pauseEndpoint) Run(ctx context.Context) error {
 }
 
 func (c *resumeEndpoint) Run(ctx context.Context) error {
-	return c.patch(ctx, []byte(`{"status":"active"}`))
+	return c.patch(ctx, fmt.Appendf(nil, `{"status":"active","catch_up":%t}`, c.CatchUp))
 }
 
 func (c *updateEndpoint) Run(ctx context.Context) error {

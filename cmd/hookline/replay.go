@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ type replayCommand struct {
 	MessageIDs     []engine.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
 	SubscribedOnly bool                 `help:"Leave out what the endpoint did not exist for, or subscribe to, when it was published."`
 	Resume         bool                 `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
+	CatchUp        bool                 `default:"true" negatable:"" help:"With --resume: also send all that it missed while Hookline had it disabled."`
 	DryRun         bool                 `help:"Count, and change nothing."`
 	NoWait         bool                 `help:"Do not wait until all is queued."`
 	clientSettings
@@ -90,7 +92,7 @@ func (c *replayCommand) targets(ctx context.Context, api *client) (targets []*en
 	leftOut := 0
 	err = eachEndpoint(ctx, api, url.Values{}, func(item shown[apitypes.Endpoint]) error {
 		e := &item.value
-		revive := c.Resume && e.DisabledReason != nil &&
+		revive := c.Resume && e.DisabledBy != nil && *e.DisabledBy == engine.ByHookline &&
 			(*e.DisabledReason == engine.DisabledFailing || *e.DisabledReason == engine.DisabledExhausted)
 		if e.Status == engine.Disabled && !revive {
 			leftOut++
@@ -115,10 +117,10 @@ func (c *replayCommand) start(ctx context.Context, api *client, targets []*endpo
 	for i, target := range targets {
 		body, _ := json.Marshal(apitypes.ReplayRequest{
 			Select: c.Select, Since: c.Since.Time, Until: c.Until.Time, EventTypes: c.EventTypes, MessageIDs: c.MessageIDs,
-			SubscribedOnly: c.SubscribedOnly || c.AllEndpoints, Resume: target.resume, DryRun: c.DryRun,
+			SubscribedOnly: c.SubscribedOnly || c.AllEndpoints, Resume: target.resume, CatchUp: &c.CatchUp, DryRun: c.DryRun,
 		})
 		target.replay, err = ask[shown[apitypes.Replay]](ctx, api, call{
-			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, repeatable: c.DryRun,
+			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, idempotencyKey: rand.Text(),
 		})
 		switch problem, _ := errors.AsType[*apitypes.Problem](err); {
 		case err == nil:

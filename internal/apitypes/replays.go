@@ -15,6 +15,7 @@ type ReplayRequest struct {
 	MessageIDs     []engine.MessageID   `json:"message_ids,omitzero" minItems:"1" maxItems:"1000" doc:"Only these. One that is pending becomes due now."`
 	SubscribedOnly bool                 `json:"subscribed_only,omitzero" doc:"Leaves out what the endpoint did not exist for, or subscribe to, when it was published."`
 	Resume         bool                 `json:"resume,omitzero" doc:"Makes the endpoint active in the same step."`
+	CatchUp        *bool                `json:"catch_up,omitzero" doc:"With resume: false sends only what this replay selects, and not all that the endpoint missed while Hookline had it disabled."`
 	DryRun         bool                 `json:"dry_run,omitzero" doc:"Counts, and changes nothing."`
 }
 

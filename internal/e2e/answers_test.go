@@ -170,7 +170,7 @@ func TestADisabledEndpointKeepsItsBacklogAndCollectsNothing(t *testing.T) {
 			publishOne(tenant)
 
 			receiver.Script(ok)
-			require.Empty(t, endpoint.Update(active).Str("disabled_reason"))
+			require.Empty(t, endpoint.Update(J{"status": "active", "catch_up": false}).Str("disabled_reason"))
 			ids = append(ids, publishOne(tenant))
 			require.Equal(t, ids, messageIDs(endpoint.WaitDeliveries("failed", "succeeded", "succeeded")))
 		})

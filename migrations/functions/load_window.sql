@@ -19,6 +19,13 @@ DECLARE
     last_cause bigint := coalesce(barrier, 9223372036854775807);
     blocked bigint[] := '{}';
 BEGIN
+    -- A catch-up bars everything while it puts failed deliveries back ahead of the others.
+    IF barrier IS NOT NULL THEN
+        IF (SELECT true FROM hookline.tasks t WHERE endpoint_id = p_endpoint AND NOT done AND progress = 0
+              AND (SELECT data ? 'reopen_after' FROM hookline.events WHERE position = t.position) ORDER BY position LIMIT 1) THEN
+            last_cause := 0;
+        END IF;
+    END IF;
     IF cardinality(p_skip_lanes) > 0 THEN
         blocked := ARRAY(
             SELECT s.lane FROM unnest(p_skip_lanes) AS s (lane),
@@ -59,7 +66,7 @@ BEGIN
             WHERE p_ordering = 'key' AND d.lane <> 0 AND endpoint_id = p_endpoint AND lane <> 0
               AND lane >= d.lane AND (lane, cause, message) < (d.lane, d.cause, d.message)
             ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) previous ON true
-        WHERE d.cause <= last_cause OR d.part = 'due';
+        WHERE d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0);
 
     part := 'summary';
     barred := barrier IS NOT NULL;
