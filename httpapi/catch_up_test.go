@@ -96,11 +96,13 @@ func TestACatchUpTakesTheFailuresOfTheOutageAndNoOthers(t *testing.T) {
 		}
 		return http.StatusOK
 	})
-	_, path := f.createEndpoint(in.url, `,"ordering":"strict","retry":{"schedule":[]},"event_types":["a"]`)
+	_, path := f.createEndpoint(in.url, `,"ordering":"strict","retry":{"schedule":[]},"event_types":["a"],"filter":"message.data > -5"`)
 	f.publishNumbers("a", 1, 2)
 	in.through(f, 2)
 	f.await("its record", func() bool { return len(list[apitypes.Delivery](f, path+"/deliveries?status=succeeded")) == 1 })
-	f.publishNumbers("a", 3, last+1)
+	f.publishNumbers("a", 3, 3)
+	f.publish(`{"type":"a","data":null}`) // it fails on the filter, and must not get past it
+	f.publishNumbers("a", 4, last+1)
 	f.awaitDisabled(path)
 	f.publishNumbers("b", -1, -1)
 	f.publishNumbers("a", last+2, last+2)

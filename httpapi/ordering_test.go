@@ -27,7 +27,9 @@ func newInbox(t testing.TB, answer func(number int) (status int)) *inbox {
 	in := &inbox{answer: answer}
 	in.url = newReceiver(t, func(w http.ResponseWriter, _ *http.Request, body []byte) {
 		var message struct{ Data int }
-		assert.NoError(t, json.Unmarshal(body, &message))
+		if !assert.NoError(t, json.Unmarshal(body, &message)) {
+			return
+		}
 		in.mu.Lock()
 		defer in.mu.Unlock()
 		status := in.answer(message.Data)
