@@ -37,9 +37,9 @@ const (
 	maxBreakerCooldown = Duration(24 * time.Hour)
 )
 
-// Validate checks every field that an endpoint's owner can set, and returns
-// the first fault as a *FieldError that quotes no secret. Whether the URL's
-// address may be reached is for the sender to say.
+// Validate checks, with ValidateChange, every field that an endpoint's owner can
+// set, and returns the first fault as a *FieldError that quotes no secret. Whether
+// the URL's address may be reached is for the sender to say.
 func (e *Endpoint) Validate() error {
 	target, err := parseEndpointURL(e.URL)
 	if err != nil {
@@ -51,7 +51,6 @@ func (e *Endpoint) Validate() error {
 		validateMetadata(e.Metadata),
 		validateChoice("status", e.Status, Active, Paused, Disabled),
 		ValidateTypePatterns("event_types", e.EventTypes),
-		validateFilter(e.Filter),
 		validateChoice("signature", e.Signature, HMAC, Ed25519),
 		e.Secret.validate(e.Signature),
 		e.validateHeaders(target.User != nil),
@@ -111,14 +110,6 @@ func validateMetadata(metadata []byte) error {
 			return refuse("metadata", "remove the NUL character")
 		}
 	}
-}
-
-func validateFilter(source string) error {
-	if source == "" {
-		return nil
-	}
-	_, err := CompileFilter(source)
-	return err
 }
 
 func validateChoice[T ~string](field string, value T, choices ...T) error {

@@ -122,7 +122,6 @@ func TestBadEndpointNamesItsField(t *testing.T) {
 		"status":           func(e *engine.Endpoint) { e.Status = engine.Deleted },
 		"event_types":      func(e *engine.Endpoint) { e.EventTypes = nil },
 		"event_types[1]":   func(e *engine.Endpoint) { e.EventTypes = []engine.TypePattern{"a", "a*"} },
-		"filter":           func(e *engine.Endpoint) { e.Filter = "message.type ==" },
 		"signature":        func(e *engine.Endpoint) { e.Signature = "rsa" },
 		"format":           func(e *engine.Endpoint) { e.Format = "xml" },
 		"ordering":         func(e *engine.Endpoint) { e.Ordering = "" },
@@ -148,6 +147,11 @@ func TestBadEndpointNamesItsField(t *testing.T) {
 	} {
 		refused(field, change)
 	}
+	faulty := validEndpoint()
+	faulty.Filter = "message.type =="
+	requireRefused(t, "filter", faulty.ValidateChange(nil))
+	requireRefused(t, "filter", faulty.ValidateChange(validEndpoint()))
+	require.NoError(t, faulty.ValidateChange(faulty))
 	refused("max_in_flight", func(e *engine.Endpoint) { e.MaxInFlight = 257 })
 	refused("headers", func(e *engine.Endpoint) {
 		e.Headers = map[string]string{}
