@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -11,6 +12,9 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/benchmarks/internal/hosts"
 	"github.com/hookline/hookline/benchmarks/internal/rig"
 )
 
@@ -22,6 +26,8 @@ type bench struct {
 	// setting describes the machine and the database.
 	setting               string
 	commands              map[system][]string
+	sinkProgram           string
+	authority             hosts.Authority
 	apiKey, encryptionKey string
 	postgres              *rig.Postgres
 }
@@ -54,33 +60,50 @@ func (b *bench) open(ctx context.Context, plan []slot) error {
 	if err != nil {
 		return err
 	}
+	if b.authority, err = hosts.NewAuthority(); err != nil {
+		return err
+	}
+	if err := os.WriteFile(b.authorityFile(), b.authority.PEM(), 0o600); err != nil {
+		return err
+	}
 	b.display.step("starting Postgres", nil)
-	if b.postgres, err = rig.StartPostgres(ctx, filepath.Join(b.dir, "postgres"), profiled); err != nil {
+	if b.postgres, err = rig.StartPostgres(ctx, filepath.Join(b.dir, "postgres"), rig.PostgresOptions{TrackStatements: profiled, NoFsync: b.options.noFsync}); err != nil {
 		return err
 	}
 	b.setting = fmt.Sprintf("%s. %s.", machine, b.postgres.Description)
 	return nil
 }
 
-// build runs in this module's folder, where `go run -C` and `go test` put it.
+func (b *bench) authorityFile() string { return filepath.Join(b.dir, "authority.pem") }
+
+// build makes the programs that the plan needs. It runs in this module's folder, where `go run -C` and `go test` put it.
 func (b *bench) build(ctx context.Context, plan []slot) error {
 	b.display.step("building", nil)
-	product, baselines := b.options.Binary, filepath.Join(b.dir, "baseline")
-	if product == "" && slices.ContainsFunc(plan, func(s slot) bool { return s.system == hookline }) {
-		product = filepath.Join(b.dir, "hookline")
-		if err := rig.Build(ctx, "..", "./cmd/hookline", product); err != nil {
-			return err
-		}
-	}
+	o := b.options
+	product, released := cmp.Or(o.Binary, filepath.Join(b.dir, "hookline")), cmp.Or(o.ReleaseBinary, filepath.Join(b.dir, "release"))
+	baselines := filepath.Join(b.dir, "baseline")
+	b.sinkProgram = filepath.Join(b.dir, "sink")
 	b.commands = map[system][]string{
 		hookline: {product, "serve"},
+		release:  {released, "serve"},
 		relay:    {baselines, "relay"},
-		queue:    {baselines, "queue", "--cooldown", b.options.QueueCooldown.String(), "--connections", strconv.Itoa(b.options.QueueConnections)},
+		queue:    {baselines, "queue", "--cooldown", o.QueueCooldown.String(), "--connections", strconv.Itoa(o.QueueConnections)},
 	}
-	if slices.ContainsFunc(plan, func(s slot) bool { return s.system != hookline }) {
-		return rig.Build(ctx, ".", "./baseline", baselines)
+	building, ctx := errgroup.WithContext(ctx)
+	where := func(needed func(slot) bool, build func() error) {
+		if slices.ContainsFunc(plan, needed) {
+			building.Go(build)
+		}
 	}
-	return nil
+	where(func(s slot) bool { return o.Binary == "" && s.system == hookline },
+		func() error { return rig.Build(ctx, "..", "./cmd/hookline", product) })
+	where(func(s slot) bool { return o.ReleaseBinary == "" && (s.system == release || s.row.upgraded) },
+		func() error { return rig.BuildRelease(ctx, "..", released) })
+	where(func(s slot) bool { return s.system == queue || s.system == relay },
+		func() error { return rig.Build(ctx, ".", "./baseline", baselines) })
+	where(func(s slot) bool { return s.row.sink != nil },
+		func() error { return rig.Build(ctx, ".", "./sink", b.sinkProgram) })
+	return building.Wait()
 }
 
 func (b *bench) close() error {

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
+	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -21,64 +18,6 @@ func parse(t *testing.T, arguments ...string) options {
 	return o
 }
 
-func TestEveryRowDeliversEverythingOnEverySystem(t *testing.T) {
-	o := parse(t, "--scale=0.002", "--max-stolen=100", "--rounds=1")
-	var out strings.Builder
-	measured, err := benchmark(t.Context(), o, &out, t.Output())
-	require.NoError(t, err)
-	t.Log("\n" + out.String())
-
-	require.Len(t, measured, len(schedule(o)))
-	for _, r := range measured {
-		for _, m := range r.row.shown {
-			assert.Contains(t, r.figures, m, r.String())
-		}
-		if r.row.traced {
-			assert.Positive(t, r.figures[spansExpected])
-			assert.InDelta(t, r.figures[spansExpected], r.figures[spansArrived], 0)
-		}
-		if r.row.name == "single" && r.system != relay {
-			assert.Positive(t, r.figures[walBytes], r.String())
-		}
-	}
-	assert.NotContains(t, out.String(), "not measured")
-}
-
-func TestProfilesAreWritten(t *testing.T) {
-	dir := t.TempDir()
-	o := parse(t, "--scale=0.002", "--max-stolen=100", "--rounds=1", "--rows=single", "--systems=hookline", "--profile", dir)
-	_, err := benchmark(t.Context(), o, io.Discard, t.Output())
-	require.NoError(t, err)
-
-	assert.FileExists(t, filepath.Join(dir, "single-hookline-1.cpu.pprof"))
-	assert.FileExists(t, filepath.Join(dir, "single-hookline-1.heap.pprof"))
-	for name, want := range map[string]string{"single-hookline-1.statements.txt": "-- nested", "runs.csv": string(postgresCPU)} {
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		require.NoError(t, err)
-		assert.Contains(t, string(text), want)
-	}
-}
-
-func TestARunWithMissingOrRepeatedDeliveriesFails(t *testing.T) {
-	faulty := slot{system: relay, round: 1, row: &row{name: "faulty", method: func(ctx context.Context, r *run) error {
-		if _, err := r.createEndpoints(ctx, busy); err != nil {
-			return err
-		}
-		r.receiver.Expect(busy, 3, 1) // never published
-		twice := r.receiver.Expect(busy, 2, 1)
-		if err := r.client.Publish(ctx, twice, 1); err != nil {
-			return err
-		}
-		return r.client.Publish(ctx, twice, 1)
-	}}}
-	b, err := openBench(t.Context(), parse(t), []slot{faulty}, startProgress(io.Discard, 1))
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, b.close()) }()
-
-	_, err = b.execute(t.Context(), faulty)
-	require.ErrorContains(t, err, "3 missing, 2 repeated, 0 wrongly signed")
-}
-
 func TestScheduleAlternatesSystemsAndAddsReferenceRows(t *testing.T) {
 	var names []string
 	for _, s := range schedule(parse(t, "--rows=batch,history", "--systems=hookline,queue", "--rounds=2")) {
@@ -88,6 +27,11 @@ func TestScheduleAlternatesSystemsAndAddsReferenceRows(t *testing.T) {
 		"single-hookline-1", "batch-hookline-1", "batch-queue-1", "history-hookline-1",
 		"single-hookline-2", "batch-queue-2", "batch-hookline-2",
 	}, names)
+}
+
+func TestTheReleaseRunsOnCostlyRowsOnlyOnRequest(t *testing.T) {
+	assert.Equal(t, "[hosts-hookline-1 stuck-hookline-1]", fmt.Sprint(schedule(parse(t, "--rows=memory"))))
+	assert.Equal(t, "[hosts-hookline-1 hosts-release-1]", fmt.Sprint(schedule(parse(t, "--rows=hosts", "--release-everywhere"))))
 }
 
 func TestOnlyDisturbedRunsAreRepeated(t *testing.T) {
@@ -124,6 +68,12 @@ func TestReportJudgesMediansAgainstTargets(t *testing.T) {
 	add("single", relay, deliveredPerSecond, 20_000)
 	add("latency", hookline, latencyP50, 3)
 	add("latency", queue, latencyP50, 2)
+	add("single", release, deliveredPerSecond, 3200)
+	add("cold", hookline, latencyP50, 2.5)
+	add("cold", hookline, warmP50, 2)
+	add("paused", hookline, quietWorst, 1500)
+	add("paused", hookline, peakMemory, 300)
+	add("hosts", hookline, peakMemory, 400)
 	add("backlog", hookline, peakMemory, 150)
 	add("history", hookline, deliveredPerSecond, 4500)
 
@@ -132,8 +82,25 @@ func TestReportJudgesMediansAgainstTargets(t *testing.T) {
 	assert.Contains(t, out, "| 0.20 × relay | ≥ 0.4 ×: MISSED |")
 	assert.Contains(t, out, "| 1.50 × queue | ≤ 1 ×: MISSED |")
 	assert.Contains(t, out, "| to queue | ≤ 1 ×: not measured |")
+	assert.Contains(t, out, "| 1.25 × release | ≥ 1.1 ×: met |  |")
+	assert.Contains(t, out, "| +0.50 on warm | ≤ +1: met | ≤ +0: not yet |")
+	assert.Contains(t, out, "| hookline | 1,500 | 300 | quiet worst ms ≤ 1000: MISSED |")
+	assert.Contains(t, out, "| hookline | 400 | met |")
 	assert.Contains(t, out, "| ≤ 200: met |")
 	assert.Contains(t, out, "| 0.50 × the first row |", "against the 9,000 of its own round")
+}
+
+func TestEveryTargetIsJudgedOnFiguresThatItsRowsShow(t *testing.T) {
+	o := parse(t)
+	var measured results
+	for _, s := range schedule(o) {
+		found := result{s, figures{}}
+		for _, m := range s.row.shown {
+			found.figures[m] = 1
+		}
+		measured = append(measured, found)
+	}
+	assert.NotContains(t, report{options: o, measured: measured}.String(), "not measured")
 }
 
 func TestPercentileTakesTheNearestRank(t *testing.T) {

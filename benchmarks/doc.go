@@ -1,12 +1,12 @@
 // Benchmarks measures the real Hookline binary, with its default settings,
-// beside two baselines, and says which targets it meets:
+// beside its last release and two baselines, and says which targets it meets:
 //
 //	go run -C benchmarks .
 //	go run -C benchmarks . --rows single,latency --rounds 1 --profile DIR
 //
 // A run is one row on one system. It gets a new server process, a new receiver
 // and a new database on one private Postgres with fsync on. It creates its
-// endpoints through the API, warms up, forces a checkpoint and then measures.
+// endpoints, warms up, forces a checkpoint and then measures.
 // After the server has stopped, a missing, repeated, altered or wrongly signed
 // delivery fails the run, and the command with it. A missed target does not.
 //
@@ -19,6 +19,6 @@
 // the kernel reports more than --max-stolen of its timed phase as stolen. The
 // third try stands whatever it reports, and the table of costs shows the share.
 //
-// workloads.go has the method of each row, and the folder baseline has the two
-// other systems. The harness needs Linux.
+// rows.go, scenarios.go and memory.go list the rows; workloads.go and neighbour.go have
+// their methods, and the folder baseline has the relay and the queue. The harness needs Linux.
 package main

@@ -13,6 +13,11 @@ import (
 // settleTime lets a server record the outcomes of its last attempts, so that they count toward the right phase.
 const settleTime = 400 * time.Millisecond
 
+// settle is shorter in a trial at a small scale.
+func (r *run) settle(ctx context.Context) error {
+	return pause(ctx, scale(min(r.options.Scale, 1)).time(settleTime))
+}
+
 // A reading holds counters that run on, or the difference between two readings.
 type reading struct {
 	clock, server, postgres, harness, stolen time.Duration
@@ -31,9 +36,9 @@ func (r *run) read(ctx context.Context) (reading, error) {
 	return now, errors.Join(errs[:]...)
 }
 
-// usage starts a phase from a checkpoint, and returns what it used.
+// usage starts a phase from a checkpoint, records the stolen time and the peak memory, and returns what the phase used.
 func (r *run) usage(ctx context.Context, phase func() error) (reading, error) {
-	if err := pause(ctx, settleTime); err != nil {
+	if err := r.settle(ctx); err != nil {
 		return reading{}, err
 	}
 	if err := r.postgres.Checkpoint(ctx); err != nil {
@@ -48,15 +53,18 @@ func (r *run) usage(ctx context.Context, phase func() error) (reading, error) {
 		err = phase()
 	}
 	if err == nil {
-		err = pause(ctx, settleTime)
+		err = r.settle(ctx)
 	}
 	after, readErr := r.read(ctx)
+	r.figures[stolen] = 100 * (after.stolen - before.stolen).Seconds() / (after.clock - before.clock).Seconds()
+	peak, memoryErr := r.server.PeakMemory()
+	r.figures[peakMemory] = float64(peak) / (1 << 20)
 	return reading{
 		clock: after.clock - before.clock, server: after.server - before.server,
 		postgres: after.postgres - before.postgres, harness: after.harness - before.harness,
 		databaseBytes: after.databaseBytes - before.databaseBytes, walBytes: after.walBytes - before.walBytes,
-		throttled: after.throttled - before.throttled, stolen: after.stolen - before.stolen,
-	}, errors.Join(err, readErr, saveProfiles())
+		throttled: after.throttled - before.throttled,
+	}, errors.Join(err, readErr, memoryErr, saveProfiles())
 }
 
 // metered runs the phase that delivers a stream, and records its costs.
@@ -72,10 +80,7 @@ func (r *run) metered(ctx context.Context, s *traffic.Stream, phase func() error
 	r.figures[databaseBytes] = float64(used.databaseBytes) / messages
 	r.figures[walBytes] = float64(used.walBytes) / messages
 	r.figures[throttled] = float64(used.throttled)
-	r.figures[stolen] = 100 * used.stolen.Seconds() / used.clock.Seconds()
-	memory, err := r.server.PeakMemory()
-	r.figures[peakMemory] = float64(memory) / (1 << 20)
-	return err
+	return nil
 }
 
 func (r *run) startProfiles(ctx context.Context) (save func() error, err error) {

@@ -32,15 +32,25 @@ func (r report) String() string {
 	ran := slices.DeleteFunc(rows(r.options.Scale), func(candidate *row) bool {
 		return !slices.ContainsFunc(r.measured, func(found result) bool { return found.row.name == candidate.name })
 	})
-	return strings.Join([]string{
-		r.paragraph(r.conditions()),
-		r.targets(ran),
-		r.paragraph("Costs: processor time for each delivery; growth of the database and write-ahead log for each message. " +
-			"The log includes the page images that follow a checkpoint."),
-		r.costs(ran),
-		r.paragraph(fmt.Sprintf("%d of %d runs finished with no missing, repeated, altered or wrongly signed delivery. "+
-			"Tries repeated because a hypervisor stole over %g%% of the processors' time: %d.", len(r.measured), r.planned, r.options.MaxStolen, r.repeated)),
-	}, "\n\n") + "\n"
+	parts := []string{r.paragraph(r.conditions())}
+	for _, s := range allSections {
+		within := slices.DeleteFunc(slices.Clone(ran), func(w *row) bool { return w.section != s })
+		switch {
+		case len(within) == 0:
+		case s == neighbours || s == memory:
+			parts = append(parts, r.overview(s, within))
+		default:
+			parts = append(parts, r.targets(s, within))
+		}
+	}
+	if slices.ContainsFunc(r.measured, func(found result) bool { _, ok := found.figures[serverCPU]; return ok }) {
+		parts = append(parts, r.paragraph("Costs: processor time for each delivery; growth of the database and write-ahead log for each message. "+
+			"The log includes the page images that follow a checkpoint."), r.costs(ran))
+	}
+	return strings.Join(append(parts, r.paragraph(fmt.Sprintf(
+		"%d of %d runs finished with no missing, repeated, altered or wrongly signed delivery among those that are checked. "+
+			"Tries repeated because a hypervisor stole over %g%% of the processors' time: %d.",
+		len(r.measured), r.planned, r.options.MaxStolen, r.repeated))), "\n\n") + "\n"
 }
 
 func (r report) conditions() string {
@@ -57,17 +67,16 @@ func (r report) conditions() string {
 	return conditions
 }
 
-func (r report) targets(ran []*row) string {
-	t := newTable("Workload", "Figure", "Hookline", "Queue", "Relay", "Ratio", "Target", "Goal")
+// targets gives each figure a line, and each system a column.
+func (r report) targets(s section, ran []*row) string {
+	t := newTable(s.heading(), "Figure", "Release", "Hookline", "Queue", "Relay", "Ratio", "Must", "Push toward")
+	t.SuppressEmptyColumns()
 	for _, w := range ran {
 		var lines []table.Row
 		for _, m := range w.shown {
 			lines = append(lines, r.linesOf(w, m)...)
 		}
-		title := []string{w.name + ": " + w.title}
-		if !r.options.Markdown {
-			title = strings.Split(text.WrapSoft(title[0], titleWidth), "\n")
-		}
+		title := strings.Split(r.title(w), "\n")
 		for i := range max(len(lines), len(title)) {
 			line := emptyLine()
 			if i < len(lines) {
@@ -83,7 +92,59 @@ func (r report) targets(ran []*row) string {
 	return r.render(t)
 }
 
-func emptyLine() table.Row { return table.Row{"", "", "", "", "", "", "", ""} }
+// overview gives each run a line, and each figure a column. It suits rows whose targets are all outright.
+func (r report) overview(s section, ran []*row) string {
+	var shown []metric
+	header := table.Row{s.heading(), "System"}
+	for _, w := range ran {
+		for _, m := range w.shown {
+			if !slices.Contains(shown, m) {
+				shown, header = append(shown, m), append(header, m)
+			}
+		}
+	}
+	t := newTable(append(header, "Must")...)
+	t.SuppressEmptyColumns()
+	for _, w := range ran {
+		title := r.title(w)
+		for _, system := range w.systems {
+			if len(r.measured.sample(w.name, system, peakMemory)) == 0 {
+				continue
+			}
+			line := table.Row{title, system}
+			for _, m := range shown {
+				line = append(line, r.measured.sample(w.name, system, m).String())
+			}
+			t.AppendRow(append(line, r.verdicts(w, system)))
+			title = ""
+		}
+		t.AppendSeparator()
+	}
+	return r.render(t)
+}
+
+// verdicts names the targets that Hookline missed.
+func (r report) verdicts(w *row, s system) string {
+	if s != hookline || len(w.targets) == 0 {
+		return ""
+	}
+	var missed []string
+	for _, t := range w.targets {
+		if _, verdict, _ := t.judge(w.name, r.measured); !strings.HasSuffix(verdict, met) {
+			missed = append(missed, string(t.metric)+" "+verdict)
+		}
+	}
+	return cmp.Or(strings.Join(missed, "; "), met)
+}
+
+func (r report) title(w *row) string {
+	if r.options.Markdown {
+		return "`" + w.name + "`: " + w.title
+	}
+	return text.WrapSoft(w.name+": "+w.title, titleWidth)
+}
+
+func emptyLine() table.Row { return table.Row{"", "", "", "", "", "", "", "", ""} }
 
 // linesOf gives a figure's line, and a further one for each target after its first.
 func (r report) linesOf(w *row, m metric) []table.Row {
@@ -96,7 +157,7 @@ func (r report) linesOf(w *row, m metric) []table.Row {
 		if i > 0 {
 			lines = append(lines, emptyLine())
 		}
-		lines[i][5], lines[i][6], lines[i][7] = t.judge(w.name, r.measured)
+		lines[i][6], lines[i][7], lines[i][8] = t.judge(w.name, r.measured)
 	}
 	return lines
 }

@@ -9,11 +9,12 @@ type system string
 
 const (
 	hookline system = "hookline"
+	release  system = "release"
 	queue    system = "queue"
 	relay    system = "relay"
 )
 
-var allSystems = []system{hookline, queue, relay}
+var allSystems = []system{release, hookline, queue, relay}
 
 // A slot is a run's place in the schedule.
 type slot struct {
@@ -23,6 +24,14 @@ type slot struct {
 }
 
 func (s slot) String() string { return fmt.Sprintf("%s-%s-%d", s.row.name, s.system, s.round) }
+
+// first is the system that the run starts with.
+func (s slot) first() system {
+	if s.row.upgraded {
+		return release
+	}
+	return s.system
+}
 
 // schedule alternates rows and systems, so that a drift in the machine's speed reaches all alike.
 func schedule(o options) []slot {
@@ -34,8 +43,9 @@ func schedule(o options) []slot {
 				continue
 			}
 			systems := slices.DeleteFunc(slices.Clone(r.systems), func(s system) bool {
-				wanted := slices.Contains(o.Rows, r.name) || (s == hookline && isReference(r.name, all, o.Rows))
-				return !wanted || !slices.Contains(o.Systems, s)
+				wanted := r.among(o.Rows) || (s == hookline && isReference(r.name, all, o.Rows))
+				spared := s == release && r.sparesRelease && !o.ReleaseEverywhere
+				return !wanted || spared || !slices.Contains(o.Systems, s)
 			})
 			for i := range systems {
 				plan = append(plan, slot{r, systems[(i+round)%len(systems)], round + 1})
@@ -48,7 +58,7 @@ func schedule(o options) []slot {
 // isReference reports whether a chosen row is judged against the named one.
 func isReference(name string, all []*row, chosen []string) bool {
 	return slices.ContainsFunc(all, func(r *row) bool {
-		return slices.Contains(chosen, r.name) && slices.ContainsFunc(r.targets, func(t target) bool { return t.against.row == name })
+		return r.among(chosen) && slices.ContainsFunc(r.targets, func(t target) bool { return t.against.row == name })
 	})
 }
 

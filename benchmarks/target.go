@@ -10,9 +10,27 @@ type target struct {
 	metric  metric
 	against reference
 	atMost  bool
-	// reach is the bound to meet. push, if not zero, is a harder one to aim for.
+	// excess judges the difference from the reference, and not the ratio.
+	excess bool
+	// reach is the bound to meet, and push a harder one to aim for. Zero is no bound, except as an excess.
 	reach, push float64
 }
+
+// noise is by how much two medians of the same thing may differ.
+const noise = 0.05
+
+// keepsUp says that a rate is as high as the release's.
+func keepsUp(m metric) target {
+	return target{metric: m, against: baseline(release, m), reach: 1 - noise}
+}
+
+// keepsDown says that a time is as short as the release's.
+func keepsDown(m metric) target {
+	return target{metric: m, against: baseline(release, m), atMost: true, reach: 1 + noise}
+}
+
+// compared shows the ratio to the release, and sets no bound.
+func compared(m metric) target { return target{metric: m, against: baseline(release, m)} }
 
 // A reference is another figure. An empty row means the target's own.
 type reference struct {
@@ -24,34 +42,41 @@ type reference struct {
 
 func baseline(s system, m metric) reference { return reference{string(s), "", s, m} }
 
+const met = "met"
+
 // judge words the ratio and the verdict on each bound.
 func (t target) judge(row string, measured results) (ratio, reach, push string) {
 	value, known := t.value(row, measured)
-	unit := ""
+	ratioFormat, boundFormat := "%.2f × %s", "%s %g ×: %s"
+	switch {
+	case t.against == (reference{}):
+		boundFormat = "%s %g: %s"
+	case t.excess:
+		ratioFormat, boundFormat = "%+.2f on %s", "%s %+g: %s"
+	}
 	if t.against != (reference{}) {
-		unit = " ×"
 		ratio = "to " + t.against.label
 		if known {
-			ratio = fmt.Sprintf("%.2f × %s", value, t.against.label)
+			ratio = fmt.Sprintf(ratioFormat, value, t.against.label)
 		}
 	}
 	verdict := func(bound float64, missed string) string {
-		sign, met := "≥", value >= bound
+		if bound == 0 && !t.excess {
+			return ""
+		}
+		sign, within := "≥", value >= bound
 		if t.atMost {
-			sign, met = "≤", value <= bound
+			sign, within = "≤", value <= bound
 		}
 		word := missed
 		if !known {
 			word = "not measured"
-		} else if met {
-			word = "met"
+		} else if within {
+			word = met
 		}
-		return fmt.Sprintf("%s %g%s: %s", sign, bound, unit, word)
+		return fmt.Sprintf(boundFormat, sign, bound, word)
 	}
-	if t.push != 0 {
-		push = verdict(t.push, "not yet")
-	}
-	return ratio, verdict(t.reach, "MISSED"), push
+	return ratio, verdict(t.reach, "MISSED"), verdict(t.push, "not yet")
 }
 
 func (t target) value(row string, measured results) (value float64, known bool) {
@@ -65,6 +90,9 @@ func (t target) value(row string, measured results) (value float64, known bool) 
 	other := measured.inRoundsOf(row).sample(cmp.Or(t.against.row, row), t.against.system, t.against.metric)
 	if len(other) == 0 {
 		return 0, false
+	}
+	if t.excess {
+		return own.median() - other.median(), true
 	}
 	return own.median() / other.median(), true
 }

@@ -16,16 +16,20 @@ const (
 	messagesPerSecond = 200
 	messageInterval   = time.Second / messagesPerSecond
 
+	slowAnswer = 100 * time.Millisecond
+
 	// queueDivisor shortens the queue's throughput runs, which would otherwise take most of the time.
 	queueDivisor = 4
 	// warmUpDivisor makes the warm-up a twentieth of what is timed, and at least a message for each endpoint.
 	warmUpDivisor = 20
 )
 
-var (
-	busy = traffic.Group{Tenants: 100, PerTenant: 1}
-	wide = traffic.Group{Tenants: 1, PerTenant: 1000}
-)
+// busy is the first row's endpoints: 100, or fewer in a trial at a very small scale.
+func (s scale) busy() traffic.Group {
+	return traffic.Group{Tenants: min(100, s.of(2000)), PerTenant: 1}
+}
+
+func (r *run) busy() traffic.Group { return scale(r.options.Scale).busy() }
 
 // closedLoop measures throughput. Producers publish a fixed number of requests,
 // to the tenants in turn, as fast as the server accepts them. The rate is the
@@ -70,50 +74,51 @@ func (w openLoop) run(ctx context.Context, r *run) error {
 	if err := w.prepare(ctx, r); err != nil {
 		return err
 	}
-	return w.measure(ctx, r)
+	return w.measure(ctx, r, r.busy())
 }
 
 func (w openLoop) prepare(ctx context.Context, r *run) error {
-	if _, err := r.createEndpoints(ctx, busy); err != nil {
+	if _, err := r.createEndpoints(ctx, r.busy()); err != nil {
 		return err
 	}
-	return r.warmUp(ctx, busy, 3*busy.Tenants)
+	return r.warmUp(ctx, r.busy(), 3*r.busy().Tenants)
 }
 
-func (w openLoop) measure(ctx context.Context, r *run) error {
-	stream := r.receiver.Expect(busy, w.messages, 1)
+func (w openLoop) measure(ctx context.Context, r *run, g traffic.Group) error {
+	stream := r.receiver.Expect(g, w.messages, 1)
 	return r.metered(ctx, stream, func() error {
 		r.display.step("measuring", stream)
-		start, err := r.client.PublishEvery(ctx, stream, messageInterval)
-		if err != nil {
+		start := traffic.Now() + messageInterval
+		if err := r.client.PublishEvery(ctx, stream, start, messageInterval); err != nil {
 			return err
 		}
 		if err := stream.Wait(ctx, patience); err != nil {
 			return err
 		}
-		latencies := stream.Arrivals()
-		for i := range latencies {
-			latencies[i] -= start + time.Duration(i)*messageInterval
+		waits := stream.Arrivals()
+		for i := range waits {
+			waits[i] -= start + time.Duration(i)*messageInterval
 		}
-		slices.Sort(latencies)
-		r.figures[latencyP50] = percentile(latencies, 50).Seconds() * 1000
-		r.figures[latencyP99] = percentile(latencies, 99).Seconds() * 1000
+		slices.Sort(waits)
+		r.figures[latencyP50] = milliseconds(percentile(waits, 50))
+		r.figures[latencyP99] = milliseconds(percentile(waits, 99))
 		return nil
 	})
 }
 
-// amidHanging is an open loop that starts once 1,000 other endpoints each hold
+// amidHanging is an open loop that starts once many other endpoints each hold
 // a request unanswered. At scale 1 it outlasts their 15 s timeout, so it includes
 // the moment when all those attempts fail and the next ones start. Their
 // requests are verified, but their deliveries are not expected to finish.
 type amidHanging struct {
-	healthy openLoop
-	backlog int
+	healthy            openLoop
+	endpoints, backlog int
 }
 
 func (w amidHanging) run(ctx context.Context, r *run) error {
-	hanging := traffic.Group{First: busy.Endpoints(), Tenants: 1, PerTenant: 1000, Hanging: true}
-	if _, err := r.createEndpoints(ctx, hanging); err != nil {
+	hanging := traffic.Group{First: r.busy().Endpoints(), Tenants: 1, PerTenant: w.endpoints, Hanging: true}
+	ids, err := r.createEndpoints(ctx, hanging)
+	if err != nil {
 		return err
 	}
 	if err := w.healthy.prepare(ctx, r); err != nil {
@@ -122,14 +127,13 @@ func (w amidHanging) run(ctx context.Context, r *run) error {
 	if err := r.deliver(ctx, "making endpoints hang", r.receiver.Expect(hanging, w.backlog, 1), 1); err != nil {
 		return err
 	}
-	// Messages are routed in order, so the backlogs are complete when these arrive.
-	if err := r.warmUp(ctx, busy, 0); err != nil {
+	if err := r.awaitPending(ctx, hanging, ids, w.backlog); err != nil {
 		return err
 	}
-	return w.healthy.measure(ctx, r)
+	return w.healthy.measure(ctx, r, r.busy())
 }
 
-// amidIdle creates many endpoints that get no message, restarts the server, and
+// amidIdle writes many endpoints that get no message, restarts the server, and
 // runs a closed loop on the busy ones. The time to ready and the peak memory
 // are those of the second process.
 type amidIdle struct {
@@ -138,19 +142,76 @@ type amidIdle struct {
 }
 
 func (w amidIdle) run(ctx context.Context, r *run) error {
-	all := w.load.group
-	all.Tenants += w.idle
-	if _, err := r.createEndpoints(ctx, all); err != nil {
+	if _, err := r.createEndpoints(ctx, w.load.group); err != nil {
 		return err
 	}
-	if err := r.stopServer(ctx); err != nil {
-		return err
-	}
-	if err := r.startServer(ctx); err != nil {
+	if err := r.addIdle(ctx, r.beyondBusy(w.idle)); err != nil {
 		return err
 	}
 	r.figures[readyAfter] = r.server.ReadyAfter.Seconds()
 	return w.load.measure(ctx, r)
+}
+
+// toIdle runs an open loop twice on a restarted server with many endpoints: to the busy ones, and then
+// with each message to a tenant that the process has not seen, whose endpoint has no actor and no connection.
+type toIdle struct {
+	load openLoop
+	idle int
+}
+
+func (w toIdle) run(ctx context.Context, r *run) error {
+	if _, err := r.createEndpoints(ctx, r.busy()); err != nil {
+		return err
+	}
+	if err := r.addIdle(ctx, r.beyondBusy(max(w.idle, w.load.messages))); err != nil {
+		return err
+	}
+	if err := r.warmUp(ctx, r.busy(), 3*r.busy().Tenants); err != nil {
+		return err
+	}
+	if err := w.load.measure(ctx, r, r.busy()); err != nil {
+		return err
+	}
+	r.figures[warmP50] = r.figures[latencyP50]
+	return w.load.measure(ctx, r, r.beyondBusy(w.load.messages))
+}
+
+func (r *run) beyondBusy(tenants int) traffic.Group {
+	return traffic.Group{First: r.busy().Endpoints(), Tenants: tenants, PerTenant: 1}
+}
+
+// toSlow gives one idle endpoint, which takes slowAnswer for each request, as many messages as max_in_flight
+// lets through in the time. It counts those that arrive within it, from the first publish, and abandons the rest.
+type toSlow struct {
+	inFlight int
+	// answers is the time, in multiples of slowAnswer.
+	answers int
+}
+
+func (w toSlow) duration() time.Duration { return time.Duration(w.answers) * slowAnswer }
+
+func (w toSlow) limit() float64 { return perSecond(w.inFlight, slowAnswer) }
+
+func (w toSlow) run(ctx context.Context, r *run) error {
+	one := traffic.Group{Tenants: 1, PerTenant: 1, Takes: slowAnswer, Settings: traffic.Settings{MaxInFlight: w.inFlight}}
+	if _, err := r.createEndpoints(ctx, one); err != nil {
+		return err
+	}
+	stream := r.receiver.Expect(one, w.answers, w.inFlight)
+	defer r.abandon()
+	_, err := r.usage(ctx, func() error {
+		r.display.step("measuring", stream)
+		end := traffic.Now() + w.duration()
+		if err := r.client.Publish(ctx, stream, 1); err != nil {
+			return err
+		}
+		err := pause(ctx, end-traffic.Now())
+		inTime := slices.DeleteFunc(stream.Arrivals(), func(at time.Duration) bool { return at == 0 || at > end })
+		r.figures[deliveredPerSecond] = perSecond(len(inTime), w.duration())
+		r.figures[shareOfLimit] = r.figures[deliveredPerSecond] / w.limit()
+		return err
+	})
+	return err
 }
 
 // drain publishes batches to one paused endpoint, then resumes it. The rate
@@ -159,16 +220,9 @@ func (w amidIdle) run(ctx context.Context, r *run) error {
 type drain struct{ batches int }
 
 func (w drain) run(ctx context.Context, r *run) error {
-	one := traffic.Group{Tenants: 1, PerTenant: 1}
+	one := traffic.Group{Tenants: 1, PerTenant: 1, Settings: traffic.Settings{Paused: true}}
 	ids, err := r.createEndpoints(ctx, one)
 	if err != nil {
-		return err
-	}
-	if err := r.client.SetPaused(ctx, one, ids, true); err != nil {
-		return err
-	}
-	// A change may take a second to apply.
-	if err := pause(ctx, time.Second); err != nil {
 		return err
 	}
 	stream := r.receiver.Expect(one, w.batches, batchSize)
@@ -183,7 +237,7 @@ func (w drain) run(ctx context.Context, r *run) error {
 		}
 		r.display.step("draining", stream)
 		start := traffic.Now()
-		if err := r.client.SetPaused(ctx, one, ids, false); err != nil {
+		if err := r.client.Resume(ctx, one, ids); err != nil {
 			return err
 		}
 		if err := stream.Wait(ctx, patience); err != nil {
@@ -199,7 +253,7 @@ func (w drain) run(ctx context.Context, r *run) error {
 	})
 }
 
-// afterHistory delivers ten times a closed loop's messages to its endpoints, in
+// afterHistory delivers many messages to a closed loop's endpoints, in
 // batches, and then runs it. Vacuum and statistics are left to autovacuum.
 type afterHistory struct {
 	load    closedLoop
@@ -222,10 +276,10 @@ func (w afterHistory) run(ctx context.Context, r *run) error {
 type atRest struct{ duration time.Duration }
 
 func (w atRest) run(ctx context.Context, r *run) error {
-	if _, err := r.createEndpoints(ctx, busy); err != nil {
+	if _, err := r.createEndpoints(ctx, r.busy()); err != nil {
 		return err
 	}
-	if err := r.warmUp(ctx, busy, 0); err != nil {
+	if err := r.warmUp(ctx, r.busy(), 0); err != nil {
 		return err
 	}
 	r.display.step("resting", nil)
@@ -239,6 +293,8 @@ func (w atRest) run(ctx context.Context, r *run) error {
 }
 
 func perSecond(count int, took time.Duration) float64 { return float64(count) / took.Seconds() }
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 // percentile uses the nearest rank.
 func percentile(sorted []time.Duration, percent int) time.Duration {

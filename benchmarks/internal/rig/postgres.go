@@ -26,22 +26,31 @@ type Postgres struct {
 	postmaster int
 }
 
-// StartPostgres creates a cluster in dir. With trackStatements it loads pg_stat_statements, which costs a little.
-func StartPostgres(ctx context.Context, dir string, trackStatements bool) (*Postgres, error) {
-	options := localpg.Options{Dir: dir}
-	if trackStatements {
-		options.Settings = map[string]string{
-			"shared_preload_libraries":          "pg_stat_statements",
-			"pg_stat_statements.track":          "all",
-			"pg_stat_statements.track_planning": "on",
-		}
+// PostgresOptions say how a cluster differs from the product's own.
+type PostgresOptions struct {
+	// TrackStatements loads pg_stat_statements, which costs a little.
+	TrackStatements bool
+	// NoFsync is for tests, whose figures count for nothing.
+	NoFsync bool
+}
+
+// StartPostgres creates a cluster in dir.
+func StartPostgres(ctx context.Context, dir string, o PostgresOptions) (*Postgres, error) {
+	options := localpg.Options{Dir: dir, Settings: map[string]string{}}
+	if o.TrackStatements {
+		options.Settings["shared_preload_libraries"] = "pg_stat_statements"
+		options.Settings["pg_stat_statements.track"] = "all"
+		options.Settings["pg_stat_statements.track_planning"] = "on"
+	}
+	if o.NoFsync {
+		options.Settings["fsync"] = "off"
 	}
 	server, err := localpg.Start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	p := &Postgres{server: server}
-	if err := p.connect(ctx, trackStatements); err != nil {
+	if err := p.connect(ctx, o.TrackStatements); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil

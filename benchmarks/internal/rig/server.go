@@ -25,17 +25,7 @@ const (
 	logTailBytes = 2000
 )
 
-// Build compiles a package of the module in moduleDir.
-func Build(ctx context.Context, moduleDir, pkg, output string) error {
-	build := exec.CommandContext(ctx, "go", "build", "-o", output, pkg) //nolint:gosec // The harness names both.
-	build.Dir = moduleDir
-	if text, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build %s: %w\n%s", pkg, err, text)
-	}
-	return nil
-}
-
-// A Server is a process of Hookline or of a baseline.
+// A Server is a process of Hookline, of a baseline or of the sink.
 type Server struct {
 	URL string
 	// ReadyAfter is the time from starting the process to the first 200 from /readyz.

@@ -2,8 +2,6 @@ package traffic
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -17,8 +15,7 @@ const (
 	// maxConnections bounds the open loop, where a stalled server makes requests pile up.
 	maxConnections = 2048
 	// requestLimit covers a request and its retries after 429.
-	requestLimit     = 2 * time.Minute
-	endpointCreators = 64
+	requestLimit = 2 * time.Minute
 )
 
 // A Client calls one server's API.
@@ -44,6 +41,14 @@ func (c *Client) Close() { c.host.CloseIdleConnections() }
 
 // Throttled counts the 429 answers so far.
 func (c *Client) Throttled() int { return int(c.throttled.Load()) }
+
+// An AnswerError is an answer with another status than the call expects.
+type AnswerError struct {
+	Status int
+	text   string
+}
+
+func (e *AnswerError) Error() string { return e.text }
 
 // An exchange holds the buffers of one call.
 type exchange struct {
@@ -71,7 +76,7 @@ func (c *Client) call(ctx context.Context, x *exchange, method, tenant, route st
 		}
 		seconds, err := fasthttp.ParseUint(x.response.Header.Peek("Retry-After"))
 		if status != fasthttp.StatusTooManyRequests || err != nil {
-			return fmt.Errorf("%s %s answered %d: %s", method, route, status, x.response.Body())
+			return &AnswerError{status, fmt.Sprintf("%s %s answered %d: %s", method, route, status, x.response.Body())}
 		}
 		c.throttled.Add(1)
 		select {
@@ -98,35 +103,4 @@ func inParallel(ctx context.Context, workers, count int, do func(context.Context
 		})
 	}
 	return group.Wait()
-}
-
-// CreateEndpoints creates a group's endpoints with default settings, and returns their ids.
-func (c *Client) CreateEndpoints(ctx context.Context, g Group, at *Receiver) ([]string, error) {
-	ids := make([]string, g.Endpoints())
-	return ids, inParallel(ctx, endpointCreators, len(ids), func(ctx context.Context, x *exchange, i int) error {
-		x.body = fmt.Appendf(x.body[:0], `{"url":%q,"secret":%q}`, at.endpointURL(g.First+i), endpointSecret(g.First+i))
-		if err := c.call(ctx, x, fasthttp.MethodPost, g.tenant(i/g.PerTenant), "/endpoints", fasthttp.StatusCreated); err != nil {
-			return err
-		}
-		var created struct{ ID string }
-		err := json.Unmarshal(x.response.Body(), &created)
-		ids[i] = created.ID
-		return err
-	})
-}
-
-func endpointSecret(endpoint int) string {
-	return "whsec_" + base64.StdEncoding.EncodeToString(endpointKey(endpoint))
-}
-
-// SetPaused pauses or resumes the endpoints that CreateEndpoints made for a group.
-func (c *Client) SetPaused(ctx context.Context, g Group, ids []string, paused bool) error {
-	status := "active"
-	if paused {
-		status = "paused"
-	}
-	return inParallel(ctx, endpointCreators, len(ids), func(ctx context.Context, x *exchange, i int) error {
-		x.body = fmt.Appendf(x.body[:0], `{"status":%q}`, status)
-		return c.call(ctx, x, fasthttp.MethodPatch, g.tenant(i/g.PerTenant), "/endpoints/"+ids[i], fasthttp.StatusOK)
-	})
 }

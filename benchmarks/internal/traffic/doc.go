@@ -6,5 +6,5 @@
 // receiver knows which endpoints should get it and what every byte should be,
 // without hearing from the producers. Both ends read one monotonic clock.
 //
-// It uses fasthttp because it shares the processors with the server it measures.
+// It uses fasthttp where it can, because it shares the processors with the server it measures.
 package traffic

@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// DataBytes is the size of every message's data.
+	// DataBytes is the size of a message's data, without padding.
 	DataBytes = 1024
 
-	dataPrefix = `{"ref":"`
+	paddingByte = 'x'
+	dataPrefix  = `{"ref":"`
 	// A reference is the stream's number and the message's. The base gives them all one width.
 	referenceBase     = 1_000_000_000_000
 	referenceDigits   = 13
@@ -40,21 +41,27 @@ func makeTails(count int) [][]byte {
 	return made
 }
 
-func appendData(to []byte, stream, number int) []byte {
+// appendData puts the padding in the string that holds the reference.
+func appendData(to []byte, stream, number, padding int) []byte {
 	to = strconv.AppendInt(append(to, dataPrefix...), int64(referenceBase+stream*messagesPerStream+number), 10)
+	for range padding {
+		to = append(to, paddingByte)
+	}
 	return append(to, tails[number%len(tails)]...)
 }
 
-// readData finds the data at the end of a webhook's body. It is intact if every byte is as published.
-func readData(body []byte) (stream, number int, intact bool) {
+// readData finds the data at the end of a webhook's body. It is intact if every byte is as appendData wrote it.
+func readData(body []byte) (stream, number, padding int, intact bool) {
 	_, data, _ := bytes.Cut(body, []byte(`"data":`+dataPrefix))
-	if len(data) != referenceDigits+tailBytes+len("}") {
-		return 0, 0, false
+	padding = len(data) - referenceDigits - tailBytes - len("}")
+	if padding < 0 {
+		return 0, 0, 0, false
 	}
 	reference, err := strconv.Atoi(string(data[:referenceDigits]))
 	if err != nil || reference < referenceBase {
-		return 0, 0, false
+		return 0, 0, 0, false
 	}
 	stream, number = (reference-referenceBase)/messagesPerStream, reference%messagesPerStream
-	return stream, number, bytes.Equal(data[referenceDigits:len(data)-1], tails[number%len(tails)])
+	padded, tail := data[referenceDigits:][:padding], data[referenceDigits+padding:len(data)-1]
+	return stream, number, padding, bytes.Count(padded, []byte{paddingByte}) == padding && bytes.Equal(tail, tails[number%len(tails)])
 }

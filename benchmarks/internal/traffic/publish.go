@@ -19,11 +19,10 @@ func (c *Client) Publish(ctx context.Context, s *Stream, producers int) error {
 
 // PublishEvery is an open loop: request i is due at start + i × interval, whether or not
 // the earlier ones have been answered. Latency counted from there hides no stall.
-func (c *Client) PublishEvery(ctx context.Context, s *Stream, interval time.Duration) (start time.Duration, err error) {
+func (c *Client) PublishEvery(ctx context.Context, s *Stream, start, interval time.Duration) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(maxConnections)
 	exchanges := sync.Pool{New: func() any { return new(exchange) }}
-	start = Now() + interval
 	for request := 0; request < s.Requests && groupCtx.Err() == nil; request++ {
 		sleepUntil(start + time.Duration(request)*interval)
 		group.Go(func() error {
@@ -33,9 +32,9 @@ func (c *Client) PublishEvery(ctx context.Context, s *Stream, interval time.Dura
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return 0, err
+		return err
 	}
-	return start, context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
 // sleepUntil leaves the end to the kernel: Go's timers fire up to a millisecond late, which would count as latency.
@@ -48,22 +47,29 @@ func sleepUntil(due time.Duration) {
 }
 
 func (c *Client) publish(ctx context.Context, x *exchange, s *Stream, request int) error {
-	route, opening, closing := "/messages", "", ""
-	if s.PerRequest > 1 {
-		route, opening, closing = "/messages/batch", `{"messages":[`, "]}"
-	}
-	x.body = append(x.body[:0], opening...)
-	for i := range s.PerRequest {
-		if i > 0 {
-			x.body = append(x.body, ',')
-		}
-		x.body = append(x.body, `{"type":"order.created","data":`...)
-		x.body = append(appendData(x.body, s.id, request*s.PerRequest+i), '}')
-	}
-	x.body = append(x.body, closing...)
-	if err := c.call(ctx, x, fasthttp.MethodPost, s.tenant(request%s.Tenants), route, fasthttp.StatusAccepted); err != nil {
+	if err := c.post(ctx, x, s.Tenant(request%s.Tenants), "order.created", s.PerRequest, func(to []byte, nth int) []byte {
+		return appendData(to, s.id, request*s.PerRequest+nth, s.Padding)
+	}); err != nil {
 		return err
 	}
 	s.accepted.Add(int64(s.PerRequest))
 	return nil
+}
+
+// post publishes one message, or a batch.
+func (c *Client) post(ctx context.Context, x *exchange, tenant, kind string, count int, appendNth func([]byte, int) []byte) error {
+	route, opening, closing := "/messages", "", ""
+	if count > 1 {
+		route, opening, closing = "/messages/batch", `{"messages":[`, "]}"
+	}
+	x.body = append(x.body[:0], opening...)
+	for i := range count {
+		if i > 0 {
+			x.body = append(x.body, ',')
+		}
+		x.body = append(append(append(x.body, `{"type":"`...), kind...), `","data":`...)
+		x.body = append(appendNth(x.body, i), '}')
+	}
+	x.body = append(x.body, closing...)
+	return c.call(ctx, x, fasthttp.MethodPost, tenant, route, fasthttp.StatusAccepted)
 }

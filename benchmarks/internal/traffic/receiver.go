@@ -8,13 +8,14 @@ import (
 	"encoding/base64"
 	"fmt"
 	"hash"
-	"net"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/hookline/hookline/benchmarks/internal/hosts"
 )
 
 const (
@@ -44,8 +45,9 @@ func (f Faults) wrong() int { return f.Repeated + f.WronglySigned + f.Stray }
 
 // A Receiver stands for all endpoints of one run, at one loopback port.
 type Receiver struct {
-	url      string
-	server   fasthttp.Server
+	URL string
+
+	shutdown func() error
 	released chan struct{}
 	// Release answers the hanging requests, and all later ones like them, with 503.
 	Release func()
@@ -57,26 +59,25 @@ type Receiver struct {
 }
 
 // StartReceiver listens until Close.
-func StartReceiver(ctx context.Context) (*Receiver, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+func StartReceiver(ctx context.Context, protocol hosts.Protocol, authority hosts.Authority) (*Receiver, error) {
+	host, err := hosts.Listen(ctx, 0, protocol, authority)
 	if err != nil {
 		return nil, err
 	}
-	r := &Receiver{url: "http://" + listener.Addr().String(), released: make(chan struct{})}
+	r := &Receiver{URL: host.URL, released: make(chan struct{})}
 	r.Release = sync.OnceFunc(func() { close(r.released) })
-	r.server.Handler = func(call *fasthttp.RequestCtx) { call.SetStatusCode(r.receive(&call.Request)) }
-	r.server.NoDefaultServerHeader, r.server.NoDefaultContentType = true, true
-	go r.server.Serve(listener) //nolint:errcheck // A failure shows as missing deliveries.
+	r.shutdown = serve(host, protocol, r.receive)
 	return r, nil
 }
 
-// Close waits for the requests in progress.
+// Close ends the hanging requests, and stops listening.
 func (r *Receiver) Close() error {
 	r.Release()
-	return r.server.Shutdown()
+	return r.shutdown()
 }
 
-func (r *Receiver) endpointURL(endpoint int) string { return r.url + "/" + strconv.Itoa(endpoint) }
+// EndpointURL is where the endpoint with that number receives.
+func (r *Receiver) EndpointURL(endpoint int) string { return r.URL + "/" + strconv.Itoa(endpoint) }
 
 // Expect announces a stream of requests with perRequest messages each.
 func (r *Receiver) Expect(group Group, requests, perRequest int) *Stream {
@@ -113,12 +114,12 @@ func (r *Receiver) stream(id int) *Stream {
 	return r.streams[id]
 }
 
-func (r *Receiver) receive(request *fasthttp.Request) (status int) {
+func (r *Receiver) receive(request incoming) (status int) {
 	now := Now()
-	endpoint, err := fasthttp.ParseUint(bytes.TrimPrefix(request.Header.RequestURI(), []byte("/")))
-	id, number, intact := readData(request.Body())
+	endpoint, err := fasthttp.ParseUint(bytes.TrimPrefix(request.path, []byte("/")))
+	id, number, padding, intact := readData(request.body)
 	s := r.stream(id)
-	if err != nil || !intact || s == nil {
+	if err != nil || !intact || s == nil || padding != s.Padding {
 		r.stray.Add(1)
 		return fasthttp.StatusBadRequest
 	}
@@ -146,6 +147,7 @@ func (r *Receiver) receive(request *fasthttp.Request) (status int) {
 	default:
 		r.repeated.Add(1)
 	}
+	time.Sleep(s.Takes)
 	return fasthttp.StatusNoContent
 }
 
@@ -159,8 +161,8 @@ type verifier struct {
 	sum  [sha256.Size]byte
 }
 
-func (v *verifier) verify(request *fasthttp.Request) bool {
-	id, timestamp := request.Header.Peek("Webhook-Id"), request.Header.Peek("Webhook-Timestamp")
+func (v *verifier) verify(request incoming) bool {
+	id, timestamp := request.id, request.timestamp
 	seconds, err := fasthttp.ParseUint(timestamp)
 	if len(id) == 0 || err != nil || time.Since(time.Unix(int64(seconds), 0)).Abs() > timestampTolerance {
 		return false
@@ -171,7 +173,7 @@ func (v *verifier) verify(request *fasthttp.Request) bool {
 	v.text = append(append(v.text, timestamp...), '.')
 	v.mac.Reset()
 	v.mac.Write(v.text)
-	v.mac.Write(request.Body())
+	v.mac.Write(request.body)
 	v.text = base64.StdEncoding.AppendEncode(append(v.text[:0], "v1,"...), v.mac.Sum(v.sum[:0]))
-	return bytes.Equal(v.text, request.Header.Peek("Webhook-Signature"))
+	return bytes.Equal(v.text, request.signature)
 }

@@ -10,18 +10,23 @@ import (
 )
 
 // A Group is a run of consecutively numbered endpoints, spread evenly over tenants of their own.
-// Each subscribes to everything, so a message has PerTenant deliveries.
+// A stream's message has PerTenant deliveries.
 type Group struct {
 	First, Tenants, PerTenant int
 	// Hanging endpoints read each request and do not answer.
 	Hanging bool
+	// Takes is the time before each answer.
+	Takes time.Duration
+	// Padding is added to the DataBytes of each message.
+	Padding int
+	Settings
 }
 
 // Endpoints is the size of the group.
 func (g Group) Endpoints() int { return g.Tenants * g.PerTenant }
 
-// tenant names a tenant after its first endpoint.
-func (g Group) tenant(index int) string { return "tenant-" + strconv.Itoa(g.First+index*g.PerTenant) }
+// Tenant names a tenant after its first endpoint.
+func (g Group) Tenant(index int) string { return "tenant-" + strconv.Itoa(g.First+index*g.PerTenant) }
 
 // endpointKey gives each endpoint its own signing key.
 func endpointKey(endpoint int) []byte {
@@ -78,6 +83,9 @@ func (s *Stream) outstanding() int {
 	}
 	return s.Deliveries() - int(s.arrived.Load())
 }
+
+// Complete reports whether Wait would return at once.
+func (s *Stream) Complete() bool { return s.outstanding() == 0 }
 
 // Wait returns when every delivery has arrived or, in a hanging group, every endpoint hangs.
 // It gives up at the first wrong request, or when nothing has come for as long as patience.

@@ -13,11 +13,13 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/benchmarks/internal/hosts"
 )
 
 func startReceiver(t *testing.T) *Receiver {
 	t.Helper()
-	r, err := StartReceiver(t.Context())
+	r, err := StartReceiver(t.Context(), hosts.Plain, hosts.Authority{})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.Close()) })
 	return r
@@ -25,23 +27,23 @@ func startReceiver(t *testing.T) *Receiver {
 
 // A webhook is signed by the official library.
 type webhook struct {
-	number, endpoint, signedFor int
-	age                         time.Duration
-	altered                     bool
+	number, endpoint, signedFor, padding int
+	age                                  time.Duration
+	altered                              bool
 }
 
 func (w webhook) sendTo(t *testing.T, r *Receiver) {
 	t.Helper()
-	body := append(appendData([]byte(`{"type":"a","data":`), 0, w.number), '}')
+	body := append(appendData([]byte(`{"type":"a","data":`), 0, w.number, w.padding), '}')
 	if w.altered {
 		body[len(body)/2]++
 	}
-	signer, err := standardwebhooks.NewWebhook(endpointSecret(w.signedFor))
+	signer, err := standardwebhooks.NewWebhook(Secret(w.signedFor))
 	require.NoError(t, err)
 	at := time.Now().Add(-w.age)
 	signature, err := signer.Sign("msg_1", at, body)
 	require.NoError(t, err)
-	request, err := http.NewRequest(http.MethodPost, r.endpointURL(w.endpoint), bytes.NewReader(body))
+	request, err := http.NewRequest(http.MethodPost, r.EndpointURL(w.endpoint), bytes.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("webhook-id", "msg_1")
 	request.Header.Set("webhook-timestamp", strconv.FormatInt(at.Unix(), 10))
@@ -64,6 +66,7 @@ func TestReceiverFindsEachKindOfFault(t *testing.T) {
 		"another key":      {[]webhook{{signedFor: 1}, second}, Faults{Missing: 1, WronglySigned: 1}},
 		"old timestamp":    {[]webhook{{age: time.Hour}, second}, Faults{Missing: 1, WronglySigned: 1}},
 		"altered data":     {[]webhook{{altered: true}, second}, Faults{Missing: 1, Stray: 1}},
+		"longer data":      {[]webhook{{padding: 1}, second}, Faults{Missing: 1, Stray: 1}},
 		"another tenant":   {[]webhook{{endpoint: 1, signedFor: 1}, second}, Faults{Missing: 1, Stray: 1}},
 		"never published":  {[]webhook{first, second, {number: 2}}, Faults{Stray: 1}},
 	} {
@@ -85,8 +88,8 @@ func TestReceiverFindsEachKindOfFault(t *testing.T) {
 
 func TestDataIsJSONOfTheStatedSize(t *testing.T) {
 	for number := range tails {
-		data := appendData(nil, 3, number)
-		require.Len(t, data, DataBytes)
+		data := appendData(nil, 3, number, number)
+		require.Len(t, data, DataBytes+number)
 		require.True(t, json.Valid(data), "%s", data)
 	}
 }
@@ -128,6 +131,6 @@ func TestOpenLoopDoesNotWaitForAnswers(t *testing.T) {
 	client := NewClient(server.URL, "key")
 	defer client.Close()
 
-	_, err := client.PublishEvery(t.Context(), startReceiver(t).Expect(Group{Tenants: 1, PerTenant: 1}, requests, 1), time.Millisecond)
+	err := client.PublishEvery(t.Context(), startReceiver(t).Expect(Group{Tenants: 1, PerTenant: 1}, requests, 1), Now(), time.Millisecond)
 	require.NoError(t, err)
 }
