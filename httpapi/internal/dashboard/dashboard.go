@@ -108,7 +108,7 @@ func (d *dashboard) routes() http.Handler {
 		"POST " + endpoint + "/replays":                 atEndpoint(startReplay),
 		"GET " + endpoint + "/replays/{replay}":         atEndpoint(showReplay),
 		"POST " + endpoint + "/replays/{replay}/cancel": cancelReplay,
-		"POST " + endpoint + "/status":                  setStatus,
+		"POST " + endpoint + "/status":                  atEndpoint(setStatus),
 		"POST " + endpoint + "/retry":                   retryDelivery,
 		"POST " + endpoint + "/delete":                  deleteEndpoint,
 	} {

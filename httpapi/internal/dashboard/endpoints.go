@@ -1,9 +1,9 @@
 package dashboard
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
@@ -36,7 +36,12 @@ type endpointFrame struct {
 	URL      string
 	Tabs     []link
 	Test     *apitypes.PingResult
+	// Barred says that the admin has disabled it, and the visitor is someone else.
+	Barred bool
 }
+
+// CatchesUp reports whether enabling the endpoint sends what it has missed.
+func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) == engine.ByHookline }
 
 // atEndpoint fetches the endpoint in the path for one of its pages.
 func atEndpoint(page func(*visit, *endpointFrame) error) handler {
@@ -52,6 +57,7 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 			{Label: "Replays", URL: base + "/replays"},
 			{Label: "History", URL: base + "/history"},
 		}}
+		f.Barred = orZero(e.DisabledBy) == engine.ByAdmin && !v.who.Admin
 		if v.canManage() {
 			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
 		}
@@ -159,9 +165,17 @@ type settingsPage struct {
 	Overlap field
 }
 
-var overlapField = field{Name: "overlap", Label: "The old secret also signs for", Control: menu, Value: "24h", Choices: []choice{
-	{"168h", "7 days"}, {"24h", "24 hours"}, {"1h", "1 hour"}, {"0s", "No time at all: it has leaked"},
-}}
+var overlaps = []choice{{"168h", "7 days"}, {"24h", "24 hours"}, {"1h", "1 hour"}}
+
+// overlapField suggests nothing for a legacy header: it holds one signature, so either choice can break a receiver.
+func overlapField(e *endpoint) field {
+	if e.LegacySignature != nil {
+		return field{Name: "overlap", Label: "The legacy header keeps the old secret for", Control: menu, Required: true,
+			Choices: slices.Concat([]choice{{"", "Choose…"}, {"0s", "No time at all: the new one signs at once"}}, overlaps)}
+	}
+	return field{Name: "overlap", Label: "The old secret also signs for", Control: menu, Value: "24h",
+		Choices: slices.Concat(overlaps, []choice{{"0s", "No time at all: it has leaked"}})}
+}
 
 func showSettings(v *visit, f *endpointFrame) error { return renderSettings(v, f, nil) }
 
@@ -170,25 +184,37 @@ func renderSettings(v *visit, f *endpointFrame, faults fieldErrors) error {
 		return errReadOnly
 	}
 	return v.render(f.tab("Settings", "endpoint_settings", faults.status()),
-		settingsPage{f, settingsForm(v, f.Endpoint, faults), faults, overlapField})
+		settingsPage{f, settingsForm(v, f.Endpoint, faults), faults, overlapField(f.Endpoint)})
 }
 
 func saveSettings(v *visit, f *endpointFrame) error {
 	faults := fieldErrors{}
-	if patch := readSettings(v, faults); len(faults) == 0 {
-		if err := faults.blame(send(v, http.MethodPatch, v.endpointPath(), patch), settingNames()...); err != nil {
-			return err
-		}
-	}
+	patch := readSettings(v, faults)
 	if len(faults) > 0 {
 		return renderSettings(v, f, faults)
 	}
-	return v.done(f.URL+"/settings", notice{Text: "The settings were saved."})
+	e, err := call[endpoint](v, http.MethodPatch, v.endpointPath(), patch)
+	if err != nil {
+		return orElse(faults.blame(err, settingNames()...), func() error { return renderSettings(v, f, faults) })
+	}
+	n := notice{Text: "The settings were saved."}
+	switch {
+	case e.Secret == "":
+	case e.PublicKey != "":
+		n.Text += " Give the receiver the new public key, which is under Configuration."
+		return v.done(f.URL, n)
+	default:
+		n.SecretLabel, n.Secret = "new signing secret", e.Secret
+	}
+	return v.done(f.URL+"/settings", n)
 }
 
 func rotateSecret(v *visit, f *endpointFrame) error {
-	rotated, err := call[apitypes.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate",
-		object{"overlap": cmp.Or(v.input("overlap"), overlapField.Value)})
+	request := object{}
+	if overlap := v.input("overlap"); overlap != "" {
+		request["overlap"] = overlap
+	}
+	rotated, err := call[apitypes.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate", request)
 	if err != nil {
 		return err
 	}
@@ -204,12 +230,19 @@ var statusNotices = map[engine.Status]string{
 	engine.Disabled: "The endpoint is disabled.",
 }
 
-func setStatus(v *visit) error {
+func setStatus(v *visit, f *endpointFrame) error {
+	if f.Barred { // the API would say so too, in words about keys
+		return refusal(http.StatusForbidden, "Only the operator can enable this endpoint.")
+	}
 	status := engine.Status(v.input("status"))
-	if err := send(v, http.MethodPatch, v.endpointPath(), apitypes.EndpointFields{Status: &status}); err != nil {
+	patch := apitypes.EndpointFields{Status: &status}
+	if v.input("catch_up") == "false" {
+		patch.CatchUp = new(false)
+	}
+	if err := send(v, http.MethodPatch, v.endpointPath(), patch); err != nil {
 		return err
 	}
-	return v.done(ownPage(v.input("back"), Root+v.endpointPath()), notice{Text: statusNotices[status]})
+	return v.done(ownPage(v.input("back"), f.URL), notice{Text: statusNotices[status]})
 }
 
 func deleteEndpoint(v *visit) error {

@@ -62,7 +62,7 @@ func tell(event *apitypes.Event) badge {
 	case engine.EventReplayCancelled:
 		return badge{Label: "A replay was cancelled", Tone: neutral}
 	case engine.EventBacklogExpired:
-		return badge{"The backlog expired", "The endpoint stayed disabled for longer than messages are kept, so what was pending was cancelled.", bad}
+		return badge{"The backlog expired", "The endpoint stayed disabled for as long as messages are kept, so the oldest that it has not got are going out of reach.", bad}
 	default:
 		return badge{Label: string(event.Type), Tone: neutral}
 	}
@@ -77,7 +77,7 @@ func tellChange(data *apitypes.EventData) badge {
 		switch name {
 		case "status":
 			told.Label = statusChanges[engine.Status(textOf(data.Settings[name]))]
-		case "disabled_reason":
+		case "disabled_reason", "disabled_by", "ordering_by_default":
 		case "secret":
 			changes = append(changes, "The signing secret was replaced.")
 		default:
@@ -95,6 +95,8 @@ func tellAttempt(data *apitypes.EventData, at time.Time) badge {
 	switch data.Result {
 	case engine.Succeeded:
 		return badge{label + " succeeded", reason, good}
+	case engine.Cancelled:
+		return badge{"A delivery was cancelled", answer.Reason, neutral}
 	case engine.Pending:
 		return badge{label + " failed", reason + " The next was set for " + span(max(data.NextAttemptAt.Sub(at), 0)) + " later.", warning}
 	default:

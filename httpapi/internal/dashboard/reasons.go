@@ -22,6 +22,8 @@ func conditionOf(e *apitypes.Endpoint) badge {
 	h := e.Health
 	held := h.HeldUntil != nil && h.HeldUntil.After(time.Now())
 	switch {
+	case orZero(e.DisabledBy) == engine.ByHookline:
+		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " Nothing is sent until it is enabled. It then gets what it has missed.", bad}
 	case e.Status == engine.Disabled:
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", bad}
 	case e.Status == engine.Paused:
@@ -61,7 +63,7 @@ func stateOf(d apitypes.Delivery) badge {
 	case engine.Failed:
 		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
 	case engine.Cancelled:
-		return badge{"Cancelled", "Its endpoint was deleted, its payload erased or its replay cancelled.", neutral}
+		return badge{"Cancelled", "Its endpoint was deleted, its payload erased, its replay cancelled or its filter changed.", neutral}
 	default:
 		b := waitReasons[orZero(d.WaitingFor)]
 		if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {

@@ -59,7 +59,7 @@ var settingGroups = []settingGroup{
 		{field{Name: "timeout", Label: "Timeout", Control: code, Placeholder: "15s", Hint: "For a whole attempt. At most 30s."},
 			func(e *endpoint) string { return e.Timeout.String() }, parseDuration},
 		{field{Name: "headers", Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
-			Hint: "One on each line. Saved values are masked; leave a mask to keep its value."}, showHeaders, parseHeaders},
+			Hint: "One on each line. Saved values are masked; leave a mask to keep its value. A URL on another host needs them again."}, showHeaders, parseHeaders},
 	}},
 	{"Retries", "The schedule and the breaker", []setting{
 		{field{Name: "retry.schedule", Label: "Delays between attempts", Control: code, Wide: true,
@@ -76,11 +76,11 @@ var settingGroups = []settingGroup{
 	}},
 	{"Order and pace", "Ordering, concurrency and rate limit", []setting{
 		{field{Name: "ordering", Label: "Ordering", Control: menu, Wide: true, Choices: []choice{
-			{"best_effort", "Best effort: a failed delivery steps aside"},
-			{"strict", "Strict: nothing passes an unfinished delivery"},
 			{"key", "By key: strict within each ordering key"},
+			{"strict", "Strict: nothing passes an unfinished delivery"},
+			{"best_effort", "Best effort: a failed delivery steps aside"},
 		}}, func(e *endpoint) string { return string(e.Ordering) }, nil},
-		{field{Name: "max_in_flight", Label: "Requests at once", Control: code, Placeholder: "1", Hint: "Up to 256. Only 1 with strict ordering."},
+		{field{Name: "max_in_flight", Label: "Requests at once", Control: code, Placeholder: "1", Hint: "Up to 256. Only 1 with strict ordering. Empty means 1, or 16 once By key is chosen."},
 			func(e *endpoint) string { return strconv.Itoa(e.MaxInFlight) }, parseWhole},
 		{field{Name: "rate_limit", Label: "Attempts a second", Control: code, Placeholder: "No limit"}, showRate, parseRate},
 	}},
@@ -89,7 +89,7 @@ var settingGroups = []settingGroup{
 			Hint: "Leave empty to have one made."}, nil, nil},
 		{field{Name: "signature", Label: "Scheme", Control: menu, Wide: true, Choices: []choice{
 			{"hmac", "HMAC-SHA256, with a shared secret"}, {"ed25519", "Ed25519, with a public key"},
-		}}, func(e *endpoint) string { return string(e.Signature) }, nil},
+		}, Hint: "Changing it makes a new key, which signs at once."}, func(e *endpoint) string { return string(e.Signature) }, nil},
 		{field{Name: legacyHeader, Label: "Legacy signature header", Control: code, Hint: "Also sends the hex HMAC of the body here."},
 			func(e *endpoint) string { return orZero(e.LegacySignature).Header }, nil},
 		{field{Name: "legacy_signature.prefix", Label: "Legacy signature prefix", Control: code, Placeholder: "sha256="},
