@@ -2,7 +2,7 @@ package actors
 
 import "github.com/hookline/hookline/engine"
 
-const maxReadAhead = 128
+const maxReadAhead = 256
 
 // readAhead decides how many upcoming messages an actor reads with one that is
 // not in the cache. It goes by how many of the last ones were there when their
@@ -32,7 +32,7 @@ func (r *readAhead) miss(machine *engine.Machine) fetch {
 			return fetch{done: r.done}
 		}
 	}
-	depth := min(maxReadAhead, 2*r.used+machine.Endpoint().InFlightLimit())
+	depth := min(maxReadAhead, 2*r.used+machine.Allowance())
 	r.used, r.done = 0, make(chan struct{})
 	return fetch{upcoming: machine.Upcoming(depth), done: r.done, leads: true}
 }

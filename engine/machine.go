@@ -30,8 +30,8 @@ type Machine struct {
 
 	window window
 	reader reader
+	ramp   ramp
 
-	sending     int
 	uncommitted int
 	// reordering holds everything back, after a change of ordering, until what
 	// was started under the old one has been committed.
@@ -47,6 +47,7 @@ type Machine struct {
 func NewMachine(endpoint *Endpoint, disableAfter time.Duration, deliveringSince time.Time) *Machine {
 	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter, deliveringSince: deliveringSince}
 	m.window.ordering = endpoint.Ordering
+	m.ramp.reset()
 	m.Rewind()
 	return m
 }
@@ -66,6 +67,7 @@ func (m *Machine) Update(stored *Endpoint) bool {
 	}
 	if stored.URL != before.URL {
 		m.moved = m.InFlight()
+		m.ramp.reset()
 	}
 	if stored.RateLimit != before.RateLimit {
 		m.nextStart = time.Time{}
@@ -81,6 +83,13 @@ func (m *Machine) Update(stored *Endpoint) bool {
 	return true
 }
 
+// Allowance returns how many requests the endpoint is trusted with at present: max_in_flight at most.
+func (m *Machine) Allowance() int {
+	return min(max(int(m.ramp.allowance), m.sending()), m.endpoint.InFlightLimit())
+}
+
+func (m *Machine) sending() int { return len(m.ramp.open) }
+
 func (m *Machine) running() bool { return m.endpoint.Status == Active && !m.reordering }
 
 // heldUntil returns the end of the receiver's Retry-After or the breaker's cooldown.
@@ -90,15 +99,15 @@ func (m *Machine) probing(now time.Time) bool { return m.endpoint.BreakerState(n
 
 // next returns the delivery to start now, or nil.
 func (m *Machine) next(now time.Time) *entry {
-	if !m.running() || m.sending >= m.endpoint.InFlightLimit() || m.uncommitted >= MaxUncommitted ||
-		now.Before(m.heldUntil(now)) || now.Before(m.nextStart) {
+	if !m.running() || m.sending() >= m.endpoint.InFlightLimit() || m.uncommitted >= MaxUncommitted ||
+		now.Before(m.heldUntil(now)) || now.Before(m.nextStart) || now.Before(m.ramp.roomAt()) {
 		return nil
 	}
 	if !m.probing(now) {
 		return m.window.oldestStartable()
 	}
 	switch {
-	case m.sending > 0 || !m.reader.readForProbe:
+	case m.sending() > 0 || !m.reader.readForProbe:
 		return nil
 	case m.endpoint.Circuit.ProbeNewest:
 		return m.window.newestStartable()
@@ -116,7 +125,7 @@ func (m *Machine) Start(now time.Time) Delivery {
 	e := m.next(now)
 	e.state, e.probe = sending, m.probing(now)
 	m.moved = slices.DeleteFunc(m.moved, func(p Place) bool { return p == e.Place })
-	m.sending++
+	m.ramp.start(e.Place, now)
 	m.reader.readForProbe = false
 	if rate := m.endpoint.RateLimit; rate > 0 {
 		from := m.nextStart
@@ -153,14 +162,17 @@ func (m *Machine) InFlight() []Place {
 // Finish judges an attempt. The driver stores the outcome and then calls Committed.
 func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	e := m.window.find(attempt.Delivery.Place)
-	m.sending--
+	timedOut := attempt.Answer.StatusCode == 0 && attempt.Duration >= time.Duration(m.endpoint.Timeout)
+	m.ramp.finish(&attempt, timedOut, m.endpoint.InFlightLimit())
 	m.reader.readForProbe = false
 	outcome := Judge(&m.endpoint, attempt, Judgement{
 		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter, DeliveringSince: m.deliveringSince,
 	})
 	outcome.RunAhead = m.uncommitted
 	m.uncommitted++
-	m.restAfterTimeout(&attempt, jitter)
+	if timedOut {
+		m.restAfterTimeout(&attempt, jitter)
+	}
 	if attempt.Unsent != "" && m.lastStarted == e.Place {
 		m.nextStart = attempt.StartedAt // the rate limit is for requests
 	}
@@ -179,16 +191,15 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 // restAfterTimeout keeps endpoints that hang together from dialling together, time after time.
 // It spares those with several requests in flight, where one slow key must not delay the others.
 func (m *Machine) restAfterTimeout(attempt *Attempt, jitter float64) {
-	timeout := time.Duration(m.endpoint.Timeout)
-	if attempt.Answer.StatusCode == 0 && attempt.Duration >= timeout && m.endpoint.InFlightLimit() == 1 {
-		rest := time.Duration(float64(timeout) * maxJitter * jitter)
+	if m.endpoint.InFlightLimit() == 1 {
+		rest := time.Duration(float64(m.endpoint.Timeout) * maxJitter * jitter)
 		m.nextStart = later(m.nextStart, attempt.StartedAt.Add(attempt.Duration+rest))
 	}
 }
 
 // Abort takes back a delivery for which no request was made, or none that counts.
 func (m *Machine) Abort(place Place) {
-	m.sending--
+	m.ramp.drop(place)
 	m.window.find(place).state = waiting
 	m.Rewind() // it may have been cancelled meanwhile
 	m.release()
@@ -196,7 +207,7 @@ func (m *Machine) Abort(place Place) {
 
 // Vanish takes back a delivery whose message has been erased. The router is about to cancel it.
 func (m *Machine) Vanish(place Place) {
-	m.sending--
+	m.ramp.drop(place)
 	e := m.window.find(place)
 	e.state = vanished
 	m.window.unblockAfter(e)
@@ -232,7 +243,7 @@ func (m *Machine) release() {
 		m.window.entries = slices.Delete(m.window.entries, index, index+1)
 		m.reader.released(e, &m.window)
 	}
-	if m.reordering && m.sending == 0 && m.uncommitted == 0 {
+	if m.reordering && m.sending() == 0 && m.uncommitted == 0 {
 		m.reordering = false
 		m.window.ordering = m.endpoint.Ordering
 		m.Rewind()
@@ -240,7 +251,7 @@ func (m *Machine) release() {
 }
 
 // Busy reports whether the driver still owes the machine a report.
-func (m *Machine) Busy() bool { return m.sending > 0 || m.uncommitted > 0 || m.reader.load != nil }
+func (m *Machine) Busy() bool { return m.sending() > 0 || m.uncommitted > 0 || m.reader.load != nil }
 
 // Disposable reports whether a new machine would do as well as this one: it is
 // not busy, owes no pause to the rate limit, and has not worked its way past a
@@ -257,6 +268,9 @@ func (m *Machine) WakeAt(now time.Time) time.Time {
 	work := m.reader.nextRead(now)
 	if m.window.oldestStartable() != nil {
 		work = now
+		if m.sending() < m.endpoint.InFlightLimit() {
+			work = later(now, m.ramp.roomAt())
+		}
 	}
 	if work.IsZero() {
 		return work

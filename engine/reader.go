@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// baseStock is how many deliveries a window keeps at hand beyond two for each request slot.
+	// baseStock is how many deliveries a window keeps at hand beyond two for each request that is allowed.
 	baseStock = 96
 	// blockedPerStock bounds a window under key ordering, in multiples of its stock.
 	blockedPerStock = 4
@@ -90,7 +90,7 @@ type reader struct {
 	woken, outdated bool
 }
 
-func (m *Machine) fullStock() int { return baseStock + 2*m.endpoint.InFlightLimit() }
+func (m *Machine) fullStock() int { return baseStock + 2*m.Allowance() }
 
 func (m *Machine) admit(d Delivery, now time.Time) bool {
 	if !d.DueAt.After(now) && m.window.admit(d, blockedPerStock*m.fullStock()) {
@@ -146,7 +146,7 @@ func (m *Machine) NextLoad(now time.Time) *Load {
 		return nil
 	}
 	next := r.nextRead(now)
-	forProbe := m.probing(now) && !r.readForProbe && m.sending == 0
+	forProbe := m.probing(now) && !r.readForProbe && m.sending() == 0
 	if !forProbe && (next.IsZero() || next.After(now)) {
 		return nil
 	}
@@ -203,7 +203,7 @@ func (m *Machine) Loaded(page *Page) {
 	} else {
 		m.take(load, page)
 	}
-	r.readForProbe = m.probing(load.Now) && m.sending == 0 && (load.Newest || !m.endpoint.Circuit.ProbeNewest || load.Ordering == Strict)
+	r.readForProbe = m.probing(load.Now) && m.sending() == 0 && (load.Newest || !m.endpoint.Circuit.ProbeNewest || load.Ordering == Strict)
 	m.release()
 	for _, o := range offers {
 		m.Offer(o.verdict, o.deliveries)

@@ -38,6 +38,10 @@ type simulation struct {
 	lastFirstAttempt  Place
 	lastStart         time.Time
 	attempts          int
+	// accepted says that this machine has seen a success.
+	accepted     bool
+	startedAt    map[Place]time.Time
+	mostInFlight int
 }
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
@@ -45,6 +49,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
 		stored: Endpoint{Settings: DefaultSettings()}, passed: map[Place]bool{}, cancelled: map[Place]bool{},
+		startedAt: map[Place]time.Time{},
 	}
 	s.lanes = pick(s, 1, 3, 40, 1000)
 	s.stored.Retry.Schedule = []Duration{Duration(10 * time.Millisecond), Duration(time.Second), Duration(time.Minute)}
@@ -70,7 +75,7 @@ func (s *simulation) changed() {
 func (s *simulation) reconfigure() {
 	s.stored.Ordering, s.stored.MaxInFlight, s.stored.RateLimit = pick(s, BestEffort, Strict, ByKey, ByKey), 1, pick(s, 0, 0, 0, 20.0)
 	if s.stored.Ordering != Strict {
-		s.stored.MaxInFlight = pick(s, 1, 4, 32)
+		s.stored.MaxInFlight = pick(s, 1, 4, 32, 256)
 	}
 	s.changed()
 }
@@ -134,12 +139,12 @@ func (s *simulation) cancelOrHasten() {
 func (s *simulation) spawn() {
 	if s.machine == nil {
 		s.machine, s.alarm = NewMachine(&s.stored, 0, s.now), time.Time{}
-		s.lastFirstAttempt, s.lastStart = Place{}, time.Time{}
+		s.lastFirstAttempt, s.lastStart, s.accepted = Place{}, time.Time{}, false
 	}
 }
 
 func (s *simulation) crash() {
-	require.LessOrEqual(s, len(s.uncommitted)+len(s.inFlight), MaxUncommitted+32, "what a crash repeats")
+	require.LessOrEqual(s, len(s.uncommitted)+len(s.inFlight), MaxUncommitted+s.mostInFlight, "what a crash repeats")
 	s.machine, s.hints, s.load, s.page, s.inFlight, s.uncommitted, s.unannounced = nil, nil, nil, nil, nil, nil, nil
 	clear(s.passed)
 	s.spawn()
@@ -207,6 +212,7 @@ func (s *simulation) answer(answer Answer) bool {
 		}
 		outcome := s.machine.Finish(Attempt{Delivery: d, StartedAt: s.now.Add(-took), Duration: took, Answer: answer}, s.random.Float64())
 		s.passed[d.Place] = outcome.Result == Succeeded
+		s.accepted = s.accepted || outcome.Result == Succeeded
 		s.uncommitted = append(s.uncommitted, outcome)
 	}
 	return ok
@@ -267,6 +273,7 @@ func (s *simulation) act() {
 		s.checkStart(d)
 		s.inFlight = append(s.inFlight, d)
 		s.attempts++
+		s.mostInFlight = max(s.mostInFlight, len(s.inFlight))
 	}
 	if load := s.machine.NextLoad(s.now); load != nil {
 		require.Nil(s, s.load, "one load at a time")
@@ -277,25 +284,30 @@ func (s *simulation) act() {
 	}
 }
 
+func (s *simulation) recentStarts() []Delivery {
+	return first(s.inFlight, len(s.inFlight), func(d Delivery) bool { return s.now.Sub(s.startedAt[d.Place]) < minPatience })
+}
+
 // checkStart holds the rules that must be true of every attempt.
 func (s *simulation) checkStart(d Delivery) {
 	e := s.machine.Endpoint()
 	probe := e.BreakerState(s.now) == BreakerHalfOpen
 	index, pending := s.store.find(d.Place)
 	rules := map[string]bool{
-		"the endpoint is active":            e.Status == Active,
-		"max_in_flight is kept":             len(s.inFlight) < e.InFlightLimit(),
-		"the run-ahead is bounded":          len(s.uncommitted) < MaxUncommitted,
-		"an open breaker sends nothing":     e.BreakerState(s.now) != BreakerOpen,
-		"a probe goes alone":                !probe || len(s.inFlight) == 0,
-		"Retry-After is honoured":           !s.now.Before(e.Circuit.HoldUntil),
-		"the rate limit is kept":            e.RateLimit == 0 || s.now.Sub(s.lastStart) >= 50*time.Millisecond-rateSlack,
-		"nothing is sent twice at once":     !slices.ContainsFunc(s.inFlight, func(o Delivery) bool { return o.Place == d.Place }),
-		"an outcome is stored before retry": !slices.ContainsFunc(s.uncommitted, func(o Outcome) bool { return o.Delivery.Place == d.Place }),
-		"what has ended is not sent":        pending || (s.cancelled[d.Place] && len(s.hints) > 0),
-		"attempts are numbered in turn":     !pending || s.store.backlog[index].Attempts == d.Attempts,
-		"a retry waits for its time":        !pending || !s.store.backlog[index].DueAt.After(s.now),
-		"nothing passes a replay":           s.store.barrier == 0 || d.Place.Cause <= s.store.barrier,
+		"the endpoint is active":                                  e.Status == Active,
+		"max_in_flight is kept":                                   len(s.inFlight) < e.InFlightLimit(),
+		"a receiver that has accepted nothing gets few at a time": s.accepted || len(s.recentStarts()) < firstAllowance,
+		"the run-ahead is bounded":                                len(s.uncommitted) < MaxUncommitted,
+		"an open breaker sends nothing":                           e.BreakerState(s.now) != BreakerOpen,
+		"a probe goes alone":                                      !probe || len(s.inFlight) == 0,
+		"Retry-After is honoured":                                 !s.now.Before(e.Circuit.HoldUntil),
+		"the rate limit is kept":                                  e.RateLimit == 0 || s.now.Sub(s.lastStart) >= 50*time.Millisecond-rateSlack,
+		"nothing is sent twice at once":                           !slices.ContainsFunc(s.inFlight, func(o Delivery) bool { return o.Place == d.Place }),
+		"an outcome is stored before retry":                       !slices.ContainsFunc(s.uncommitted, func(o Outcome) bool { return o.Delivery.Place == d.Place }),
+		"what has ended is not sent":                              pending || (s.cancelled[d.Place] && len(s.hints) > 0),
+		"attempts are numbered in turn":                           !pending || s.store.backlog[index].Attempts == d.Attempts,
+		"a retry waits for its time":                              !pending || !s.store.backlog[index].DueAt.After(s.now),
+		"nothing passes a replay":                                 s.store.barrier == 0 || d.Place.Cause <= s.store.barrier,
 		"nothing passes what ordering puts first": !pending || !slices.ContainsFunc(s.store.backlog[:index], func(o Delivery) bool {
 			return !s.passed[o.Place] && (e.Ordering == Strict || (e.Ordering == ByKey && d.Lane != 0 && d.Lane == o.Lane))
 		}),
@@ -304,7 +316,7 @@ func (s *simulation) checkStart(d Delivery) {
 		rules["first attempts start in order"] = d.Place.Compare(s.lastFirstAttempt) > 0
 		s.lastFirstAttempt = d.Place
 	}
-	s.lastStart = s.now
+	s.lastStart, s.startedAt[d.Place] = s.now, s.now
 	for rule, holds := range rules {
 		if !holds {
 			s.Fatalf("broken under %s by %+v: %s", e.Ordering, d, rule)
@@ -315,7 +327,7 @@ func (s *simulation) checkStart(d Delivery) {
 func (s *simulation) randomStep(failing int) {
 	switch roll := s.random.IntN(1000); {
 	case roll < 230 && s.random.IntN(100) < failing:
-		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, timedOut, Answer{StatusCode: 404}, Answer{StatusCode: 429, RetryAfter: "1"}))
+		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, timedOut, Answer{StatusCode: 404}, Answer{StatusCode: 503}, Answer{StatusCode: 429, RetryAfter: "1"}))
 	case roll < 230:
 		s.answer(Answer{StatusCode: 200})
 	case roll < 440:
