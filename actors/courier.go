@@ -26,12 +26,14 @@ type courier struct {
 
 func (c *courier) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
 	request, signedAt := c.sign(to, m)
+	request.Caller, request.Endpoint = engine.Caller{Tenant: to.tenant}, to.id
 	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: signedAt}
 	span, traceparent := c.tracing.startAttempt(to, &attempt, m)
 	if traceparent != "" {
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
 	}
 	attempt.Answer = to.target.Redacted(c.sender.Send(ctx, request))
+	attempt.StartedAt = signedAt.Add(attempt.Answer.Queued)
 	attempt.Duration = time.Since(attempt.StartedAt)
 	endAttempt(span, &attempt)
 	return attempt

@@ -7,13 +7,20 @@ const MaxResponseBytes = 1024
 
 // Request is one signed HTTP POST, ready to leave.
 type Request struct {
+	Caller Caller
+	// Endpoint says with which other requests it may be on one connection at the same time.
+	Endpoint EndpointID
 	// URL has no userinfo, but its path or query may still be secret.
 	URL     string
 	Headers []Header
 	Body    []byte
-	// Timeout covers the whole attempt.
+	// Timeout covers the whole attempt, but for the answer's Queued.
 	Timeout time.Duration
 }
+
+// Caller is who a receiver takes a connection to be from. Only requests with equal
+// Callers share connections and TLS sessions, so whatever else a handshake proves or trusts belongs here.
+type Caller struct{ Tenant Tenant }
 
 // Header is one HTTP header.
 type Header struct{ Name, Value string }
@@ -28,6 +35,8 @@ type Answer struct {
 	RetryAfter string
 	// Body holds at most MaxResponseBytes, which need not be text.
 	Body []byte
+	// Queued is how long the request waited for its tenant's turn to connect. That is not the receiver's time.
+	Queued time.Duration
 }
 
 // Succeeded reports whether the receiver answered 2xx.

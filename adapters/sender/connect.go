@@ -4,87 +4,120 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"io"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
-	"syscall"
+	"os"
+	"time"
 )
 
-// connection carries one attempt at a time. It is an *inlineConnection or, for HTTP/2 and proxies, an *http.ClientConn.
-type connection interface {
-	http.RoundTripper
-	io.Closer
-	// Available is positive if it can carry another attempt.
-	Available() int
+// connect is the only source of connections, so one from the pool has passed every check.
+// Dials and handshakes end with the attempt's context.
+func (s *Sender) connect(a *attempt) (*connection, error) {
+	host, err := s.host(a.target)
+	if err != nil {
+		return nil, err
+	}
+	if s.proxy != nil {
+		return s.connectByProxy(a, host)
+	}
+	addresses, err := s.resolve(a, host)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		var socket *socket
+		if socket, addresses, err = s.dial(a, addresses, portOf(a.target)); err != nil {
+			return nil, err
+		}
+		if a.target.Scheme == "http" {
+			return &connection{client: newInlineClient(socket, socket), socket: socket, bytes: http1Bytes}, nil
+		}
+		// An address may also accept, and then say nothing.
+		var patience time.Duration
+		if len(addresses) > 0 {
+			patience = a.left() / 2
+		}
+		c, err := s.secure(a, socket, socket, host, patience)
+		if patience <= 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
+			return c, err
+		}
+	}
 }
 
-// connect is the only source of connections, so one from the pool has passed every check.
-// Dials and handshakes need no limits of their own: they end with the attempt's context.
-func (s *Sender) connect(ctx context.Context, target *url.URL) (connection, error) {
-	host, err := s.host(target)
-	if err != nil {
-		return nil, err
+func portOf(address *url.URL) string {
+	if address.Scheme == "http" {
+		return cmp.Or(address.Port(), "80")
 	}
-	defaultPort := "443"
-	if target.Scheme == "http" {
-		defaultPort = "80"
-	}
-	address := net.JoinHostPort(host, cmp.Or(target.Port(), defaultPort))
-	if s.proxy != nil {
-		if !s.forwards(target) {
-			if err := s.proxy.check(ctx, host); err != nil {
-				return nil, err
-			}
-		}
-		return s.newClientConn(ctx, target.Scheme, address)
-	}
-	socket, err := s.dial(ctx, address)
-	if err != nil {
-		return nil, err
-	}
-	if target.Scheme == "http" {
-		return newInlineConnection(socket, socket), nil
-	}
+	return cmp.Or(address.Port(), "443")
+}
 
-	config := s.tls.Clone()
-	config.ServerName = host
-	secured := tls.Client(socket, config)
-	if err := secured.HandshakeContext(ctx); err != nil {
+// secure makes a connection of a stream that reaches the receiver, or closes the socket.
+func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string, patience time.Duration) (*connection, error) {
+	origin := a.route.origin
+	config := s.tlsConfig(host)
+	config.ClientSessionCache, config.NextProtos = sessionOf{s.memory, origin}, []string{"h2", "http/1.1"}
+	if time.Now().Before(s.memory.recall(origin).http1Until) {
+		config.NextProtos = []string{"http/1.1"}
+	}
+	h := handshake{attempt: a, turns: &s.turns, patience: patience}
+	secured, err := h.secure(socket, stream, config)
+	if err != nil {
 		_ = socket.Close()
 		return nil, err
 	}
-	if secured.ConnectionState().NegotiatedProtocol == "h2" {
-		return s.newClientConn(context.WithValue(ctx, securedKey{}, secured), target.Scheme, address)
-	}
-	return newInlineConnection(socket, secured), nil
-}
+	state := secured.ConnectionState()
+	s.memory.note(origin, func(r *recollection) { r.choseHTTP1 = state.NegotiatedProtocol != "h2" })
 
-func (s *Sender) dial(ctx context.Context, address string) (*socket, error) {
-	dialled, err := s.dialer.DialContext(ctx, "tcp", address)
-	if err != nil {
+	c := &connection{socket: socket, bytes: tlsBytes + h.received}
+	for _, certificate := range state.PeerCertificates {
+		c.bytes += parsedPerByte * len(certificate.Raw)
+	}
+	if state.NegotiatedProtocol != "h2" {
+		c.client, c.bytes = newInlineClient(socket, secured), c.bytes+http1Bytes
+		return c, nil
+	}
+	frames := newSmallFrames(secured)
+	c.settled, c.bytes = frames.settled, c.bytes+http2Bytes
+	if c.client, err = speak(a.ctx, s.http2, frames); err != nil {
+		_ = socket.Close()
 		return nil, err
 	}
-	raw, err := dialled.(syscall.Conn).SyscallConn()
-	if err != nil {
-		_ = dialled.Close()
-		return nil, err
-	}
-	return &socket{Conn: dialled, raw: raw}, nil
+	return c, nil
 }
 
-// newClientConn returns a nil interface with an error, not one that holds a nil pointer.
-func (s *Sender) newClientConn(ctx context.Context, scheme, address string) (connection, error) {
-	made, err := s.transport.NewClientConn(ctx, scheme, address)
+func (s *Sender) tlsConfig(host string) *tls.Config {
+	return &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: s.roots, ServerName: host}
+}
+
+// streamKey hands net/http a stream that is ready for requests, in place of a dial.
+type streamKey struct{}
+
+// newTransport returns a transport that only speaks: it makes no connections, knows nothing of TLS, and its pool stays empty.
+func newTransport() *http.Transport {
+	return &http.Transport{
+		DisableCompression: true, MaxResponseHeaderBytes: maxResponseHeaderBytes,
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return ctx.Value(streamKey{}).(net.Conn), nil
+		},
+	}
+}
+
+func newHTTP2Transport() *http.Transport {
+	transport := newTransport()
+	transport.Protocols = new(http.Protocols)
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	// The window bounds what an answer can make us hold before it is read.
+	transport.HTTP2 = &http.HTTP2Config{MaxReadFrameSize: defaultFrameBytes, MaxReceiveBufferPerStream: 2 * maxDrainBytes}
+	return transport
+}
+
+// speak returns a nil interface with an error, not one that holds a nil pointer.
+func speak(ctx context.Context, transport *http.Transport, stream net.Conn) (client, error) {
+	made, err := transport.NewClientConn(context.WithValue(ctx, streamKey{}, stream), "http", stream.RemoteAddr().String())
 	if err != nil {
 		return nil, err
 	}
 	return made, nil
-}
-
-// securedKey hands net/http a connection that has agreed on HTTP/2, in place of a dial.
-type securedKey struct{}
-
-func takeSecured(ctx context.Context, _, _ string) (net.Conn, error) {
-	return ctx.Value(securedKey{}).(*tls.Conn), nil
 }

@@ -8,15 +8,20 @@
 // addresses is. Only the proxy can judge one that does not resolve here, or that
 // gives it another answer.
 //
-// A connection carries one attempt at a time, under HTTP/2 too. Endpoints on
+// Connections and TLS sessions belong to one tenant. A busy connection also
+// belongs to one endpoint, whose attempts share it under HTTP/2. Endpoints on
 // one host therefore share no stream limit and no flow-control window, and one
 // that stalls cannot hold up another. The pool is ours because that of net/http
-// shares HTTP/2 connections, cannot bound the idle ones, and resends unseen.
+// knows no tenants, cannot bound idle HTTP/2 connections, and resends unseen.
 // Nothing reads an idle HTTP/1.1 connection: it is checked when it is taken.
 //
-// A request is sent a second time only when the receiver closed a reused
-// connection just as it left, or declined it unread under HTTP/2. That
-// happens once, on a new connection, within the attempt's timeout.
+// Tenants take turns to look up, dial and shake hands. An attempt's timeout does
+// not run while it waits for its turn.
+//
+// A request is sent again only when the receiver closed a reused connection just
+// as it left, declined it unread under HTTP/2, or asked for HTTP/1.1. That happens
+// on a new connection, within the attempt's timeout, and at most once if the
+// receiver may have read the request.
 //
 // Errors are chosen from fixed sentences, because those of net/http quote URLs
 // and whatever the receiver sent.

@@ -103,8 +103,11 @@ func mentions(err error, phrases ...string) bool {
 func connectionLost(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed) ||
 		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ECONNABORTED) || errors.Is(err, syscall.EPIPE) ||
-		mentions(err, "server closed idle connection", "client conn is closed", "server sent GOAWAY")
+		mentions(err, "server closed idle connection", "client conn is closed", "server sent GOAWAY", "client conn could not be established")
 }
+
+// requiresHTTP1 reports whether the receiver refused the request, or its whole connection, for being HTTP/2.
+func requiresHTTP1(err error) bool { return mentions(err, "HTTP_1_1_REQUIRED") }
 
 // declinedUnread reports whether HTTP/2 vouches that the receiver did not process the request.
 func declinedUnread(err error) bool {

@@ -4,119 +4,212 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/hookline/hookline/internal/fair"
 )
 
-// sweepsPerTimeout makes an idle connection outlive its timeout by a quarter at most.
-const sweepsPerTimeout = 4
+const (
+	// sweepsPerTimeout makes an idle connection outlive its timeout by a quarter at most.
+	sweepsPerTimeout = 4
+	// maxCarried bounds the bodies that share an HTTP/2 connection. It is a common
+	// size of the window that they share, which one that is left unread would fill.
+	maxCarried = 1 << 20
+	// keptApart is how many idle HTTP/1.1 connections to an origin are left to the endpoints that
+	// used them last. A handler may answer and work on, and the next request on its connection then waits.
+	keptApart = 16
+	// maxSearched bounds the search for an endpoint's own.
+	maxSearched = 64
+)
 
-// origin says which requests a connection can carry. The host may have a port.
-type origin struct{ scheme, host string }
-
-type idleConnection struct {
-	connection
-	since time.Time
-}
-
-// pool holds idle connections. When it is full, the longest idle is closed.
+// pool knows the idle connections, and the busy ones that have room for more.
 // Closing may block, so it never happens under the lock.
 type pool struct {
-	limit   int
 	timeout time.Duration
+	// leastBytes makes the bound on bytes one on the count too.
+	leastBytes int64
 
 	mu sync.Mutex
 	// idle has each origin's longest idle connection first.
-	idle  map[origin][]idleConnection
-	count int
-	// sweeper is set only while idle has entries.
+	idle  map[origin][]*connection
+	kept  *fair.Cache[*connection]
+	open  map[route][]*connection
+	dials map[route]*sharedDial
+	// sweeper is set while there may be idle connections.
 	sweeper *time.Timer
 	closed  bool
 }
 
-// take returns a usable connection, or nil. It prefers the latest, so that spare ones expire.
-func (p *pool) take(to origin) connection {
-	for {
-		connection := p.pop(to)
-		if connection == nil || connection.Available() > 0 {
-			return connection
-		}
-		_ = connection.Close()
+func newPool(count int, bytes int64, timeout time.Duration) *pool {
+	return &pool{
+		timeout: timeout, leastBytes: bytes / int64(count), kept: fair.NewCache[*connection](bytes),
+		idle: map[origin][]*connection{}, open: map[route][]*connection{}, dials: map[route]*sharedDial{},
 	}
 }
 
-func (p *pool) pop(to origin) connection {
+// need is what an attempt asks of a connection.
+type need struct {
+	route route
+	bytes int
+	// madeAfter, unless zero, rules out older connections.
+	madeAfter time.Time
+	// alone rules out all that there are.
+	alone bool
+}
+
+// take returns a connection with room reserved, or nil. Each is answered by giveBack.
+func (p *pool) take(n *need) *connection {
+	for !n.alone {
+		c, reserved := p.pick(n)
+		if c == nil || reserved || c.Reserve() == nil {
+			return c
+		}
+		p.giveBack(c, n.bytes, false)
+	}
+	return nil
+}
+
+// pick leaves it to the caller to reserve an idle connection, which takes a system call.
+func (p *pool) pick(n *need) (_ *connection, reserved bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	stack := p.idle[to]
-	last := len(stack) - 1
-	if last < 0 {
-		return nil
+	for _, c := range p.open[n.route] {
+		if c.made.After(n.madeAfter) && c.carried+n.bytes <= maxCarried && c.Reserve() == nil {
+			c.users, c.carried = c.users+1, c.carried+n.bytes
+			return c, true
+		}
 	}
-	connection := stack[last].connection
-	p.idle[to] = slices.Delete(stack, last, last+1)
-	p.count--
-	return connection
+	c := choose(p.idle[n.route.origin], n)
+	if c == nil {
+		return nil, false
+	}
+	p.kept.Remove(c.idle)
+	p.unlist(c)
+	c.route, c.users, c.carried = n.route, 1, n.bytes
+	p.openUp(c)
+	return c, false
 }
 
-func (p *pool) put(to origin, connection connection) {
-	if surplus := p.push(to, connection); surplus != nil {
-		// It is another receiver's, and this attempt does not wait for it.
+// choose prefers the latest, so that spare ones expire. Of other endpoints' HTTP/1.1
+// connections it takes the longest idle, whose handler is the most likely to have returned.
+func choose(idle []*connection, n *need) *connection {
+	for _, c := range slices.Backward(idle[max(0, len(idle)-maxSearched):]) {
+		if (c.multiplexes() || c.route.endpoint == n.route.endpoint) && c.made.After(n.madeAfter) {
+			return c
+		}
+	}
+	if len(idle) > keptApart && idle[0].made.After(n.madeAfter) {
+		return idle[0]
+	}
+	return nil
+}
+
+// share lets other attempts join a new connection, once it is settled, unless its first is already done.
+func (p *pool) share(c *connection) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c.users > 0 && !c.retired {
+		p.openUp(c)
+	}
+}
+
+func (p *pool) openUp(c *connection) {
+	if c.multiplexes() && !c.open {
+		c.open, p.open[c.route] = true, append(p.open[c.route], c)
+	}
+}
+
+func (p *pool) closeOff(c *connection) {
+	if c.open {
+		c.open = false
+		remove(p.open, c.route, c)
+	}
+}
+
+func (p *pool) unlist(c *connection) {
+	c.idle = nil
+	remove(p.idle, c.route.origin, c)
+}
+
+func remove[K comparable](lists map[K][]*connection, key K, c *connection) {
+	switch list := lists[key]; {
+	case len(list) == 1:
+		delete(lists, key)
+	case list[0] == c:
+		list[0], lists[key] = nil, list[1:]
+	default:
+		index := slices.Index(list, c)
+		lists[key] = slices.Delete(list, index, index+1)
+	}
+}
+
+// giveBack ends one attempt's use of a connection. Others that use it go on, whatever became of this one.
+func (p *pool) giveBack(c *connection, bytes int, reusable bool) {
+	p.mu.Lock()
+	c.users, c.carried, c.retired = c.users-1, c.carried-bytes, c.retired || !reusable || p.closed
+	if c.users == 0 || c.retired {
+		p.closeOff(c)
+	}
+	spent := c.users == 0 && c.retired
+	if c.users == 0 && !c.retired {
+		p.keep(c)
+	}
+	p.mu.Unlock()
+	if spent {
+		c.discard()
+	}
+}
+
+func (p *pool) keep(c *connection) {
+	var evicted []*connection
+	c.idleSince, p.idle[c.route.origin] = time.Now(), append(p.idle[c.route.origin], c)
+	c.idle, evicted = p.kept.Add(c.route.origin.caller.Tenant, c, max(p.leastBytes, int64(c.bytes)))
+	for _, surplus := range evicted {
+		p.unlist(surplus)
 		go surplus.Close()
 	}
-}
-
-// push returns the connection for which there is no room, if any.
-func (p *pool) push(to origin, connection connection) connection {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
-		return connection
-	}
-	p.idle[to] = append(p.idle[to], idleConnection{connection, time.Now()})
 	if p.sweeper == nil {
 		p.sweeper = time.AfterFunc(p.timeout/sweepsPerTimeout, p.sweep)
 	}
-	if p.count < p.limit {
-		p.count++
-		return nil
-	}
-	// A scan will do: the pool overflows only after a dial, which costs far more.
-	oldest := to
-	for candidate, stack := range p.idle {
-		if len(stack) == 0 {
-			delete(p.idle, candidate)
-		} else if stack[0].since.Before(p.idle[oldest][0].since) {
-			oldest = candidate
+}
+
+// distrust is for a connection that has failed since the given time in a way that its
+// siblings may too, as when a NAT has forgotten them all. Those that have been used since then stay.
+func (p *pool) distrust(failed *connection, since time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	failed.retired = true
+	p.closeOff(failed)
+	for _, c := range slices.Clone(p.idle[failed.route.origin]) {
+		if c.idleSince.Before(since) {
+			p.kept.Remove(c.idle)
+			p.unlist(c)
+			go c.discard()
 		}
 	}
-	surplus := p.idle[oldest][0].connection
-	p.idle[oldest] = slices.Delete(p.idle[oldest], 0, 1)
-	return surplus
 }
 
 // sweep closes the connections that have expired or, once the pool is closed, all.
 func (p *pool) sweep() {
-	for _, connection := range p.removeExpired() {
-		_ = connection.Close()
+	var closing sync.WaitGroup
+	for _, c := range p.removeExpired() {
+		closing.Go(func() { _ = c.Close() })
 	}
+	closing.Wait()
 }
 
-func (p *pool) removeExpired() (expired []idleConnection) {
+func (p *pool) removeExpired() (expired []*connection) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for to, stack := range p.idle {
-		fresh := slices.IndexFunc(stack, func(c idleConnection) bool { return time.Since(c.since) < p.timeout })
-		if fresh < 0 || p.closed {
-			expired = append(expired, stack...)
-			delete(p.idle, to)
-			continue
+	for item := p.kept.Oldest(); item != nil; item = p.kept.Oldest() {
+		if !p.closed && time.Since(item.Value.idleSince) < p.timeout {
+			p.sweeper.Reset(p.timeout / sweepsPerTimeout)
+			return expired
 		}
-		expired = append(expired, stack[:fresh]...)
-		p.idle[to] = slices.Delete(stack, 0, fresh)
+		p.kept.Remove(item)
+		p.unlist(item.Value)
+		expired = append(expired, item.Value)
 	}
-	p.count -= len(expired)
-	if len(p.idle) > 0 {
-		p.sweeper.Reset(p.timeout / sweepsPerTimeout)
-	} else if p.sweeper != nil {
+	if p.sweeper != nil {
 		p.sweeper.Stop()
 		p.sweeper = nil
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/hookline/hookline/adapters/sender"
+	"github.com/hookline/hookline/engine"
 )
 
 func TestConnectionClosedUnderARequestIsResentOnce(t *testing.T) {
@@ -152,7 +153,7 @@ func TestStalledEndpointsDoNotHoldUpTheirHost(t *testing.T) {
 			}
 			eventually(t, func() bool { return stalled.Load() == stalls })
 			healthy := post(r.URL + "/healthy")
-			healthy.Body = large
+			healthy.Body, healthy.Endpoint = large, engine.EndpointID{1}
 			require.Empty(t, s.Send(t.Context(), healthy).Error)
 		})
 	}

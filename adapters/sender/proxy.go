@@ -86,10 +86,15 @@ func (p *proxyGuard) lookUp(ctx context.Context, host string) error {
 // forwards reports whether a proxy gets the request itself, not a tunnel. It then resolves the name for each request anew.
 func (s *Sender) forwards(target *url.URL) bool { return s.proxy != nil && target.Scheme == "http" }
 
-func (s *Sender) checkForProxy(ctx context.Context, target *url.URL) error {
-	host, err := s.host(target)
+func (s *Sender) checkForProxy(a *attempt) error {
+	host, err := s.host(a.target)
 	if err != nil {
 		return err
 	}
-	return s.proxy.check(ctx, host)
+	endTurn, err := s.turns.lookUp(a)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+	return s.proxy.check(a.ctx, host)
 }

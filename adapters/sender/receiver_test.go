@@ -45,7 +45,7 @@ type receiver struct {
 	accepted, open atomic.Int64
 }
 
-func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc) *receiver {
+func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc, changes ...func(*httptest.Server)) *receiver {
 	t.Helper()
 	r := &receiver{Server: httptest.NewUnstartedServer(handler)}
 	r.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -59,6 +59,9 @@ func startReceiver(t testing.TB, p protocol, handler http.HandlerFunc) *receiver
 			r.open.Add(-1)
 		default:
 		}
+	}
+	for _, change := range changes {
+		change(r.Server)
 	}
 	if r.EnableHTTP2 = p == http2; p != http1 {
 		r.StartTLS()
@@ -121,6 +124,18 @@ func post(url string) engine.Request {
 	}
 }
 
+// postAs is a request of one of a tenant's endpoints.
+func postAs(tenant engine.Tenant, endpoint byte, url string) engine.Request {
+	request := post(url)
+	request.Caller.Tenant, request.Endpoint = tenant, engine.EndpointID{endpoint}
+	return request
+}
+
+func untimed(answer engine.Answer) engine.Answer {
+	answer.Queued = 0
+	return answer
+}
+
 func requireFailure(t *testing.T, cause string, answer engine.Answer) {
 	t.Helper()
 	require.Zero(t, answer.StatusCode)
@@ -139,8 +154,11 @@ func eventually(t *testing.T, condition func() bool) {
 	require.Eventually(t, condition, patience, time.Millisecond)
 }
 
-// stubResolver answers in memory: with 127.0.0.1 for every name, or with the given failure.
-func stubResolver(code dnsmessage.RCode) *net.Resolver {
+// stubResolver answers in memory: with the addresses, or else 127.0.0.1, for every name, or with the given failure.
+func stubResolver(code dnsmessage.RCode, addresses ...[4]byte) *net.Resolver {
+	if addresses == nil {
+		addresses = [][4]byte{{127, 0, 0, 1}}
+	}
 	return &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		client, server := net.Pipe()
 		go func() {
@@ -153,10 +171,12 @@ func stubResolver(code dnsmessage.RCode) *net.Resolver {
 			}
 			message.Response, message.Authoritative, message.RCode = true, true, code
 			if question := message.Questions[0]; question.Type == dnsmessage.TypeA && code == dnsmessage.RCodeSuccess {
-				message.Answers = []dnsmessage.Resource{{
-					Header: dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class},
-					Body:   &dnsmessage.AResource{A: [4]byte{127, 0, 0, 1}},
-				}}
+				for _, address := range addresses {
+					message.Answers = append(message.Answers, dnsmessage.Resource{
+						Header: dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class},
+						Body:   &dnsmessage.AResource{A: address},
+					})
+				}
 			}
 			reply, _ := message.Pack()
 			_, _ = server.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(reply))), reply...))

@@ -25,27 +25,36 @@ const (
 	maxStatusCode = 999
 )
 
-// Send makes the request and waits for the answer, at most for the request's timeout.
+// Send makes the request and waits for the answer, at most for the request's timeout and the answer's Queued.
 func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer {
 	target, err := parseURL(request.URL)
 	if err != nil {
 		return engine.Answer{Error: describe(err)}
 	}
-	// One timer serves for the timeout and then for the body's grace.
-	started := time.Now()
-	attempt, cancel := context.WithCancel(ctx)
+	a := &attempt{request: &request, target: target, started: time.Now()}
+	a.route = route{origin{request.Caller, target.Scheme, target.Host}, request.Endpoint}
+	var cancel context.CancelFunc
+	a.ctx, cancel = context.WithCancel(ctx)
 	defer cancel()
-	timer := time.AfterFunc(request.Timeout, cancel)
-	defer timer.Stop()
+	// One timer serves for the timeout and then for the body's grace.
+	a.timer = time.AfterFunc(request.Timeout, cancel)
+	defer a.timer.Stop()
 
-	connection, response, err := s.exchange(attempt, target, &request)
-	if err != nil {
-		if attempt.Err() != nil {
-			return engine.Answer{Error: describeInterruption(ctx, request.Timeout, connection != nil)}
-		}
-		return engine.Answer{Error: describe(err)}
+	var answer engine.Answer
+	switch response, err := s.exchange(a); { //nolint:bodyclose // conclude does
+	case err == nil:
+		answer = s.conclude(a, response)
+	case a.ctx.Err() != nil:
+		answer.Error = describeInterruption(ctx, request.Timeout, a.connection != nil)
+	default:
+		answer.Error = describe(err)
 	}
+	answer.Queued = a.queued
+	return answer
+}
 
+// conclude reads the rest of the answer, and gives the connection back.
+func (s *Sender) conclude(a *attempt, response *http.Response) engine.Answer {
 	answer := engine.Answer{StatusCode: response.StatusCode, RetryAfter: response.Header.Get("Retry-After")}
 	reusable := true
 	switch {
@@ -53,15 +62,12 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 		// After a 101 the body is the bare connection, which no timeout would interrupt.
 		answer, reusable = engine.Answer{Error: describe(errNotHTTP)}, false
 	case response.ContentLength != 0:
-		timer.Reset(min(bodyGrace, request.Timeout-time.Since(started)))
+		a.timer.Reset(min(bodyGrace, a.left()))
 		answer.Body, reusable = readBody(response)
 	}
-	if err := response.Body.Close(); err == nil && reusable && !response.Close {
-		s.pool.put(origin{target.Scheme, target.Host}, connection)
-	} else {
-		_ = connection.Close()
-	}
-	if s.forwards(target) {
+	err := response.Body.Close()
+	s.giveBack(a, err == nil && reusable && !response.Close)
+	if s.forwards(a.target) {
 		return screenProxyAnswer(answer)
 	}
 	return answer
@@ -78,36 +84,66 @@ func describeInterruption(ctx context.Context, timeout time.Duration, connected 
 	}
 }
 
-// exchange gets as far as the response's headers. With an error, the
-// connection is closed, or nil if none could be made.
-func (s *Sender) exchange(ctx context.Context, target *url.URL, request *engine.Request) (connection, *http.Response, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+// exchange gets as far as the response's headers. With an error, the attempt holds no connection.
+func (s *Sender) exchange(a *attempt) (*http.Response, error) {
+	if err := a.ctx.Err(); err != nil {
+		return nil, err
 	}
-	if s.forwards(target) {
-		if err := s.checkForProxy(ctx, target); err != nil {
-			return nil, nil, err
+	if s.forwards(a.target) {
+		if err := s.checkForProxy(a); err != nil {
+			return nil, err
 		}
 	}
-	connection := s.pool.take(origin{target.Scheme, target.Host})
-	for resent := false; ; connection, resent = nil, true {
-		reused := connection != nil
-		if !reused {
-			var err error
-			if connection, err = s.connect(ctx, target); err != nil {
-				return nil, nil, err
-			}
+	n := need{route: a.route, bytes: len(a.request.Body)}
+	fellBack := false
+	for resends := 0; ; resends++ {
+		if err := s.hold(a, &n); err != nil {
+			return nil, err
 		}
 		sent := time.Now()
-		response, err := connection.RoundTrip(s.post(ctx, target, request))
+		response, err := a.connection.RoundTrip(s.post(a.ctx, a.target, a.request))
 		if err == nil {
-			return connection, response, nil
+			return response, nil
 		}
-		stale := reused && connectionLost(err) && time.Since(sent) < resendWindow
-		_ = connection.Close()
-		if resent || ctx.Err() != nil || (!stale && !declinedUnread(err)) {
-			return connection, nil, err
+		again := false
+		switch {
+		case a.ctx.Err() != nil:
+			if !a.dialled && a.left() <= 0 {
+				s.pool.distrust(a.connection, sent)
+			}
+		case requiresHTTP1(err):
+			s.memory.note(a.route.origin, func(r *recollection) { r.choseHTTP1, r.http1Until = true, time.Now().Add(fallbackMemory) })
+			s.pool.distrust(a.connection, time.Now())
+			again, fellBack = !fellBack, true
+		case declinedUnread(err):
+			// A resend that joined others may have found their connection at its end too.
+			again = resends == 0 || !a.dialled
+		default:
+			again = resends == 0 && !a.dialled && connectionLost(err) && time.Since(sent) < resendWindow
 		}
+		s.giveBack(a, false)
+		if !again {
+			return nil, err
+		}
+		if n.madeAfter, n.alone = sent, resends > 0; fellBack {
+			n.madeAfter = time.Now()
+		}
+	}
+}
+
+func (s *Sender) hold(a *attempt, n *need) (err error) {
+	if a.connection, a.dialled, err = s.obtain(a, n); err != nil {
+		return err
+	}
+	// Closing the connection interrupts whatever the attempt is blocked in.
+	c, bytes := a.connection, n.bytes
+	a.disarm = context.AfterFunc(a.ctx, func() { s.pool.giveBack(c, bytes, false) })
+	return nil
+}
+
+func (s *Sender) giveBack(a *attempt, reusable bool) {
+	if a.disarm() {
+		s.pool.giveBack(a.connection, len(a.request.Body), reusable)
 	}
 }
 

@@ -35,7 +35,7 @@ func TestRequestArrivesAsGiven(t *testing.T) {
 				_, _ = io.WriteString(w, strings.Join(r.Header["User-Agent"], ",")+string(body))
 			})
 			s, request := r.sender(t, sender.Options{UserAgent: "Ours"}), post(r.URL+"/a%2Fb")
-			assert.Equal(t, engine.Answer{StatusCode: 429, RetryAfter: "3", Body: []byte(`Ours{"a": 1}`)}, s.Send(t.Context(), request))
+			assert.Equal(t, engine.Answer{StatusCode: 429, RetryAfter: "3", Body: []byte(`Ours{"a": 1}`)}, untimed(s.Send(t.Context(), request)))
 			request.Headers = append(request.Headers, engine.Header{Name: "user-agent", Value: "Theirs"})
 			assert.Equal(t, `Theirs{"a": 1}`, string(s.Send(t.Context(), request).Body))
 		})
@@ -92,7 +92,7 @@ func TestResponseIsCutAndItsConnectionKept(t *testing.T) {
 			r := startReceiver(t, p, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
 			s := r.sender(t, sender.Options{})
 			for range 20 {
-				assert.Equal(t, engine.Answer{StatusCode: 200, Body: []byte(body[:1024])}, s.Send(t.Context(), post(r.URL)))
+				assert.Equal(t, engine.Answer{StatusCode: 200, Body: []byte(body[:1024])}, untimed(s.Send(t.Context(), post(r.URL))))
 			}
 			assert.Less(t, r.accepted.Load(), int64(10))
 		})

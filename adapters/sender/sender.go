@@ -2,15 +2,11 @@ package sender
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"crypto/x509"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,10 +20,12 @@ import (
 const (
 	defaultUserAgent          = "Hookline"
 	defaultMaxIdleConnections = 1024
+	defaultMaxIdleBytes       = 128 << 20
 	// defaultIdleTimeout is under the minute after which many load balancers drop a connection.
 	defaultIdleTimeout     = 45 * time.Second
 	maxResponseHeaderBytes = 64 << 10
-	maxTLSSessions         = 1024
+	// idlePerSpareSocket derives the bound on second sockets from that on idle ones, which follows the open-file limit.
+	idlePerSpareSocket = 4
 )
 
 // Options configure a Sender. The zero value sends to public HTTPS addresses only.
@@ -42,6 +40,8 @@ type Options struct {
 	UserAgent string
 	// MaxIdleConnections bounds the idle connections to all hosts together. The default is 1,024.
 	MaxIdleConnections int
+	// MaxIdleBytes bounds the memory that they hold, by an estimate. The default is 128 MiB.
+	MaxIdleBytes int64
 	// IdleTimeout is how long an idle connection is kept. The default is 45 seconds.
 	IdleTimeout time.Duration
 	// Resolver and RootCAs replace those of the system.
@@ -53,66 +53,39 @@ type Options struct {
 type Sender struct {
 	guard     guard
 	userAgent []string
+	resolver  *net.Resolver
 	dialer    net.Dialer
-	tls       *tls.Config
-	// proxy is nil unless requests go through one.
-	proxy *proxyGuard
-	// transport only makes connections; its own pool stays empty.
-	transport *http.Transport
-	pool      pool
+	roots     *x509.CertPool
+	http2     *http.Transport
+	turns     turns
+	pool      *pool
+	memory    *memory
+
+	// These are nil unless requests go through a proxy.
+	proxy      *proxyGuard
+	proxyURL   *url.URL
+	forwarding *http.Transport
 }
 
 // New returns a Sender, which must be closed.
 func New(options Options) *Sender {
+	idle := cmp.Or(options.MaxIdleConnections, defaultMaxIdleConnections)
 	s := &Sender{
 		guard:     guard{allowed: slices.Clone(options.AllowNetworks), allowHTTP: options.AllowHTTP},
 		userAgent: []string{cmp.Or(options.UserAgent, defaultUserAgent)},
-		tls: &tls.Config{
-			MinVersion:         tls.VersionTLS12,
-			NextProtos:         []string{"h2", "http/1.1"},
-			RootCAs:            options.RootCAs,
-			ClientSessionCache: tls.NewLRUClientSessionCache(maxTLSSessions),
-		},
-		pool: pool{
-			limit:   cmp.Or(options.MaxIdleConnections, defaultMaxIdleConnections),
-			timeout: cmp.Or(options.IdleTimeout, defaultIdleTimeout),
-			idle:    map[origin][]idleConnection{},
-		},
+		resolver:  options.Resolver,
+		roots:     options.RootCAs,
+		http2:     newHTTP2Transport(),
+		turns:     newTurns(idle / idlePerSpareSocket),
+		pool:      newPool(idle, cmp.Or(options.MaxIdleBytes, defaultMaxIdleBytes), cmp.Or(options.IdleTimeout, defaultIdleTimeout)),
+		memory:    newMemory(),
 	}
-	s.transport = &http.Transport{ForceAttemptHTTP2: true, DisableCompression: true, MaxResponseHeaderBytes: maxResponseHeaderBytes}
-	if options.Proxy != nil {
-		s.proxy = newProxyGuard(s.guard, options.Resolver)
-		// Only the proxy is dialled, and the operator chose it.
-		s.transport.DialContext, s.transport.TLSClientConfig = (&net.Dialer{Resolver: options.Resolver}).DialContext, s.tls
-		s.transport.Proxy, s.transport.OnProxyConnectResponse = http.ProxyURL(options.Proxy), checkTunnel
+	if options.Proxy != nil { // only the proxy is dialled, and the operator chose it
+		s.proxy, s.proxyURL, s.forwarding = newProxyGuard(s.guard, options.Resolver), options.Proxy, newForwardingTransport(*options.Proxy)
 	} else {
-		s.dialer = net.Dialer{Resolver: options.Resolver, Control: s.guard.control}
-		s.transport.DialTLSContext = takeSecured
+		s.dialer.Control = s.guard.control
 	}
 	return s
-}
-
-func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
-	if response.StatusCode != http.StatusOK {
-		return proxyRefusal(response.StatusCode)
-	}
-	return nil
-}
-
-func proxyRefusal(status int) error {
-	return failure(fmt.Sprintf("the egress proxy answered %d and did not connect to the receiver", status))
-}
-
-// proxyCredentials finds where a proxy's error page starts to quote the header that holds its password.
-var proxyCredentials = regexp.MustCompile(`(?is)proxy(-|%2d)authorization.*`)
-
-// screenProxyAnswer is for plain HTTP, where the proxy's own answers look like the receiver's, which tenants may read.
-func screenProxyAnswer(answer engine.Answer) engine.Answer {
-	if answer.StatusCode == http.StatusProxyAuthRequired {
-		return engine.Answer{Error: describe(proxyRefusal(answer.StatusCode))}
-	}
-	answer.Body = proxyCredentials.ReplaceAll(answer.Body, nil)
-	return answer
 }
 
 // Close closes the idle connections. Attempts in flight go on, and close theirs as they end.
