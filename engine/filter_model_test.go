@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -176,7 +175,7 @@ func TestFiltersMatchAsGosRegularExpressionsDo(t *testing.T) {
 		model, threads := regexp.MustCompile(pattern), &regexThreads{}
 		for range 10 {
 			text := patterns.expand(t, "§t", 2)
-			require.Equal(t, model.MatchString(text), regex.matches(text, m, threads), fmt.Sprintf("%q on %q", pattern, text))
+			require.Equal(t, model.MatchString(text), regex.matches(text, m, threads), "%q on %q", pattern, text)
 		}
 	})
 }

@@ -244,8 +244,9 @@ func TestABudgetChangesNoResult(t *testing.T) {
 	for range 4 {
 		group.Go(func() {
 			again, err := spend(shared, price)
-			assert.NoError(t, err)
-			assert.Less(t, again, WorkMicrosecond, "the data has been read")
+			if assert.NoError(t, err) {
+				assert.Less(t, again, WorkMicrosecond, "the data has been read")
+			}
 		})
 	}
 	group.Wait()

@@ -70,3 +70,26 @@ func TestFilterErrorsOutliveARebuildAndAreAnnouncedWithoutAFlood(t *testing.T) {
 	require.NotContains(t, server.Stdout()+server.Stderr(), "PRIVATE")
 	requireVerified(t, server)
 }
+
+func TestACostlyFilterIsRefusedAndAStoredOneCanBeMended(t *testing.T) {
+	server, tenant, receiver := setUpAlone(t)
+	endpoint := tenant.Endpoint(receiver)
+	for i, costly := range []struct{ filter, refusal, failure string }{
+		{"[1]" + strings.Repeat(".map(a,{a:a})", 30) + ".size() > 0", "too costly to compile", "too costly to compile"},
+		{"[" + strings.Repeat("1,", 120) + "].exists(i, '" + strings.Repeat("a", 2500) + "'.matches('[a-z]{900}x'))", "too costly to run", "cost limit"},
+	} {
+		refusal := tenant.Post("/endpoints", J{"url": receiver.URL, "filter": costly.filter}).Expect(http.StatusUnprocessableEntity)
+		require.Contains(t, string(refusal.Body), costly.refusal)
+
+		// As an earlier version stored it.
+		tablesOf(t, server).exec(`UPDATE endpoints SET settings = settings || jsonb_build_object('filter', $$` + costly.filter + `$$::text)`)
+		require.Equal(t, costly.filter, tenant.List("/endpoints")[0].Get("filter").String())
+		endpoint.Update(paused)
+		endpoint.Update(J{"url": receiver.URL + "/moved", "status": "active"})
+		tenant.Publish("order.paid", "1")
+		require.Contains(t, endpoint.WaitDeliveries(times(i+1, "failed")...)[i].Attempts[0].Error, costly.failure)
+	}
+	endpoint.Update(J{"filter": "message.data == 1"})
+	replay(t, endpoint, J{"select": "failed"})
+	endpoint.WaitDeliveries("failed", "failed", "succeeded", "succeeded")
+}
