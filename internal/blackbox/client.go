@@ -30,6 +30,7 @@ type Client struct {
 	base   func() string
 	prefix string
 	header http.Header
+	http   *http.Client
 }
 
 // Under returns a client whose paths start further down.
@@ -67,7 +68,7 @@ func (c Client) Try(method, path string, body any) (*Reply, error) {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	maps.Copy(request.Header, c.header)
-	response, err := httpClient.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package blackbox
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -13,7 +14,10 @@ import (
 )
 
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
-func Main(m *testing.M) { pgtest.Main(suite{m}) }
+func Main(m *testing.M) {
+	debug.SetGCPercent(400) // Clients and receivers make much garbage on a small heap.
+	pgtest.Main(suite{m})
+}
 
 type suite struct{ m *testing.M }
 

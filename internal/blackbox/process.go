@@ -85,6 +85,9 @@ func (c Command) Start(tb testing.TB) *Process {
 		}
 	}
 	p.cmd.Dir, p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = home, strings.NewReader(c.Stdin), &p.stdout, &p.stderr
+	// Linux shares out processors by session, and each Postgres backend has its own. In the tests'
+	// session, a server's heartbeat would wait behind the work of all the others.
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p.cmd.WaitDelay = time.Second // A grandchild may keep the pipes open.
 	require.NoError(tb, p.cmd.Start())
 	tb.Cleanup(p.finish)

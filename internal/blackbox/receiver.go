@@ -2,6 +2,7 @@ package blackbox
 
 import (
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -75,6 +76,15 @@ func NewReceiver(tb testing.TB, script ...Answer) *Receiver {
 		require.NoError(tb, r.forged, "a request failed verification")
 	})
 	return r
+}
+
+// Fields returns those of an endpoint with the receiver's URL and secret, and the given ones.
+func (r *Receiver) Fields(fields ...J) J {
+	all := J{"url": r.URL, "secret": r.Secret}
+	for _, more := range fields {
+		maps.Copy(all, more)
+	}
+	return all
 }
 
 // Script sets the answers to the next requests, one each. The last one repeats; with none, all get 200.

@@ -99,7 +99,7 @@ func (s *Server) Command(args ...string) Command {
 // Admin returns a client with the admin key, whose paths start at the root.
 func (s *Server) Admin(tb testing.TB) Client {
 	tb.Helper()
-	return Client{tb: tb, base: s.URL}.WithToken(s.Env["HOOKLINE_API_KEY"])
+	return Client{tb: tb, base: s.URL, http: httpClient}.WithToken(s.Env["HOOKLINE_API_KEY"])
 }
 
 // Tenant returns the admin's client for a tenant that nobody has used.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 const maxBatch = 1000
@@ -73,11 +74,35 @@ func (t Tenant) PublishAll(messages ...Message) []string {
 // Endpoint creates an endpoint with the receiver's URL and secret, and the given fields.
 func (t Tenant) Endpoint(receiver *Receiver, fields ...J) Endpoint {
 	t.tb.Helper()
-	body := J{"url": receiver.URL, "secret": receiver.Secret}
-	for _, more := range fields {
-		maps.Copy(body, more)
+	return t.EndpointWithID(t.Post("/endpoints", receiver.Fields(fields...)).Expect(http.StatusCreated).Str("id"))
+}
+
+// Endpoints creates count endpoints, each with the fields for its number. It makes
+// several requests at once, which share commits, so their order is not certain.
+func (t Tenant) Endpoints(count int, fields func(n int) J) []Endpoint {
+	t.tb.Helper()
+	const atOnce = 16
+	// Connections left open would count against a test of the server's sockets.
+	client := t.Client
+	client.http = &http.Client{Timeout: Patience, Transport: &http.Transport{MaxIdleConnsPerHost: atOnce}}
+	defer client.http.CloseIdleConnections()
+
+	replies := make([]*Reply, count)
+	var callers errgroup.Group
+	callers.SetLimit(atOnce)
+	for n := range count {
+		body := fields(n)
+		callers.Go(func() (err error) {
+			replies[n], err = client.Try(http.MethodPost, "/endpoints", body)
+			return err
+		})
 	}
-	return t.EndpointWithID(t.Post("/endpoints", body).Expect(http.StatusCreated).Str("id"))
+	require.NoError(t.tb, callers.Wait())
+	endpoints := make([]Endpoint, count)
+	for n, reply := range replies {
+		endpoints[n] = t.EndpointWithID(reply.Expect(http.StatusCreated).Str("id"))
+	}
+	return endpoints
 }
 
 // EndpointWithID returns the client for an endpoint that exists.

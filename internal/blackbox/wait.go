@@ -13,6 +13,9 @@ const Patience = 90 * time.Second
 const (
 	firstPoll   = 2 * time.Millisecond
 	slowestPoll = 100 * time.Millisecond
+	// A costly question is asked less often, or it would take the processor from the work that it waits for.
+	restAfterPoll = 4
+	longestRest   = 500 * time.Millisecond
 )
 
 // Wait polls until done returns true. It does so on the caller's goroutine, so
@@ -32,11 +35,14 @@ func WaitEqual[T comparable](tb testing.TB, want T, what string, get func() T) {
 
 func poll(done func() bool) bool {
 	deadline := time.Now().Add(Patience)
-	for pause := firstPoll; !done(); pause = min(2*pause, slowestPoll) {
+	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+		asked := time.Now()
+		if done() {
+			return true
+		}
 		if time.Now().After(deadline) {
 			return false
 		}
-		time.Sleep(pause)
+		time.Sleep(max(pause, min(restAfterPoll*time.Since(asked), longestRest)))
 	}
-	return true
 }

@@ -49,11 +49,9 @@ func TestARetryGoesToTheNewURL(t *testing.T) {
 
 // endpointsAt creates count endpoints, each with its number as its path at the receiver.
 func endpointsAt(tenant blackbox.Tenant, receiver *blackbox.Receiver, count int) []blackbox.Endpoint {
-	endpoints := make([]blackbox.Endpoint, count)
-	for i := range endpoints {
-		endpoints[i] = tenant.Endpoint(receiver, retries("10ms"), patient, J{"url": fmt.Sprint(receiver.URL, "/", i)})
-	}
-	return endpoints
+	return tenant.Endpoints(count, func(n int) J {
+		return receiver.Fields(retries("10ms"), patient, J{"url": fmt.Sprint(receiver.URL, "/", n)})
+	})
 }
 
 func TestInAWideFanOutOnlyTheEndpointsThatFailedAreRetried(t *testing.T) {

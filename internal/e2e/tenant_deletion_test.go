@@ -20,9 +20,8 @@ func TestADeletedTenantVanishesAtOnceAndIsRemovedAcrossAKill(t *testing.T) {
 	old := tenant.Endpoint(receiver, J{"external_id": "main", "max_in_flight": 8})
 	silent := blackbox.NewReceiver(t)
 	tenant.Endpoint(silent, paused)
-	for range 250 { // more than one append deletes
-		tenant.Endpoint(silent, J{"event_types": []string{"never"}})
-	}
+	// More than one append deletes.
+	tenant.Endpoints(250, func(int) J { return silent.Fields(J{"event_types": []string{"never"}}) })
 	messages := blackbox.Numbered("order.paid", count)
 	for n := range messages {
 		messages[n].IdempotencyKey = fmt.Sprint(n)
@@ -106,9 +105,7 @@ func TestDeletingAnUnknownTenantSucceeds(t *testing.T) {
 
 func TestATenantIsDeletedWithMoreEndpointsThanOneAppendTakes(t *testing.T) {
 	tenant, receiver := setUp(t)
-	for range 400 {
-		tenant.Endpoint(receiver)
-	}
+	tenant.Endpoints(400, func(int) J { return receiver.Fields() })
 	tenant.Delete("").Expect(http.StatusNoContent)
 	require.Empty(t, tenant.List("/endpoints"))
 }

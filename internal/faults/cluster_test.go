@@ -77,9 +77,7 @@ func TestADeadNodesEndpointsResumeWithinFifteenSeconds(t *testing.T) {
 	waitBalanced(t, survivor, victim)
 	tenant, receiver := survivor.Tenant(t), blackbox.NewReceiver(t)
 	const endpoints = 40 // one at least is the victim's, but for a chance in 2^40
-	for range endpoints {
-		tenant.Endpoint(receiver)
-	}
+	tenant.Endpoints(endpoints, func(int) J { return receiver.Fields() })
 	victim.Kill()
 	killed := time.Now()
 	tenant.Publish("order.paid", `{}`)

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -8,8 +9,8 @@ import (
 	"github.com/hookline/hookline/internal/blackbox"
 )
 
-// lease is how long a node may be silent before the others take over.
-const lease = 4 * time.Second
+// lease is how long a node may be silent before the others take over. It is half the default, as most faults wait it out.
+var lease = flag.Duration("faults.lease", 2*time.Second, "HOOKLINE_LEASE in the run of faults, whose lengths scale with it")
 
 // kind is a way to break things. inject returns once it has undone what it did.
 type kind struct {
@@ -46,7 +47,7 @@ var kinds = []kind{
 	}},
 	{name: "node frozen until about the end of its lease", inject: func(r *rig, f fault) {
 		r.nodes[f.victim].Freeze()
-		time.Sleep(lease - 1500*time.Millisecond + f.span/2)
+		time.Sleep(*lease*5/8 + f.span/2)
 		r.nodes[f.victim].Thaw()
 	}},
 	{name: "Postgres restarted", inject: func(r *rig, f fault) {
@@ -103,7 +104,7 @@ func plan(seed uint64, count int) []fault {
 		for _, i := range random.Perm(len(kinds)) {
 			faults = append(faults, fault{
 				kind: kinds[i], victim: random.IntN(nodeCount),
-				delay: time.Duration(random.Int64N(int64(200 * time.Millisecond))), span: time.Duration(random.Int64N(int64(lease + time.Second))),
+				delay: time.Duration(random.Int64N(int64(200 * time.Millisecond))), span: time.Duration(random.Int64N(int64(*lease * 5 / 4))),
 			})
 		}
 	}

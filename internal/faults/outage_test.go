@@ -22,12 +22,12 @@ func TestAnOutageGets503AndEndsWithoutARestart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			outage := 2 * lease
+			outage := 8 * time.Second // twice the default lease
 			if *long {
 				outage = time.Minute
 			}
 			postgres := pgtest.NewServer(t)
-			network := pgtest.NewProxy(t, postgres.URL())
+			network := postgres.NewProxy()
 			first := blackbox.Start(t, clustered, Env{"HOOKLINE_DATABASE_URL": network.URL()})
 			second := first.Peer()
 			waitBalanced(t, first, second)

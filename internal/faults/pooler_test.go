@@ -19,7 +19,8 @@ func TestEverythingWorksWithoutASuperuserThroughPgBouncer(t *testing.T) {
 		`SELECT rolsuper OR rolcreatedb OR rolcreaterole FROM pg_roles WHERE rolname = current_user`, unprepared).Scan(&privileged))
 	require.False(t, privileged)
 
-	env := blackbox.ServerEnv(t, clustered, Env{"HOOKLINE_DATABASE_URL": database})
+	// A renewal queues for the pooler's few connections behind the load, so on a busy machine a short lease can lapse.
+	env := blackbox.ServerEnv(t, clustered, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_LEASE": "12s"})
 	migrate := blackbox.Command{Args: []string{"migrate"}, Env: env}
 	for _, rival := range []*blackbox.Process{migrate.Start(t), migrate.Start(t), migrate.Start(t)} {
 		require.Zero(t, rival.ExitCode(), rival.Output())
@@ -45,7 +46,10 @@ func TestEverythingWorksWithoutASuperuserThroughPgBouncer(t *testing.T) {
 		require.NotContains(t, node.Stderr(), `"level":"ERROR"`)
 	}
 
+	second.Stop()
 	l.begin("node frozen past its lease", false)
+	second.Restart(Env{"HOOKLINE_LEASE": lease.String()})
+	waitBalanced(t, first, second)
 	second.Freeze()
 	waitBalanced(t, first)
 	second.Thaw()

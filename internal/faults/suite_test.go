@@ -25,9 +25,9 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Helper()
 	r := &rig{t: t, postgres: pgtest.NewServer(t)}
-	env := blackbox.ServerEnv(t, clustered, Env{"HOOKLINE_DATABASE_URL": ""})
+	env := blackbox.ServerEnv(t, clustered, Env{"HOOKLINE_DATABASE_URL": "", "HOOKLINE_LEASE": lease.String()})
 	for range nodeCount {
-		network := pgtest.NewProxy(t, r.postgres.URL())
+		network := r.postgres.NewProxy()
 		r.networks = append(r.networks, network)
 		r.nodes = append(r.nodes, blackbox.Start(t, env, Env{"HOOKLINE_DATABASE_URL": network.URL()}))
 	}
@@ -52,7 +52,8 @@ func (r *rig) suffer(f fault) time.Duration {
 }
 
 func TestGuaranteesHoldThroughFaults(t *testing.T) {
-	t.Logf("-faults.seed=%d -faults.count=%d", *seed, *faultCount)
+	t.Parallel()
+	t.Logf("-faults.seed=%d -faults.count=%d -faults.lease=%v", *seed, *faultCount, *lease)
 	r, faults := newRig(t), plan(*seed, *faultCount)
 	recoveries := make([]time.Duration, len(faults))
 	for i, f := range faults {

@@ -64,7 +64,7 @@ func (i *installation) newDatabase(tb testing.TB, template string) string {
 	require.NoError(tb, err)
 
 	name := fmt.Sprintf("test_%d", databaseCount.Add(1))
-	require.NoError(tb, execute(server.URL(), "CREATE DATABASE "+name+" TEMPLATE "+template))
+	require.NoError(tb, execute(server.URL(), "CREATE DATABASE "+name+" TEMPLATE "+template+i.byFiles))
 	tb.Cleanup(func() {
 		require.NoError(tb, execute(server.URL(), "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)"))
 	})

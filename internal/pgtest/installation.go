@@ -36,7 +36,9 @@ type installation struct {
 
 	once   sync.Once
 	server *localpg.Server
-	err    error
+	// byFiles ends a CREATE DATABASE so that it copies files, at half the cost of copying through the log.
+	byFiles string
+	err     error
 }
 
 func installationAt(binaries string) *installation {
@@ -61,13 +63,23 @@ func Binaries(tb testing.TB, major int) string {
 
 // shared starts its server with the first call, so tests that need none pay nothing.
 func (i *installation) shared() (*localpg.Server, error) {
-	i.once.Do(func() {
-		var dir string
-		if dir, i.err = scratch.newServerDir(); i.err == nil {
-			i.server, i.err = i.startIn(dir)
-		}
-	})
+	i.once.Do(func() { i.err = i.startShared() })
 	return i.server, i.err
+}
+
+func (i *installation) startShared() error {
+	dir, err := scratch.newServerDir()
+	if err != nil {
+		return err
+	}
+	if i.server, err = i.startIn(dir); err != nil {
+		return err
+	}
+	major, err := os.ReadFile(filepath.Join(dir, "data", "PG_VERSION"))
+	if string(major) != "14\n" { // which knows no other way
+		i.byFiles = " STRATEGY FILE_COPY"
+	}
+	return err
 }
 
 func (i *installation) startIn(dir string) (*localpg.Server, error) {
@@ -78,6 +90,9 @@ func (i *installation) startIn(dir string) (*localpg.Server, error) {
 		"full_page_writes": "off",
 		"max_connections":  "1000",
 		"shared_buffers":   "128MB",
+		// Each of the many connections and databases would pay for these.
+		"shared_preload_libraries": "plpgsql",
+		"autovacuum_naptime":       "1min",
 	}})
 }
 

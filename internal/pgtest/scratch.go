@@ -43,7 +43,7 @@ func (s *scratchFolder) newServerDir() (string, error) {
 }
 
 func (s *scratchFolder) create() error {
-	path, err := os.MkdirTemp("", "hookline-pgtest-")
+	path, err := os.MkdirTemp(memoryFolder(), "hookline-pgtest-")
 	if err != nil {
 		return err
 	}
@@ -69,4 +69,15 @@ func (s *scratchFolder) remove() error {
 		return nil
 	}
 	return errors.Join(s.lifeline.Close(), s.watchdog.Wait())
+}
+
+// memoryFolder returns a roomy file system in memory, where a database's hundreds
+// of files are cheaper. Without one, or if TMPDIR makes the choice, it returns "".
+func memoryFolder() string {
+	const folder, room = "/dev/shm", 6 << 30
+	var status syscall.Statfs_t
+	if os.Getenv("TMPDIR") != "" || syscall.Statfs(folder, &status) != nil || status.Bavail*uint64(status.Bsize) < room {
+		return ""
+	}
+	return folder
 }

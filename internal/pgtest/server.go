@@ -18,8 +18,8 @@ type Server struct {
 	tb      testing.TB
 	dir     string
 	running *localpg.Server // nil while stopped
-	// The proxy keeps the port while the server is down, so no other test can take it.
-	front *Proxy
+	// A proxy keeps its port while the server is down, so no other test can take it.
+	proxies []*Proxy
 }
 
 // blankCluster is a stopped server's folder. Copying it is several times cheaper than initdb.
@@ -50,13 +50,21 @@ func NewServer(tb testing.TB) *Server {
 		require.NoError(tb, os.RemoveAll(dir))
 	})
 	s.Start()
-	s.front = NewProxy(tb, s.running.URL())
+	s.NewProxy()
 	return s
+}
+
+// NewProxy returns another way to the running server, which can be broken by itself.
+func (s *Server) NewProxy() *Proxy {
+	s.tb.Helper()
+	proxy := NewProxy(s.tb, s.running.URL())
+	s.proxies = append(s.proxies, proxy)
+	return proxy
 }
 
 // URL names the database at a loopback TCP port that stays the same across
 // restarts. While the server is down, connections to it are closed at once.
-func (s *Server) URL() string { return s.front.URL() }
+func (s *Server) URL() string { return s.proxies[0].URL() }
 
 // Start starts a stopped server with its data, and waits until it accepts connections.
 func (s *Server) Start() {
@@ -65,10 +73,10 @@ func (s *Server) Start() {
 	var err error
 	s.running, err = usual.startIn(s.dir)
 	require.NoError(s.tb, err)
-	if s.front != nil {
-		config, err := pgconn.ParseConfig(s.running.URL())
-		require.NoError(s.tb, err)
-		s.front.pointAt(config)
+	config, err := pgconn.ParseConfig(s.running.URL())
+	require.NoError(s.tb, err)
+	for _, proxy := range s.proxies {
+		proxy.pointAt(config)
 	}
 }
 

@@ -34,7 +34,7 @@ func payload(size int) string { return `"` + strings.Repeat("x", size-2) + `"` }
 
 func startBehindProxy(t *testing.T, env Env) (*blackbox.Server, *pgtest.Proxy) {
 	t.Helper()
-	proxy := pgtest.NewProxy(t, pgtest.NewDatabase(t))
+	proxy := pgtest.NewProxy(t, pgtest.NewMigratedDatabase(t))
 	return blackbox.Start(t, env, Env{"HOOKLINE_DATABASE_URL": proxy.URL()}), proxy
 }
 
@@ -119,13 +119,12 @@ func newSlowReceiver(t *testing.T) *slowReceiver {
 
 // subscribe creates endpoints that wait for the receiver as long as they may, and retry promptly.
 func (r *slowReceiver) subscribe(tenant blackbox.Tenant, count int, messageType string, inFlight int) (last blackbox.Endpoint) {
-	for range count {
-		last = tenant.EndpointWithID(tenant.Post("/endpoints", J{
+	return tenant.Endpoints(count, func(int) J {
+		return J{
 			"url": r.url, "event_types": []string{messageType}, "max_in_flight": inFlight,
 			"timeout": "30s", "retry": J{"schedule": []string{"10ms", "10ms", "10ms"}}, "breaker": J{"failures": 0},
-		}).Expect(http.StatusCreated).Str("id"))
-	}
-	return last
+		}
+	})[count-1]
 }
 
 func waitAtLeast(t *testing.T, count int, what string, counter *atomic.Int64) {

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAFloodGets429AndLeavesRoomForAnotherTenant(t *testing.T) {
+	t.Parallel()
 	item := blackbox.Message{Type: "bulk", Data: payload(64 << 10)}.JSON()
 	for name, flood := range map[string]struct {
 		path, body string
@@ -22,6 +23,7 @@ func TestAFloodGets429AndLeavesRoomForAnotherTenant(t *testing.T) {
 		"largest messages": {"/messages", blackbox.Message{Type: "bulk", Data: payload(16 * mebibyte)}.JSON(), 50},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			server, database := startBehindProxy(t, Env{"HOOKLINE_MAX_PAYLOAD": "16MiB"})
 			loud, quiet, receiver := server.Tenant(t), server.Tenant(t), blackbox.NewReceiver(t)
 			quiet.Endpoint(receiver)
@@ -53,6 +55,7 @@ func TestAFloodGets429AndLeavesRoomForAnotherTenant(t *testing.T) {
 }
 
 func TestAFanOutSharesOneCopyOfThePayload(t *testing.T) {
+	t.Parallel()
 	const endpoints = 300
 	server := blackbox.Start(t)
 	tenant, slow, healthy := server.Tenant(t), newSlowReceiver(t), blackbox.NewReceiver(t)
@@ -70,6 +73,7 @@ func TestAFanOutSharesOneCopyOfThePayload(t *testing.T) {
 }
 
 func TestLargePayloadsInFlightAreBoundedForEachTenant(t *testing.T) {
+	t.Parallel()
 	const endpoints, each, tenantMiB = 8, 20, 64
 	server := blackbox.Start(t)
 	loud, quiet := server.Tenant(t), server.Tenant(t)
