@@ -27,8 +27,8 @@ func newInbox(t testing.TB, answer func(number int) (status int)) *inbox {
 	in := &inbox{answer: answer}
 	in.url = newReceiver(t, func(w http.ResponseWriter, _ *http.Request, body []byte) {
 		var message struct{ Data int }
-		if !assert.NoError(t, json.Unmarshal(body, &message)) {
-			return
+		if err := json.Unmarshal(body, &message); err != nil {
+			t.Errorf("the receiver got no number: %v", err)
 		}
 		in.mu.Lock()
 		defer in.mu.Unlock()
