@@ -30,8 +30,8 @@ func (n *Node) join(cluster *Cluster) error {
 		return err
 	}
 	n.store.OnActivity(func(activity eventstore.Activity) {
-		if activity == eventstore.Published {
-			n.mesh.Tell(mesh.Published)
+		if activity == eventstore.Deferred {
+			n.mesh.Tell(mesh.Deferred)
 		} else {
 			n.mesh.Tell(mesh.Decided)
 		}
@@ -41,8 +41,8 @@ func (n *Node) join(cluster *Cluster) error {
 }
 
 func (n *Node) woken(wake mesh.Wake) {
-	if wake&mesh.Published != 0 {
-		n.store.Notice(eventstore.Published)
+	if wake&mesh.Deferred != 0 {
+		n.store.Notice(eventstore.Deferred)
 	}
 	if wake&mesh.Decided != 0 {
 		n.store.Notice(eventstore.Decided)

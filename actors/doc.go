@@ -1,8 +1,9 @@
 // Package actors delivers. It feeds package engine and carries out what that decides.
 //
-//	log ─► watermill ─► router ─► hints ─► supervisor ─► endpoint actor ─► courier ─► HTTP
+//	verdicts ─► watermill ─► hints ─► supervisor ─► endpoint actor ─► courier ─► HTTP
 //
-// The router turns messages into deliveries. Each partition of the endpoints
+// Most messages get their deliveries as they are appended. The router gives the
+// rest theirs, with a goroutine for each tenant. Each partition of the endpoints
 // has a Proto.Actor supervisor, which spawns an actor for an endpoint that has
 // work and stops it when it has had none for a while. The actor drives an
 // [engine.Machine]; it never blocks, and does its I/O in goroutines that

@@ -16,11 +16,16 @@ import (
 	"github.com/hookline/hookline/eventstore"
 )
 
+const maxEarlyHints = 8
+
 // What an endpoint's actor hears from its own goroutines and timer.
 type (
 	endpointRead struct {
 		endpoint *engine.Endpoint
-		err      error
+		// The first read also has a page of the backlog.
+		load *engine.Load
+		page *engine.Page
+		err  error
 	}
 	windowLoaded struct {
 		page *engine.Page
@@ -46,11 +51,14 @@ type (
 type endpointActor struct {
 	node         *Node
 	tenure       *tenure
+	tenant       engine.Tenant
 	id           engine.EndpointID
 	self, parent *actor.PID
 
 	machine   *engine.Machine
 	readAhead readAhead
+	// early holds the hints that come while the first read is under way.
+	early []*hint
 	// destination is replaced when the settings change.
 	destination atomic.Pointer[destination]
 	// outdated says that the settings have to be read; nothing starts until they are.
@@ -76,8 +84,8 @@ type endpointActor struct {
 	wrecked     bool
 }
 
-func newEndpointActor(node *Node, t *tenure, id engine.EndpointID) *endpointActor {
-	a := &endpointActor{node: node, tenure: t, id: id, outdated: true, room: semaphore.NewWeighted(endpointCargo)}
+func newEndpointActor(node *Node, t *tenure, tenant engine.Tenant, id engine.EndpointID) *endpointActor {
+	a := &endpointActor{node: node, tenure: t, tenant: tenant, id: id, outdated: true, room: semaphore.NewWeighted(endpointCargo)}
 	a.ctx, a.cancel = context.WithCancel(t.ctx)
 	a.slots.granted = func() { a.post(slotGranted{}) }
 	return a
@@ -163,12 +171,17 @@ func (a *endpointActor) hear(message any, now time.Time) {
 
 func (a *endpointActor) takeHint(h *hint) {
 	switch {
-	case h.kind == hintChanged:
+	case h.kind == eventstore.HintComing:
+	case h.kind == eventstore.HintChanged:
 		a.outdated = true
-	case a.machine == nil: // it will read everything anyway
-	case h.kind == hintOffer:
+	case a.machine == nil && !a.reading: // the read will show it
+	case a.machine == nil && len(a.early) < maxEarlyHints:
+		a.early = append(a.early, h)
+	case a.machine == nil:
+		a.early[0] = &hint{kind: eventstore.HintRewind} // all is read again, and the other offers are ignored
+	case h.kind == eventstore.HintOffer:
 		a.machine.Offer(h.verdict, h.deliveries)
-	case h.kind == hintRewind:
+	case h.kind == eventstore.HintRewind:
 		a.machine.Rewind()
 	default:
 		a.machine.Wake()
@@ -176,7 +189,8 @@ func (a *endpointActor) takeHint(h *hint) {
 }
 
 func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
-	a.reading = false
+	early := a.early
+	a.reading, a.early = false, nil
 	e, err := read.endpoint, read.err
 	if errors.Is(err, eventstore.ErrNotFound) { // gone with its tenant
 		e, err = &engine.Endpoint{ID: a.id, Version: 1<<63 - 1, Settings: engine.Settings{Status: engine.Deleted}}, nil
@@ -192,6 +206,12 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	}
 	if a.machine == nil {
 		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, a.tenure.began)
+		if read.err == nil {
+			a.machine.Begin(read.load, read.page)
+		}
+		for _, h := range early {
+			a.takeHint(h)
+		}
 	} else if !a.machine.Update(e) {
 		return
 	}
@@ -228,10 +248,7 @@ func (a *endpointActor) act(now time.Time) {
 	case a.tenure.closing.Load() || now.Before(a.pausedUntil) || a.reading:
 	case a.outdated:
 		a.outdated, a.reading = false, true
-		a.spawn(func() {
-			e, err := a.node.store.EndpointToServe(a.ctx, a.id)
-			a.post(endpointRead{e, err})
-		})
+		a.readEndpoint(now)
 	default:
 		a.startWork(now)
 	}
@@ -240,6 +257,21 @@ func (a *endpointActor) act(now time.Time) {
 		a.tenure.leave()
 	}
 	a.plan(now)
+}
+
+func (a *endpointActor) readEndpoint(now time.Time) {
+	var read endpointRead
+	if a.machine == nil {
+		read.load = engine.FirstLoad(now)
+	}
+	a.spawn(func() {
+		if read.load != nil {
+			read.endpoint, read.page, read.err = a.node.store.EndpointAndWindow(a.ctx, a.tenant, a.id, read.load)
+		} else {
+			read.endpoint, read.err = a.node.store.EndpointToServe(a.ctx, a.tenant, a.id)
+		}
+		a.post(read)
+	})
 }
 
 func (a *endpointActor) startWork(now time.Time) {
@@ -253,7 +285,7 @@ func (a *endpointActor) startWork(now time.Time) {
 	}
 	if load := a.machine.NextLoad(now); load != nil {
 		a.spawn(func() {
-			page, err := a.node.store.LoadWindow(a.ctx, a.id, load)
+			page, err := a.node.store.LoadWindow(a.ctx, a.tenant, a.id, load)
 			a.post(windowLoaded{page, err})
 		})
 	}
@@ -279,7 +311,7 @@ func (a *endpointActor) loadMessage(d *engine.Delivery, read fetch) (*engine.Mes
 	} else if read.done != nil {
 		<-read.done
 	}
-	return a.node.store.LoadMessage(a.ctx, d, read.upcoming)
+	return a.node.store.LoadMessage(a.ctx, a.tenant, d, read.upcoming)
 }
 
 // attempt runs outside the actor, and returns the message that reports back.
@@ -301,7 +333,7 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *eng
 			return attemptDropped{place: d.Place}
 		}
 		// It was let go for the wait, and may have been erased since.
-		if message, err = a.node.store.LoadMessage(a.ctx, &d, nil); err != nil || a.destination.Load() != to {
+		if message, err = a.node.store.LoadMessage(a.ctx, a.tenant, &d, nil); err != nil || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
 		}
 		message = parcel.shared(message)
@@ -344,14 +376,14 @@ func (a *endpointActor) plan(now time.Time) {
 		a.setAlarm(a.pausedUntil, now)
 		return
 	}
-	wakeAt, idleAt := a.machine.WakeAt(now), a.lastActive.Add(a.node.options.IdleAfter)
+	wakeAt, idleAt := a.machine.WakeAt(now), a.lastActive.Add(a.node.idleAfter())
 	if a.machine.Endpoint().Status == engine.Deleted || !now.Before(idleAt) {
 		if a.machine.Disposable(now) {
 			a.retiring = true
 			a.node.system.Root.Send(a.parent, retirement{a.id, a.hintsSeen, wakeAt})
 			return
 		}
-		idleAt = now.Add(a.node.options.IdleAfter)
+		idleAt = now.Add(a.node.idleAfter())
 	}
 	if wakeAt.IsZero() || idleAt.Before(wakeAt) {
 		wakeAt = idleAt

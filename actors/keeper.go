@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/actors/internal/mesh"
-	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 )
 
@@ -261,7 +260,7 @@ func (k *keeper) begin(claimed []eventstore.Partition, leases map[eventstore.Par
 		k.node.metrics.leases.Add(t.ctx, 1)
 		var end func()
 		if partition == eventstore.RouterPartition {
-			end = k.node.startRouter(k, t)
+			end = k.node.startRouter(t)
 		} else {
 			end = k.node.startSupervisor(t)
 			supervised = append(supervised, t)
@@ -293,7 +292,7 @@ func (n *Node) restore(tenures []*tenure) {
 		var shares [eventstore.Partitions]dueEndpoints
 		partitions := make([]eventstore.Partition, len(tenures))
 		for i, t := range tenures {
-			partitions[i], shares[t.lease.Partition] = t.lease.Partition, map[engine.EndpointID]time.Time{}
+			partitions[i] = t.lease.Partition
 		}
 		due, err := n.store.DueEndpoints(tenures[0].ctx, partitions)
 		if err != nil {
@@ -301,8 +300,8 @@ func (n *Node) restore(tenures []*tenure) {
 			time.Sleep(retryPause)
 			continue
 		}
-		for id, at := range due {
-			shares[eventstore.PartitionOf(id)][id] = at
+		for _, e := range due {
+			shares[eventstore.PartitionOf(e.ID)] = append(shares[eventstore.PartitionOf(e.ID)], e)
 		}
 		for _, partition := range partitions {
 			if pid := n.supervisors[partition].Load(); pid != nil {

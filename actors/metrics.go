@@ -20,7 +20,6 @@ type metrics struct {
 	attempts        metric.Int64Counter
 	attemptDuration metric.Float64Histogram
 	deliveryLatency metric.Float64Histogram
-	unmatched       metric.Int64Counter
 	liveActors      metric.Int64UpDownCounter
 	leases          metric.Int64UpDownCounter
 
@@ -35,7 +34,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	m := &metrics{outcomes: map[engine.DeliveryStatus][]metric.AddOption{
 		engine.Succeeded: labelled("succeeded"), engine.Pending: labelled("retrying"), engine.Failed: labelled("failed"),
 	}}
-	var errs [6]error
+	var errs [5]error
 	m.attempts, errs[0] = meter.Int64Counter("hookline.attempts", metric.WithUnit("{attempt}"),
 		metric.WithDescription("Attempts, by what became of the delivery."))
 	m.attemptDuration, errs[1] = meter.Float64Histogram("hookline.attempt.duration", metric.WithUnit("s"),
@@ -43,11 +42,9 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	m.deliveryLatency, errs[2] = meter.Float64Histogram("hookline.delivery.latency", metric.WithUnit("s"),
 		metric.WithDescription("Time from a message's acceptance to the receiver's 2xx, replays left out."),
 		metric.WithExplicitBucketBoundaries(latencyBounds...))
-	m.unmatched, errs[3] = meter.Int64Counter("hookline.messages.unmatched", metric.WithUnit("{message}"),
-		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
-	m.liveActors, errs[4] = meter.Int64UpDownCounter("hookline.actors", metric.WithUnit("{actor}"),
+	m.liveActors, errs[3] = meter.Int64UpDownCounter("hookline.actors", metric.WithUnit("{actor}"),
 		metric.WithDescription("Endpoint actors that are running."))
-	m.leases, errs[5] = meter.Int64UpDownCounter("hookline.leases.held", metric.WithUnit("{lease}"),
+	m.leases, errs[4] = meter.Int64UpDownCounter("hookline.leases.held", metric.WithUnit("{lease}"),
 		metric.WithDescription("Leases that this node holds: of 16 partitions and the router."))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
@@ -57,7 +54,6 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	for _, outcome := range m.outcomes {
 		m.attempts.Add(ctx, 0, outcome...)
 	}
-	m.unmatched.Add(ctx, 0)
 	m.liveActors.Add(ctx, 0)
 	m.leases.Add(ctx, 0)
 	return m, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +18,8 @@ import (
 
 const (
 	defaultIdleAfter = 30 * time.Second
+	// Beyond crowdedActors, one without work stays no longer than crowdedIdleAfter.
+	crowdedActors, crowdedIdleAfter = 10_000, 250 * time.Millisecond
 	// retryPause follows a database error.
 	retryPause = 250 * time.Millisecond
 	// askPatience bounds a question to an actor.
@@ -66,16 +67,16 @@ type Node struct {
 	keeper  *keeper
 	// mesh is nil outside a cluster.
 	mesh *mesh.Mesh
-	// filtering is held while an undecided delivery is screened.
-	filtering chan struct{}
 	// wakeKeeper brings the next heartbeat forward.
 	wakeKeeper chan struct{}
 
 	// supervisors holds the supervisor of each partition that is held.
 	supervisors [eventstore.Partitions]atomic.Pointer[actor.PID]
 
-	stopFollowing context.CancelFunc
-	following     sync.WaitGroup
+	// running has the endpoints that have an actor.
+	running runningActors
+
+	stopHints func()
 }
 
 // Start begins to claim leases, and to work under those it gets.
@@ -88,7 +89,7 @@ func Start(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1), filtering: make(chan struct{}, 1),
+		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1),
 		workers: newWorkers(), slots: newSlots(options.MaxInFlight), cargo: newCargo(), tracing: newTracing(options.TracerProvider), metrics: metrics,
 		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 			return slog.New(libraryLog{options.Log.Handler()})
@@ -100,9 +101,9 @@ func Start(options Options) (*Node, error) {
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	n.stopFollowing = cancel
-	n.following.Go(func() { n.store.Follow(ctx, n.dispatch) })
+	if n.stopHints, err = n.startHints(); err != nil {
+		return nil, err
+	}
 	n.keeper = startKeeper(n)
 	return n, nil
 }
@@ -114,36 +115,16 @@ func (n *Node) Stop(ctx context.Context) (drained bool) {
 	if n.mesh != nil {
 		n.mesh.Close()
 	}
-	n.stopFollowing()
-	n.following.Wait()
+	n.stopHints()
 	n.system.Shutdown()
 	return drained
 }
 
-// dispatch sends each supervisor its share of the hints.
-func (n *Node) dispatch(hints *eventstore.Hints) {
-	var shares [eventstore.Partitions][]hint
-	add := func(h hint) {
-		partition := eventstore.PartitionOf(h.endpoint)
-		shares[partition] = append(shares[partition], h)
+func (n *Node) idleAfter() time.Duration {
+	if n.running.count.Load() > crowdedActors {
+		return min(n.options.IdleAfter, crowdedIdleAfter)
 	}
-	for _, id := range hints.Changed {
-		add(hint{endpoint: id, kind: hintChanged})
-	}
-	for _, id := range hints.Rewound {
-		add(hint{endpoint: id, kind: hintRewind})
-	}
-	for _, id := range hints.Woken {
-		add(hint{endpoint: id, kind: hintWake})
-	}
-	for id, deliveries := range hints.Offered {
-		add(hint{endpoint: id, kind: hintOffer, verdict: hints.Verdict, deliveries: deliveries})
-	}
-	for partition, share := range shares {
-		if pid := n.supervisors[partition].Load(); pid != nil && len(share) > 0 {
-			n.system.Root.Send(pid, share)
-		}
-	}
+	return n.options.IdleAfter
 }
 
 // Ping sends one message to an endpoint now, whatever its status, and records nothing.

@@ -18,7 +18,7 @@ const (
 )
 
 // rollUpStats keeps the stored statistics close behind the log, until ctx ends. While the log stands still it makes no query.
-func (n *Node) rollUpStats(ctx context.Context) error {
+func (n *Node) rollUpStats(ctx context.Context) {
 	minRollupPause := minRollupPolls * n.store.Intervals().Poll
 	rolledUp := engine.Position(-1)
 	for pause := minRollupPause; sleep(ctx, pause); {
@@ -41,5 +41,4 @@ func (n *Node) rollUpStats(ctx context.Context) error {
 			rolledUp, pause = head, min(max(rollupRest*time.Since(started), minRollupPause), maxRollupPause)
 		}
 	}
-	return nil
 }

@@ -8,32 +8,24 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
 )
 
 // restartPause keeps an actor that panics at once from spinning.
 const restartPause = time.Second
 
-type hintKind int
-
-const (
-	hintWake hintKind = iota
-	hintOffer
-	hintRewind
-	hintChanged
-)
-
-// hint tells an endpoint's actor of something in the store.
+// hint tells an endpoint's actor of something in the store. An offer has all the endpoint's deliveries of one verdict.
 type hint struct {
+	kind       eventstore.HintKind
+	tenant     engine.Tenant
 	endpoint   engine.EndpointID
-	kind       hintKind
 	verdict    int64
 	deliveries []engine.Delivery
 }
 
 // What a supervisor receives besides hints.
 type (
-	// dueEndpoints says when each of some endpoints first has work.
-	dueEndpoints map[engine.EndpointID]time.Time
+	dueEndpoints []eventstore.DueEndpoint
 	// retirement is an actor's request to be stopped. It has seen so many hints, and has work again at wakeAt.
 	retirement struct {
 		endpoint engine.EndpointID
@@ -62,7 +54,8 @@ type supervisor struct {
 }
 
 type child struct {
-	pid *actor.PID
+	pid    *actor.PID
+	tenant engine.Tenant
 	// told counts the hints sent, to tell whether one crossed the actor's retirement.
 	told int
 }
@@ -93,22 +86,18 @@ func (s *supervisor) Receive(c actor.Context) {
 			s.tell(c, &message[i])
 		}
 	case dueEndpoints:
-		for id, at := range message {
-			if s.children[id] == nil && s.alarms[id] == nil {
-				s.wakeAt(c, id, at)
+		for _, due := range message {
+			if s.children[due.ID] == nil && s.alarms[due.ID] == nil {
+				s.wakeAt(c, due)
 			}
 		}
 	case retirement:
 		if child := s.children[message.endpoint]; child != nil && child.told == message.seen {
-			delete(s.children, message.endpoint)
 			c.Stop(child.pid)
-			if !message.wakeAt.IsZero() {
-				s.wakeAt(c, message.endpoint, message.wakeAt)
-			}
+			s.forget(c, message.endpoint, message.wakeAt)
 		}
 	case wreckCleared:
-		delete(s.children, message.endpoint)
-		s.wakeAt(c, message.endpoint, time.Now().Add(restartPause))
+		s.forget(c, message.endpoint, time.Now().Add(restartPause))
 	case inFlightQuestion:
 		if child := s.children[message.endpoint]; child != nil {
 			c.Send(child.pid, message)
@@ -118,6 +107,9 @@ func (s *supervisor) Receive(c actor.Context) {
 	case *actor.Stopping:
 		for _, alarm := range s.alarms {
 			alarm.Stop()
+		}
+		for id, child := range s.children {
+			s.node.running.remove(id, child)
 		}
 	}
 }
@@ -132,18 +124,34 @@ func (s *supervisor) tell(c actor.Context, h *hint) {
 			alarm.Stop()
 			delete(s.alarms, h.endpoint)
 		}
-		id := h.endpoint
-		produce := func() actor.Actor { return newEndpointActor(s.node, s.tenure, id) }
-		target = &child{pid: c.Spawn(actor.PropsFromProducer(produce, actor.WithDispatcher(s.node.workers)))}
+		tenant, id := h.tenant, h.endpoint
+		produce := func() actor.Actor { return newEndpointActor(s.node, s.tenure, tenant, id) }
+		target = &child{tenant: tenant, pid: c.Spawn(actor.PropsFromProducer(produce, actor.WithDispatcher(s.node.workers)))}
 		s.children[id] = target
+		s.node.running.add(id, target)
 	}
 	target.told++
 	c.Send(target.pid, h)
 }
 
-func (s *supervisor) wakeAt(c actor.Context, id engine.EndpointID, at time.Time) {
+// forget lets go of an endpoint's actor, and has another spawned at wakeAt, unless that is zero.
+func (s *supervisor) forget(c actor.Context, id engine.EndpointID, wakeAt time.Time) {
+	child := s.children[id]
+	if child == nil {
+		return
+	}
+	delete(s.children, id)
+	s.node.running.remove(id, child)
+	if !wakeAt.IsZero() {
+		s.wakeAt(c, eventstore.DueEndpoint{ID: id, Tenant: child.tenant, At: wakeAt})
+	}
+}
+
+func (s *supervisor) wakeAt(c actor.Context, due eventstore.DueEndpoint) {
 	self := c.Self()
-	s.alarms[id] = time.AfterFunc(time.Until(at), func() { s.node.system.Root.Send(self, []hint{{endpoint: id, kind: hintWake}}) })
+	s.alarms[due.ID] = time.AfterFunc(time.Until(due.At), func() {
+		s.node.system.Root.Send(self, []hint{{kind: eventstore.HintWake, tenant: due.Tenant, endpoint: due.ID}})
+	})
 }
 
 func (n *Node) logPanic(where string, reason any, stack []byte) {

@@ -23,14 +23,17 @@ type tenure struct {
 	mu      sync.Mutex
 	busy    int
 	closing atomic.Bool
-	// closed is closed with closing; quiet when nothing is busy any more either.
-	closed, quiet chan struct{}
+	// open ends with closing, and quiet is closed when nothing is busy any more either.
+	open  context.Context
+	close context.CancelFunc
+	quiet chan struct{}
 }
 
 func newTenure(lease eventstore.Lease, validUntil *atomic.Pointer[time.Time]) *tenure {
 	ctx, cancel := context.WithCancel(context.Background())
+	open, closeOpen := context.WithCancel(ctx)
 	return &tenure{
-		lease: lease, began: time.Now(), ctx: ctx, cancel: cancel, validUntil: validUntil, closed: make(chan struct{}), quiet: make(chan struct{}),
+		lease: lease, began: time.Now(), ctx: ctx, cancel: cancel, validUntil: validUntil, open: open, close: closeOpen, quiet: make(chan struct{}),
 	}
 }
 
@@ -63,7 +66,7 @@ func (t *tenure) drain() {
 	if t.closing.Swap(true) {
 		return
 	}
-	close(t.closed)
+	t.close()
 	if t.busy == 0 {
 		close(t.quiet)
 	}

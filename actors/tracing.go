@@ -12,7 +12,6 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 )
 
 const (
@@ -35,18 +34,6 @@ func newTracing(provider trace.TracerProvider) *tracing {
 
 func continuing(traceparent string) context.Context {
 	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
-}
-
-// routed records the time from a message's append to the commit of its deliveries.
-func (t *tracing) routed(e *eventstore.Event, deliveries int, now time.Time) {
-	if t.off || e.Traceparent == "" {
-		return
-	}
-	_, span := t.tracer.Start(continuing(e.Traceparent), "route", trace.WithTimestamp(notAfter(e.OccurredAt, now)))
-	if span.IsRecording() {
-		span.SetAttributes(attribute.String("messaging.message.id", e.MessageID.String()), attribute.Int("hookline.deliveries", deliveries))
-	}
-	span.End(trace.WithTimestamp(now))
 }
 
 // startAttempt records the wait that ends now, starts the attempt's span, and

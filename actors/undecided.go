@@ -14,7 +14,7 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 		return unsent
 	}
 	if err == nil { // the turn may have been long in coming, and the message erased since
-		_, err = a.node.store.LoadMessage(a.ctx, &d, nil)
+		_, err = a.node.store.LoadMessage(a.ctx, a.tenant, &d, nil)
 	}
 	if err != nil || a.destination.Load() != to {
 		return attemptDropped{d.Place, err}
@@ -22,15 +22,10 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 	return nil
 }
 
-// filterInTurn runs one filter at a time on a node: these are the ones that may use up their whole cost limit.
-func (a *endpointActor) filterInTurn(to *destination, d engine.Delivery, m *engine.Message) (*engine.Attempt, error) {
-	select {
-	case a.node.filtering <- struct{}{}:
-		defer func() { <-a.node.filtering }()
-		return engine.Screen(to.filter, d, m, time.Now()), nil
-	case <-a.tenure.closed:
-		return nil, errLeaseLapsed
-	case <-a.ctx.Done():
+// filterInTurn does not wait past the closing of the tenure, which would hold up a handover.
+func (a *endpointActor) filterInTurn(to *destination, d engine.Delivery, m *engine.Message) (unsent *engine.Attempt, err error) {
+	if a.node.store.InFilterTurn(a.tenure.open, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
 		return nil, errLeaseLapsed
 	}
+	return unsent, nil
 }

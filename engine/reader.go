@@ -139,6 +139,17 @@ func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
 	}
 }
 
+// FirstLoad returns what a new machine would read first. It does for any endpoint, once its Ordering is set.
+func FirstLoad(now time.Time) *Load { return &Load{Now: now, Limit: baseStock, DueLimit: baseStock} }
+
+// Begin gives a new machine the page of a FirstLoad, unless that was read for another ordering.
+func (m *Machine) Begin(load *Load, page *Page) {
+	if load.Ordering == m.window.ordering {
+		m.reader.load = load
+		m.Loaded(page)
+	}
+}
+
 // NextLoad returns what to read from the store now, or nil. Each is answered by Loaded.
 func (m *Machine) NextLoad(now time.Time) *Load {
 	r := &m.reader

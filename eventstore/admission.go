@@ -2,188 +2,154 @@ package eventstore
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 const (
-	// What may wait for the appender. A tenant stops at half, which leaves room for the others.
-	maxQueuedMessages = 32_000
-	maxQueuedBytes    = 96 << 20
-	// maxUnroutedDeliveries is how far a tenant may run ahead of the router.
-	// Everyone's messages wait behind that much routing, so it is small.
-	maxUnroutedDeliveries = 20_000
-	// admissionPatience lets a burst slow down instead of failing.
-	admissionPatience = 2 * time.Second
-	maxWaitingBytes   = 64 << 20
-	maxWaiters        = 4096
-	maxFanOutsKept    = 10_000
+	// maxQueuedBytes may wait for the appender. A message counts as its data and queuedMessageBytes.
+	maxQueuedBytes     = 96 << 20
+	queuedMessageBytes = 3 << 10
+	// maxQueuedChanges bounds the waiting requests that are not publishes. Each actor bounds its own outcomes.
+	maxQueuedChanges = 4096
+	// maxLead is how many deliveries a tenant may be ahead of the router. A message counts as one at least.
+	maxLead = 20_000
+
+	// admissionWait lets a burst slow down instead of failing.
+	admissionWait       = 2 * time.Second
+	maxWaitingPublishes = 4096
+	// catchUpTime is the lead at which the router is about to catch up with a tenant.
+	catchUpTime = 50 * time.Millisecond
 )
 
 // admission decides whether a publish may queue for the appender.
 type admission struct {
-	mu      sync.Mutex
-	queued  load
-	tenants map[engine.Tenant]*tenantLoad
-	// unrouted lists what this process appended beyond the router's offset, in log order.
-	unrouted      []unroutedRun
-	routedThrough engine.Position
-	// fanOut is the cost of routing a message, in deliveries, for tenants where that is much more than one.
-	fanOut map[engine.Tenant]int
+	queue, lead, changes *fair.Share
 
-	waiters      []*waiter
-	waitingBytes int
+	mu sync.Mutex
+	// deferred holds what this process has appended and the router has not reached.
+	deferred map[engine.Tenant]*deferredRuns
 }
 
-type load struct{ messages, bytes int }
-
-type tenantLoad struct {
-	queued   load
-	unrouted int
+type deferredRuns struct {
+	// runs are in log order.
+	runs []deferredRun
+	// routed is closed when none is left.
+	routed chan struct{}
 }
 
-type unroutedRun struct {
-	tenant engine.Tenant
-	last   engine.Position
-	count  int
+type deferredRun struct {
+	last engine.Position
+	lead int64
+	at   time.Time
 }
 
-type waiter struct {
-	tenant   engine.Tenant
-	load     load
-	admitted chan struct{}
+// ticket is what an admitted publish holds. All of it is charged to the tenant of its first message.
+type ticket struct {
+	tenant      engine.Tenant
+	bytes, lead int64
 }
 
 func newAdmission() *admission {
-	return &admission{tenants: map[engine.Tenant]*tenantLoad{}, fanOut: map[engine.Tenant]int{}}
+	return &admission{
+		queue:    fair.New(fair.Rule{Capacity: maxQueuedBytes, MaxWaiting: maxWaitingPublishes}),
+		lead:     fair.New(fair.Rule{Capacity: math.MaxInt64, PerTenant: maxLead, MaxWaiting: maxWaitingPublishes}),
+		changes:  fair.New(fair.Rule{Capacity: maxQueuedChanges}),
+		deferred: map[engine.Tenant]*deferredRuns{},
+	}
 }
 
-// admit charges the messages to the tenant of the first, waiting a little for
-// room. The caller releases them when they have left the appender's queue.
-func (a *admission) admit(ctx context.Context, messages []*engine.Message) (release func(), err error) {
-	tenant, cost := messages[0].Tenant, load{len(messages), payloadBytes(messages)}
-	release = func() { a.release(tenant, cost) }
+// admit waits a little for room. The ticket is given back with appended.
+func (a *admission) admit(ctx context.Context, messages []*engine.Message, p *proposal) (ticket, error) {
+	t := ticket{messages[0].Tenant, int64(payloadBytes(messages) + queuedMessageBytes*len(messages)), int64(max(p.deliveries, len(messages)))}
+	if p.matched {
+		a.letRouterCatchUp(t.tenant)
+	}
+	hasLead := a.lead.TryAcquire(t.tenant, t.lead)
+	if hasLead && a.queue.TryAcquire(t.tenant, t.bytes) {
+		return t, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, admissionWait)
+	defer cancel()
+	if !hasLead && a.lead.Acquire(ctx, t.tenant, t.lead) != nil {
+		return t, ErrOverloaded
+	}
+	if a.queue.Acquire(ctx, t.tenant, t.bytes) != nil {
+		a.lead.Release(t.tenant, t.lead)
+		return t, ErrOverloaded
+	}
+	return t, nil
+}
+
+// letRouterCatchUp holds a publish back for a moment if the router has nearly reached
+// its tenant's last message. Each would else be deferred because of the one before, for ever.
+func (a *admission) letRouterCatchUp(tenant engine.Tenant) {
 	a.mu.Lock()
-	if a.take(tenant, cost) {
-		a.mu.Unlock()
-		return release, nil
+	waiting, left := a.deferred[tenant], time.Duration(0)
+	if waiting != nil {
+		left = catchUpTime - time.Since(waiting.runs[0].at)
 	}
-	if len(a.waiters) >= maxWaiters || a.waitingBytes >= maxWaitingBytes {
-		a.mu.Unlock()
-		return nil, ErrOverloaded
-	}
-	w := &waiter{tenant, cost, make(chan struct{})}
-	a.waiters, a.waitingBytes = append(a.waiters, w), a.waitingBytes+cost.bytes
 	a.mu.Unlock()
-
-	select {
-	case <-w.admitted:
-	case <-ctx.Done():
-	case <-time.After(admissionPatience):
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if index := slices.Index(a.waiters, w); index >= 0 {
-		a.waiters, a.waitingBytes = slices.Delete(a.waiters, index, index+1), a.waitingBytes-cost.bytes
-		return nil, ErrOverloaded
-	}
-	return release, nil
-}
-
-// take looks at what is there already, not at what is asked for, so the largest request can get in too.
-func (a *admission) take(tenant engine.Tenant, cost load) bool {
-	if a.queued.messages >= maxQueuedMessages || a.queued.bytes >= maxQueuedBytes {
-		return false
-	}
-	t := a.tenant(tenant)
-	if t.queued.messages >= maxQueuedMessages/2 || t.queued.bytes >= maxQueuedBytes/2 ||
-		(t.queued.messages+t.unrouted)*max(1, a.fanOut[tenant]) >= maxUnroutedDeliveries {
-		return false
-	}
-	t.queued.add(cost, 1)
-	a.queued.add(cost, 1)
-	return true
-}
-
-func (l *load) add(other load, sign int) {
-	l.messages += sign * other.messages
-	l.bytes += sign * other.bytes
-}
-
-func (a *admission) tenant(name engine.Tenant) *tenantLoad {
-	t := a.tenants[name]
-	if t == nil {
-		t = &tenantLoad{}
-		a.tenants[name] = t
-	}
-	return t
-}
-
-func (a *admission) forgetIfIdle(name engine.Tenant) {
-	if *a.tenant(name) == (tenantLoad{}) {
-		delete(a.tenants, name)
-	}
-}
-
-func (a *admission) release(tenant engine.Tenant, cost load) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.queued.add(cost, -1)
-	a.tenant(tenant).queued.add(cost, -1)
-	a.forgetIfIdle(tenant)
-	a.admitWaiters()
-}
-
-func (a *admission) admitWaiters() {
-	a.waiters = slices.DeleteFunc(a.waiters, func(w *waiter) bool {
-		if !a.take(w.tenant, w.load) {
-			return false
+	if left > 0 {
+		select {
+		case <-waiting.routed:
+		case <-time.After(left):
 		}
-		a.waitingBytes -= w.load.bytes
-		close(w.admitted)
-		return true
+	}
+}
+
+// appended takes a ticket back. The lead lasts until the router has passed deferredThrough, unless that is zero.
+func (a *admission) appended(t ticket, deferredThrough engine.Position) {
+	a.queue.Release(t.tenant, t.bytes)
+	if deferredThrough == 0 {
+		a.lead.Release(t.tenant, t.lead)
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.deferred[t.tenant] == nil {
+		a.deferred[t.tenant] = &deferredRuns{routed: make(chan struct{})}
+	}
+	waiting := a.deferred[t.tenant]
+	waiting.runs = append(waiting.runs, deferredRun{deferredThrough, t.lead, time.Now()})
+}
+
+// behind returns the tenants that have a lead.
+func (a *admission) behind() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	tenants := make([]string, 0, len(a.deferred))
+	for tenant := range a.deferred {
+		tenants = append(tenants, string(tenant))
+	}
+	return tenants
+}
+
+// routed takes the answer to a question that was asked at some time: where a tenant's deferred messages begin, or zero.
+func (a *admission) routed(tenant engine.Tenant, deferredFrom engine.Position, asked time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	waiting := a.deferred[tenant]
+	if waiting == nil {
+		return
+	}
+	var lead int64
+	waiting.runs = slices.DeleteFunc(waiting.runs, func(run deferredRun) bool {
+		// By time, not by position, which a failover may give out again.
+		passed := run.last < deferredFrom || (deferredFrom == 0 && !run.at.After(asked))
+		if passed {
+			lead += run.lead
+		}
+		return passed
 	})
-}
-
-func (a *admission) appended(messages []*engine.Message) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for i, m := range messages {
-		if m.Position <= a.routedThrough {
-			continue
-		}
-		a.tenant(m.Tenant).unrouted++
-		if last := len(a.unrouted) - 1; i > 0 && last >= 0 && a.unrouted[last].tenant == m.Tenant {
-			a.unrouted[last].last = m.Position
-			a.unrouted[last].count++
-		} else {
-			a.unrouted = append(a.unrouted, unroutedRun{m.Tenant, m.Position, 1})
-		}
+	if len(waiting.runs) == 0 {
+		delete(a.deferred, tenant)
+		close(waiting.routed)
 	}
-}
-
-func (a *admission) routed(through engine.Position, fanOut map[engine.Tenant]int) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.routedThrough = max(a.routedThrough, through)
-	if len(a.fanOut) > maxFanOutsKept {
-		clear(a.fanOut)
-	}
-	done := 0
-	for ; done < len(a.unrouted) && a.unrouted[done].last <= through; done++ {
-		run := a.unrouted[done]
-		a.tenant(run.tenant).unrouted -= run.count
-		a.forgetIfIdle(run.tenant)
-		if _, still := fanOut[run.tenant]; !still {
-			delete(a.fanOut, run.tenant)
-		}
-	}
-	a.unrouted = slices.Delete(a.unrouted, 0, done)
-	for tenant, cost := range fanOut {
-		a.fanOut[tenant] = cost
-	}
-	a.admitWaiters()
+	a.lead.Release(tenant, lead)
 }

@@ -33,10 +33,10 @@ func TestAReaderThatFollowsSeveralAppendersMissesNothing(t *testing.T) {
 	seen := 0
 	for last := false; !last; {
 		last = finished.Load() == producers
-		rows, _ := stores[0].queries.Query(t.Context(), `SELECT * FROM hookline.read_page($1, $2)`, cursor, pageSpan)
-		page, err := scanLogPage(rows)
-		require.NoError(t, err)
-		seen, cursor = seen+len(page.Events), page.Through
+		var count int
+		require.NoError(t, stores[0].queries.QueryRow(t.Context(),
+			`SELECT count(*), greatest($1, hookline.head()) FROM hookline.events WHERE position > $1`, cursor).Scan(&count, &cursor))
+		seen += count
 	}
 	require.Equal(t, producers*each, seen)
 }
@@ -112,26 +112,11 @@ func TestALateOutcomeDoesNotReviveACancelledDelivery(t *testing.T) {
 	e, d := pendingDelivery(t, s)
 	lease, _ := claimLease(t, s, 1, time.Hour, PartitionOf(e.ID))
 	require.NoError(t, s.DeleteEndpoint(t.Context(), e.Tenant, e.ID))
-	task := Task{engine.Position(queryInt(t, s, `SELECT position FROM hookline.tasks`)), engine.EventEndpointDeleted}
-	require.NoError(t, s.Routing().Step(t.Context(), task))
+	task := Task{engine.Position(queryInt(t, s, `SELECT position FROM hookline.tasks`)), engine.EventEndpointDeleted, e.ID}
+	_, err := routerOf(s, e.Tenant).step(t.Context(), task)
+	require.NoError(t, err)
 
 	require.NoError(t, recordAnswer(s, lease, e, d, 500))
 	require.Equal(t, 1, queryInt(t, s, `SELECT cardinality(attempts) FROM hookline.deliveries WHERE status = 'cancelled'`))
 	require.Zero(t, queryInt(t, s, `SELECT count(*) FROM hookline.backlog`))
-}
-
-func TestOfTwoRoutersOnlyOneRoutesAStretch(t *testing.T) {
-	t.Parallel()
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
-	stale := s.Routing()
-	_, err := stale.Offset(t.Context())
-	require.NoError(t, err)
-	e, d := pendingDelivery(t, s)
-
-	verdict := &Verdict{Through: d.Place.Message + 1}
-	d.Place.Cause++
-	verdict.Deliver(e.ID, d)
-	require.Error(t, stale.Commit(t.Context(), verdict))
-	require.ErrorIs(t, stale.Commit(t.Context(), verdict), ErrOffsetMoved, "once it has looked again")
-	require.Equal(t, 1, queryInt(t, s, `SELECT count(*) FROM hookline.backlog`))
 }

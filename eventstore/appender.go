@@ -9,21 +9,20 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 const (
-	// A batch ends at the request that reaches one of these.
-	batchItems = 2000
-	batchBytes = 8 << 20
-
+	// A batch's outcomes, and its other requests, each end at the one that reaches these. Every tenant waits for a
+	// whole batch, so they are weighed by what they cost Postgres, in successes.
+	batchWeight = 1000
+	batchBytes  = 4 << 20
+	// The weights of a message, and of whatever is stored one by one: a failure or a change.
+	messageWeight, singleWeight = 2, 5
 	// A success holds nothing up, so it waits this long for others to share its
 	// commit, unless its actor is well on the way to running too far ahead.
 	successPatience = 25 * time.Millisecond
 	urgentRunAhead  = engine.MaxUncommitted / 4
-
-	// maxQueuedChanges bounds the waiting requests that are neither publishes,
-	// which admission bounds, nor outcomes, which each actor bounds.
-	maxQueuedChanges = 4096
 
 	// callerTries is how often a request is tried while someone waits for the answer.
 	callerTries    = 3
@@ -35,10 +34,15 @@ var errClosed = errors.New("the store is closed")
 
 // request is what one caller wants appended.
 type request struct {
+	tenant  engine.Tenant
 	attempt *recordedAttempt
 	// changes each depend on the attempt or change before them.
 	changes  []*change
 	messages []*engine.Message
+	// proposal is nil if the appender is to match the messages.
+	proposal *proposal
+	// deferredThrough is set by the append, if the first message's tenant had its messages deferred: the last of them.
+	deferredThrough engine.Position
 	// known is set by the append: known[i] says that messages[i] was stored before.
 	known map[int]bool
 
@@ -59,17 +63,18 @@ type appender struct {
 
 	mu sync.Mutex
 	// Outcomes have their own queue, so that a flood of messages cannot stall delivery.
-	outcomes, callers []*request
-	closed            bool
+	outcomes, callers fair.Queue[*request]
+	// isolated go first, each by itself.
+	isolated []*request
+	closed   bool
 	// outcomesDue says that the outcomes go with the next batch; patience sets it.
 	outcomesDue bool
 	patience    *time.Timer
 
-	queuedChanges atomic.Int32
-	failure       atomic.Pointer[failure]
-	wake          chan struct{}
-	cancel        context.CancelFunc
-	stopped       chan struct{}
+	failure atomic.Pointer[failure]
+	wake    chan struct{}
+	cancel  context.CancelFunc
+	stopped chan struct{}
 }
 
 type failure struct {
@@ -82,7 +87,7 @@ func startAppender(store *Store) *appender {
 	a := &appender{store: store, wake: make(chan struct{}, 1), cancel: cancel, stopped: make(chan struct{})}
 	a.patience = time.AfterFunc(successPatience, func() {
 		a.mu.Lock()
-		a.outcomesDue = len(a.outcomes) > 0
+		a.outcomesDue = a.outcomes.Len() > 0
 		a.mu.Unlock()
 		nudge(a.wake)
 	})
@@ -109,14 +114,14 @@ func (a *appender) submit(r *request) {
 	switch {
 	case closed:
 	case r.attempt != nil:
-		a.outcomes = append(a.outcomes, r)
+		a.outcomes.Push(r.tenant, r)
 		wake = r.attempt.Result != engine.Succeeded || r.attempt.RunAhead >= urgentRunAhead
 		a.outcomesDue = a.outcomesDue || wake
-		if len(a.outcomes) == 1 && !wake {
+		if a.outcomes.Len() == 1 && !wake {
 			a.patience.Reset(successPatience)
 		}
 	default:
-		a.callers = append(a.callers, r)
+		a.callers.Push(r.tenant, r)
 	}
 	a.mu.Unlock()
 	if closed {
@@ -150,11 +155,11 @@ func (a *appender) await(ctx context.Context, r *request, finished func()) error
 }
 
 func (a *appender) appendChanges(ctx context.Context, changes ...*change) error {
-	if a.queuedChanges.Add(1) > maxQueuedChanges {
-		a.queuedChanges.Add(-1)
+	room, tenant := a.store.admission.changes, changes[0].Tenant
+	if !room.TryAcquire(tenant, 1) {
 		return ErrOverloaded
 	}
-	return a.await(ctx, &request{changes: changes}, func() { a.queuedChanges.Add(-1) })
+	return a.await(ctx, &request{tenant: tenant, changes: changes}, func() { room.Release(tenant, 1) })
 }
 
 func (a *appender) run(ctx context.Context) {
@@ -188,68 +193,86 @@ func (a *appender) run(ctx context.Context) {
 		}
 	}
 	a.mu.Lock()
-	left := slices.Concat(a.outcomes, a.callers)
-	a.outcomes, a.callers, a.closed = nil, nil, true
+	left := a.isolated
+	for _, queue := range []*fair.Queue[*request]{&a.outcomes, &a.callers} {
+		for queue.Len() > 0 {
+			left = append(left, queue.Pop())
+		}
+	}
+	a.isolated, a.closed = nil, true
 	a.mu.Unlock()
 	for _, r := range left {
 		r.done(classify(errClosed))
 	}
 }
 
-// take returns the next batch. Outcomes keep their order.
-func (a *appender) take() []*request {
+// take returns the next batch. Tenants take turns, and the outcomes of each keep their order.
+func (a *appender) take() (taken []*request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, queue := range []*[]*request{&a.outcomes, &a.callers} {
-		if len(*queue) > 0 && (*queue)[0].alone {
-			taken := []*request{(*queue)[0]}
-			*queue = slices.Delete(*queue, 0, 1)
-			return taken
-		}
+	if len(a.isolated) > 0 {
+		taken, a.isolated = []*request{a.isolated[0]}, a.isolated[1:]
+		return taken
 	}
-	count := 0
 	if a.outcomesDue {
-		count = min(len(a.outcomes), batchItems)
-		a.outcomesDue = count < len(a.outcomes)
+		taken = make([]*request, 0, min(a.outcomes.Len(), batchWeight)+min(a.callers.Len(), batchWeight))
+		for weight := 0; weight < batchWeight && a.outcomes.Len() > 0; weight += taken[len(taken)-1].weight() {
+			taken = append(taken, a.outcomes.Pop())
+		}
+		a.outcomesDue = a.outcomes.Len() > 0
 	}
-	taken := append(make([]*request, 0, count+min(len(a.callers), batchItems)), a.outcomes[:count]...)
-	a.outcomes = slices.Delete(a.outcomes, 0, count)
 
 	var (
-		items, bytes int
-		keys         keySet
+		weight, bytes int
+		keys          keySet
+		later         []*request
 	)
-	a.callers = slices.DeleteFunc(a.callers, func(r *request) bool {
-		if r.abandoned.Load() {
+	for weight < batchWeight && bytes < batchBytes && a.callers.Len() > 0 {
+		switch r := a.callers.Pop(); {
+		case r.abandoned.Load():
 			r.done(classify(context.Canceled))
-			return true
+		case !keys.claim(r.messages): // a second use of a key waits for the next batch, where the first is there to be found
+			later = append(later, r)
+		default:
+			weight, bytes, taken = weight+r.weight(), bytes+payloadBytes(r.messages), append(taken, r)
 		}
-		// A second use of a key waits for the next batch, where the first is there to be found.
-		if items >= batchItems || bytes >= batchBytes || !keys.claim(r.messages) {
-			return false
-		}
-		items += len(r.changes) + len(r.messages)
-		bytes += payloadBytes(r.messages)
-		taken = append(taken, r)
-		return true
-	})
+	}
+	for _, r := range slices.Backward(later) {
+		a.callers.PushFront(r.tenant, r)
+	}
 	return taken
+}
+
+func (r *request) weight() int {
+	weight := messageWeight*len(r.messages) + singleWeight*len(r.changes)
+	switch {
+	case r.proposal != nil:
+		return weight + len(r.proposal.matches)/2
+	case r.attempt == nil:
+		return weight
+	case r.attempt.Result == engine.Succeeded && r.attempt.circuit == "":
+		return weight + 1
+	default:
+		return weight + singleWeight
+	}
 }
 
 // putBack returns requests to the front of their queues.
 func (a *appender) putBack(requests []*request) {
-	split := slices.IndexFunc(requests, func(r *request) bool { return r.attempt == nil })
-	if split < 0 {
-		split = len(requests)
-	}
-	for _, r := range requests {
-		r.mayBeStored = true
-	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.outcomes = slices.Insert(a.outcomes, 0, requests[:split]...)
-	a.outcomesDue = a.outcomesDue || split > 0
-	a.callers = slices.Insert(a.callers, 0, requests[split:]...)
+	for _, r := range slices.Backward(requests) {
+		r.mayBeStored = true
+		switch {
+		case r.alone:
+			a.isolated = slices.Insert(a.isolated, 0, r)
+		case r.attempt != nil:
+			a.outcomes.PushFront(r.tenant, r)
+			a.outcomesDue = true
+		default:
+			a.callers.PushFront(r.tenant, r)
+		}
+	}
 }
 
 // retry tries outcomes for as long as it takes, and the rest a few times.
@@ -258,6 +281,8 @@ func (a *appender) retry(requests []*request, err error) {
 		a.store.log.Error("cannot write to the database; trying again", "error", err)
 	}
 	a.store.reconnectAfter(err)
+	a.store.announce(Decided) // it may have been stored after all
+	a.store.announce(Deferred)
 	a.putBack(slices.DeleteFunc(requests, func(r *request) bool {
 		if r.tries++; r.attempt != nil || r.tries < callerTries {
 			return false

@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -63,6 +66,11 @@ func (c *change) withNews(e *engine.Endpoint) *change {
 	return c
 }
 
+func (c *change) opensTask() bool {
+	return c.Data.Replay != nil || c.Data.FirstCause != nil || c.Data.Message != 0 ||
+		c.Kind == engine.EventEndpointDeleted || c.Kind == engine.EventTenantDeleted
+}
+
 func identified(news *engine.Message) *engine.Message {
 	if news != nil {
 		news.ID = NewID[engine.MessageID]()
@@ -86,6 +94,7 @@ type batch struct {
 	attempts attemptColumns
 	changes  []*change
 	messages messageColumns
+	routing  routingColumns
 	// steps is the last step of each request that decides its answer.
 	steps    []int32
 	checkIDs bool
@@ -96,11 +105,12 @@ func (b *batch) empty() {
 	for _, c := range append(b.attempts.columns(), b.messages.columns()...) {
 		c.reset()
 	}
+	b.routing.reset()
 	clear(b.messages.rows)
 	b.messages.rows, b.messages.keyed, b.changes, b.checkIDs = b.messages.rows[:0], false, nil, false
 }
 
-func (b *batch) fill(requests []*request) {
+func (b *batch) fill(requests []*request, d *directory) {
 	b.steps = make([]int32, len(requests))
 	var step int32
 	for i, r := range requests {
@@ -120,18 +130,33 @@ func (b *batch) fill(requests []*request) {
 			}
 			b.changes = append(b.changes, c)
 			if c.news != nil {
-				b.messages.add(c.news, step, nil, 0)
+				b.addMessage(messageRow{message: c.news, step: step, proposal: d.proposeNow(c.news)})
 			}
 		}
 		if b.steps[i] == 0 {
 			step++
 			b.steps[i] = step
 		}
+		p := r.proposal
+		if p == nil && len(r.messages) > 0 {
+			p = d.proposeNow(r.messages...)
+		}
 		for index, m := range r.messages {
-			b.messages.add(m, b.steps[i], r, index)
+			b.addMessage(messageRow{m, b.steps[i], r, p, index})
 		}
 	}
 }
+
+func (b *batch) addMessage(row messageRow) {
+	b.messages.add(row)
+	b.routing.add(len(b.messages.rows), row)
+}
+
+const (
+	appendParameters = 38
+	appendStatement  = `SELECT * FROM hookline.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
+		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38)`
+)
 
 // appended is the reply of hookline.append.
 type appended struct {
@@ -139,11 +164,15 @@ type appended struct {
 	at      time.Time
 	refused map[int32]string
 	known   []int32
+	// deferred are the tenants whose messages were left to the router.
+	deferred []engine.Tenant
+	// verdict has the number zero if there is none.
+	verdict verdictStamp
 }
 
 // appendBatch answers every request, or returns an error and answers none.
 func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) error {
-	b.fill(requests)
+	b.fill(requests, s.directory)
 	defer b.empty()
 	reply, err := s.callAppend(ctx, b)
 	if err != nil {
@@ -159,11 +188,16 @@ func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) 
 	}
 	stored := b.messages.stored(position, reply)
 	s.cache.put(stored...)
-	s.admission.appended(stored)
-	s.feed.appended(position+engine.Position(len(b.messages.rows)), len(stored) > 0, len(b.changes) > 0)
-
+	s.feed.head.Store(int64(position) + int64(len(b.messages.rows)))
+	s.passOnRouting(b, reply)
 	for i, r := range requests {
 		r.done(refusals[reply.refused[b.steps[i]]])
+	}
+	if len(b.changes) > 0 {
+		s.announce(Decided)
+	}
+	if len(reply.deferred) > 0 || slices.ContainsFunc(b.changes, (*change).opensTask) {
+		s.announce(Deferred)
 	}
 	return nil
 }
@@ -179,22 +213,18 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
 	var (
-		reply   appended
-		steps   []int32
-		reasons []string
+		reply               appended
+		steps               []int32
+		reasons             []string
+		server              pgtype.Timestamptz
+		verdict, lastChange zeronull.Int8
 	)
-	arguments := make([][]byte, 0, 31)
-	for _, c := range b.attempts.columns() {
-		arguments = append(arguments, c.argument())
-	}
-	arguments = append(arguments, jsonbArgument(changes), booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs))
-	for _, c := range b.messages.columns() {
-		arguments = append(arguments, c.argument())
-	}
-	err := s.queryBinary(ctx, `SELECT * FROM hookline.append(
-		$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
-		$21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $19, $20)`,
-		arguments, (*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known)
+	arguments := appendArguments(make([][]byte, 0, appendParameters), b.attempts.columns())
+	arguments = appendArguments(append(arguments, jsonbArgument(changes)), b.messages.columns())
+	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(b.routing.server))
+	err := s.queryBinary(ctx, appendStatement, appendArguments(arguments, b.routing.finish()),
+		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, &server)
+	reply.verdict = verdictStamp{int64(verdict), engine.Position(lastChange), server.Time}
 	if err != nil {
 		return nil, err
 	}
@@ -205,103 +235,4 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 		}
 	}
 	return &reply, nil
-}
-
-type attemptColumns struct {
-	partition, epoch, endpoint, cause, message, messageID, number, queuedAt, startedAt column
-	duration, statusCode, failure, response, result, dueAt, circuit, resumed           column
-}
-
-// columns are in the order of the function's parameters.
-func (c *attemptColumns) columns() []*column {
-	return []*column{
-		&c.partition, &c.epoch, &c.endpoint, &c.cause, &c.message, &c.messageID, &c.number, &c.queuedAt, &c.startedAt,
-		&c.duration, &c.statusCode, &c.failure, &c.response, &c.result, &c.dueAt, &c.circuit, &c.resumed,
-	}
-}
-
-func (c *attemptColumns) add(a *recordedAttempt) {
-	c.partition.smallint(int(a.lease.Partition))
-	c.epoch.bigint(a.lease.Epoch)
-	c.endpoint.uuid(a.endpoint)
-	c.cause.bigint(int64(a.Delivery.Place.Cause))
-	c.message.bigint(int64(a.Delivery.Place.Message))
-	c.messageID.uuid(a.Delivery.MessageID)
-	c.number.smallint(a.Number())
-	c.queuedAt.time(a.Delivery.QueuedAt)
-	c.startedAt.time(a.StartedAt)
-	c.duration.integer(int32(min(a.Duration, maxRecordedDuration).Microseconds()))
-	c.statusCode.smallint(a.Answer.StatusCode)
-	c.failure.text(a.Answer.Error)
-	c.response.bytea(a.Answer.Body)
-	c.result.text(string(a.Result))
-	c.dueAt.time(a.DueAt)
-	c.circuit.text(a.circuit)
-	c.resumed.bigint(int64(a.resumed))
-}
-
-type messageColumns struct {
-	step, id, tenant, messageType, timestamp, lane, traceparent, key, fingerprint, orderingKey, data column
-
-	keyed bool
-	rows  []messageRow
-}
-
-// messageRow says whose a message is. News has no request.
-type messageRow struct {
-	message *engine.Message
-	step    int32
-	request *request
-	index   int
-}
-
-// columns are in the order of the function's parameters.
-func (c *messageColumns) columns() []*column {
-	return []*column{
-		&c.step, &c.id, &c.tenant, &c.messageType, &c.timestamp, &c.lane, &c.traceparent, &c.key, &c.fingerprint, &c.orderingKey, &c.data,
-	}
-}
-
-func (c *messageColumns) add(m *engine.Message, step int32, r *request, index int) {
-	c.rows = append(c.rows, messageRow{m, step, r, index})
-	c.step.integer(step)
-	c.id.uuid(m.ID)
-	c.tenant.text(string(m.Tenant))
-	c.messageType.text(string(m.Type))
-	c.timestamp.time(m.Timestamp)
-	c.lane.bigint(int64(m.Lane()))
-	c.traceparent.text(m.Traceparent)
-	c.key.text(m.IdempotencyKey)
-	c.orderingKey.text(m.OrderingKey)
-	c.data.bytea(m.Data)
-	if m.IdempotencyKey == "" {
-		c.fingerprint.bytea(nil)
-		return
-	}
-	sum := m.Fingerprint()
-	c.fingerprint.bytea(sum[:])
-	c.keyed = true
-}
-
-// stored returns the messages that this append stored, with their positions,
-// and tells the requests which of theirs were known.
-func (c *messageColumns) stored(base engine.Position, reply *appended) []*engine.Message {
-	for _, ordinal := range reply.known {
-		row := &c.rows[ordinal-1]
-		row.message = nil
-		if r := row.request; r != nil {
-			if r.known == nil {
-				r.known = map[int]bool{}
-			}
-			r.known[row.index] = true
-		}
-	}
-	stored := make([]*engine.Message, 0, len(c.rows))
-	for i, row := range c.rows {
-		if _, refused := reply.refused[row.step]; row.message != nil && !refused {
-			row.message.Position, row.message.AcceptedAt = base+engine.Position(i+1), reply.at
-			stored = append(stored, row.message)
-		}
-	}
-	return stored
 }

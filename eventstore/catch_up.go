@@ -59,21 +59,16 @@ func (p *replayPlan) covers(catchUp *replayPlan) bool {
 }
 
 // stepReopen reopens some of a catch-up's failed deliveries, and reports whether there were any.
-// They are looked for outside the verdict, for which routing waits.
-func (r *Routing) stepReopen(ctx context.Context, task engine.Position) (found bool, err error) {
-	searching, cancel := context.WithTimeout(ctx, scanTimeout)
-	defer cancel()
-	var (
-		endpoint         engine.EndpointID
-		causes, messages []int64
-	)
-	err = r.store.spine.QueryRow(searching, `SELECT * FROM hookline.failed_in_outage($1, $2)`, task, replayStepSize).Scan(&endpoint, &causes, &messages)
+func (r *TenantRouter) stepReopen(ctx context.Context, task Task) (found bool, err error) {
+	var causes, messages []int64
+	err = r.store.router.scanInTurn(ctx, r.tenant, `SELECT * FROM hookline.failed_in_outage($1, $2)`, []any{task.Position, replayStepSize},
+		nil, &causes, &messages)
 	if err != nil || len(causes) == 0 {
-		return false, classify(err)
+		return false, err
 	}
-	return true, r.decide(ctx, func(ctx context.Context, hints *Hints) (engine.Position, error) {
-		hints.Rewound = []engine.EndpointID{endpoint}
-		_, err := r.store.spine.Exec(ctx, `SELECT hookline.reopen_deliveries($1, $2, $3, $4, $5)`, hints.Verdict, r.through, task, causes, messages)
-		return r.through, classify(err)
-	}, nil)
+	stamp, err := r.decide(ctx, `SELECT * FROM hookline.reopen_deliveries($1, $2, $3, $4)`, []any{task.Position, causes, messages})
+	if err == nil {
+		r.store.feed.decided(stamp, hints{}.add(HintRewind, r.tenant, task.Endpoint))
+	}
+	return true, err
 }

@@ -60,6 +60,11 @@ func (c *column) time(value time.Time) {
 	c.buffer = binary.BigEndian.AppendUint64(c.buffer, uint64(value.UnixMicro()-postgresEpoch))
 }
 
+func (c *column) boolean(value bool) {
+	c.element(pgtype.BoolOID, 1)
+	c.buffer = append(c.buffer, booleanArgument(value)...)
+}
+
 func (c *column) uuid(value [16]byte) {
 	c.element(pgtype.UUIDOID, len(value))
 	c.buffer = append(c.buffer, value[:]...)
@@ -85,6 +90,17 @@ func (c *column) argument() []byte {
 		binary.BigEndian.PutUint32(c.buffer[4*i:], field)
 	}
 	return c.buffer
+}
+
+func appendArguments(arguments [][]byte, columns []*column) [][]byte {
+	for _, c := range columns {
+		arguments = append(arguments, c.argument())
+	}
+	return arguments
+}
+
+func timeArgument(value time.Time) []byte {
+	return binary.BigEndian.AppendUint64(nil, uint64(value.UnixMicro()-postgresEpoch))
 }
 
 // jsonbArgument returns JSON text in the binary format of jsonb; no text is NULL.

@@ -11,11 +11,13 @@
 // change have an id, an attempt has its number. Appending again after a lost
 // reply therefore changes nothing.
 //
-// The router's verdicts are numbered without gaps, and a verdict's deliveries
-// commit with it, so of two routers only one can route any stretch of the log.
+// Verdicts are numbered without gaps under the same lock, and their deliveries
+// commit with them. An append takes its publishers' matches only if they are
+// current and nothing of the tenant waits; the rest it defers to the router. So
+// each endpoint's deliveries are stored in the order of the log.
 //
-// An attempt carries the epoch of its lease, which is checked under the head's
-// lock. Claiming a lease takes the same lock, so a new owner sees everything
+// An attempt, and a step of the router, carries the epoch of its lease, which is
+// checked under the head's lock. Claiming a lease takes the same lock, so a new owner sees everything
 // that the old one will ever write.
 //
 // Removal, by age or with a tenant, keeps to one rule: after each step the

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -43,17 +42,17 @@ func (s *Store) openDetails(sealed sealedRow, e *engine.Endpoint) error {
 	return json.Unmarshal(plaintext, &e.Details)
 }
 
-func (s *Store) readEndpoint(ctx context.Context, pool *pgxpool.Pool, id engine.EndpointID) (*engine.Endpoint, error) {
+func (s *Store) readEndpoint(ctx context.Context, id engine.EndpointID) (*engine.Endpoint, error) {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	rows, _ := pool.Query(ctx, selectEndpoints+`WHERE e.id = $1`, id)
+	rows, _ := s.queries.Query(ctx, selectEndpoints+`WHERE e.id = $1`, id)
 	e, err := pgx.CollectOneRow(rows, s.scanEndpoint)
 	return e, classify(err)
 }
 
 // Endpoint returns a tenant's endpoint, secrets included. A deleted one is not found.
 func (s *Store) Endpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) (*engine.Endpoint, error) {
-	e, err := s.readEndpoint(ctx, s.queries, id)
+	e, err := s.readEndpoint(ctx, id)
 	if err == nil && (e.Tenant != tenant || e.Status == engine.Deleted) {
 		return nil, ErrNotFound
 	}
@@ -108,7 +107,7 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	if err := s.appender.appendChanges(ctx, c); err != nil {
 		return nil, err
 	}
-	return s.readEndpoint(ctx, s.queries, e.ID)
+	return s.readEndpoint(ctx, e.ID)
 }
 
 // Edit changes an endpoint's Settings and Details in place. It runs again if the endpoint changed meanwhile.
@@ -144,7 +143,7 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 	if err != nil {
 		return nil, err
 	}
-	return s.readEndpoint(ctx, s.queries, id)
+	return s.readEndpoint(ctx, id)
 }
 
 // DeleteEndpoint deletes an endpoint and has its backlog cancelled.

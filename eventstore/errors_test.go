@@ -15,7 +15,7 @@ func TestASecretThatCannotBeOpenedIsNotAnOutage(t *testing.T) {
 	_, err := s.queries.Exec(t.Context(), `UPDATE hookline.sealed SET bytes = bytes || 'x'::bytea`)
 	require.NoError(t, err)
 
-	_, err = s.EndpointToServe(t.Context(), e.ID)
+	_, err = s.EndpointToServe(t.Context(), "acme", e.ID)
 	require.ErrorContains(t, err, e.ID.String())
 	require.NotErrorIs(t, err, ErrUnavailable)
 }

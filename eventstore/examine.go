@@ -94,7 +94,7 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, keyring Keyring) (*Exa
 		return nil, err
 	}
 	return &e, e.Unsubscribed.read(ctx, s, func(u *UnsubscribedType) []any { return []any{&u.Tenant, &u.Type, &u.Messages} }, `
-		WITH routed AS (SELECT through FROM hookline.verdicts ORDER BY number DESC LIMIT 1)
+		WITH routed AS (SELECT hookline.routed_through() AS through)
 		SELECT tenant, type, count(*), count(*) OVER () FROM hookline.events e
 		WHERE position BETWEEN (SELECT through - $2 FROM routed) AND (SELECT through FROM routed)
 		  AND occurred_at > now() - $3::interval AND kind = 'message.published' AND tenant <> $4

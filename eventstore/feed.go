@@ -2,6 +2,8 @@ package eventstore
 
 import (
 	"context"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,23 +14,23 @@ import (
 const (
 	// eagerness divides the interval of polls while there are processes that cannot tell this one what they did.
 	eagerness = 20
-	// readYourWrites is how long a request waits for the router, to show its own effects.
-	readYourWrites = time.Second
-	// lostCommitsMargin covers the verdicts made between a loss of commits and its discovery.
-	lostCommitsMargin = 1000
+	// maxOwnVerdicts may wait for the subscription. Further ones are read from the database.
+	maxOwnVerdicts = 1024
+	// After a loss of commits, the feed goes back so far, to cover what was written before it noticed.
+	lostVerdicts, lostPositions = 1000, 100_000
 )
 
-// Hints tell endpoint actors what has happened in the store.
-type Hints struct {
-	// Verdict numbers the verdict that created Offered.
-	Verdict int64
-	Offered map[engine.EndpointID][]engine.Delivery
-	// Woken endpoints may have deliveries that were not offered.
-	Woken []engine.EndpointID
-	// Rewound endpoints had deliveries cancelled or made due.
-	Rewound []engine.EndpointID
-	// Changed endpoints have new settings.
-	Changed []engine.EndpointID
+// verdictStamp is what hookline.next_verdict gives.
+type verdictStamp struct {
+	number     int64
+	lastChange engine.Position
+	server     time.Time
+}
+
+// ownVerdict is one that this process has stored.
+type ownVerdict struct {
+	verdictStamp
+	hints hints
 }
 
 // feed turns the verdicts and changes of all processes into one ordered stream
@@ -37,197 +39,182 @@ type Hints struct {
 type feed struct {
 	store *Store
 
-	mu      sync.Mutex
-	verdict int64
-	routed  engine.Position
-	// progressed is closed and replaced when verdict or routed moves.
-	progressed chan struct{}
-	listener   func(*Hints)
+	mu sync.Mutex
+	// own is in the order of numbers.
+	own []ownVerdict
 
-	// changesThrough belongs to Follow.
-	changesThrough engine.Position
-	head           atomic.Int64
-	// deciding is the number of the verdict that this process is storing, or zero.
-	deciding atomic.Int64
-	eager    atomic.Bool
-	// onActivity is told of what other processes would otherwise have to poll for.
-	onActivity atomic.Pointer[func(Activity)]
+	// These belong to the subscription: how far it has come, and on which start of the server.
+	verdict  int64
+	through  engine.Position
+	server   time.Time
+	polledAt time.Time
 
-	wakeFollower, wakeRouter chan struct{}
+	head atomic.Int64
+	// stale says that the database has something that did not come first hand.
+	stale, eager atomic.Bool
+	wake         chan struct{}
 }
 
-// Activity is something that a process did and its peers may want to know at once.
-type Activity int
-
-// The kinds of activity.
-const (
-	// Published: there are messages to route.
-	Published Activity = iota
-	// Decided: there is a new verdict or change.
-	Decided
-)
-
 func newFeed(ctx context.Context, store *Store) (*feed, error) {
-	f := &feed{store: store, progressed: make(chan struct{}), wakeFollower: make(chan struct{}, 1), wakeRouter: make(chan struct{}, 1)}
-	err := store.spine.QueryRow(ctx, `SELECT number, through, (SELECT coalesce(max(position), 0) FROM hookline.events)
-		FROM hookline.verdicts ORDER BY number DESC LIMIT 1`).Scan(&f.verdict, &f.routed, &f.changesThrough)
-	f.head.Store(int64(f.changesThrough))
+	f := &feed{store: store, wake: make(chan struct{}, 1)}
+	err := store.spine.QueryRow(ctx, `SELECT server, head, verdict FROM hookline.follow($1, $1, $1, NULL)`, int64(math.MaxInt64)).
+		Scan(&f.server, &f.through, &f.verdict)
+	f.head.Store(int64(f.through))
+	store.directory.reset(f.server, f.through)
 	return f, classify(err)
 }
 
-// OnActivity has notify called, without blocking, after this process's writes.
-func (s *Store) OnActivity(notify func(Activity)) { s.feed.onActivity.Store(&notify) }
-
-// Notice reports another process's activity, which saves waiting for the next poll.
-func (s *Store) Notice(activity Activity) {
-	if activity == Decided {
-		nudge(s.feed.wakeFollower)
-	}
-	nudge(s.feed.wakeRouter)
-}
-
-// PollEagerly says whether there are processes whose activity is not reported.
-func (s *Store) PollEagerly(eager bool) {
-	if !s.feed.eager.Swap(eager) && eager {
-		nudge(s.feed.wakeFollower)
-	}
-}
-
-func (f *feed) tell(activity Activity) {
-	if notify := f.onActivity.Load(); notify != nil {
-		(*notify)(activity)
-	}
-}
-
-func (f *feed) appended(head engine.Position, messages, changes bool) {
-	f.head.Store(int64(head))
-	switch {
-	case changes:
-		f.store.Notice(Decided)
-		f.tell(Decided)
-	case messages:
-		f.store.Notice(Published)
-		f.tell(Published)
-	}
+// look has the database read at once.
+func (f *feed) look() {
+	f.stale.Store(true)
+	nudge(f.wake)
 }
 
 // decided passes on this process's verdict.
-func (f *feed) decided(hints *Hints, through engine.Position, fanOut map[engine.Tenant]int) {
+func (f *feed) decided(stamp verdictStamp, h hints) {
 	f.mu.Lock()
-	if hints.Verdict == f.verdict+1 {
-		f.advance(hints, hints.Verdict, through, fanOut)
+	if len(f.own) < maxOwnVerdicts {
+		index, _ := slices.BinarySearchFunc(f.own, stamp.number, func(v ownVerdict, number int64) int { return int(v.number - number) })
+		f.own = slices.Insert(f.own, index, ownVerdict{stamp, h})
 	} else {
-		nudge(f.wakeFollower)
+		f.stale.Store(true)
 	}
 	f.mu.Unlock()
-	f.tell(Decided)
+	nudge(f.wake)
+	f.store.activity.tell(Decided)
 }
 
-func (f *feed) advance(hints *Hints, verdict int64, routed engine.Position, fanOut map[engine.Tenant]int) {
-	if f.listener != nil {
-		f.listener(hints)
+// next returns the next hints, if there are any now.
+func (f *feed) next(ctx context.Context) (hints, error) {
+	h, gapBefore := f.takeOwn(nil)
+	if len(h) > 0 || (gapBefore == math.MaxInt64 && !f.stale.Load() && time.Since(f.polledAt) < f.interval()) {
+		return h, nil
 	}
-	if verdict > f.verdict {
-		f.verdict, f.routed = verdict, routed
-		f.store.admission.routed(routed, fanOut)
-		close(f.progressed)
-		f.progressed = make(chan struct{})
+	h, err := f.poll(ctx, gapBefore)
+	if err == nil {
+		h, _ = f.takeOwn(h)
 	}
+	return h, err
 }
 
-// Follow calls listener with every hint, in order, until ctx ends. The listener must not block.
-func (s *Store) Follow(ctx context.Context, listener func(*Hints)) {
-	f := s.feed
+// takeOwn adds the hints of the verdicts that come next, and returns the number of the first that has to wait for a poll.
+func (f *feed) takeOwn(h hints) (hints, int64) {
 	f.mu.Lock()
-	f.listener = listener
-	f.mu.Unlock()
-	for ctx.Err() == nil {
-		interval := s.intervals.Poll
-		// The appender and the lease say so when the database is away.
-		if err := f.poll(ctx); err == nil && f.eager.Load() {
-			interval /= eagerness
-		}
-		select {
-		case <-f.wakeFollower:
-		case <-time.After(interval):
-		case <-ctx.Done():
+	defer f.mu.Unlock()
+	for ; len(f.own) > 0; f.own = slices.Delete(f.own, 0, 1) {
+		switch v := &f.own[0]; {
+		case !v.server.Equal(f.server):
+			f.stale.Store(true)
+		case v.number <= f.verdict: // a poll was quicker
+		case v.number > f.verdict+1 || v.lastChange > f.through:
+			return h, v.number
+		case h == nil:
+			h, f.verdict = v.hints, v.number
+		default:
+			h, f.verdict = append(h, v.hints...), v.number
 		}
 	}
+	return h, math.MaxInt64
 }
 
-func (f *feed) poll(ctx context.Context) error {
+func (f *feed) interval() time.Duration {
+	if f.eager.Load() {
+		return f.store.intervals.Poll / eagerness
+	}
+	return f.store.intervals.Poll
+}
+
+// pause returns how long next will have nothing, unless wake says otherwise.
+func (f *feed) pause() time.Duration {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.own) > 0 || f.stale.Load() {
+		return 0
+	}
+	return f.interval() - time.Since(f.polledAt)
+}
+
+// followed is what hookline.follow gives.
+type followed struct {
+	server       time.Time
+	head, swept  engine.Position
+	verdict      int64
+	changes      []loggedChange
+	endpoints    [][16]byte
+	tenants      []engine.Tenant
+	rewinds      []bool
+	deferredFrom []engine.Position
+}
+
+// poll reads all changes, and the verdicts before a number.
+func (f *feed) poll(ctx context.Context, before int64) (hints, error) {
+	s := f.store
+	f.stale.Store(false)
+	f.polledAt = time.Now()
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	f.mu.Lock()
-	known := f.verdict
-	f.mu.Unlock()
-	var (
-		hints        Hints
-		verdict      int64
-		head, routed engine.Position
-		erased       []engine.MessageID
-		fanOut       map[engine.Tenant]int
-	)
-	if err := f.store.spine.QueryRow(ctx, `SELECT * FROM hookline.follow($1, $2)`, known, f.changesThrough).Scan(
-		&head, &verdict, &routed, &hints.Woken, &hints.Rewound, &hints.Changed, &erased, &fanOut); err != nil {
-		return err
+	var r followed
+	behind := s.admission.behind()
+	if err := s.spine.QueryRow(ctx, `SELECT * FROM hookline.follow($1, $2, $3, $4)`, f.verdict, before, int64(f.through), behind).Scan(
+		&r.server, &r.head, &r.swept, &r.verdict, &r.changes, &r.endpoints, &r.tenants, &r.rewinds, &r.deferredFrom); err != nil {
+		f.stale.Store(true)
+		return nil, err
 	}
-	if head > f.changesThrough {
-		f.changesThrough = head
-		f.head.Store(max(f.head.Load(), int64(head)))
-		nudge(f.wakeRouter)
+	for i, tenant := range behind {
+		s.admission.routed(engine.Tenant(tenant), r.deferredFrom[i], f.polledAt)
 	}
-	f.store.cache.forget(erased...)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if verdict < known {
+	if !r.server.Equal(f.server) || r.verdict < f.verdict {
+		f.goBack(&r)
+		return nil, nil
+	}
+
+	r.head = max(r.head, f.through) // a deleted tenant may have had the last event
+	if r.swept > f.through {        // retention has taken changes that were never read here
+		s.directory.reset(r.server, r.head)
+	}
+	s.directory.advance(r.changes, r.head)
+	if r.head > f.through {
+		f.head.Store(max(f.head.Load(), int64(r.head)))
+		if f.eager.Load() { // another process may have deferred something
+			nudge(s.activity.wakeRouter)
+		}
+	}
+	f.through, f.verdict = r.head, max(f.verdict, min(r.verdict, before-1))
+	s.activity.progress()
+	return f.hintsOf(&r), nil
+}
+
+// goBack follows a server that may lack what the one before had, and gives out the same numbers again.
+func (f *feed) goBack(r *followed) {
+	if r.verdict < f.verdict {
 		f.store.log.Error("the database has lost commits, as after a failover to a replica that was behind; following it from where it is")
-		f.verdict, f.changesThrough = max(0, verdict-lostCommitsMargin), routed
-		nudge(f.wakeFollower)
-		return nil
+	} else {
+		f.store.log.Info("Postgres has restarted or failed over; reloading from it")
 	}
-	// Verdicts that came first hand meanwhile, or are about to, bring their deliveries with them.
-	if verdict <= f.verdict || (verdict == f.verdict+1 && verdict == f.deciding.Load()) {
-		hints.Woken, hints.Rewound, verdict = nil, nil, f.verdict
-	}
-	f.advance(&hints, verdict, routed, fanOut)
-	return nil
+	f.server = r.server
+	f.verdict, f.through = max(0, min(f.verdict, r.verdict)-lostVerdicts), max(0, min(f.through, r.head)-lostPositions)
+	f.store.directory.reset(r.server, f.through)
+	f.stale.Store(true)
 }
 
-// progress returns the router's offset, and a channel that is closed at its next verdict.
-func (f *feed) progress() (engine.Position, <-chan struct{}) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.routed, f.progressed
-}
-
-// await waits, briefly, until the router has passed position and settled, if given, holds.
-func (f *feed) await(ctx context.Context, position engine.Position, settled func(context.Context) bool) {
-	ctx, cancel := context.WithTimeout(ctx, readYourWrites)
-	defer cancel()
-	for {
-		routed, progressed := f.progress()
-		if routed >= position && (settled == nil || settled(ctx)) {
-			return
-		}
-		select {
-		case <-progressed:
-		case <-ctx.Done():
-			return
+// hintsOf puts changes first: a delivery must not go out by older settings, or pass a replay.
+func (f *feed) hintsOf(r *followed) (h hints) {
+	for _, c := range r.changes {
+		switch endpoint := engine.EndpointID(c.Endpoint); {
+		case c.Kind == engine.EventMessageErased:
+			f.store.cache.forget(engine.MessageID(c.Message))
+		case c.Kind == engine.EventReplayRequested:
+			h = h.add(HintWake, c.Tenant, endpoint)
+		case c.Status != "" && c.Kind != engine.EventEndpointCreated:
+			h = h.add(HintChanged, c.Tenant, endpoint)
 		}
 	}
-}
-
-// awaitRouted lets a reader see the deliveries of a message that was published a moment ago.
-func (s *Store) awaitRouted(ctx context.Context, position engine.Position) {
-	s.feed.await(ctx, position, nil)
-}
-
-// awaitTask lets a request see its task done, unless that is a large one.
-func (s *Store) awaitTask(ctx context.Context, position engine.Position) {
-	s.feed.await(ctx, position, func(ctx context.Context) bool {
-		var open bool
-		err := s.queries.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hookline.tasks WHERE position = $1 AND NOT done)`, position).Scan(&open)
-		return err != nil || !open
-	})
+	for i, endpoint := range r.endpoints {
+		if r.rewinds[i] {
+			h = h.add(HintRewind, r.tenants[i], endpoint)
+		} else {
+			h = h.add(HintWake, r.tenants[i], endpoint)
+		}
+	}
+	return h
 }

@@ -54,8 +54,7 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 				FROM heads, LATERAL (SELECT status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e GROUP BY status) ages),
 			greatest(0, date_part('epoch', now() - (
 				SELECT occurred_at FROM hookline.events
-				WHERE position > (SELECT through FROM hookline.verdicts ORDER BY number DESC LIMIT 1) AND kind <> 'attempt.finished'
-				ORDER BY position LIMIT 1))),
+				WHERE position > (SELECT hookline.routed_through()) ORDER BY position LIMIT 1))),
 			(SELECT count(*) FROM hookline.endpoints
 			 WHERE circuit ? 'cooldown' AND status = 'active' AND settings #>> '{breaker,failures}' <> '0'),
 			(SELECT count(*) FROM hookline.leases l
@@ -119,7 +118,7 @@ func registerGauges(meter metric.Meter, cache *gaugeCache) (metric.Registration,
 		up       = gauge("hookline.database.up", "", "1 if this node could read the database's gauges. At 0 they are absent.")
 		backlog  = gauge("hookline.backlog", "{delivery}", "Pending deliveries in the whole database; an estimate above 50,000.")
 		age      = gauge("hookline.backlog.age", "s", "Age of the oldest pending delivery in the whole database, by its endpoint's status.")
-		lag      = gauge("hookline.router.lag", "s", "Age of the oldest event that waits for the router.")
+		lag      = gauge("hookline.router.lag", "s", "Age of the oldest message that waits for the router.")
 		breakers = gauge("hookline.breakers.open", "{endpoint}", "Active endpoints in the whole database whose breaker is open or half open.")
 		free     = gauge("hookline.leases.free", "{lease}", "Leases that no live node holds.")
 	)

@@ -29,6 +29,9 @@ func PartitionOf(id engine.EndpointID) Partition { return Partition(id[len(id)-1
 type Lease struct {
 	Partition Partition
 	Epoch     int64
+	// Server is when Postgres started, in Unix microseconds. Another server may lack commits, and give out
+	// the same positions again, so nothing that was begun under one goes on under the next.
+	Server int64
 }
 
 // Node is a live process on this database.
@@ -69,12 +72,13 @@ func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[Partitio
 		epochs     []*int64
 		upgrading  bool
 		sealingKey []byte
+		server     time.Time
 	)
 	// A nil slice would be NULL, for which no comparison holds.
 	held, wanted := append([]Partition{}, h.Held...), append([]Partition{}, h.Wanted...)
 	// A dump may be restored under a process that runs. It then gets no lease.
 	err = s.spine.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8) WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
-		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey)
+		s.node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey, &server)
 	if errors.Is(err, pgx.ErrNoRows) {
 		s.rollout.outdated(ErrRestored)
 		return nil, nil, ErrRestored
@@ -87,7 +91,7 @@ func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[Partitio
 	leases = make(map[Partition]Lease, len(epochs))
 	for partition := range RouterPartition + 1 {
 		if epoch := epochs[partition]; epoch != nil {
-			leases[partition] = Lease{partition, *epoch}
+			leases[partition] = Lease{partition, *epoch, server.UnixMicro()}
 		}
 	}
 	return leases, peers, nil

@@ -2,14 +2,11 @@ package eventstore
 
 import (
 	"context"
-	"errors"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/hookline/hookline/engine"
 )
 
 // Cursor is an item's place in a list. The zero Cursor stands before the first item in either direction.
@@ -113,16 +110,4 @@ func nullTime(t time.Time) *time.Time {
 		return nil
 	}
 	return &t
-}
-
-// awaitTenant lets a reader see the deliveries of whatever the tenant has published so far.
-func (s *Store) awaitTenant(ctx context.Context, tenant engine.Tenant) error {
-	newest, err := oneByIndex(ctx, s, pgx.RowTo[engine.Position], `
-		SELECT position FROM hookline.events WHERE kind = 'message.published' AND tenant BETWEEN $1 AND $1
-		ORDER BY tenant DESC, position DESC LIMIT 1`, tenant)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	s.awaitRouted(ctx, newest)
-	return err
 }

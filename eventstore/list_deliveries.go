@@ -87,7 +87,7 @@ func deliveryCursor(d *Delivery) Cursor { return Cursor{int64(d.Place.Cause), in
 
 // MessageDeliveries returns the deliveries of a stored message, by endpoint.
 func (s *Store) MessageDeliveries(ctx context.Context, m *engine.Message) (*List[*Delivery], error) {
-	s.awaitRouted(ctx, m.Position)
+	s.awaitRouted(ctx, m.Tenant, m.Position)
 	const ofMessage = `WHERE message = $1 ORDER BY endpoint_id, cause LIMIT $2`
 	deliveries, err := collectByIndex(ctx, s, scanDelivery, fmt.Sprintf(selectDeliveries,
 		`(`+fromBacklog+ofMessage+`) UNION ALL (`+fromFinished+ofMessage+`) ORDER BY endpoint_id, cause LIMIT $2`),

@@ -43,7 +43,7 @@ func queryInt(t *testing.T, s *Store, query string) (value int) {
 	return value
 }
 
-// pendingDelivery creates an endpoint with one delivery, as the router would.
+// pendingDelivery creates an endpoint with one delivery.
 func pendingDelivery(t *testing.T, s *Store) (*engine.Endpoint, engine.Delivery) {
 	t.Helper()
 	e, err := s.CreateEndpoint(t.Context(), &engine.Endpoint{Tenant: "acme", Settings: engine.DefaultSettings()})
@@ -51,14 +51,24 @@ func pendingDelivery(t *testing.T, s *Store) (*engine.Endpoint, engine.Delivery)
 	m := draftMessage("")
 	_, err = s.Publish(t.Context(), m)
 	require.NoError(t, err)
-	d := engine.Delivery{Place: engine.Place{Cause: m.Position, Message: m.Position}, MessageID: m.ID, QueuedAt: m.AcceptedAt}
-	routing := s.Routing()
-	after, err := routing.Offset(t.Context())
-	require.NoError(t, err)
-	verdict := &Verdict{After: after, Through: m.Position}
-	verdict.Deliver(e.ID, d)
-	require.NoError(t, routing.Commit(t.Context(), verdict))
-	return e, d
+	routeAll(t, s, m.Tenant)
+	return e, engine.Delivery{Place: engine.Place{Cause: m.Position, Message: m.Position}, MessageID: m.ID, QueuedAt: m.AcceptedAt}
+}
+
+// routerOf acts under the router's lease as it is before anyone has claimed it.
+func routerOf(s *Store, tenant engine.Tenant) *TenantRouter {
+	return s.Routing(Lease{Partition: RouterPartition}).Tenant(tenant)
+}
+
+func routeAll(t *testing.T, s *Store, tenant engine.Tenant) {
+	t.Helper()
+	for router := routerOf(s, tenant); ; {
+		deferredFrom, err := router.RouteDeferred(t.Context())
+		require.NoError(t, err)
+		if deferredFrom == 0 {
+			return
+		}
+	}
 }
 
 func claimLease(t *testing.T, s *Store, beat int64, ttl time.Duration, partition Partition) (Lease, bool) {

@@ -25,7 +25,7 @@ type recordedAttempt struct {
 // are tried until they do or the lease has moved; done must not block.
 func (s *Store) Record(lease Lease, e *engine.Endpoint, outcome *engine.Outcome, done func(error)) {
 	a := &recordedAttempt{Outcome: *outcome, lease: lease, endpoint: e.ID, resumed: e.Resumed}
-	r := &request{attempt: a, done: done}
+	r := &request{tenant: e.Tenant, attempt: a, done: done}
 	if outcome.Circuit != nil {
 		circuit, _ := json.Marshal(outcome.Circuit)
 		a.circuit = string(circuit)

@@ -21,17 +21,27 @@ func TestFiltersOfTenantsThatTakeTurnsReadEachPayloadOnce(t *testing.T) {
 	}
 	_, err := openStore(t, url).Publish(t.Context(), messages...)
 	require.NoError(t, err)
-	events := make([]Event, len(messages))
-	for i, m := range messages {
-		events[i] = Event{Position: m.Position, Kind: engine.EventMessagePublished, Tenant: m.Tenant, MessageID: m.ID}
-	}
 
 	router := openStore(t, url) // another node, so nothing is in its cache
-	payloads := router.Payloads()
-	for i, m := range messages {
-		data, err := payloads.Data(t.Context(), events[i:])
-		require.NoError(t, err)
-		require.Equal(t, string(m.Data), string(data))
+	for _, tenant := range tenants {
+		var (
+			logged []loggedMessage
+			data   []string
+		)
+		for _, m := range messages {
+			if m.Tenant == tenant {
+				logged, data = append(logged, loggedMessage{Position: m.Position, ID: m.ID}), append(data, string(m.Data))
+			}
+		}
+		pass, budget := router.filterPass(tenant), engine.Work(0)
+		for i := range logged {
+			input, err := pass.input(t.Context(), logged[i:])
+			require.NoError(t, err)
+			result, err := pass.matches(t.Context(), "message.data == "+data[i], input, &budget)
+			require.NoError(t, err)
+			require.Equal(t, filterResult{passes: true}, result)
+		}
+		pass.end()
 	}
 	require.EqualValues(t, len(tenants), router.actors.Stat().AcquireCount())
 }

@@ -25,29 +25,31 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 		endpoint = `'00000000-0000-0000-0000-000000000001'::uuid`
 		maxPages = 120
 	)
-	attempt := func(message, result string) string {
+	attempt := func(message, result, basis string) string {
 		return `hookline.append('{1}', '{0}', ARRAY[` + endpoint + `], ARRAY[` + message + `], ARRAY[` + message + `], ARRAY[` + endpoint + `],
 			'{1}', ARRAY[now()], ARRAY[now()], '{1}', '{200}', '{""}', '{x}', '{` + result + `}', ARRAY[now()], '{""}', '{0}', NULL,
 			'{2}', ARRAY[gen_random_uuid()], '{acme}', '{t}', ARRAY[now()], '{0}', '{""}', ARRAY[gen_random_uuid()::text], '{f}', '{""}', '{1}',
-			true, true)`
+			true, true, pg_postmaster_start_time(), '{acme}', ARRAY[` + basis + `::bigint], '{1}', ARRAY[gen_random_uuid()], '{true}', '{false}')`
 	}
 	window := func(ordering, lanes string) string {
 		return `hookline.load_window(` + endpoint + `, '` + ordering + `', now(), 30000, 30000, 4, ` + lanes + `, '2000-01-01', 0, 0, 4, ` + lanes + `, 2, 0)`
 	}
 	calls := map[string]string{
-		"success": attempt("59999", "succeeded"), "retry": attempt("59998", "pending"), "failure": attempt("59997", "failed"),
-		"late":   attempt("99999", "succeeded"),
-		"strict": window("strict", "NULL"), "best effort": window("best_effort", "NULL"), "by key": window("key", "'{59001}'"),
+		"success": attempt("59999", "succeeded", "hookline.head()"), "retry": attempt("59998", "pending", "hookline.head()"),
+		"failure": attempt("59997", "failed", "hookline.head()"),
+		"late":    attempt("99999", "succeeded", "59999"),
+		"strict":  window("strict", "NULL"), "best effort": window("best_effort", "NULL"), "by key": window("key", "'{59001}'"),
 		"change": `hookline.append(` + strings.Repeat("NULL, ", 17) + `jsonb_build_array(jsonb_build_object(
 			'step', 1, 'id', gen_random_uuid(), 'kind', 'endpoint.created', 'tenant', 'acme', 'endpoint_id', gen_random_uuid(), 'sealed', '',
 			'data', jsonb_build_object('settings', jsonb_build_object('status', 'active', 'external_id', gen_random_uuid())))), ` +
-			strings.Repeat("NULL, ", 11) + `false, false)`,
-		"page": `hookline.read_page(50000, 10)`, "messages": `hookline.load_messages('{59000,59001}', 1000)`,
+			strings.Repeat("NULL, ", 11) + `false, false` + strings.Repeat(", NULL", 7) + `)`,
+		"deferred": `hookline.read_deferred('acme', -1, 10)`, "work": `hookline.new_work(59990)`, "mark": `hookline.routed_through()`,
+		"subscribers": `hookline.load_subscribers('{acme,nobody}', 10)`, "messages": `hookline.load_messages('{59000,59001}', 1000)`,
 		"subscriptions": `hookline.subscriptions_at(` + endpoint + `, '{30000,30001,59000}')`,
-		"follow":        `hookline.follow(59995, 59995)`,
+		"follow":        `hookline.follow(59995, 70000, 59995, '{acme}')`,
 		"circuit":       `hookline.circuit_of(jsonb_populate_record(NULL::hookline.endpoints, jsonb_build_object('id', ` + endpoint + `)))`,
-		"verdict": `hookline.create_deliveries((SELECT max(number) + 1 FROM hookline.verdicts), 1, '{}', '{}', '{}', '{}', '{}', '{}', '{}',
-			NULL, NULL, NULL, NULL, NULL, NULL, '{}', NULL)`,
+		"verdict": `(SELECT nextval('hookline.positions') AS first) p, hookline.defer('late', first) d,
+			hookline.route_deferred(0, 'late' || d::text, first, first, '{}', '{}', '{}', '{}', '{}', '{}', NULL)`,
 	}
 
 	s := openStore(t, pgtest.NewMigratedDatabase(t))
@@ -75,6 +77,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 		INSERT INTO hookline.payloads SELECT md5(n::text)::uuid, n, NULL, NULL, '1' FROM generate_series(1000, 60000) n;
 		INSERT INTO hookline.idempotency_keys (tenant, key, message_id, position, timestamp, accepted_at, fingerprint)
 		SELECT 'acme', n, md5(n::text)::uuid, n, now(), now(), '' FROM generate_series(1, 60000) n;
+		INSERT INTO hookline.deferrals SELECT n, n, n % 2 = 0 FROM generate_series(1, 59000) n;
 		INSERT INTO hookline.verdicts (number, through) SELECT n, n FROM generate_series(100, 60000) n;
 		INSERT INTO hookline.finished SELECT ` + endpoint + `, -n, -n, 'cancelled', '{}' FROM generate_series(1, 60000) n;
 		INSERT INTO hookline.backlog SELECT ` + endpoint + `, n, n, md5(n::text)::uuid, n, now(),

@@ -37,7 +37,7 @@ func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Rec
 
 // publish also returns how many of the messages were new.
 func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receipts []Receipt, stored int, err error) {
-	r := &request{}
+	r := &request{tenant: messages[0].Tenant}
 	for _, m := range messages {
 		if m.ID.IsZero() {
 			m.ID = NewID[engine.MessageID]()
@@ -50,11 +50,13 @@ func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receip
 	if r.messages, err = withoutRepeatedKeys(messages); err != nil {
 		return nil, 0, err
 	}
-	release, err := s.admission.admit(ctx, r.messages)
+	r.proposal = s.directory.propose(ctx, r.messages)
+	admitted, err := s.admission.admit(ctx, r.messages, r.proposal)
 	if err != nil {
 		return nil, 0, err
 	}
-	err = s.appender.await(ctx, r, release)
+	s.activity.matched(r.messages, r.proposal)
+	err = s.appender.await(ctx, r, func() { s.admission.appended(admitted, r.deferredThrough) })
 	if err != nil && !errors.Is(err, ErrIdempotencyConflict) {
 		return nil, 0, err
 	}

@@ -204,7 +204,7 @@ func (s *Store) planReplay(ctx context.Context, e *engine.Endpoint, request *Rep
 	if plan.RetainedSince, err = s.replayHorizon(ctx, e, request); err != nil {
 		return nil, err
 	}
-	s.awaitRouted(ctx, newest) // or the newest messages would count as missed
+	s.awaitRouted(ctx, e.Tenant, newest) // or the newest messages would count as missed
 	plan.Messages, err = s.namedMessages(ctx, e.Tenant, request.MessageIDs)
 	return plan, err
 }

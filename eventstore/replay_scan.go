@@ -7,21 +7,22 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookline/hookline/engine"
 )
 
 const (
-	// replayStepSize is small because routing waits for a step's statement.
+	// replayStepSize is small, so that other tenants' steps come between.
 	replayStepSize = 250
 	countStepSize  = 2000
+	// replayStepTime ends a step whose filter is costly.
+	replayStepTime = 250 * time.Millisecond
 )
 
 // replayScan walks through the messages of a replay's range, a bounded number at a time.
 type replayScan struct {
 	store    *Store
-	pool     *pgxpool.Pool
+	pool     sharedPool
 	tenant   engine.Tenant
 	endpoint engine.EndpointID
 	plan     *replayPlan
@@ -32,7 +33,7 @@ type replayScan struct {
 	requested engine.Position
 }
 
-func (s *Store) newReplayScan(pool *pgxpool.Pool, tenant engine.Tenant, endpoint engine.EndpointID, plan *replayPlan) *replayScan {
+func (s *Store) newReplayScan(pool sharedPool, tenant engine.Tenant, endpoint engine.EndpointID, plan *replayPlan) *replayScan {
 	rule := &engine.ReplayRule{
 		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0,
 		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Filter: plan.Filter},
@@ -41,85 +42,90 @@ func (s *Store) newReplayScan(pool *pgxpool.Pool, tenant engine.Tenant, endpoint
 }
 
 // next calls each for the matching ones among the next messages, and reports whether those were the last.
-func (scan *replayScan) next(ctx context.Context, limit int, each func(*Event, engine.ReplayAction)) (done bool, err error) {
-	events, histories, err := scan.read(ctx, limit)
-	if err == nil && scan.plan.SubscribedOnly {
-		err = scan.addSubscriptions(ctx, events, histories)
-	}
-	if err != nil {
+func (scan *replayScan) next(ctx context.Context, limit int, each func(*loggedMessage, engine.ReplayAction)) (done bool, err error) {
+	var (
+		messages  []loggedMessage
+		histories []engine.History
+	)
+	if err := scan.pool.inTurn(ctx, scan.tenant, statementTimeout, func(ctx context.Context, db querier) (err error) {
+		if messages, histories, err = scan.read(ctx, db, limit); err == nil && scan.plan.SubscribedOnly {
+			err = scan.addSubscriptions(ctx, db, messages, histories)
+		}
+		return err
+	}); err != nil {
 		return false, err
 	}
-	payloads := scan.store.Payloads()
-	for i := range events {
-		e := &events[i]
-		if !scan.plan.Until.IsZero() && !e.OccurredAt.Before(scan.plan.Until) {
+	pass, started := scan.store.filterPass(scan.tenant), time.Now()
+	defer pass.end()
+	for i := range messages {
+		m := &messages[i]
+		if !scan.plan.Until.IsZero() && !m.AcceptedAt.Before(scan.plan.Until) {
 			return true, nil
 		}
-		action := scan.rule.Decide(e.Type, histories[i])
+		action := scan.rule.Decide(m.Type, histories[i])
 		if action != engine.ReplayIgnore && scan.rule.NeedsData(histories[i]) {
-			data, err := payloads.Data(ctx, events[i:])
-			if err != nil {
+			if i > 0 && time.Since(started) > replayStepTime {
+				return false, nil
+			}
+			input, err := pass.input(ctx, messages[i:])
+			if err := cmp.Or(err, pass.turn.take(ctx)); err != nil {
 				return false, err
 			}
-			if data == nil { // erased meanwhile
+			if input == nil { // erased meanwhile
 				action = engine.ReplaySkip
 			} else {
-				action = scan.rule.Filtered(action, histories[i], engine.NewFilterInput(e.Type, data))
+				action = scan.rule.Filtered(action, histories[i], input)
 			}
 		}
 		if action != engine.ReplayIgnore {
-			each(e, action)
+			each(m, action)
 		}
-		scan.after = e.Position
+		scan.after = m.Position
 	}
-	return len(events) < limit, nil
+	return len(messages) < limit, nil
 }
 
-func (scan *replayScan) read(ctx context.Context, limit int) ([]Event, []engine.History, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	rows, _ := scan.pool.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6, $7)`,
+func (scan *replayScan) read(ctx context.Context, db querier, limit int) ([]loggedMessage, []engine.History, error) {
+	rows, _ := db.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6, $7)`,
 		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit, scan.requested)
 	var (
-		events    []Event
+		events    []loggedMessage
 		histories []engine.History
-		e         = Event{Kind: engine.EventMessagePublished, Tenant: scan.tenant}
+		e         loggedMessage
 		h         engine.History
 	)
 	_, err := pgx.ForEachRow(rows, []any{
-		(*int64)(&e.Position), &e.OccurredAt, (*[16]byte)(&e.MessageID), (*string)(&e.Type), (*int64)(&e.Lane),
+		(*int64)(&e.Position), &e.AcceptedAt, (*[16]byte)(&e.ID), (*string)(&e.Type), (*int64)(&e.Lane),
 		&h.Erased, &h.Pending, &h.Succeeded, &h.LatestFailed,
 	}, func() error {
 		events, histories = append(events, e), append(histories, h)
 		return nil
 	})
-	return events, histories, classify(err)
+	return events, histories, err
 }
 
 // addSubscriptions gives each history the endpoint's subscription at its message.
-func (scan *replayScan) addSubscriptions(ctx context.Context, events []Event, histories []engine.History) error {
+func (scan *replayScan) addSubscriptions(ctx context.Context, db querier, events []loggedMessage, histories []engine.History) error {
 	positions := make([]int64, len(events))
 	for i := range events {
 		positions[i] = int64(events[i].Position)
 	}
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	rows, _ := scan.pool.Query(ctx, `SELECT * FROM hookline.subscriptions_at($1, $2)`, scan.endpoint, positions)
+	rows, _ := db.Query(ctx, `SELECT * FROM hookline.subscriptions_at($1, $2)`, scan.endpoint, positions)
 	changes, err := pgx.CollectRows(rows, pgx.RowTo[*engine.Subscription])
 	current := &engine.Subscription{}
 	for i, changed := range changes {
 		current = cmp.Or(changed, current)
 		histories[i].Subscription = current
 	}
-	return classify(err)
+	return err
 }
 
 // countReplay counts until it is through, or until the deadline if there is one.
 func (s *Store) countReplay(ctx context.Context, e *engine.Endpoint, plan *replayPlan, deadline time.Time) (matched, skipped int64, err error) {
-	scan := s.newReplayScan(s.queries, e.Tenant, e.ID, plan)
+	scan := s.newReplayScan(s.counts, e.Tenant, e.ID, plan)
 	scan.before, scan.requested = plan.end(math.MaxInt64), math.MaxInt64
 	for done := false; !done && err == nil && (deadline.IsZero() || time.Now().Before(deadline)); {
-		done, err = scan.next(ctx, countStepSize, func(_ *Event, action engine.ReplayAction) {
+		done, err = scan.next(ctx, countStepSize, func(_ *loggedMessage, action engine.ReplayAction) {
 			matched++
 			if action == engine.ReplaySkip {
 				skipped++
@@ -129,56 +135,34 @@ func (s *Store) countReplay(ctx context.Context, e *engine.Endpoint, plan *repla
 	return matched, skipped, err
 }
 
-func (r *Routing) stepReplay(ctx context.Context, task engine.Position) error {
+func (r *TenantRouter) stepReplay(ctx context.Context, task Task) (done bool, err error) {
 	var (
-		plan        replayPlan
-		tenant      engine.Tenant
-		endpoint    engine.EndpointID
-		requestedAt time.Time
-		progress    engine.Position
-		done        bool
+		plan replayPlan
+		step taskStep
 	)
-	readCtx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	if err := r.store.spine.QueryRow(readCtx, `
-		SELECT e.data -> 'replay', e.tenant, e.endpoint_id, e.occurred_at, t.progress, `+replayCancelled+`
-		FROM hookline.tasks t JOIN hookline.events e USING (position) WHERE position = $1`, task,
-	).Scan(&plan, &tenant, &endpoint, &requestedAt, &progress, &done); err != nil {
-		return classify(err)
+	if err := r.store.router.scanInTurn(ctx, r.tenant, `
+		SELECT e.data -> 'replay', t.progress, `+replayCancelled+`
+		FROM hookline.tasks t JOIN hookline.events e USING (position) WHERE position = $1`, []any{task.Position},
+		&plan, &step.progress, &step.done); err != nil {
+		return false, err
 	}
-
-	var (
-		verdict Verdict
-		skipped int
-		step    = replayStep{task: &task, progress: &progress, skipped: &skipped, done: &done}
-	)
-	if !done {
-		scan := r.store.newReplayScan(r.store.spine, tenant, endpoint, &plan)
-		scan.after, scan.before, scan.requested = max(plan.After, progress), plan.end(task), task
-		var err error
-		done, err = scan.next(ctx, replayStepSize, func(e *Event, action engine.ReplayAction) {
-			switch action {
-			case engine.ReplayQueue, engine.ReplayQueueUndecided:
-				verdict.Deliver(endpoint, engine.Delivery{
-					Place: engine.Place{Cause: task, Message: e.Position}, MessageID: e.MessageID, Lane: e.Lane, QueuedAt: requestedAt,
-					Undecided: action == engine.ReplayQueueUndecided,
-				})
-			case engine.ReplayHasten:
-				step.hasten = append(step.hasten, int64(e.Position))
-			default:
-				skipped++
-			}
-		})
-		if err != nil {
-			return err
-		}
-		progress = scan.after
+	if step.done {
+		return r.advance(ctx, task, &step)
 	}
-	verdict.Wake(endpoint)
-	return r.decide(ctx, func(ctx context.Context, hints *Hints) (engine.Position, error) {
-		if len(step.hasten) > 0 {
-			hints.Rewound = []engine.EndpointID{endpoint}
+	scan := r.store.newReplayScan(r.store.router, r.tenant, task.Endpoint, &plan)
+	scan.after, scan.before, scan.requested = max(plan.After, step.progress), plan.end(task.Position), task.Position
+	if step.done, err = scan.next(ctx, replayStepSize, func(m *loggedMessage, action engine.ReplayAction) {
+		switch action {
+		case engine.ReplayQueue, engine.ReplayQueueUndecided:
+			step.queued.add(task.Endpoint, m, action == engine.ReplayQueueUndecided)
+		case engine.ReplayHasten:
+			step.hastened = append(step.hastened, int64(m.Position))
+		default:
+			step.skipped++
 		}
-		return r.through, r.create(ctx, &verdict, step, r.through, hints)
-	}, nil)
+	}); err != nil {
+		return false, err
+	}
+	step.progress = scan.after
+	return r.advance(ctx, task, &step)
 }

@@ -1,7 +1,6 @@
 package eventstore
 
 import (
-	"context"
 	"testing"
 	"time"
 
@@ -19,17 +18,16 @@ func TestAReplaysStepThatWasOvertakenQueuesNothing(t *testing.T) {
 	require.NoError(t, recordAnswer(s, lease, e, d, 200))
 	replay, err := s.StartReplay(t.Context(), e.Tenant, e.ID, &ReplayRequest{Select: engine.SelectAll})
 	require.NoError(t, err)
-	require.NoError(t, s.Routing().stepReplay(t.Context(), replay.position))
+	task := Task{replay.position, engine.EventReplayRequested, e.ID}
+	_, err = routerOf(s, e.Tenant).stepReplay(t.Context(), task)
+	require.NoError(t, err)
 	d.Place.Cause = replay.position
 	require.NoError(t, recordAnswer(s, lease, e, d, 200))
 
-	// Another router planned the same step earlier, and has read the offset again since.
-	var verdict Verdict
-	verdict.Deliver(e.ID, d)
-	late := s.Routing()
-	require.Error(t, late.decide(t.Context(), func(ctx context.Context, hints *Hints) (engine.Position, error) {
-		step := replayStep{task: &replay.position, progress: &d.Place.Message, skipped: new(0), done: new(true)}
-		return late.through, late.create(ctx, &verdict, step, late.through, hints)
-	}, nil))
+	// Another router planned the same step earlier.
+	step := taskStep{progress: d.Place.Message, done: true}
+	step.queued.add(e.ID, &loggedMessage{Position: d.Place.Message, ID: d.MessageID}, false)
+	_, err = routerOf(s, e.Tenant).advance(t.Context(), task, &step)
+	require.ErrorIs(t, err, ErrOvertaken)
 	require.Zero(t, queryInt(t, s, `SELECT count(*) FROM hookline.backlog`))
 }

@@ -52,7 +52,7 @@ func (s *Store) replayHorizon(ctx context.Context, e *engine.Endpoint, request *
 	return h.since, nil
 }
 
-// Sweeper removes what is past retention. Its steps must not run beside those of Routing.
+// Sweeper removes what is past retention.
 type Sweeper struct {
 	store *Store
 	// period is the stored one as of the last step, or negative before the first.
@@ -72,12 +72,10 @@ func (s *Store) Sweeper() *Sweeper {
 
 // follow takes the stored period, which another node may have changed.
 func (w *Sweeper) follow(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
 	var period time.Duration
-	err := w.store.spine.QueryRow(ctx, `SELECT coalesce(period, '0') FROM hookline.retention`).Scan(&period)
+	err := w.store.router.scanInTurn(ctx, retentionTurn, `SELECT coalesce(period, '0') FROM hookline.retention`, nil, &period)
 	if err != nil || period == w.period {
-		return classify(err)
+		return err
 	}
 	if w.period >= 0 {
 		w.store.log.Info("following the stored retention", "from", engine.Duration(w.period), "to", engine.Duration(period))
@@ -95,11 +93,9 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 	pause := max(w.period/looksPerPeriod, intervals.Poll/2)
 	idle = min(pause, 2*intervals.Poll)
 	sweep := func(query string, args ...any) {
-		ctx, cancel := context.WithTimeout(ctx, scanTimeout)
-		defer cancel()
 		var more bool
 		if err == nil {
-			err = classify(w.store.spine.QueryRow(ctx, query, args...).Scan(&more))
+			err = w.store.router.scanInTurn(ctx, retentionTurn, query, args, &more)
 		}
 		if more {
 			idle = 0

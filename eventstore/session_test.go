@@ -90,7 +90,8 @@ func TestAStatementThatKeepsFailingIsLoggedOnce(t *testing.T) {
 
 	mustExec(t, connectBeside(t, url), `DROP FUNCTION hookline.follow`)
 	for range 3 {
-		require.Error(t, s.feed.poll(t.Context()))
+		_, err := s.feed.poll(t.Context(), 0)
+		require.Error(t, err)
 	}
 	require.Equal(t, 1, lines.count("hookline.follow"))
 }

@@ -19,10 +19,11 @@ import (
 
 const (
 	// Each kind of work has its own connections, so that none can starve another.
-	// The spine's are one each for the appender, the router, its tasks, the follower and the lease.
-	spineConnections = 5
-	actorConnections = 4
-	queryConnections = 6
+	// The spine's are one each for the appender, the feed and the lease, and the router's.
+	spineConnections  = 3 + routerConnections
+	routerConnections = 2
+	actorConnections  = 4
+	queryConnections  = 6
 
 	connectTimeout = 5 * time.Second
 	// statementTimeout is when a connection that says nothing is given up for dead.
@@ -44,8 +45,11 @@ type Store struct {
 	cache     *messageCache
 	feed      *feed
 	stalls    stalls
-	// turns has a place for each of the actors' connections.
-	turns chan struct{}
+	directory *directory
+	filters   *filters
+	activity  activity
+	// These share out the router's part of the spine, the actors' connections, and the part of the API's that counts replays.
+	router, reads, counts sharedPool
 	// actorTimeout bounds the read of a window, once it has its turn.
 	actorTimeout time.Duration
 	// faults paces the log of statements that fail.
@@ -64,7 +68,8 @@ func Open(ctx context.Context, config *pgx.ConnConfig, keyring Keyring, log *slo
 		node: migrations.NewNodeID(migrations.Current()), sealer: &sealer{Keyring: keyring}, intervals: DefaultIntervals(),
 		log: log, admission: newAdmission(), cache: newMessageCache(),
 	}
-	s.turns, s.actorTimeout, s.faults.Interval = make(chan struct{}, actorConnections), statementTimeout, faultLogPause
+	s.directory, s.filters, s.actorTimeout = &directory{store: s}, newFilters(), statementTimeout
+	s.activity.wakeRouter, s.faults.Interval = make(chan struct{}, 1), faultLogPause
 	var spineErr, actorsErr, queriesErr error
 	s.spine, spineErr = s.newPool(ctx, config, spineConnections)
 	s.actors, actorsErr = s.newPool(ctx, config, actorConnections)
@@ -72,6 +77,8 @@ func Open(ctx context.Context, config *pgx.ConnConfig, keyring Keyring, log *slo
 	if err := errors.Join(spineErr, actorsErr, queriesErr); err != nil {
 		return nil, err
 	}
+	s.router, s.reads = sharePool(s.spine, routerConnections), sharePool(s.actors, actorConnections)
+	s.counts = sharePool(s.queries, queryConnections/2)
 	defer func() {
 		if err != nil {
 			s.closePools()

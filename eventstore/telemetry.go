@@ -3,6 +3,7 @@ package eventstore
 import (
 	"context"
 	"errors"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -49,9 +50,9 @@ func (r refusal) label() metric.AddOption {
 // instruments measure Publish, which every way in goes through. A nil one measures nothing.
 type instruments struct {
 	// tracer is nil when tracing is off.
-	tracer                        trace.Tracer
-	accepted, duplicates, refused metric.Int64Counter
-	gauges                        metric.Registration
+	tracer                                   trace.Tracer
+	accepted, duplicates, refused, unmatched metric.Int64Counter
+	gauges                                   metric.Registration
 }
 
 // Instrument has the store trace and count what is published, and report the
@@ -62,7 +63,7 @@ func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProv
 		i.tracer = tracers.Tracer(instrumentationScope)
 	}
 	meter := meters.Meter(instrumentationScope)
-	var errs [4]error
+	var errs [5]error
 	i.accepted, errs[0] = meter.Int64Counter("hookline.messages.accepted", metric.WithUnit("{message}"),
 		metric.WithDescription("New messages stored, from the API, the outbox and sources."))
 	i.duplicates, errs[1] = meter.Int64Counter("hookline.messages.duplicate", metric.WithUnit("{message}"),
@@ -70,6 +71,8 @@ func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProv
 	i.refused, errs[2] = meter.Int64Counter("hookline.messages.refused", metric.WithUnit("{message}"),
 		metric.WithDescription("Valid messages whose storing was not confirmed, by reason."))
 	i.gauges, errs[3] = registerGauges(meter, &gaugeCache{read: s.readGauges})
+	i.unmatched, errs[4] = meter.Int64Counter("hookline.messages.unmatched", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
@@ -77,6 +80,7 @@ func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProv
 	ctx := context.Background()
 	i.accepted.Add(ctx, 0)
 	i.duplicates.Add(ctx, 0)
+	i.unmatched.Add(ctx, 0)
 	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedDeleted, refusedInternal} {
 		i.refused.Add(ctx, 0, reason.label())
 	}
@@ -133,4 +137,27 @@ func (i *instruments) endAppend(spans []trace.Span, published, stored int, err e
 	if stored < published {
 		i.duplicates.Add(ctx, int64(published-stored))
 	}
+}
+
+// routed records the time until the commit of a message's deliveries: since its matching began or, if it was deferred, since its append.
+func (i *instruments) routed(tenant engine.Tenant, m *loggedMessage, deliveries int, since time.Time) {
+	if i == nil {
+		return
+	}
+	if deliveries == 0 && tenant != engine.SystemTenant {
+		i.unmatched.Add(context.Background(), 1)
+	}
+	if i.tracer == nil || m.Traceparent == "" {
+		return
+	}
+	now := time.Now()
+	if since.After(now) { // the database's clock is ahead of this one
+		since = now
+	}
+	parent := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: m.Traceparent})
+	_, span := i.tracer.Start(parent, "route", trace.WithTimestamp(since))
+	if span.IsRecording() {
+		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.Int("hookline.deliveries", deliveries))
+	}
+	span.End(trace.WithTimestamp(now))
 }

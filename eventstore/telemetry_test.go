@@ -1,6 +1,7 @@
 package eventstore_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -59,11 +60,13 @@ func TestMessagesWithoutATraceGetOneEachAndAreCountedOnce(t *testing.T) {
 	}
 
 	publish()
-	require.Len(t, spans.Ended(), 4)
-	for _, span := range spans.Ended()[:3] {
+	appends := slices.DeleteFunc(spans.Ended(), func(span sdktrace.ReadOnlySpan) bool { return span.Name() == "route" })
+	require.Len(t, appends, 4)
+	require.Len(t, spans.Ended(), len(appends)+len(ids))
+	for _, span := range appends[:3] {
 		assert.Equal(t, 1, g.count(`hookline.events WHERE traceparent LIKE '00-`+span.SpanContext().TraceID().String()+`-%'`))
 	}
-	assert.Equal(t, "00f067aa0ba902b7", spans.Ended()[3].Parent().SpanID().String())
+	assert.Equal(t, "00f067aa0ba902b7", appends[3].Parent().SpanID().String())
 	assert.Equal(t, 2, g.count(`hookline.events WHERE traceparent = '`+traced+`'`))
 
 	publish()
@@ -83,6 +86,7 @@ func TestGaugesShowALargeBacklogAndAStoppedRouter(t *testing.T) {
 	t.Parallel()
 	g := generateLog(t, 1, 5, 1, time.Minute)
 	g.fillBacklog(60_000, 5)
+	g.exec(`SELECT hookline.defer(tenant, min(position)) FROM hookline.events WHERE kind = 'message.published' GROUP BY tenant`)
 	_, collect := g.instrument()
 	var values map[string]float64
 	require.Eventually(t, func() bool { values = collect(); return values["hookline.database.up"] == 1 }, time.Minute, 10*time.Millisecond)

@@ -70,30 +70,23 @@ func (s *Store) checkOwner(ctx context.Context, tenant engine.Tenant, id engine.
 	return err
 }
 
-// purgeCursor is how far the removal of a tenant's data has come. Losing it only costs time.
+// purgeCursor is how far the removal of a deleted tenant's data has come.
 type purgeCursor struct {
-	message engine.Position
-	key     string
+	task, message engine.Position
+	key           string
 }
 
-func (r *Routing) stepPurge(ctx context.Context, task engine.Position) error {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
-	defer cancel()
-	var (
-		cursor = r.purges[task]
-		done   bool
-	)
-	if err := r.store.spine.QueryRow(ctx, `SELECT * FROM hookline.purge_tenant($1, $2, $3, $4)`,
-		task, removalStep, cursor.message, cursor.key).Scan(&cursor.message, &cursor.key, &done); err != nil {
-		return classify(err)
+func (r *TenantRouter) stepPurge(ctx context.Context, task Task) (done bool, err error) {
+	cursor := r.purged
+	if cursor.task != task.Position {
+		cursor = purgeCursor{task: task.Position}
 	}
-	if !done {
-		r.purges[task] = cursor
-		return nil
+	if err := r.store.router.scanInTurn(ctx, r.tenant, `SELECT * FROM hookline.purge_tenant($1, $2, $3, $4)`,
+		[]any{task.Position, removalStep, cursor.message, cursor.key}, &cursor.message, &cursor.key, &done); err != nil {
+		return false, err
 	}
-	delete(r.purges, task)
-	return r.decide(ctx, func(ctx context.Context, hints *Hints) (engine.Position, error) {
-		end := replayStep{task: &task, progress: new(engine.Position), skipped: new(int), done: &done}
-		return r.through, r.create(ctx, &Verdict{}, end, r.through, hints)
-	}, nil)
+	if r.purged = cursor; !done {
+		return false, nil
+	}
+	return r.advance(ctx, task, &taskStep{done: true})
 }

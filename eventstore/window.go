@@ -20,50 +20,66 @@ const (
 	newestForProbe = 256
 )
 
-// takeTurn has actors queue before their timeout starts. In the pool's own queue, a
-// crowd would each get a connection with no time left, lose it, and queue again.
-// The router takes no turn, so it never waits behind them all.
-func (s *Store) takeTurn(ctx context.Context) error {
-	select {
-	case s.turns <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return classify(ctx.Err())
-	}
+// EndpointToServe returns an endpoint for its actor, even a deleted one.
+func (s *Store) EndpointToServe(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) (e *engine.Endpoint, err error) {
+	err = s.reads.inTurn(ctx, tenant, statementTimeout, func(ctx context.Context, db querier) error {
+		rows, _ := db.Query(ctx, selectEndpoints+`WHERE e.id = $1`, [16]byte(id))
+		e, err = pgx.CollectOneRow(rows, s.scanEndpoint)
+		return err
+	})
+	return e, err
 }
 
-func (s *Store) endTurn() { <-s.turns }
-
-// EndpointToServe returns an endpoint for its actor, even a deleted one.
-func (s *Store) EndpointToServe(ctx context.Context, id engine.EndpointID) (*engine.Endpoint, error) {
-	if err := s.takeTurn(ctx); err != nil {
-		return nil, err
-	}
-	defer s.endTurn()
-	return s.readEndpoint(ctx, s.actors, id)
+// EndpointAndWindow is EndpointToServe and LoadWindow in one round trip, for an actor that knows
+// nothing yet. It sets the load's ordering to the one by which the page was read.
+func (s *Store) EndpointAndWindow(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, load *engine.Load) (
+	e *engine.Endpoint, page *engine.Page, err error,
+) {
+	var batch pgx.Batch
+	batch.Queue(selectEndpoints+`WHERE e.id = $1`, [16]byte(id)).Query(func(rows pgx.Rows) (err error) {
+		e, err = pgx.CollectOneRow(rows, s.scanEndpoint)
+		return err
+	})
+	batch.Queue(`SELECT w.*, e.ordering FROM (SELECT settings ->> 'ordering' FROM hookline.endpoints WHERE id = $1) e (ordering),
+		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) w`,
+		windowArguments(id, load)...).Query(func(rows pgx.Rows) (err error) {
+		page, err = scanWindow(rows, (*string)(&load.Ordering))
+		return err
+	})
+	err = s.reads.inTurn(ctx, tenant, statementTimeout, func(ctx context.Context, db querier) error {
+		return db.SendBatch(ctx, &batch).Close()
+	})
+	return e, page, err
 }
 
 // LoadWindow reads a part of an endpoint's backlog.
-func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engine.Load) (*engine.Page, error) {
-	if err := s.takeTurn(ctx); err != nil {
-		return nil, err
-	}
-	defer s.endTurn()
+func (s *Store) LoadWindow(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, load *engine.Load) (page *engine.Page, err error) {
 	timeout := s.actorTimeout
 	if len(load.SkipLanes) > 0 {
 		timeout = scanTimeout
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+	err = s.reads.inTurn(ctx, tenant, timeout, func(ctx context.Context, db querier) error {
+		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_window($1, $14, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+			append(windowArguments(id, load), string(load.Ordering))...)
+		page, err = scanWindow(rows)
+		return err
+	})
+	return page, err
+}
+
+// windowArguments are those of hookline.load_window but the ordering.
+func windowArguments(id engine.EndpointID, load *engine.Load) []any {
 	newest := 0
 	if load.Newest {
 		newest = newestForProbe
 	}
-	rows, _ := s.actors.Query(ctx, `SELECT * FROM hookline.load_window($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
-		[16]byte(id), string(load.Ordering), load.Now,
-		int64(load.After.Cause), int64(load.After.Message), load.Limit, load.SkipLanes,
-		load.DueAfter, int64(load.DueAfterPlace.Cause), int64(load.DueAfterPlace.Message), load.DueLimit,
-		load.Lanes, load.LaneLimit, newest)
+	return []any{
+		[16]byte(id), load.Now, int64(load.After.Cause), int64(load.After.Message), load.Limit, load.SkipLanes,
+		load.DueAfter, int64(load.DueAfterPlace.Cause), int64(load.DueAfterPlace.Message), load.DueLimit, load.Lanes, load.LaneLimit, newest,
+	}
+}
+
+func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 	var (
 		page                                                               engine.Page
 		part                                                               string
@@ -72,9 +88,9 @@ func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engi
 		queuedAt, dueAt                                                    pgtype.Timestamptz
 		barred, undecided                                                  pgtype.Bool
 	)
-	_, err := pgx.ForEachRow(rows, []any{
+	_, err := pgx.ForEachRow(rows, append([]any{
 		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
-	}, func() error {
+	}, moreColumns...), func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},
 			MessageID: messageID.Bytes, Lane: engine.Lane(lane), Attempts: int(try), QueuedAt: queuedAt.Time, DueAt: dueAt.Time,
@@ -96,7 +112,7 @@ func (s *Store) LoadWindow(ctx context.Context, id engine.EndpointID, load *engi
 		return nil
 	})
 	if err != nil {
-		return nil, classify(err)
+		return nil, err
 	}
 	return &page, nil
 }
@@ -107,29 +123,25 @@ func (s *Store) CachedMessage(id engine.MessageID) *engine.Message { return s.ca
 // LoadMessage returns the message of a delivery, or ErrNotFound if it is
 // erased. Those of the upcoming deliveries are read into the cache with it.
 // Endpoints that want the same message at the same time share one read.
-func (s *Store) LoadMessage(ctx context.Context, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
+func (s *Store) LoadMessage(ctx context.Context, tenant engine.Tenant, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
 	loaded, err, _ := s.loads.Do(string(d.MessageID[:]), func() (any, error) {
 		if m := s.cache.get(d.MessageID); m != nil {
 			return m, nil
 		}
-		return s.readMessage(ctx, d, upcoming)
+		return s.readMessage(ctx, tenant, d, upcoming)
 	})
 	m, _ := loaded.(*engine.Message)
 	return m, err
 }
 
-func (s *Store) readMessage(ctx context.Context, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
-	if err := s.takeTurn(ctx); err != nil {
-		return nil, err
-	}
-	defer s.endTurn()
+func (s *Store) readMessage(ctx context.Context, tenant engine.Tenant, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {
 	positions := append(make([]int64, 0, 1+len(upcoming)), int64(d.Place.Message))
 	for _, next := range upcoming {
 		if s.cache.get(next.MessageID) == nil {
 			positions = append(positions, int64(next.Place.Message))
 		}
 	}
-	messages, err := s.loadMessages(ctx, positions, readAheadBytes)
+	messages, err := s.loadMessages(ctx, tenant, positions, readAheadBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -141,44 +153,49 @@ func (s *Store) readMessage(ctx context.Context, d *engine.Delivery, upcoming []
 }
 
 // loadMessages leaves out erased messages, and reads no keys.
-func (s *Store) loadMessages(ctx context.Context, positions []int64, budget int) ([]*engine.Message, error) {
-	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
-	defer cancel()
-	rows, _ := s.actors.Query(ctx, `SELECT * FROM hookline.load_messages($1, $2)`, positions, budget)
-	messages, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*engine.Message, error) {
-		var m engine.Message
-		err := row.Scan((*int64)(&m.Position), (*[16]byte)(&m.ID), (*string)(&m.Tenant), (*string)(&m.Type),
-			&m.Timestamp, &m.AcceptedAt, &m.Traceparent, &m.Data)
-		m.Timestamp = m.Timestamp.UTC()
-		return &m, err
+func (s *Store) loadMessages(ctx context.Context, tenant engine.Tenant, positions []int64, budget int) (messages []*engine.Message, err error) {
+	err = s.reads.inTurn(ctx, tenant, statementTimeout, func(ctx context.Context, db querier) error {
+		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_messages($1, $2)`, positions, budget)
+		messages, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*engine.Message, error) {
+			var m engine.Message
+			err := row.Scan((*int64)(&m.Position), (*[16]byte)(&m.ID), (*string)(&m.Tenant), (*string)(&m.Type),
+				&m.Timestamp, &m.AcceptedAt, &m.Traceparent, &m.Data)
+			m.Timestamp = m.Timestamp.UTC()
+			return &m, err
+		})
+		return err
 	})
-	return messages, classify(err)
+	return messages, err
 }
 
-// DueEndpoints returns, for each active endpoint of the partitions that has a
-// backlog, when it first has something due; zero is now. It skips through the
-// index, so it costs by the endpoint, not by the delivery.
-func (s *Store) DueEndpoints(ctx context.Context, partitions []Partition) (map[engine.EndpointID]time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, scanTimeout)
-	defer cancel()
-	rows, _ := s.actors.Query(ctx, `
+// DueEndpoint is an endpoint with a backlog.
+type DueEndpoint struct {
+	ID     engine.EndpointID
+	Tenant engine.Tenant
+	// At is when it first has something due; zero is now.
+	At time.Time
+}
+
+// DueEndpoints returns the active endpoints of the partitions that have a backlog.
+// It skips through the index, so it costs by the endpoint, not by the delivery.
+func (s *Store) DueEndpoints(ctx context.Context, partitions []Partition) (due []DueEndpoint, err error) {
+	const query = `
 		WITH RECURSIVE first AS (
 			(SELECT endpoint_id, due_at FROM hookline.backlog WHERE due_at IS NOT NULL ORDER BY endpoint_id, due_at LIMIT 1)
 			UNION ALL
 			SELECT next.* FROM first, LATERAL (
 				SELECT endpoint_id, due_at FROM hookline.backlog WHERE due_at IS NOT NULL AND endpoint_id > first.endpoint_id
 				ORDER BY endpoint_id, due_at LIMIT 1) next)
-		SELECT endpoint_id, nullif(due_at, '-infinity') FROM first
-		WHERE get_byte(uuid_send(endpoint_id), 15) % $1 = ANY ($2::smallint[])
-		  AND (SELECT status FROM hookline.endpoints WHERE id = endpoint_id) = 'active'`, Partitions, partitions)
-	var (
-		due = map[engine.EndpointID]time.Time{}
-		id  engine.EndpointID
-		at  pgtype.Timestamptz
-	)
-	_, err := pgx.ForEachRow(rows, []any{&id, &at}, func() error {
-		due[id] = at.Time
-		return nil
+		SELECT endpoint_id, e.tenant, nullif(due_at, '-infinity')
+		FROM first, LATERAL (SELECT tenant, status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e
+		WHERE get_byte(uuid_send(endpoint_id), 15) % $1 = ANY ($2::smallint[]) AND e.status = 'active'`
+	err = s.reads.inTurn(ctx, noTenant, scanTimeout, func(ctx context.Context, db querier) error {
+		rows, _ := db.Query(ctx, query, Partitions, partitions)
+		due, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (e DueEndpoint, err error) {
+			err = row.Scan(&e.ID, &e.Tenant, (*zeronull.Timestamptz)(&e.At))
+			return e, err
+		})
+		return err
 	})
-	return due, classify(err)
+	return due, err
 }

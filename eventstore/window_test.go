@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -21,9 +22,9 @@ func TestWaitingForAConnectionDoesNotUseUpAnActorsTimeout(t *testing.T) {
 
 	const readers = 4 * actorConnections
 	results := make(chan error, readers)
-	for range readers {
+	for reader := range readers {
 		go func() {
-			_, err := s.LoadWindow(t.Context(), e.ID, &engine.Load{Ordering: engine.Strict, Now: time.Now(), Limit: 1})
+			_, err := s.LoadWindow(t.Context(), engine.Tenant(strconv.Itoa(reader)), e.ID, &engine.Load{Ordering: engine.Strict, Now: time.Now(), Limit: 1})
 			results <- err
 		}()
 	}

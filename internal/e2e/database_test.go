@@ -67,7 +67,8 @@ func TestDeliveriesWhoseCommitReplyIsLostAreCreatedOnce(t *testing.T) {
 	publishOne(tenant)
 	endpoint.WaitDeliveries("succeeded")
 
-	sprung := proxy.SwallowReply("hookline.create_deliveries")
+	sprung := proxy.SwallowReply("hookline.route_deferred")
+	endpoint.Update(J{"filter": "message.data.n >= 0"}) // a filter's first messages are deferred
 	ids := publishMany(tenant, 3)
 	waitSprung(t, sprung)
 	endpoint.WaitDeliveries(times(4, "succeeded")...)

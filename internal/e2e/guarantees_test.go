@@ -192,7 +192,9 @@ func TestGuaranteeOnlyTheTenantThatOutrunsRoutingIsRefused(t *testing.T) {
 	server, greedy, receiver := setUpAlone(t)
 	modest := server.Tenant(t)
 	modest.Endpoint(receiver)
-	greedy.Endpoint(receiver, paused)
+	for range 3 { // too many for a batch to be routed as it is stored
+		greedy.Endpoint(receiver, paused)
+	}
 
 	release := blockRouter(t, server)
 	batch := J{"messages": slices.Repeat([]J{{"type": "order.paid", "data": 0}}, 1000)}
@@ -201,10 +203,9 @@ func TestGuaranteeOnlyTheTenantThatOutrunsRoutingIsRefused(t *testing.T) {
 		reply = greedy.Post("/messages/batch", batch)
 	}
 	require.NotEmpty(t, reply.Expect(http.StatusTooManyRequests).Header.Get("Retry-After"))
-	id := publishOne(modest)
+	receiver.WaitAccepted(publishOne(modest))
 
 	release()
-	receiver.WaitAccepted(id)
 	publishMany(greedy, 1)
 }
 

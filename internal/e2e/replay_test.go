@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -144,16 +143,13 @@ func TestAReplaySurvivesAKill(t *testing.T) {
 	require.Len(t, endpoint.Deliveries(), count+1)
 }
 
-// blockRouter keeps deliveries from being created until release is called.
+// blockRouter gives the router's lease to a node that does nothing, until release is called.
 func blockRouter(t *testing.T, server *blackbox.Server) (release func()) {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), server.Env["HOOKLINE_DATABASE_URL"])
-	require.NoError(t, err)
-	release = func() { conn.Close(t.Context()) }
-	t.Cleanup(release)
-	_, err = conn.Exec(t.Context(), "BEGIN; LOCK hookline.verdicts IN SHARE MODE")
-	require.NoError(t, err)
-	return release
+	db := tablesOf(t, server)
+	db.exec(`WITH idle AS (INSERT INTO nodes VALUES (gen_random_uuid(), 1, 'infinity', false, '') RETURNING id)
+		UPDATE leases SET node_id = (SELECT id FROM idle), epoch = epoch + 1 WHERE partition = 16`)
+	return func() { db.exec(`DELETE FROM nodes WHERE expires_at = 'infinity'`) }
 }
 
 func TestAReplayToAllEndpointsSendsOnlyWhatEachWasSubscribedToAndMissed(t *testing.T) {

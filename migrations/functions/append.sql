@@ -4,7 +4,7 @@
 -- A batch is made of steps, each accepted or refused by itself: attempt n is
 -- step n, and changes and messages name their step. A change may depend on an
 -- earlier step (`after`). `known` lists the messages that were stored before.
--- No two messages of a batch have the same tenant and key.
+-- No two messages of a batch have the same tenant and key. route_appended explains the rest.
 CREATE OR REPLACE FUNCTION hookline.append(
     a_partition smallint[], a_epoch bigint[], a_endpoint uuid[], a_cause bigint[], a_message bigint[], a_message_id uuid[],
     a_number smallint[], a_queued_at timestamptz[], a_started_at timestamptz[], a_duration_us integer[],
@@ -14,7 +14,9 @@ CREATE OR REPLACE FUNCTION hookline.append(
     m_step integer[], m_id uuid[], m_tenant text[], m_type text[], m_timestamp timestamptz[], m_lane bigint[],
     m_traceparent text[], m_key text[], m_fingerprint bytea[], m_ordering_key text[], m_data bytea[],
     check_keys boolean, check_ids boolean,
-    OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[])
+    p_server timestamptz, t_tenant text[], t_basis bigint[], d_message integer[], d_endpoint uuid[], d_delivers boolean[], d_erred boolean[],
+    OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[],
+    OUT deferred text[], OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET lock_timeout = '5s' AS $$
@@ -28,6 +30,7 @@ DECLARE
     conflicts     integer[];
     stale_keys    tid[];
     deleted       text[];
+    left_out      integer[];
     n             integer;
     change        jsonb;
     reason        text;
@@ -124,7 +127,7 @@ BEGIN
     IF message_count = 0 THEN
         RETURN;
     END IF;
-    deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (m_tenant));
+    deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (t_tenant));
     IF cardinality(deleted) > 0 THEN
         SELECT refused || array_agg(step), reasons || array_agg('tenant_deleted'::text) INTO refused, reasons
         FROM (SELECT DISTINCT step FROM unnest(m_step, m_tenant) AS m (step, tenant) WHERE tenant = ANY (deleted)) steps;
@@ -158,15 +161,20 @@ BEGIN
         WHERE key <> '' AND step <> ALL (refused) AND index <> ALL (known);
     END IF;
 
+    left_out := known;
+    IF cardinality(refused) > 0 THEN
+        left_out := known || ARRAY(SELECT index::integer FROM unnest(m_step) WITH ORDINALITY AS m (step, index) WHERE step = ANY (refused));
+    END IF;
     INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
     SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane
-    FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_tenant) AS tenant, unnest(m_type) AS type,
-                 unnest(m_traceparent) AS traceparent, unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane,
-                 generate_series(1, message_count) AS index) m
-    WHERE step <> ALL (refused) AND index <> ALL (known);
+    FROM (SELECT unnest(m_id) AS id, unnest(m_tenant) AS tenant, unnest(m_type) AS type, unnest(m_traceparent) AS traceparent,
+                 unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane, generate_series(1, message_count) AS index) m
+    WHERE index <> ALL (left_out);
     INSERT INTO hookline.payloads
     SELECT id, message_base + index, nullif(key, ''), nullif(ordering_key, ''), data
-    FROM (SELECT unnest(m_step) AS step, unnest(m_id) AS id, unnest(m_key) AS key, unnest(m_ordering_key) AS ordering_key,
+    FROM (SELECT unnest(m_id) AS id, unnest(m_key) AS key, unnest(m_ordering_key) AS ordering_key,
                  unnest(m_data) AS data, generate_series(1, message_count) AS index) m
-    WHERE step <> ALL (refused) AND index <> ALL (known);
+    WHERE index <> ALL (left_out);
+    SELECT * INTO deferred, verdict, last_change, server FROM hookline.route_appended(
+        message_base, appended_at, left_out, m_id, m_tenant, m_lane, p_server, t_tenant, t_basis, d_message, d_endpoint, d_delivers, d_erred);
 END $$;

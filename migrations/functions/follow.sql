@@ -1,24 +1,23 @@
--- What has happened since a node last looked, whichever node did it.
-CREATE OR REPLACE FUNCTION hookline.follow(p_verdict bigint, p_position bigint,
-    OUT head bigint, OUT verdict bigint, OUT routed bigint,
-    OUT woken_endpoints uuid[], OUT rewound_endpoints uuid[], OUT changed_endpoints uuid[], OUT erased_messages uuid[],
-    OUT fan_outs jsonb)
+-- What has happened since a node last looked, whichever node did it: the changes after p_position, and the
+-- endpoints named by the verdicts between p_after and p_before. For each of p_tenants, where its deferred messages begin.
+CREATE OR REPLACE FUNCTION hookline.follow(p_after bigint, p_before bigint, p_position bigint, p_tenants text[],
+    OUT server timestamptz, OUT head bigint, OUT swept bigint, OUT verdict bigint, OUT changes jsonb,
+    OUT endpoints uuid[], OUT tenants text[], OUT rewinds boolean[], OUT deferred_from bigint[])
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 BEGIN
-    head := greatest(p_position, (SELECT position FROM hookline.events ORDER BY position DESC LIMIT 1));
-    SELECT number, through INTO verdict, routed FROM hookline.verdicts ORDER BY number DESC LIMIT 1;
-    IF verdict > p_verdict THEN
-        SELECT array_agg(id) FILTER (WHERE NOT rewinds), array_agg(id) FILTER (WHERE rewinds)
-        INTO woken_endpoints, rewound_endpoints
-        FROM (SELECT DISTINCT unnest(endpoint_ids || woken) AS id, cancels OR hastened IS NOT NULL AS rewinds
-              FROM hookline.verdicts WHERE number > p_verdict) touched;
-        SELECT jsonb_object_agg(key, value) INTO fan_outs FROM hookline.verdicts, jsonb_each(fan_out) WHERE number > p_verdict;
+    SELECT pg_postmaster_start_time(), hookline.head(), position, (SELECT number FROM hookline.verdicts ORDER BY number DESC LIMIT 1)
+    INTO server, head, swept, verdict FROM hookline.retention WHERE only_row;
+    IF least(verdict, p_before - 1) > p_after THEN
+        SELECT array_agg(id), array_agg(coalesce((SELECT tenant FROM hookline.endpoints e WHERE e.id = named.id), '')), array_agg(rewound)
+        INTO endpoints, tenants, rewinds
+        FROM (SELECT DISTINCT unnest(endpoint_ids || woken) AS id, cancels OR hastened IS NOT NULL AS rewound
+              FROM hookline.verdicts WHERE number > p_after AND number < p_before) named;
     END IF;
     IF head > p_position THEN
-        SELECT array_agg(endpoint_id) FILTER (WHERE data ? 'settings' AND kind <> 'endpoint.created'),
-               array_agg((data ->> 'message_id')::uuid) FILTER (WHERE kind = 'message.erased')
-        INTO changed_endpoints, erased_messages
-        FROM (SELECT * FROM hookline.events WHERE position > p_position AND kind > 'attempt.finished' ORDER BY position OFFSET 0) c;
+        changes := hookline.read_changes(NULL, p_position, head);
+    END IF;
+    IF cardinality(p_tenants) > 0 THEN
+        deferred_from := ARRAY(SELECT coalesce((SELECT * FROM hookline.first_deferred(tenant)), 0) FROM unnest(p_tenants) AS tenant);
     END IF;
 END $$;

@@ -1,14 +1,15 @@
 -- Renews a node, evicts expired ones, gives up the leases that the node no
 -- longer holds and claims the free ones that it wants. Returns the epoch of
--- each lease, null where it is not this node's, the other live nodes, and the
--- id of the key that seals secrets.
+-- each lease, null where it is not this node's, the other live nodes, the id
+-- of the key that seals secrets, and when the server started.
 --
 -- A node whose upgrade is not finished gets no lease, and older nodes see it as one that does not deliver.
 CREATE OR REPLACE FUNCTION hookline.heartbeat(
     p_id uuid, p_beat bigint, p_ttl interval, p_delivers boolean, p_address text, p_held smallint[], p_wanted smallint[],
-    p_keys bytea[], OUT epochs bigint[], OUT peers jsonb, OUT upgrading boolean, OUT sealing_key bytea)
+    p_keys bytea[], OUT epochs bigint[], OUT peers jsonb, OUT upgrading boolean, OUT sealing_key bytea, OUT server timestamptz)
 LANGUAGE plpgsql SET lock_timeout = '2s' SET jit = off AS $$
 BEGIN
+    server := pg_postmaster_start_time();
     upgrading := hookline.version_of(p_id::text) > (SELECT finished FROM hookline.schema_state);
     INSERT INTO hookline.nodes AS n (id, beat, expires_at, delivers, address, keys)
     VALUES (p_id, p_beat, clock_timestamp() + p_ttl, p_delivers AND NOT upgrading, p_address, p_keys)

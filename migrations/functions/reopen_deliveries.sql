@@ -1,6 +1,7 @@
 -- One step of a catch-up: failed deliveries become pending again in their old places, and keep their attempts.
-CREATE OR REPLACE FUNCTION hookline.reopen_deliveries(p_number bigint, p_through bigint, p_task bigint, p_causes bigint[], p_messages bigint[])
-RETURNS void LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION hookline.reopen_deliveries(p_epoch bigint, p_task bigint, p_causes bigint[], p_messages bigint[],
+    OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
+LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET lock_timeout = '5s' AS $$
 DECLARE
@@ -8,8 +9,9 @@ DECLARE
     v_reopened jsonb;
     v_counted  integer;
 BEGIN
-    PERFORM hookline.check_verdict(p_number);
     PERFORM FROM hookline.retention FOR SHARE; -- no message is removed meanwhile
+    PERFORM hookline.lock_for_router(p_epoch);
+    SELECT * INTO verdict, last_change, server FROM hookline.next_verdict();
     IF (SELECT done OR progress > 0 FROM hookline.tasks WHERE position = p_task) OR hookline.is_cancelled(request.endpoint_id, p_task) THEN
         RAISE 'task % has moved on', p_task USING ERRCODE = 'serialization_failure';
     END IF;
@@ -29,5 +31,5 @@ BEGIN
     SELECT jsonb_agg(reopened), count(*) FILTER (WHERE request.data #>> '{replay,select}' = 'missed') INTO v_reopened, v_counted FROM reopened;
     UPDATE hookline.tasks SET queued = queued + v_counted WHERE position = p_task;
     INSERT INTO hookline.verdicts (number, through, task, named, hastened, woken)
-    VALUES (p_number, p_through, p_task, v_counted, v_reopened, ARRAY[request.endpoint_id]);
+    VALUES (verdict, p_task, p_task, v_counted, v_reopened, ARRAY[request.endpoint_id]);
 END $$;

@@ -4,7 +4,7 @@ CREATE OR REPLACE FUNCTION hookline.sweep_events(p_age interval, p_budget intege
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
-    routed     bigint := (SELECT through FROM hookline.verdicts ORDER BY number DESC LIMIT 1);
+    routed     bigint := hookline.routed_through();
     v_after    bigint := (SELECT position FROM hookline.retention);
     event      record;
     positions  bigint[] := '{}';
@@ -16,7 +16,7 @@ BEGIN
     FOR event IN
         SELECT position, kind, occurred_at, message, result FROM hookline.events WHERE position > v_after ORDER BY position LIMIT p_budget
     LOOP
-        EXIT WHEN event.occurred_at >= now() - p_age OR (event.position > routed AND event.kind <> 'attempt.finished');
+        EXIT WHEN event.occurred_at >= now() - p_age OR event.position > routed;
         IF event.kind > 'attempt.finished' THEN
             EXIT WHEN (SELECT NOT done FROM hookline.tasks WHERE position = event.position);
         END IF;

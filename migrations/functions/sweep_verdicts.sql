@@ -1,6 +1,6 @@
 -- Passes over the next verdicts that are older than p_age and speak only of events
--- that were passed, and returns whether there may be more. The last one is the
--- router's offset, and stays.
+-- that were passed, and returns whether there may be more. The last one numbers
+-- the next, and stays.
 CREATE OR REPLACE FUNCTION hookline.sweep_verdicts(p_age interval, p_budget integer) RETURNS boolean
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$

@@ -21,14 +21,14 @@ type Wake uint32
 
 // The reasons.
 const (
-	// Published: there are messages to route.
-	Published Wake = 1 << iota
+	// Deferred: there is work for the router.
+	Deferred Wake = 1 << iota
 	// Decided: there is a new verdict or change.
 	Decided
 	// Moved: a node came, is going, or took or gave up a lease.
 	Moved
 
-	everything = Published | Decided | Moved
+	everything = Deferred | Decided | Moved
 )
 
 // Options configure a Mesh.

@@ -81,7 +81,7 @@ func TestMesh(t *testing.T) {
 		const flood = 100_000
 		began, before := time.Now(), b.wakeUps.Load()
 		for range flood {
-			a.Tell(Published)
+			a.Tell(Deferred)
 		}
 		b.woken.Store(0)
 		a.Tell(Decided)

@@ -1,0 +1,14 @@
+-- The changes in a stretch of the log, of one tenant or of all, with what routing needs to know of each.
+CREATE OR REPLACE FUNCTION hookline.read_changes(p_tenant text, p_after bigint, p_through bigint) RETURNS jsonb
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_agg(jsonb_build_object(
+            'position', position, 'kind', kind, 'tenant', tenant, 'endpoint_id', endpoint_id, 'message_id', data -> 'message_id',
+            'status', data #> '{settings,status}', 'event_types', data #> '{settings,event_types}', 'filter', data #> '{settings,filter}'))
+        FROM (SELECT position, kind, tenant, endpoint_id, data FROM hookline.events
+              WHERE position > p_after AND position <= p_through AND kind > 'attempt.finished' ORDER BY position OFFSET 0) changes
+        WHERE kind NOT IN ('breaker.opened', 'breaker.closed') AND (p_tenant IS NULL OR tenant = p_tenant));
+END $$;
