@@ -7,26 +7,24 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 const (
 	// smallPayload is the most that an attempt carries without asking: the slots bound those.
 	smallPayload = 16 << 10
-	// The larger payloads in flight: of an endpoint, of a tenant, and of all.
-	endpointCargo = 16 << 20
-	tenantCargo   = 64 << 20
-	nodeCargo     = 128 << 20
+	// The larger payloads in flight: of an endpoint, and of all, with the part of that which is kept for tenants that have few.
+	endpointCargo           = 16 << 20
+	nodeCargo, cargoReserve = 160 << 20, 32 << 20
 )
 
-// cargo bounds the memory of large payloads in flight. Attempts of one message
-// share one copy, which counts once for the tenant and the node, so a receiver
-// that hangs takes little from the others. Whoever waits is served in turn.
+// cargo bounds the memory of large payloads in flight. Attempts of one message share
+// one copy, which counts once for the tenant, so a receiver that hangs takes little from the others.
 type cargo struct {
-	room *semaphore.Weighted
+	room *fair.Share
 
 	mu      sync.Mutex
 	parcels map[engine.MessageID]*parcel
-	tenants map[engine.Tenant]*tenantRoom
 }
 
 // parcel is one large message, from the first attempt that wants it to the end of the last.
@@ -34,55 +32,64 @@ type parcel struct {
 	id     engine.MessageID
 	tenant engine.Tenant
 	size   int64
-
 	// users is guarded by the cargo's mutex.
 	users int
 	// settled is closed once the parcel has its room, or err says why not.
 	settled chan struct{}
 	err     error
 
-	packing sync.Once
+	mu      sync.Mutex
 	message *engine.Message
-}
-
-type tenantRoom struct {
-	*semaphore.Weighted
-	parcels int
+	// erasures is the store's count from before the message was read.
+	erasures int64
 }
 
 func newCargo() *cargo {
-	return &cargo{
-		room:    semaphore.NewWeighted(nodeCargo),
-		parcels: map[engine.MessageID]*parcel{}, tenants: map[engine.Tenant]*tenantRoom{},
-	}
+	return &cargo{room: fair.New(fair.Rule{Capacity: nodeCargo, Reserve: cargoReserve}), parcels: map[engine.MessageID]*parcel{}}
 }
 
 func isLarge(m *engine.Message) bool { return len(m.Data) > smallPayload }
 
-// parcelFor describes a message without keeping its payload alive.
-func parcelFor(m *engine.Message) *parcel {
-	return &parcel{id: m.ID, tenant: m.Tenant, size: min(int64(len(m.Data)), endpointCargo), settled: make(chan struct{})}
+func newParcel(tenant engine.Tenant, id engine.MessageID, size int) *parcel {
+	return &parcel{id: id, tenant: tenant, size: min(int64(size), endpointCargo), settled: make(chan struct{})}
 }
 
-// shared returns the copy of the message that all of the parcel's attempts send.
-func (p *parcel) shared(m *engine.Message) *engine.Message {
-	p.packing.Do(func() { p.message = m.Enveloped() })
-	return p.message
+// sizeOf returns that of a message which other attempts want, so that it need not be read to be weighed; else zero.
+func (c *cargo) sizeOf(id engine.MessageID) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p := c.parcels[id]; p != nil {
+		return int(p.size)
+	}
+	return 0
 }
 
-// reserve waits for room at the endpoint, its tenant and the node. It returns
+// shared returns the copy of the message that all of the parcel's attempts send. It
+// is read again only to see that it is still there, if any message has been erased.
+func (p *parcel) shared(erasures int64, load func() (*engine.Message, error)) (*engine.Message, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.message == nil || erasures > p.erasures {
+		m, err := load()
+		if err != nil {
+			return nil, err
+		}
+		if p.erasures = erasures; p.message == nil {
+			p.message = m.Enveloped()
+		}
+	}
+	return p.message, nil
+}
+
+// reserve waits for room at the endpoint and in its tenant's share. It returns
 // the message's one parcel, which is wanted unless another attempt came first.
 func (c *cargo) reserve(ctx context.Context, endpoint *semaphore.Weighted, wanted *parcel) (_ *parcel, release func(), err error) {
 	if err := endpoint.Acquire(ctx, wanted.size); err != nil {
 		return nil, nil, err
 	}
-	p, tenant := c.join(wanted)
+	p := c.join(wanted)
 	if p == wanted {
-		if p.err = tenant.Acquire(ctx, p.size); p.err == nil {
-			if p.err = c.room.Acquire(ctx, p.size); p.err != nil {
-				tenant.Release(p.size)
-			}
-		}
+		p.err = c.room.Acquire(ctx, p.tenant, p.size)
 		close(p.settled)
 	}
 	release = func() {
@@ -102,19 +109,15 @@ func (c *cargo) reserve(ctx context.Context, endpoint *semaphore.Weighted, wante
 	return p, release, nil
 }
 
-func (c *cargo) join(wanted *parcel) (*parcel, *tenantRoom) {
+func (c *cargo) join(wanted *parcel) *parcel {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := c.parcels[wanted.id]
 	if p == nil {
 		p, c.parcels[wanted.id] = wanted, wanted
-		if c.tenants[p.tenant] == nil {
-			c.tenants[p.tenant] = &tenantRoom{Weighted: semaphore.NewWeighted(tenantCargo)}
-		}
-		c.tenants[p.tenant].parcels++
 	}
 	p.users++
-	return p, c.tenants[p.tenant]
+	return p
 }
 
 // leave may read p.err as the last user, because the first leaves only after it has settled the parcel.
@@ -125,12 +128,7 @@ func (c *cargo) leave(p *parcel) {
 		return
 	}
 	delete(c.parcels, p.id)
-	tenant := c.tenants[p.tenant]
 	if p.err == nil {
-		c.room.Release(p.size)
-		tenant.Release(p.size)
-	}
-	if tenant.parcels--; tenant.parcels == 0 {
-		delete(c.tenants, p.tenant)
+		c.room.Release(p.tenant, p.size)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 // destination is one version of an endpoint, as far as sending needs it.
@@ -20,8 +21,8 @@ type destination struct {
 type courier struct {
 	sender  Sender
 	tracing *tracing
-	// signing bounds the copies of large payloads that ed25519 and the chat formats make for a moment.
-	signing chan struct{}
+	// signing shares out the processor for large payloads, and bounds the copies that ed25519 and the chat formats make.
+	signing *fair.Share
 }
 
 func (c *courier) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
@@ -41,8 +42,8 @@ func (c *courier) attempt(ctx context.Context, to *destination, d engine.Deliver
 
 func (c *courier) sign(to *destination, m *engine.Message) (engine.Request, time.Time) {
 	if isLarge(m) {
-		c.signing <- struct{}{}
-		defer func() { <-c.signing }()
+		_ = c.signing.Acquire(context.Background(), to.tenant, 1) // turns are short, and it has no other way to fail
+		defer c.signing.Release(to.tenant, 1)
 	}
 	now := time.Now()
 	return to.target.Request(m, now), now

@@ -66,6 +66,9 @@ type endpointActor struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
+	// waits ends with ctx, or when the tenure closes: what has not started must not hold up a handover.
+	waits     context.Context
+	stopWaits context.CancelFunc
 	// outstanding counts goroutines and unstored outcomes, for clearing up after a panic.
 	outstanding sync.WaitGroup
 	slots       slotHolder
@@ -87,7 +90,8 @@ type endpointActor struct {
 func newEndpointActor(node *Node, t *tenure, tenant engine.Tenant, id engine.EndpointID) *endpointActor {
 	a := &endpointActor{node: node, tenure: t, tenant: tenant, id: id, outdated: true, room: semaphore.NewWeighted(endpointCargo)}
 	a.ctx, a.cancel = context.WithCancel(t.ctx)
-	a.slots.granted = func() { a.post(slotGranted{}) }
+	a.waits, a.stopWaits = context.WithCancel(t.open)
+	a.slots = slotHolder{slots: node.slots, tenant: tenant, granted: func() { a.post(slotGranted{}) }}
 	return a
 }
 
@@ -120,7 +124,7 @@ func (a *endpointActor) Receive(c actor.Context) {
 	case alarmRang:
 		a.alarmAt = time.Time{}
 	case slotGranted:
-		defer a.node.slots.returnUnused(&a.slots)
+		defer a.slots.returnUnused()
 	case actor.AutoReceiveMessage:
 		return
 	default:
@@ -280,8 +284,12 @@ func (a *endpointActor) startWork(now time.Time) {
 			return
 		}
 	}
-	for a.machine.CanStart(now) && a.node.slots.take(&a.slots, a.machine.Endpoint().Tenant) {
-		a.send(a.machine.Start(now))
+	for a.machine.CanStart(now) {
+		slot, taken := a.slots.take()
+		if !taken {
+			break
+		}
+		a.send(a.machine.Start(now), slot)
 	}
 	if load := a.machine.NextLoad(now); load != nil {
 		a.spawn(func() {
@@ -289,68 +297,6 @@ func (a *endpointActor) startWork(now time.Time) {
 			a.post(windowLoaded{page, err})
 		})
 	}
-}
-
-var errLeaseLapsed = errors.New("the lease has lapsed")
-
-func (a *endpointActor) send(d engine.Delivery) {
-	to := a.destination.Load()
-	message := a.node.store.CachedMessage(d.MessageID)
-	var read fetch
-	if message == nil {
-		read = a.readAhead.miss(a.machine)
-	} else if a.readAhead.hit(); isLarge(message) {
-		message = nil // the goroutine would keep it alive while it waits for room
-	}
-	a.spawn(func() { a.post(a.attempt(to, d, message, read)) })
-}
-
-func (a *endpointActor) loadMessage(d *engine.Delivery, read fetch) (*engine.Message, error) {
-	if read.leads {
-		defer close(read.done)
-	} else if read.done != nil {
-		<-read.done
-	}
-	return a.node.store.LoadMessage(a.ctx, a.tenant, d, read.upcoming)
-}
-
-// attempt runs outside the actor, and returns the message that reports back.
-func (a *endpointActor) attempt(to *destination, d engine.Delivery, message *engine.Message, read fetch) any {
-	defer a.node.slots.release(&a.slots)
-	if message == nil {
-		var err error
-		if message, err = a.loadMessage(&d, read); err != nil || a.destination.Load() != to {
-			return attemptDropped{d.Place, err}
-		}
-	}
-	if isLarge(message) {
-		parcel, release, err := a.node.cargo.reserve(a.ctx, a.room, parcelFor(message))
-		if err != nil {
-			return attemptDropped{place: d.Place} // cancelled, perhaps for another endpoint that wanted the same message
-		}
-		defer release()
-		if a.tenure.closing.Load() {
-			return attemptDropped{place: d.Place}
-		}
-		// It was let go for the wait, and may have been erased since.
-		if message, err = a.node.store.LoadMessage(a.ctx, a.tenant, &d, nil); err != nil || a.destination.Load() != to {
-			return attemptDropped{d.Place, err}
-		}
-		message = parcel.shared(message)
-	}
-	if d.Undecided {
-		if report := a.screen(to, d, message); report != nil {
-			return report
-		}
-	}
-	if !a.tenure.maySend() {
-		return attemptDropped{d.Place, errLeaseLapsed}
-	}
-	attempt := a.node.courier.attempt(a.ctx, to, d, message)
-	if attempt.Answer.StatusCode == 0 && !a.tenure.maySend() { // we gave up, not the receiver
-		return attemptDropped{d.Place, errLeaseLapsed}
-	}
-	return &attempt
 }
 
 func (a *endpointActor) spawn(work func()) {
@@ -408,12 +354,13 @@ func (a *endpointActor) setAlarm(at, now time.Time) {
 func (a *endpointActor) stopped() {
 	a.node.metrics.liveActors.Add(context.Background(), -1)
 	a.cancel()
+	a.stopWaits()
 	if a.alarm != nil {
 		a.alarm.Stop()
 	}
 	go func() {
 		a.outstanding.Wait()
-		a.node.slots.forget(&a.slots)
+		a.slots.forget()
 		if a.entered {
 			a.tenure.leave()
 		}

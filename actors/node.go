@@ -14,6 +14,7 @@ import (
 	"github.com/hookline/hookline/actors/internal/mesh"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 const (
@@ -95,7 +96,7 @@ func Start(options Options) (*Node, error) {
 			return slog.New(libraryLog{options.Log.Handler()})
 		})),
 	}
-	n.courier = &courier{sender: options.Sender, tracing: n.tracing, signing: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	n.courier = &courier{sender: options.Sender, tracing: n.tracing, signing: fair.New(fair.Rule{Capacity: int64(runtime.GOMAXPROCS(0))})}
 	if options.Cluster != nil {
 		if err := n.join(options.Cluster); err != nil {
 			return nil, err
@@ -136,10 +137,10 @@ func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) 
 		refused.Answer.Error = "not sent: HOOKLINE_DELIVERY is off"
 	case err != nil:
 		refused.Answer.Error = err.Error()
-	case !n.slots.takeUnowned():
+	case !n.slots.tryFurther(e.Tenant):
 		refused.Answer.Error = "not sent: too many requests are in flight; try again shortly"
 	default:
-		defer n.slots.releaseUnowned()
+		defer n.slots.release(e.Tenant, furtherSlot)
 		return n.courier.attempt(ctx, &destination{id: e.ID, tenant: e.Tenant, target: target}, engine.Delivery{MessageID: m.ID}, m)
 	}
 	return refused

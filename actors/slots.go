@@ -1,173 +1,131 @@
 package actors
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
 )
 
-// slots bounds a node's requests in flight. The last quarter is kept for
-// endpoints that have none, so that a few that hang with many requests each
-// cannot take them all. The last eighth is kept for tenants that have few, so
-// that one with a great many endpoints cannot either. Tenants wait in turn,
-// and so do the endpoints of each.
-type slots struct {
-	endpointReserve, tenantReserve, tenantShare int
+// slotKind says whether a request is the one that an endpoint may always ask for, or one beside that.
+type slotKind int
 
-	mu   sync.Mutex
-	free int
-	// tenants has those with an actor that has asked for a slot.
-	tenants map[engine.Tenant]*tenantSlots
-	// turns holds the tenants whose endpoints wait for their only request, and further the endpoints that wait for one more.
-	turns   []*tenantSlots
-	further []*slotHolder
-}
+const (
+	firstSlot slotKind = iota
+	furtherSlot
+	slotKinds
+)
 
-type tenantSlots struct {
-	name          engine.Tenant
-	holders, held int
-	waiting       []*slotHolder
-}
-
-// slotHolder is one actor's account. All but granted is guarded by the slots' mutex.
-type slotHolder struct {
-	// granted says that take will succeed. It must not block.
-	granted func()
-
-	tenant                   *tenantSlots
-	inUse, unused            int
-	waitsFirst, waitsFurther bool
-	gone                     bool
-}
+// slots bounds a node's requests in flight. An endpoint's further requests need a
+// place in a second, smaller share too, so that a few endpoints that hang with many
+// requests each cannot keep the others from their first.
+type slots struct{ all, further *fair.Share }
 
 func newSlots(limit int) *slots {
+	all := int64(limit)
 	return &slots{
-		endpointReserve: limit / 4, tenantReserve: limit / 8, tenantShare: max(1, limit/128),
-		free: limit, tenants: map[engine.Tenant]*tenantSlots{},
+		all:     fair.New(fair.Rule{Capacity: all, Reserve: all / 8, Greed: all}),
+		further: fair.New(fair.Rule{Capacity: all - all/4, Reserve: all / 16, Greed: all}),
 	}
 }
 
-// take gives the holder a slot, or has it told when there is one.
-func (s *slots) take(h *slotHolder, tenant engine.Tenant) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if h.tenant == nil {
-		s.enrol(h, tenant)
-	}
-	switch t := h.tenant; {
-	case h.unused > 0:
-		h.unused--
-	case s.free > s.endpointReserve || (h.inUse == 0 && s.hasFirstFor(t)):
-		s.free--
-		t.held++
-	case h.inUse == 0 && !h.waitsFirst:
-		if len(t.waiting) == 0 {
-			s.turns = append(s.turns, t)
+// ask is fair.Share.Ask for a slot.
+func (s *slots) ask(tenant engine.Tenant, kind slotKind, granted func()) bool {
+	if kind == furtherSlot && !s.further.Ask(tenant, 1, func() {
+		if s.all.Ask(tenant, 1, granted) {
+			granted()
 		}
-		h.waitsFirst, t.waiting = true, append(t.waiting, h)
-		return false
-	case h.inUse > 0 && !h.waitsFurther:
-		h.waitsFurther, s.further = true, append(s.further, h)
-		return false
-	default:
+	}) {
 		return false
 	}
-	h.inUse++
+	return s.all.Ask(tenant, 1, granted)
+}
+
+// tryFurther is for test pings, which do not wait.
+func (s *slots) tryFurther(tenant engine.Tenant) bool {
+	if !s.further.TryAcquire(tenant, 1) {
+		return false
+	}
+	if !s.all.TryAcquire(tenant, 1) {
+		s.further.Release(tenant, 1)
+		return false
+	}
 	return true
 }
 
-func (s *slots) enrol(h *slotHolder, tenant engine.Tenant) {
-	if s.tenants[tenant] == nil {
-		s.tenants[tenant] = &tenantSlots{name: tenant}
+func (s *slots) release(tenant engine.Tenant, kind slotKind) {
+	s.all.Release(tenant, 1)
+	if kind == furtherSlot {
+		s.further.Release(tenant, 1)
 	}
-	h.tenant = s.tenants[tenant]
-	h.tenant.holders++
 }
 
-// hasFirstFor reports whether one of the tenant's endpoints may start its only request.
-func (s *slots) hasFirstFor(t *tenantSlots) bool {
-	return s.free > s.tenantReserve || (s.free > 0 && t.held < s.tenantShare)
+// slotHolder is one actor's account.
+type slotHolder struct {
+	slots  *slots
+	tenant engine.Tenant
+	// granted says that take will succeed. It must not block.
+	granted func()
+
+	mu sync.Mutex
+	// asked slots have been asked for and not taken yet; ready ones have also been granted.
+	asked, ready     [slotKinds]bool
+	firstInUse, gone bool
 }
 
-func (s *slots) release(h *slotHolder) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	h.inUse--
-	h.tenant.held--
-	s.handOut(1)
+// take returns a slot, or has granted called when there is one.
+func (h *slotHolder) take() (kind slotKind, ok bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.firstInUse || (h.ready[furtherSlot] && !h.ready[firstSlot]) {
+		kind = furtherSlot
+	}
+	if wanted := kind; !h.ready[kind] && (h.asked[kind] || !h.slots.ask(h.tenant, kind, func() { h.grant(wanted) })) {
+		h.asked[kind] = true
+		return kind, false
+	}
+	h.asked[kind], h.ready[kind], h.firstInUse = false, false, h.firstInUse || kind == firstSlot
+	return kind, true
 }
 
-// returnUnused takes back what was granted and is no longer needed.
-func (s *slots) returnUnused(h *slotHolder) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if unused := h.unused; unused > 0 {
-		h.unused = 0
-		h.tenant.held -= unused
-		s.handOut(unused)
+func (h *slotHolder) grant(kind slotKind) {
+	h.mu.Lock()
+	gone := h.gone
+	h.ready[kind] = !gone
+	h.mu.Unlock()
+	if gone {
+		go h.slots.release(h.tenant, kind) // not from within another release: many may have gone in a row
+	} else {
+		h.granted()
+	}
+}
+
+func (h *slotHolder) release(kind slotKind) {
+	if kind == firstSlot {
+		h.mu.Lock()
+		h.firstInUse = false
+		h.mu.Unlock()
+	}
+	h.slots.release(h.tenant, kind)
+}
+
+// returnUnused gives back what was granted and is no longer needed.
+func (h *slotHolder) returnUnused() {
+	for kind := range slotKinds {
+		h.mu.Lock()
+		unused := h.ready[kind]
+		h.asked[kind], h.ready[kind] = h.asked[kind] && !unused, false
+		h.mu.Unlock()
+		if unused {
+			h.slots.release(h.tenant, kind)
+		}
 	}
 }
 
 // forget is for a holder that has no slot in use, and will take none.
-func (s *slots) forget(h *slotHolder) {
-	s.mu.Lock()
+func (h *slotHolder) forget() {
+	h.mu.Lock()
 	h.gone = true
-	if t := h.tenant; t != nil {
-		if t.holders--; t.holders == 0 {
-			delete(s.tenants, t.name)
-		}
-	}
-	s.mu.Unlock()
-	s.returnUnused(h)
-}
-
-// takeUnowned is for test pings, which do not wait and leave the reserves alone.
-func (s *slots) takeUnowned() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.free <= s.endpointReserve {
-		return false
-	}
-	s.free--
-	return true
-}
-
-func (s *slots) releaseUnowned() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.handOut(1)
-}
-
-func (s *slots) handOut(freed int) {
-	s.free += freed
-	for h := s.next(); h != nil; h = s.next() {
-		if !h.gone {
-			s.free--
-			h.tenant.held++
-			h.unused++
-			h.granted()
-		}
-	}
-}
-
-// next takes the holder whose turn it is out of its queue, if there is a slot for it.
-func (s *slots) next() (h *slotHolder) {
-	if s.free == 0 {
-		return nil
-	}
-	// Each tenant that is passed over holds its share, so there are few of them.
-	if i := slices.IndexFunc(s.turns, s.hasFirstFor); i >= 0 {
-		t := s.turns[i]
-		copy(s.turns[1:], s.turns[:i])
-		s.turns = s.turns[1:]
-		if h, t.waiting = t.waiting[0], t.waiting[1:]; len(t.waiting) > 0 {
-			s.turns = append(s.turns, t)
-		}
-		h.waitsFirst = false
-	} else if s.free > s.endpointReserve && len(s.further) > 0 {
-		h, s.further = s.further[0], s.further[1:]
-		h.waitsFurther = false
-	}
-	return h
+	h.mu.Unlock()
+	h.returnUnused()
 }

@@ -2,69 +2,81 @@ package actors
 
 import (
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/engine"
 )
 
-// grants records which holders were told of a slot.
-type grants []string
+// slotRig notes who was granted a slot after waiting.
+type slotRig struct {
+	*slots
+	grants []string
+}
 
-func (g *grants) holder(name string) *slotHolder {
-	return &slotHolder{granted: func() { *g = append(*g, name) }}
+func (r *slotRig) holder(tenant engine.Tenant, name string) *slotHolder {
+	return &slotHolder{slots: r.slots, tenant: tenant, granted: func() { r.grants = append(r.grants, name) }}
+}
+
+func takes(h *slotHolder) bool {
+	_, ok := h.take()
+	return ok
 }
 
 func TestEndpointsThatHangLeaveSlotsForTheOthers(t *testing.T) {
 	t.Parallel()
-	s := newSlots(16)
-	var granted grants
-	greedy, first, second, late := granted.holder("greedy"), granted.holder("first"), granted.holder("second"), granted.holder("late")
+	r := &slotRig{slots: newSlots(16)}
+	greedy, first, second, late := r.holder("acme", "greedy"), r.holder("acme", "first"), r.holder("acme", "second"), r.holder("acme", "late")
 	taken := 0
-	for s.take(greedy, "acme") {
+	for takes(greedy) {
 		taken++
 	}
 	require.Equal(t, 12, taken)
-	require.Equal(t, []bool{true, true, false}, []bool{s.take(first, "acme"), s.take(second, "acme"), s.take(late, "acme")})
+	require.Equal(t, []bool{true, true, false}, []bool{takes(first), takes(second), takes(late)})
 
-	s.release(first)
-	require.False(t, s.take(first, "acme"), "the slot went to the one that waited")
-	require.Equal(t, grants{"late"}, granted)
-	s.forget(late)
-	require.Equal(t, grants{"late", "first"}, granted)
-	require.True(t, s.take(first, "acme"))
+	first.release(firstSlot)
+	require.False(t, takes(first), "the slot went to the one that waited")
+	require.Equal(t, []string{"late"}, r.grants)
+	late.forget()
+	require.Equal(t, []string{"late", "first"}, r.grants)
+	require.True(t, takes(first))
+
+	greedy.release(furtherSlot)
+	require.Equal(t, []string{"late", "first", "greedy"}, r.grants)
+	greedy.returnUnused()
+	require.Equal(t, []int64{13, 10}, []int64{r.all.Held(), r.further.Held()})
 }
 
 func TestATenantWithManyEndpointsLeavesSlotsForOtherTenants(t *testing.T) {
-	t.Parallel()
-	s := newSlots(16)
-	var (
-		granted       grants
-		sending, idle []*slotHolder
-	)
-	for range 100 {
-		if h := granted.holder("crowd"); s.take(h, "crowd") {
-			sending = append(sending, h)
-		} else {
-			idle = append(idle, h)
+	synctest.Test(t, func(t *testing.T) {
+		r := &slotRig{slots: newSlots(16)}
+		var sending, idle []*slotHolder
+		for range 100 {
+			if h := r.holder("crowd", "crowd"); takes(h) {
+				sending = append(sending, h)
+			} else {
+				idle = append(idle, h)
+			}
 		}
-	}
-	require.Len(t, sending, 14)
+		require.Len(t, sending, 14)
 
-	a, b, c := granted.holder("a"), granted.holder("b"), granted.holder("c")
-	require.Equal(t, []bool{true, false, false}, []bool{s.take(a, "acme"), s.take(b, "acme"), s.take(c, "acme")})
-	s.release(a)
-	require.Equal(t, grants{"b"}, granted, "it does not wait behind the crowd")
-	for _, h := range sending[:3] {
-		s.release(h)
-	}
-	require.Equal(t, grants{"b", "crowd", "c"}, granted, "tenants take turns")
+		a, b, c := r.holder("acme", "a"), r.holder("acme", "b"), r.holder("acme", "c")
+		require.Equal(t, []bool{true, false, false}, []bool{takes(a), takes(b), takes(c)})
+		a.release(firstSlot)
+		require.Equal(t, []string{"b"}, r.grants, "it does not wait behind the crowd")
+		for _, h := range sending[:3] {
+			h.release(firstSlot)
+		}
+		require.Equal(t, []string{"b", "c", "crowd"}, r.grants, "who holds least goes first")
 
-	for _, h := range sending[3:] {
-		s.release(h)
-	}
-	for _, h := range append(append(idle, sending...), a, b, c) {
-		s.forget(h)
-	}
-	require.Equal(t, 16, s.free)
-	require.Empty(t, s.tenants)
-	require.Empty(t, s.turns)
+		for _, h := range append(idle, a, b, c) {
+			h.forget()
+		}
+		for _, h := range sending[3:] {
+			h.release(firstSlot)
+		}
+		synctest.Wait()
+		require.Zero(t, r.all.Held())
+	})
 }

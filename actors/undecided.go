@@ -22,9 +22,8 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 	return nil
 }
 
-// filterInTurn does not wait past the closing of the tenure, which would hold up a handover.
 func (a *endpointActor) filterInTurn(to *destination, d engine.Delivery, m *engine.Message) (unsent *engine.Attempt, err error) {
-	if a.node.store.InFilterTurn(a.tenure.open, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
+	if a.node.store.InFilterTurn(a.waits, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
 		return nil, errLeaseLapsed
 	}
 	return unsent, nil

@@ -2,7 +2,6 @@ package eventstore
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -58,7 +57,7 @@ type ticket struct {
 func newAdmission() *admission {
 	return &admission{
 		queue:    fair.New(fair.Rule{Capacity: maxQueuedBytes, MaxWaiting: maxWaitingPublishes}),
-		lead:     fair.New(fair.Rule{Capacity: math.MaxInt64, PerTenant: maxLead, MaxWaiting: maxWaitingPublishes}),
+		lead:     fair.New(fair.Rule{PerTenant: maxLead, MaxWaiting: maxWaitingPublishes}),
 		changes:  fair.New(fair.Rule{Capacity: maxQueuedChanges}),
 		deferred: map[engine.Tenant]*deferredRuns{},
 	}

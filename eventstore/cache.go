@@ -2,6 +2,7 @@ package eventstore
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -19,6 +20,8 @@ type messageCache struct {
 	mu         sync.Mutex
 	young, old map[engine.MessageID]*engine.Message
 	youngBytes int
+	// erasures counts the calls of forget.
+	erasures atomic.Int64
 }
 
 func newMessageCache() *messageCache {
@@ -46,11 +49,13 @@ func (c *messageCache) get(id engine.MessageID) *engine.Message {
 	return c.old[id]
 }
 
-func (c *messageCache) forget(ids ...engine.MessageID) {
+func (c *messageCache) forget(id engine.MessageID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, id := range ids {
-		delete(c.young, id)
-		delete(c.old, id)
-	}
+	delete(c.young, id)
+	delete(c.old, id)
+	c.erasures.Add(1)
 }
+
+// Erasures rises when this process hears that a message has been erased. Whoever keeps a payload reads it again then.
+func (s *Store) Erasures() int64 { return s.cache.erasures.Load() }

@@ -97,7 +97,7 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	if call.Claim != nil {
 		c.ID = uuid.UUID(e.ID)
 		// Retention may have taken the event by which the append would know a repeat.
-		if made, err := s.readEndpoint(ctx, s.queries, e.ID); !errors.Is(err, ErrNotFound) {
+		if made, err := s.readEndpoint(ctx, e.ID); !errors.Is(err, ErrNotFound) {
 			return made, err
 		}
 	}

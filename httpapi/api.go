@@ -13,7 +13,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
@@ -68,11 +67,10 @@ type api struct {
 	huma        huma.API
 	callers     *authenticator
 	bodies      *bodyBudget
-	pings       *semaphore.Weighted
 	sources     *sourceFinder
 	instruments *instruments
 
-	readTurns, dryRunTurns, pingTurns, sourceTurns *turns
+	readTurns, changeTurns, dryRunTurns, pingTurns, sourceTurns *turns
 }
 
 // New returns the API's handler.
@@ -88,13 +86,13 @@ func New(options Options) (http.Handler, error) {
 		mux:     http.NewServeMux(),
 		callers: newAuthenticator(options.AdminKey, options.Store),
 		bodies:  newBodyBudget(options.MaxPayload),
-		pings:   semaphore.NewWeighted(maxOpenPings),
 
-		readTurns:   newTurns("of this tenant's reads", readsAtOnce, readsWaiting),
-		dryRunTurns: newTurns("of this tenant's dry runs", dryRunsAtOnce, dryRunsWaiting),
-		pingTurns:   newTurns("of this tenant's test requests", pingsAtOnce, 0),
+		readTurns:   newTurns("of this tenant's reads", readRule),
+		changeTurns: newTurns("of this tenant's changes", changeRule),
+		dryRunTurns: newTurns("of this tenant's dry runs", dryRunRule),
+		pingTurns:   newTurns("test requests", pingRule),
 		sources:     newSourceFinder(options.Store),
-		sourceTurns: newTurns("of this source's requests", readsAtOnce, readsWaiting),
+		sourceTurns: newTurns("of this source's requests", readRule),
 	}
 	var err error
 	if a.instruments, err = newInstruments(options.TracerProvider, options.MeterProvider); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/internal/fair"
 )
 
 const (
@@ -22,8 +23,7 @@ const (
 	// envelopeBytes is the room for a message's other fields beside its data.
 	envelopeBytes = 16 << 10
 
-	// maxHeldBytes bounds the bodies of all open requests. The last quarter is kept
-	// for small ones, and a tenant stops at half of either bound.
+	// maxHeldBytes bounds the bodies of all open requests. A quarter is for small ones.
 	maxHeldBytes = 128 << 20
 	// Buffers start small and grow with what arrives, so that a Content-Length alone claims little.
 	firstBufferBytes = 4 << 10
@@ -47,27 +47,29 @@ var (
 
 // bodyBudget reads request bodies, and bounds the memory that they take together.
 type bodyBudget struct {
-	limit int64
-	small sync.Pool
-
-	mu       sync.Mutex
-	held     int64
-	byTenant map[engine.Tenant]int64
+	small, large *fair.Share
+	unused       sync.Pool
 }
 
 // body is a request's body. Nothing may point into its text after release.
 type body struct {
 	text []byte
 
-	budget  *bodyBudget
-	tenant  engine.Tenant
-	buffer  []byte
+	budget *bodyBudget
+	tenant engine.Tenant
+	buffer []byte
+	// charged is what it holds of the share.
+	share   *fair.Share
 	charged int64
 }
 
 func newBodyBudget(maxPayload int64) *bodyBudget {
-	budget := &bodyBudget{limit: max(maxHeldBytes, 4*maxPayload), byTenant: map[engine.Tenant]int64{}}
-	budget.small.New = func() any { return &body{budget: budget, buffer: make([]byte, firstBufferBytes)} }
+	limit := max(maxHeldBytes, 4*maxPayload)
+	budget := &bodyBudget{
+		small: fair.New(fair.Rule{Capacity: limit / 4, Reserve: limit / 16}),
+		large: fair.New(fair.Rule{Capacity: limit - limit/4, Reserve: limit / 8}),
+	}
+	budget.unused.New = func() any { return &body{budget: budget, buffer: make([]byte, firstBufferBytes)} }
 	return budget
 }
 
@@ -87,7 +89,7 @@ func (b *bodyBudget) readJSON(w http.ResponseWriter, r *http.Request, limit int6
 
 // read returns the body as it was sent.
 func (b *bodyBudget) read(w http.ResponseWriter, r *http.Request, tenant engine.Tenant, limit int64) (*body, error) {
-	read, _ := b.small.Get().(*body)
+	read, _ := b.unused.Get().(*body)
 	read.tenant = tenant
 	if err := read.fill(w, r, limit); err != nil {
 		read.release()
@@ -147,31 +149,28 @@ func (b *body) grow(size int64) bool {
 
 // charge raises the body's share of the budget to size.
 func (b *body) charge(size int64) bool {
-	limit := b.budget.limit
+	share, held := b.budget.small, int64(0)
 	if size > smallBodyBytes {
-		limit -= limit / 4
+		share = b.budget.large
 	}
-	if !b.budget.add(b.tenant, size-b.charged, limit) {
+	if share == b.share {
+		held = b.charged
+	}
+	if !share.TryAcquire(b.tenant, size-held) {
 		return false
 	}
-	b.charged = size
+	if share != b.share {
+		b.uncharge()
+	}
+	b.share, b.charged = share, size
 	return true
 }
 
-// add changes what a tenant holds, unless that would take all beyond the limit or the tenant beyond half of it.
-func (b *bodyBudget) add(tenant engine.Tenant, change, limit int64) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	own := b.byTenant[tenant] + change
-	if change > 0 && (b.held+change > limit || own > limit/2) {
-		return false
+func (b *body) uncharge() {
+	if b.share != nil {
+		b.share.Release(b.tenant, b.charged)
 	}
-	if b.held += change; own == 0 {
-		delete(b.byTenant, tenant)
-	} else {
-		b.byTenant[tenant] = own
-	}
-	return true
+	b.share, b.charged = nil, 0
 }
 
 // discardRest follows a refusal for want of room. Many clients read no answer until
@@ -184,10 +183,10 @@ func discardRest(w http.ResponseWriter, r *http.Request) {
 }
 
 func (b *body) release() {
-	b.budget.add(b.tenant, -b.charged, 0)
-	b.text, b.charged = nil, 0
+	b.uncharge()
+	b.text = nil
 	if len(b.buffer) <= smallBodyBytes {
-		b.budget.small.Put(b)
+		b.budget.unused.Put(b)
 	}
 }
 

@@ -11,7 +11,7 @@ func (a *api) routeDashboard() error {
 		return nil
 	}
 	pages, err := dashboard.New(dashboard.Options{
-		API: a, Sessions: &sessions{api: a, turns: newTurns("of this tenant's pages", sessionQueriesAtOnce, readsWaiting)},
+		API: a, Sessions: &sessions{api: a, turns: newTurns("of this tenant's pages", sessionRule)},
 		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log,
 	})
 	if err != nil {

@@ -15,8 +15,6 @@ import (
 
 const (
 	pingType = "test.ping"
-	// maxOpenPings bounds the test requests, which wait in no endpoint's queue.
-	maxOpenPings = 128
 	// pingPatience outlasts the longest timeout of an endpoint.
 	pingPatience = defaultPatience + 30*time.Second
 )
@@ -54,10 +52,6 @@ func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.P
 		return nil, err
 	}
 	defer done()
-	if !a.pings.TryAcquire(1) {
-		return nil, newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "too many test requests are open: try again shortly")
-	}
-	defer a.pings.Release(1)
 	attempt := a.Courier.Ping(ctx, e, m)
 	return replyWith(apitypes.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
 }

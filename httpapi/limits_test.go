@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/internal/fair"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
@@ -76,12 +77,8 @@ func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
 func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnesAndOtherTenants(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.api.bodies.limit = 640 << 10
-	held := func() int64 {
-		f.api.bodies.mu.Lock()
-		defer f.api.bodies.mu.Unlock()
-		return f.api.bodies.held
-	}
+	f.api.bodies.large = fair.New(fair.Rule{Capacity: 400 << 10})
+	held := func() int64 { return f.api.bodies.small.Held() + f.api.bodies.large.Held() }
 	large := `{"type":"a","data":"` + strings.Repeat("x", 200<<10) + `"}`
 	holder := f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:len(large)-1])
 	f.await("the first body to be held", func() bool { return held() > int64(len(large)) })

@@ -149,6 +149,15 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 			}
 			request = request.WithContext(context.WithValue(request.Context(), bodyKey{}, text))
 		}
+		// After the body has come, and not for routes that may take long, which have turns of their own.
+		if tenant := request.PathValue("tenant"); tenant != "" && r.method != http.MethodGet && r.patience == 0 {
+			done, err := a.changeTurns.take(request.Context(), tenant)
+			if err != nil {
+				a.fail(w, request, err)
+				return
+			}
+			defer done()
+		}
 		run := func(w http.ResponseWriter, request *http.Request) { handler(humago.NewContext(operation, request, w)) }
 		if r.repeatable && request.Header.Get(keyHeader) != "" {
 			a.serveOnce(w, request, run)

@@ -13,10 +13,11 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/internal/fair"
 )
 
-// sessionQueriesAtOnce keeps one tenant's visitors, whose every page asks the database, from taking its connections.
-const sessionQueriesAtOnce = 2
+// sessionRule keeps one tenant's visitors, whose every page asks the database, from taking its connections.
+var sessionRule = fair.Rule{PerTenant: 2, MaxWaiting: readRule.MaxWaiting, MaxWait: turnPatience}
 
 var (
 	errSessionEnded = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the session has ended: sign in again")

@@ -3,81 +3,46 @@ package httpapi
 import (
 	"context"
 	"net/http"
-	"sync"
 	"time"
 
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
-)
-
-// What one tenant may have open. The store has six connections for the API, so some are always left for the others.
-const (
-	readsAtOnce, readsWaiting     = 3, 256
-	dryRunsAtOnce, dryRunsWaiting = 1, 16
-	pingsAtOnce                   = 16
+	"github.com/hookline/hookline/internal/fair"
 )
 
 // turnPatience is how long a request waits for its turn.
 const turnPatience = 10 * time.Second
 
-// turns bounds the requests of one kind that each tenant, or each source, has open.
+// What one tenant may have open. These have no capacity for all, which clients that read
+// slowly could fill. They keep each tenant's part of the queue for a connection short.
+var (
+	readRule   = fair.Rule{PerTenant: 3, MaxWaiting: 256, MaxWait: turnPatience}
+	changeRule = fair.Rule{PerTenant: 16, MaxWaiting: 1024, MaxWait: turnPatience}
+	dryRunRule = fair.Rule{PerTenant: 1, MaxWaiting: 16, MaxWait: turnPatience}
+)
+
+// Test requests wait neither here nor in an endpoint's queue.
+const maxOpenPings, pingsAtOnce = 128, 16
+
+var pingRule = fair.Rule{Capacity: maxOpenPings, Reserve: maxOpenPings / 4, PerTenant: pingsAtOnce, MaxWait: time.Nanosecond}
+
+// turns shares out the requests of one kind that may be open.
 type turns struct {
-	atOnce, waiting int
-	refusal         *problem
-
-	mu sync.Mutex
-	// queues has an entry only while there is a request.
-	queues map[string]*turnQueue
+	share   *fair.Share
+	refusal *problem
 }
 
-type turnQueue struct {
-	running chan struct{}
-	// requests counts those that run and those that wait.
-	requests int
-}
-
-func newTurns(what string, atOnce, waiting int) *turns {
+func newTurns(what string, rule fair.Rule) *turns {
 	return &turns{
-		atOnce: atOnce, waiting: waiting, queues: map[string]*turnQueue{},
+		share:   fair.New(rule),
 		refusal: newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "too many %s are open: try again shortly, with fewer at once", what),
 	}
 }
 
-// take waits for the owner's turn, which lasts until done is called.
+// take waits for the turn of a tenant, or of a source, which lasts until done is called.
 func (t *turns) take(ctx context.Context, owner string) (done func(), err error) {
-	queue := t.join(owner)
-	if queue == nil {
+	if t.share.Acquire(ctx, engine.Tenant(owner), 1) != nil {
 		return nil, t.refusal
 	}
-	select {
-	case queue.running <- struct{}{}:
-		return func() { <-queue.running; t.leave(owner) }, nil
-	case <-ctx.Done():
-	case <-time.After(turnPatience):
-	}
-	t.leave(owner)
-	return nil, t.refusal
-}
-
-func (t *turns) join(owner string) *turnQueue {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	queue := t.queues[owner]
-	if queue == nil {
-		queue = &turnQueue{running: make(chan struct{}, t.atOnce)}
-		t.queues[owner] = queue
-	}
-	if queue.requests == t.atOnce+t.waiting {
-		return nil
-	}
-	queue.requests++
-	return queue
-}
-
-func (t *turns) leave(owner string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	queue := t.queues[owner]
-	if queue.requests--; queue.requests == 0 {
-		delete(t.queues, owner)
-	}
+	return func() { t.share.Release(engine.Tenant(owner), 1) }, nil
 }

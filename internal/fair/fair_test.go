@@ -26,6 +26,15 @@ func TestEachTenantLeavesRoomForTheNext(t *testing.T) {
 	require.Equal(t, 1, takeAll(New(Rule{Capacity: 64}), "a", 1000), "the largest request gets in too")
 }
 
+func TestTheReserveOutlastsManyTenants(t *testing.T) {
+	s := New(Rule{Capacity: 160, Reserve: 32})
+	require.Equal(t, 64, takeAll(s, "first", 1))
+	for n := range 16 {
+		require.GreaterOrEqual(t, takeAll(s, engine.Tenant(rune('a'+n)), 1), 2)
+	}
+	require.Less(t, s.Held(), int64(160))
+}
+
 func TestWhoHoldsLeastGoesFirstAndEqualsTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := New(Rule{Capacity: 1})

@@ -5,6 +5,7 @@ import (
 	"container/list"
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -16,9 +17,11 @@ var ErrBusy = errors.New("there is no room")
 
 // Rule says how one resource is shared.
 type Rule struct {
-	// Capacity is what all tenants may hold together. The request that reaches it
-	// may also pass it, so that the largest gets in too.
+	// Capacity, unless zero, is what all tenants may hold together. The request that
+	// reaches a bound may also pass it, so that the largest gets in too.
 	Capacity int64
+	// Reserve is the part of that which is kept for tenants that hold less than a sixteenth of it.
+	Reserve int64
 	// Greed is how many times what is free a tenant may hold: alone it gets a half with 1, three quarters with 3. Zero is 1.
 	Greed int64
 	// PerTenant, unless zero, is a further bound on what one tenant holds.
@@ -52,12 +55,17 @@ type account struct {
 
 type request struct {
 	weight  int64
-	granted chan struct{}
+	granted func()
+	// place is nil once it has left the line.
+	place *list.Element
 }
 
 // New returns a share of which nothing is held.
 func New(rule Rule) *Share {
 	rule.Greed = max(1, rule.Greed)
+	if rule.Capacity == 0 {
+		rule.Capacity = math.MaxInt64 / rule.Greed
+	}
 	return &Share{rule: rule, accounts: map[engine.Tenant]*account{}}
 }
 
@@ -68,6 +76,20 @@ func (s *Share) TryAcquire(tenant engine.Tenant, weight int64) bool {
 	a := s.account(tenant)
 	defer s.settle(a)
 	return s.take(a, weight)
+}
+
+// Ask is Acquire for a caller that cannot block, and waits without bounds. Unless it returns
+// true, granted is called later, from another's Release. That must not block either.
+func (s *Share) Ask(tenant engine.Tenant, weight int64, granted func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.account(tenant)
+	defer s.settle(a)
+	if s.take(a, weight) {
+		return true
+	}
+	a.enqueue(weight, granted)
+	return false
 }
 
 // Acquire returns once the tenant holds weight more, which it must then Release. The error is ErrBusy, or that of ctx.
@@ -83,8 +105,8 @@ func (s *Share) Acquire(ctx context.Context, tenant engine.Tenant, weight int64)
 		s.mu.Unlock()
 		return ErrBusy
 	}
-	r := &request{weight, make(chan struct{})}
-	place := a.requests.PushBack(r)
+	granted := make(chan struct{})
+	r := a.enqueue(weight, func() { close(granted) })
 	s.settle(a)
 	s.mu.Unlock()
 
@@ -94,28 +116,32 @@ func (s *Share) Acquire(ctx context.Context, tenant engine.Tenant, weight int64)
 		defer cancel()
 	}
 	select {
-	case <-r.granted:
+	case <-granted:
 		return nil
 	case <-ctx.Done():
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	select {
-	case <-r.granted:
+	if r.place == nil {
 		return nil
-	default:
-		a.requests.Remove(place)
-		s.settle(a)
-		return context.Cause(ctx)
 	}
+	a.requests.Remove(r.place)
+	s.settle(a)
+	return context.Cause(ctx)
 }
 
 // Release gives back some or all of what the tenant holds.
 func (s *Share) Release(tenant engine.Tenant, weight int64) {
+	for _, r := range s.handOut(tenant, weight) {
+		r.granted()
+	}
+}
+
+func (s *Share) handOut(tenant engine.Tenant, released int64) (served []*request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.account(tenant)
-	s.charge(a, -weight)
+	s.charge(a, -released)
 	s.settle(a)
 	// If the first in line holds too much, so do all behind it.
 	for len(s.waiting) > 0 && s.admits(s.waiting[0]) {
@@ -123,10 +149,23 @@ func (s *Share) Release(tenant engine.Tenant, weight int64) {
 		r := a.requests.Remove(a.requests.Front()).(*request)
 		s.charge(a, r.weight)
 		s.turns++
-		a.turn = s.turns
+		a.turn, r.place, served = s.turns, nil, append(served, r)
 		s.settle(a)
-		close(r.granted)
 	}
+	return served
+}
+
+// Held returns what all tenants hold together.
+func (s *Share) Held() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.held
+}
+
+func (a *account) enqueue(weight int64, granted func()) *request {
+	r := &request{weight: weight, granted: granted}
+	r.place = a.requests.PushBack(r)
+	return r
 }
 
 func (s *Share) account(tenant engine.Tenant) *account {
@@ -139,7 +178,12 @@ func (s *Share) account(tenant engine.Tenant) *account {
 }
 
 func (s *Share) admits(a *account) bool {
-	return a.held < s.rule.Greed*(s.rule.Capacity-s.held) && (s.rule.PerTenant == 0 || a.held < s.rule.PerTenant)
+	const reserveShares = 16
+	free := s.rule.Capacity - s.held
+	if s.rule.PerTenant > 0 && a.held >= s.rule.PerTenant {
+		return false
+	}
+	return a.held < s.rule.Greed*(free-s.rule.Reserve) || (free > 0 && a.held*reserveShares < s.rule.Reserve)
 }
 
 func (s *Share) take(a *account, weight int64) bool {

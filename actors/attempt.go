@@ -1,0 +1,82 @@
+package actors
+
+import (
+	"errors"
+
+	"github.com/hookline/hookline/engine"
+)
+
+var errLeaseLapsed = errors.New("the lease has lapsed")
+
+// payload is what an actor knows of a delivery's message when it starts an attempt.
+type payload struct {
+	// message is a small one that is cached, and largeSize that of a large one. With neither, it has to be read.
+	message   *engine.Message
+	largeSize int
+	read      fetch
+}
+
+// payloadOf lets go of a large message, which the attempt would keep alive while it waits for room.
+func payloadOf(m *engine.Message) payload {
+	if isLarge(m) {
+		return payload{largeSize: len(m.Data)}
+	}
+	return payload{message: m}
+}
+
+func (a *endpointActor) send(d engine.Delivery, slot slotKind) {
+	var p payload
+	if m := a.node.store.CachedMessage(d.MessageID); m != nil {
+		a.readAhead.hit()
+		p = payloadOf(m)
+	} else if p.largeSize = a.node.cargo.sizeOf(d.MessageID); p.largeSize == 0 {
+		p.read = a.readAhead.miss(a.machine)
+	}
+	to := a.destination.Load()
+	a.spawn(func() { a.post(a.attempt(to, d, p, slot)) })
+}
+
+func (a *endpointActor) loadMessage(d *engine.Delivery, read fetch) (*engine.Message, error) {
+	if read.leads {
+		defer close(read.done)
+	} else if read.done != nil {
+		<-read.done
+	}
+	return a.node.store.LoadMessage(a.ctx, a.tenant, d, read.upcoming)
+}
+
+// attempt runs outside the actor, and returns the message that reports back.
+func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, slot slotKind) any {
+	defer a.slots.release(slot)
+	if p.message == nil && p.largeSize == 0 {
+		m, err := a.loadMessage(&d, p.read)
+		if err != nil || a.destination.Load() != to {
+			return attemptDropped{d.Place, err}
+		}
+		p = payloadOf(m)
+	}
+	if p.largeSize > 0 {
+		parcel, release, err := a.node.cargo.reserve(a.waits, a.room, newParcel(a.tenant, d.MessageID, p.largeSize))
+		if err != nil {
+			return attemptDropped{place: d.Place} // cancelled, perhaps for another endpoint that wanted the same message
+		}
+		defer release()
+		p.message, err = parcel.shared(a.node.store.Erasures(), func() (*engine.Message, error) { return a.loadMessage(&d, fetch{}) })
+		if err != nil || a.tenure.closing.Load() || a.destination.Load() != to {
+			return attemptDropped{d.Place, err}
+		}
+	}
+	if d.Undecided {
+		if report := a.screen(to, d, p.message); report != nil {
+			return report
+		}
+	}
+	if !a.tenure.maySend() {
+		return attemptDropped{d.Place, errLeaseLapsed}
+	}
+	attempt := a.node.courier.attempt(a.ctx, to, d, p.message)
+	if attempt.Answer.StatusCode == 0 && !a.tenure.maySend() { // we gave up, not the receiver
+		return attemptDropped{d.Place, errLeaseLapsed}
+	}
+	return &attempt
+}
