@@ -17,11 +17,6 @@ func (e *Endpoint) ValidateChange(previous *Endpoint) error {
 			return err
 		}
 	}
-	if previous == nil || e.Filter != previous.Filter {
-		if err := ValidateFilter(e.Filter); err != nil {
-			return err
-		}
-	}
 	has := e.svixHeaders()
 	for _, name := range slices.Sorted(maps.Keys(has)) {
 		if had[name] == "" {

@@ -37,8 +37,8 @@ const (
 	maxBreakerCooldown = Duration(24 * time.Hour)
 )
 
-// Validate checks, with ValidateChange, every field that an endpoint's owner can
-// set, and returns the first fault as a *FieldError that quotes no secret. Whether
+// Validate checks, with ValidateChange and ValidateFilter, every field that an endpoint's owner
+// can set, and returns the first fault as a *FieldError that quotes no secret. Whether
 // the URL's address may be reached is for the sender to say.
 func (e *Endpoint) Validate() error {
 	target, err := parseEndpointURL(e.URL)

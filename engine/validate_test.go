@@ -147,11 +147,7 @@ func TestBadEndpointNamesItsField(t *testing.T) {
 	} {
 		refused(field, change)
 	}
-	faulty := validEndpoint()
-	faulty.Filter = "message.type =="
-	requireRefused(t, "filter", faulty.ValidateChange(nil))
-	requireRefused(t, "filter", faulty.ValidateChange(validEndpoint()))
-	require.NoError(t, faulty.ValidateChange(faulty))
+	requireRefused(t, "filter", engine.ValidateFilter("message.type =="))
 	refused("max_in_flight", func(e *engine.Endpoint) { e.MaxInFlight = 257 })
 	refused("headers", func(e *engine.Endpoint) {
 		e.Headers = map[string]string{}

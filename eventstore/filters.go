@@ -2,7 +2,10 @@ package eventstore
 
 import (
 	"context"
+	"errors"
+	"math"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -12,7 +15,8 @@ import (
 )
 
 const (
-	maxCompiledFilters = 20_000
+	// compiledBytes are kept. A filter beyond largestKept is compiled for each use, so that it pushes out no others.
+	compiledBytes, largestKept = 64 << 20, 64 << 10
 	// filterSlice is how long a tenant starts more evaluations in one turn.
 	filterSlice = 20 * time.Millisecond
 )
@@ -21,10 +25,12 @@ const (
 // whose filters are too costly for a publisher. They get half of the cores at most.
 type filters struct {
 	cache     *lru.Cache[string, compiledFilter]
+	bytes     atomic.Int64
 	processor *fair.Share
 }
 
 // compiledFilter keeps the error too: a filter that an earlier version accepted may not compile.
+// In place of one that is not kept, that is engine.ErrOverBudget.
 type compiledFilter struct {
 	filter *engine.Filter
 	err    error
@@ -45,8 +51,17 @@ func (c compiledFilter) matches(input *engine.FilterInput) (bool, error) {
 }
 
 func newFilters() *filters {
-	cache, _ := lru.New[string, compiledFilter](maxCompiledFilters) // it refuses only a size below 1
-	return &filters{cache: cache, processor: fair.New(fair.Rule{Capacity: int64(max(1, runtime.GOMAXPROCS(0)/2))})}
+	f := &filters{processor: fair.New(fair.Rule{Capacity: int64(max(1, runtime.GOMAXPROCS(0)/2))})}
+	f.cache, _ = lru.NewWithEvict(math.MaxInt32, func(source string, c compiledFilter) { f.bytes.Add(-c.size(source)) }) // it refuses only a size below 1
+	return f
+}
+
+func (c compiledFilter) size(source string) int64 {
+	const entryBytes = 256
+	if c.filter == nil {
+		return int64(entryBytes + len(source))
+	}
+	return int64(entryBytes + len(source) + c.filter.Size())
 }
 
 func (f *filters) cached(source string) (compiledFilter, bool) { return f.cache.Get(source) }
@@ -54,14 +69,22 @@ func (f *filters) cached(source string) (compiledFilter, bool) { return f.cache.
 // compiled fails only if ctx ends before the turn comes.
 func (f *filters) compiled(ctx context.Context, turn *filterTurn, source string) (compiledFilter, error) {
 	compiled, known := f.cache.Get(source)
-	if known {
+	if known && !errors.Is(compiled.err, engine.ErrOverBudget) {
 		return compiled, nil
 	}
 	if err := turn.take(ctx); err != nil {
 		return compiled, err
 	}
 	compiled.filter, compiled.err = engine.CompileFilter(source)
-	f.cache.Add(source, compiled)
+	kept := compiled
+	if kept.size(source) > largestKept {
+		kept = compiledFilter{err: engine.ErrOverBudget}
+	}
+	if known, _ := f.cache.ContainsOrAdd(source, kept); !known {
+		for f.bytes.Add(kept.size(source)); f.bytes.Load() > compiledBytes; {
+			f.cache.RemoveOldest()
+		}
+	}
 	return compiled, nil
 }
 

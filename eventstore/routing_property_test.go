@@ -74,9 +74,9 @@ func (m *routingModel) change(node *routingRig, e *engine.Endpoint) {
 	e.Status = oneOf(m, engine.Active, engine.Active, engine.Paused, engine.Disabled)
 	e.EventTypes = oneOf(m, []engine.TypePattern{"*"}, []engine.TypePattern{"a.*"}, []engine.TypePattern{"b.x", "a.x"})
 	e.Filter = oneOf(m, "", "", "message.data == 1")
-	_, err := node.UpdateEndpoint(node.Context(), e.Tenant, e.ID, func(stored *engine.Endpoint) (bool, error) {
+	_, err := node.UpdateEndpoint(node.Context(), e.Tenant, e.ID, func(stored *engine.Endpoint) (Resumption, error) {
 		stored.Status, stored.EventTypes, stored.Filter = e.Status, e.EventTypes, e.Filter
-		return false, nil
+		return Resumption{}, nil
 	})
 	require.NoError(node, err)
 }

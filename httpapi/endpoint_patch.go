@@ -234,6 +234,7 @@ func checkEndpointDefaults(text []byte) ([]byte, error) {
 		err = invalidField("url, secret and external_id", "each endpoint has its own: remove them")
 	default:
 		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`), newSecret(eventstore.Call{}))
+		err = cmp.Or(err, engine.ValidateFilter(valueOr(fields.Filter, "")))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("HOOKLINE_ENDPOINT_DEFAULTS: %w", err)

@@ -61,10 +61,10 @@ func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitype
 	if err != nil {
 		return nil, err
 	}
-	if err := a.CheckURL(draft.URL); err != nil {
+	draft.Tenant = in.Tenant
+	if err := a.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
 		return nil, err
 	}
-	draft.Tenant = in.Tenant
 	e, err := a.Store.CreateEndpoint(ctx, draft)
 	if err != nil {
 		return nil, err
@@ -105,9 +105,8 @@ func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.En
 	e, err := a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
 		previous := *e
 		resumption, err := patchEndpoint(e, a.EndpointDefaults, bodyText(ctx), eventstore.CallOf(ctx))
-		// A URL that is no longer allowed must not keep its endpoint from being paused.
-		if err == nil && e.URL != previous.URL {
-			err = a.CheckURL(e.URL)
+		if err == nil {
+			err = a.checkChanged(ctx, e, &previous)
 		}
 		if shownSecret = ""; e.Signature != previous.Signature {
 			shownSecret = e.Secret
@@ -193,4 +192,18 @@ func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.W
 			HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: workload.FilterErrors,
 		},
 	}
+}
+
+// checkChanged checks a new URL and a new filter. One that is no longer allowed must not keep its endpoint from being paused.
+func (a *api) checkChanged(ctx context.Context, e, previous *engine.Endpoint) (err error) {
+	if e.URL != previous.URL {
+		err = a.CheckURL(e.URL)
+	}
+	if err != nil || e.Filter == previous.Filter || e.Filter == "" {
+		return err
+	}
+	if busy := a.Store.InFilterTurn(ctx, e.Tenant, func() { err = engine.ValidateFilter(e.Filter) }); busy != nil {
+		return busy
+	}
+	return err
 }

@@ -23,16 +23,22 @@ type killedRelease struct {
 	Owed map[string][]string `json:"owed"`
 }
 
-func TestReleasedServersBacklogArrivesInOrderAfterItWasKilled(t *testing.T) {
-	t.Parallel()
-	if *writeRelease {
-		writeKilledRelease(t)
-	}
+func restoreKilledRelease(t *testing.T) (killedRelease, string) {
+	t.Helper()
 	var killed killedRelease
 	require.NoError(t, json.Unmarshal([]byte(readText(t, releaseFolder+"killed.json")), &killed))
 	require.NotEmpty(t, killed.Owed)
 	database := pgtest.NewDatabase(t)
 	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", "--file="+releaseFolder+"killed.sql", database)
+	return killed, database
+}
+
+func TestReleasedServersBacklogArrivesInOrderAfterItWasKilled(t *testing.T) {
+	t.Parallel()
+	if *writeRelease {
+		writeKilledRelease(t)
+	}
+	killed, database := restoreKilledRelease(t)
 	adopt(t, database)
 
 	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": killed.EncryptionKey, "HOOKLINE_RETENTION": "0"})
@@ -61,14 +67,12 @@ func writeKilledRelease(t *testing.T) {
 
 	unblock := blockRouter(t, server)
 	early.Update(paused)
+	early.Update(J{"filter": "true"}) // a filter's first messages are deferred
 	before := publishMany(tenant, each)
 	late := tenant.Endpoint(receiver, strict, paused)
 	late.Post("/replays", J{"select": "all"}).Expect(http.StatusAccepted)
 	after := publishMany(tenant, each)
 	server.Kill()
-	const sessions = `pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'hookline %'`
-	db.exec(`SELECT pg_terminate_backend(pid) FROM ` + sessions) // or the blocked verdict would yet commit
-	db.waitCount(0, sessions)
 	unblock()
 	require.Equal(t, each, db.count("backlog"))
 

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,15 +15,15 @@ import (
 // These play the other version in SQL. TestUpgrade in internal/faults runs the real one.
 
 func TestBesideAnOlderNodeMessagesAreAcceptedAndOtherChangesWait(t *testing.T) {
-	server, tenant, receiver := setUpAlone(t)
-	endpoint := tenant.Endpoint(receiver)
-	server.Stop()
-	db := tablesOf(t, server)
-	db.exec(`UPDATE schema_state SET fence = fence - 1, finished = finished - 1;
-		INSERT INTO nodes (id, beat, expires_at, delivers, address)
-		SELECT ('00000000-0000-8000-8000-' || lpad(to_hex(finished), 12, '0'))::uuid, 1, 'infinity', true, '' FROM schema_state`)
+	t.Parallel()
+	killed, database := restoreKilledRelease(t)
+	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command=UPDATE hookline.nodes SET expires_at = 'infinity'", database)
+	adopt(t, database)
+	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": killed.EncryptionKey, "HOOKLINE_RETENTION": "0"})
+	db, tenant, receiver := tablesOf(t, server), server.TenantNamed(t, "acme"), blackbox.NewReceiver(t).SkipVerifying()
+	endpoint := tenant.EndpointWithID(slices.Min(slices.Collect(maps.Keys(killed.Owed))))
+	db.exec(`UPDATE leases SET node_id = NULL`)
 
-	server.Restart()
 	server.WaitOutput("waiting for older nodes")
 	id := publishOne(tenant)
 	endpoint.Read()
@@ -37,8 +39,10 @@ func TestBesideAnOlderNodeMessagesAreAcceptedAndOtherChangesWait(t *testing.T) {
 	require.Equal(t, 1, db.count("nodes WHERE delivers"), "the older node must not count on the new one")
 
 	db.exec(`DELETE FROM nodes WHERE expires_at = 'infinity'`)
+	server.WaitOutput(`"msg":"delivering"`)
+	endpoint.Update(J{"url": receiver.URL, "status": "active"})
 	receiver.WaitAccepted(id)
-	endpoint.Update(paused)
+	requireOrder(t, append(killed.Owed[endpoint.ID], id), receiver.IDs())
 }
 
 func TestANodeThatTheSchemaHasMovedPastSaysSoAndExits(t *testing.T) {
