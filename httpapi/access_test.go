@@ -36,6 +36,7 @@ func scopesByContract(method, path string) []string {
 }
 
 func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	own, foreign := map[string]string{}, map[string]string{}
 	for _, scope := range []string{"publish", "read", "manage"} {
@@ -90,6 +91,7 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 }
 
 func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
 	receipt := f.publish(plainMessage)
@@ -114,6 +116,7 @@ func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 }
 
 func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	portal := f.createToken(acme, `{"scope":"manage","name":"Support","expires_in":"1h"}`)
 	link, found := strings.CutPrefix(portal.PortalURL, "https://hooks.example.com/ui/portal?token="+linkPrefix)
@@ -142,6 +145,7 @@ func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 }
 
 func TestRevocationHoldsAtOnceHereAndWithinASecondElsewhere(t *testing.T) {
+	t.Parallel()
 	here := newFixture(t)
 	elsewhere := here.peer()
 	token, bystander := here.createToken(acme, `{"scope":"read"}`), here.createToken(acme, `{"scope":"read"}`)
@@ -160,11 +164,13 @@ func TestRevocationHoldsAtOnceHereAndWithinASecondElsewhere(t *testing.T) {
 }
 
 func TestExpiredTokenIsToldSo(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	token := f.createToken(acme, `{"scope":"publish","expires_in":"1us"}`)
 	f.as(token.Token).post(acme+"/messages", plainMessage).refused(http.StatusUnauthorized, apitypes.CodeTokenExpired, "")
 }
 
+// It runs alone, because its requests have to outrun the rate.
 func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
 	f := newFixture(t)
 	// The requests are refused after the check of the token and before the database, so they outrun the rate.
@@ -188,6 +194,7 @@ func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
 }
 
 func TestDocumentIsCompleteInItself(t *testing.T) {
+	t.Parallel()
 	text := newFixture(t).as("").get("/openapi.json")
 	document := decode[struct {
 		OpenAPI    string

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnyCallerMayAskWhoItIs(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	assert.Equal(t, apitypes.Identity{Admin: true}, decode[apitypes.Identity](f.get("/v1/me"), http.StatusOK))
 	for _, token := range []apitypes.Token{
@@ -25,6 +26,7 @@ func TestAnyCallerMayAskWhoItIs(t *testing.T) {
 }
 
 func TestTheAdminFindsAMessageWithoutItsTenant(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	id := f.publish(plainMessage).ID
 	assert.Equal(t, apitypes.MessageLocation{ID: id, Tenant: "acme"}, decode[apitypes.MessageLocation](f.get("/v1/messages/"+id.String()), http.StatusOK))
