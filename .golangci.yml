@@ -59,8 +59,9 @@ linters:
             - net/netip
             - net/textproto
             - net/url
+            - github.com/hookline/hookline/api
           deny:
-            - { pkg: github.com/hookline/hookline, desc: engine imports nothing of ours }
+            - { pkg: github.com/hookline/hookline, desc: engine builds on api only }
             - { pkg: database/sql, desc: engine does no I/O }
             - { pkg: github.com/jackc, desc: engine does no I/O }
             - { pkg: io/fs, desc: engine does no I/O }
@@ -101,7 +102,7 @@ linters:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
             - github.com/hookline/hookline/httpapi
-            - github.com/hookline/hookline/internal/apitypes
+            - github.com/hookline/hookline/api
             - github.com/hookline/hookline/internal/fair
           deny:
             - { pkg: github.com/hookline/hookline, desc: httpapi builds on engine and eventstore only }
@@ -125,7 +126,7 @@ linters:
           list-mode: lax
           files: ["**/cmd/hookline/**", "!$test"]
           allow:
-            - github.com/hookline/hookline/internal/apitypes
+            - github.com/hookline/hookline/api
           deny:
             - { pkg: github.com/hookline/hookline/internal, desc: test support stays out of the binary }
 

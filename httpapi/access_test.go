@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 type documentedOperation struct {
@@ -71,12 +71,12 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 				if allowed {
 					assert.NotContains(t, []int{http.StatusUnauthorized, http.StatusForbidden}, r.status, r.request)
 				} else {
-					r.refused(http.StatusForbidden, apitypes.CodeForbidden, "")
+					r.refused(http.StatusForbidden, api.CodeForbidden, "")
 				}
 			}
 			for _, key := range []string{"", "wrong", adminKey + "x", tokenPrefix + "madeup"} {
 				r := try(key, "acme")
-				r.refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+				r.refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 				assert.Equal(t, "Bearer", r.header.Get("WWW-Authenticate"))
 			}
 			for scope := range own {
@@ -96,7 +96,7 @@ func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
 	receipt := f.publish(plainMessage)
 	message := acme + "/messages/" + receipt.ID.String()
-	replay := endpoint + "/replays/" + decode[apitypes.Replay](f.post(endpoint+"/replays", `{"select":"all"}`), http.StatusAccepted).ID.String()
+	replay := endpoint + "/replays/" + decode[api.Replay](f.post(endpoint+"/replays", `{"select":"all"}`), http.StatusAccepted).ID.String()
 	token := f.createToken(acme, `{"scope":"read"}`)
 	other := func(path string) string { return strings.Replace(path, "acme", "other", 1) }
 
@@ -111,7 +111,7 @@ func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 	f.post(other(endpoint)+"/test", ``).notFound()
 	f.post(other(endpoint)+"/secret/rotate", ``).notFound()
 	f.post(other(endpoint)+"/replays", `{"select":"all"}`).notFound()
-	theirs := decode[apitypes.Endpoint](f.post("/v1/tenants/other/endpoints", `{"url":"`+nowhere+`","status":"paused"}`), http.StatusCreated)
+	theirs := decode[api.Endpoint](f.post("/v1/tenants/other/endpoints", `{"url":"`+nowhere+`","status":"paused"}`), http.StatusCreated)
 	f.post("/v1/tenants/other/endpoints/"+theirs.ID.String()+"/replays", `{"message_ids":["`+receipt.ID.String()+`"]}`).invalid("message_ids[0]")
 }
 
@@ -132,8 +132,8 @@ func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 	assert.NotContains(t, rows, link)
 
 	portal.Token, portal.PortalURL, global.Token = "", "", ""
-	assert.Equal(t, []apitypes.Token{portal}, list[apitypes.Token](f, acme+"/tokens"))
-	assert.Equal(t, []apitypes.Token{global, portal}, list[apitypes.Token](f, "/v1/tokens"))
+	assert.Equal(t, []api.Token{portal}, list[api.Token](f, acme+"/tokens"))
+	assert.Equal(t, []api.Token{global, portal}, list[api.Token](f, "/v1/tokens"))
 
 	f.post("/v1/tokens", `{"scope":"manage"}`).invalid("scope")
 	for body, field := range map[string]string{
@@ -153,10 +153,10 @@ func TestRevocationHoldsAtOnceHereAndWithinASecondElsewhere(t *testing.T) {
 	here.as(token.Token).get(acme + "/messages").is(http.StatusOK)
 
 	here.delete(acme + "/tokens/" + token.ID.String()).is(http.StatusNoContent)
-	here.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	here.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 	here.as(bystander.Token).get(acme + "/messages").is(http.StatusOK)
 	time.Sleep(time.Second) // the promise itself, which a slow machine only makes easier to keep
-	elsewhere.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	elsewhere.as(token.Token).get(acme+"/messages").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 
 	here.delete("/v1/tokens/" + token.ID.String()).notFound()
 	here.delete("/v1/tokens/" + bystander.ID.String()).is(http.StatusNoContent)
@@ -167,7 +167,7 @@ func TestExpiredTokenIsToldSo(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	token := f.createToken(acme, `{"scope":"publish","expires_in":"1us"}`)
-	f.as(token.Token).post(acme+"/messages", plainMessage).refused(http.StatusUnauthorized, apitypes.CodeTokenExpired, "")
+	f.as(token.Token).post(acme+"/messages", plainMessage).refused(http.StatusUnauthorized, api.CodeTokenExpired, "")
 }
 
 // It runs alone, because its requests have to outrun the rate.
@@ -186,7 +186,7 @@ func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
 	for _, scope := range []string{"read", "manage"} {
 		count, last := passed(scope, http.MethodGet)
 		assert.GreaterOrEqual(t, count, tokenBurst)
-		last.refused(http.StatusTooManyRequests, apitypes.CodeRateLimited, "")
+		last.refused(http.StatusTooManyRequests, api.CodeRateLimited, "")
 		assert.Equal(t, "1", last.header.Get("Retry-After"))
 	}
 	count, _ := passed("publish", http.MethodPost)

@@ -14,9 +14,9 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -60,11 +60,12 @@ type Options struct {
 	Metrics http.Handler
 }
 
-type api struct {
+type server struct {
 	Options
 
 	mux         *http.ServeMux
 	huma        huma.API
+	schemas     enumRegistry
 	callers     *authenticator
 	bodies      *bodyBudget
 	sources     *sourceFinder
@@ -81,9 +82,10 @@ func New(options Options) (http.Handler, error) {
 	options.MaxPayload = cmp.Or(options.MaxPayload, defaultMaxPayload)
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.PublicURL = strings.TrimRight(options.PublicURL, "/")
-	a := &api{
+	a := &server{
 		Options: options,
 		mux:     http.NewServeMux(),
+		schemas: newEnumRegistry(),
 		callers: newAuthenticator(options.AdminKey, options.Store),
 		bodies:  newBodyBudget(options.MaxPayload),
 
@@ -132,7 +134,7 @@ func NewServer(handler http.Handler) *http.Server {
 	}
 }
 
-func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (a *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:
@@ -145,14 +147,14 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}()
 	// The mux would redirect to another route, which hides the usual cause.
 	if strings.Contains(r.URL.Path, "//") {
-		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound,
+		a.fail(w, r, newProblem(http.StatusNotFound, api.CodeNotFound,
 			`the path has an empty part: look for a missing tenant or id, or a base URL that ends in "/"`))
 		return
 	}
 	a.mux.ServeHTTP(w, r)
 }
 
-func (a *api) serveUnknown(w http.ResponseWriter, r *http.Request) {
+func (a *server) serveUnknown(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.URL.Path, "/v1/") {
 		if _, err := a.callers.identify(r); err != nil {
 			a.fail(w, r, err)
@@ -170,17 +172,17 @@ func (a *api) serveUnknown(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if len(allowed) == 0 {
-		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound, "there is no such route: /openapi.json lists them"))
+		a.fail(w, r, newProblem(http.StatusNotFound, api.CodeNotFound, "there is no such route: /openapi.json lists them"))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	a.fail(w, r, newProblem(http.StatusMethodNotAllowed, apitypes.CodeMethodNotAllowed, "use %s on this path", strings.Join(allowed, " or ")))
+	a.fail(w, r, newProblem(http.StatusMethodNotAllowed, api.CodeMethodNotAllowed, "use %s on this path", strings.Join(allowed, " or ")))
 }
 
 // serveWithoutSlash forgives a last "/", except in a DELETE: what is missing after it would have deleted less.
-func (a *api) serveWithoutSlash(w http.ResponseWriter, r *http.Request) {
+func (a *server) serveWithoutSlash(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodDelete {
-		a.fail(w, r, newProblem(http.StatusNotFound, apitypes.CodeNotFound, `the path ends in "/": remove that, or add the missing id`))
+		a.fail(w, r, newProblem(http.StatusNotFound, api.CodeNotFound, `the path ends in "/": remove that, or add the missing id`))
 		return
 	}
 	r = r.Clone(r.Context())

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -57,15 +57,15 @@ var scopesByAccess = map[access][]engine.Scope{
 func (a access) scopes() []engine.Scope { return append([]engine.Scope{}, scopesByAccess[a]...) }
 
 var (
-	errNoKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+	errNoKey = newProblem(http.StatusUnauthorized, api.CodeUnauthorized,
 		`send the admin key or a token in the header "Authorization: Bearer KEY"`)
-	errWrongKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+	errWrongKey = newProblem(http.StatusUnauthorized, api.CodeUnauthorized,
 		"the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")
-	errQuotedKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the key is in quotes: remove them")
-	errLinkAsKey = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized,
+	errQuotedKey = newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "the key is in quotes: remove them")
+	errLinkAsKey = newProblem(http.StatusUnauthorized, api.CodeUnauthorized,
 		`this is from a portal link, which only opens the portal: use the "token" of the same reply`)
-	errTokenExpired = newProblem(http.StatusUnauthorized, apitypes.CodeTokenExpired, "the token has expired: ask for a new one")
-	errRateLimited  = newProblem(http.StatusTooManyRequests, apitypes.CodeRateLimited,
+	errTokenExpired = newProblem(http.StatusUnauthorized, api.CodeTokenExpired, "the token has expired: ask for a new one")
+	errRateLimited  = newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
 		"a token may make %d requests a second: wait, and try again", tokenRate)
 )
 
@@ -134,11 +134,11 @@ func (t *knownToken) permit(allowed access, tenant engine.Tenant) error {
 	everyTenant := t.Tenant == "" && tenant != engine.SystemTenant
 	switch scopes := scopesByAccess[allowed]; {
 	case len(scopes) == 0 || tenant == "":
-		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "no token may do this: use the admin key")
+		return newProblem(http.StatusForbidden, api.CodeForbidden, "no token may do this: use the admin key")
 	case !slices.Contains(scopes, t.Scope):
-		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "this token has the scope %q: use one with %q, or the admin key", t.Scope, scopes[0])
+		return newProblem(http.StatusForbidden, api.CodeForbidden, "this token has the scope %q: use one with %q, or the admin key", t.Scope, scopes[0])
 	case t.Tenant != tenant && !everyTenant:
-		return newProblem(http.StatusForbidden, apitypes.CodeForbidden, "this token is not for the tenant in the path: use one of that tenant's")
+		return newProblem(http.StatusForbidden, api.CodeForbidden, "this token is not for the tenant in the path: use one of that tenant's")
 	case t.Scope != engine.ScopePublish && !t.limiter.Allow():
 		return errRateLimited
 	default:

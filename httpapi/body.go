@@ -12,8 +12,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 	"github.com/hookline/hookline/internal/fair"
 )
 
@@ -37,11 +37,11 @@ const (
 var (
 	byteOrderMark = []byte("\uFEFF")
 
-	errBodiesFull = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded,
+	errBodiesFull = newProblem(http.StatusTooManyRequests, api.CodeOverloaded,
 		"the server holds as many request bodies as it may, of this tenant or of all: nothing was stored, so send it again shortly")
-	errSlowBody = newProblem(http.StatusRequestTimeout, apitypes.CodeBodyTimeout,
+	errSlowBody = newProblem(http.StatusRequestTimeout, api.CodeBodyTimeout,
 		"the body arrived too slowly: send %s a second or more, and as many bytes as Content-Length says", humanize.IBytes(minBodyRate))
-	errBrokenBody = newProblem(http.StatusBadRequest, apitypes.CodeIncompleteBody,
+	errBrokenBody = newProblem(http.StatusBadRequest, api.CodeIncompleteBody,
 		"the body broke off: send it again, with as many bytes as Content-Length says")
 )
 
@@ -178,7 +178,7 @@ func (b *body) uncharge() {
 func discardRest(w http.ResponseWriter, r *http.Request) {
 	control := http.NewResponseController(w)
 	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(readPatience)) == nil {
-		_, _ = io.CopyN(io.Discard, r.Body, apitypes.MaxBatchBytes+envelopeBytes)
+		_, _ = io.CopyN(io.Discard, r.Body, api.MaxBatchBytes+envelopeBytes)
 	}
 }
 
@@ -191,7 +191,7 @@ func (b *body) release() {
 }
 
 func tooLarge(limit int64) *problem {
-	return newProblem(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge,
+	return newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
 		"the body is over this route's limit of %s bytes: send less at a time, or a link to large content", humanize.Comma(limit))
 }
 
@@ -208,7 +208,7 @@ func checkEncoding(text []byte, header http.Header) error {
 	case wide:
 		cause = "the body looks like UTF-16 or UTF-32"
 	}
-	return newProblem(http.StatusBadRequest, apitypes.CodeInvalidEncoding, "%s: send plain JSON in the encoding UTF-8", cause)
+	return newProblem(http.StatusBadRequest, api.CodeInvalidEncoding, "%s: send plain JSON in the encoding UTF-8", cause)
 }
 
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }

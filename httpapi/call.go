@@ -8,7 +8,7 @@ import (
 )
 
 // callOf returns who makes an admitted request, and on what condition.
-func (a *api) callOf(request *http.Request, r *route) (call eventstore.Call, err error) {
+func (a *server) callOf(request *http.Request, r *route) (call eventstore.Call, err error) {
 	if r.access != adminOnly && r.access != anyone {
 		token, err := a.callers.identify(request)
 		if err != nil {

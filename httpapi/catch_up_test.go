@@ -10,9 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // publishNumbers publishes, in one batch and under one ordering key, the numbers from first to last.
@@ -27,7 +26,7 @@ func (f *fixture) publishNumbers(messageType string, first, last int) {
 
 func (f *fixture) awaitDisabled(path string) {
 	f.t.Helper()
-	f.await("a disabled endpoint", func() bool { return decode[apitypes.Endpoint](f.get(path), http.StatusOK).Status == engine.Disabled })
+	f.await("a disabled endpoint", func() bool { return decode[api.Endpoint](f.get(path), http.StatusOK).Status == api.StatusDisabled })
 }
 
 func (f *fixture) requireLogIsTheTruth() {
@@ -99,7 +98,7 @@ func TestACatchUpTakesTheFailuresOfTheOutageAndNoOthers(t *testing.T) {
 	_, path := f.createEndpoint(in.url, `,"ordering":"strict","retry":{"schedule":[]},"event_types":["a"],"filter":"message.data > -5"`)
 	f.publishNumbers("a", 1, 2)
 	in.through(f, 2)
-	f.await("its record", func() bool { return len(list[apitypes.Delivery](f, path+"/deliveries?status=succeeded")) == 1 })
+	f.await("its record", func() bool { return len(list[api.Delivery](f, path+"/deliveries?status=succeeded")) == 1 })
 	f.publishNumbers("a", 3, 3)
 	f.publish(`{"type":"a","data":null}`) // it fails on the filter, and must not get past it
 	f.publishNumbers("a", 4, last+1)
@@ -108,8 +107,8 @@ func TestACatchUpTakesTheFailuresOfTheOutageAndNoOthers(t *testing.T) {
 	f.publishNumbers("a", last+2, last+2)
 
 	f.patched(path, `{"status":"paused","event_types":["a","b"]}`)
-	f.await("the catch-up", func() bool { return list[apitypes.Replay](f, path+"/replays")[0].Progress == 1 })
-	assert.EqualValues(t, last-1, list[apitypes.Replay](f, path+"/replays")[0].Queued)
+	f.await("the catch-up", func() bool { return list[api.Replay](f, path+"/replays")[0].Progress == 1 })
+	assert.EqualValues(t, last-1, list[api.Replay](f, path+"/replays")[0].Queued)
 	f.requireLogIsTheTruth()
 	f.patched(path, `{"status":"active"}`)
 	var want []int

@@ -6,12 +6,12 @@ import (
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 )
 
-func (a *api) routeDashboard() error {
+func (a *server) routeDashboard() error {
 	if len(a.SessionKeys) == 0 {
 		return nil
 	}
 	pages, err := dashboard.New(dashboard.Options{
-		API: a, Sessions: &sessions{api: a, turns: newTurns("of this tenant's pages", sessionRule)},
+		API: a, Sessions: &sessions{server: a, turns: newTurns("of this tenant's pages", sessionRule)},
 		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log,
 	})
 	if err != nil {

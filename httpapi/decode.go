@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const timeRemedy = `use an RFC 3339 time with its zone, such as "2026-01-31T09:00:00Z"`
@@ -32,7 +32,7 @@ var anyRFC3339 = json.WithUnmarshalers(json.UnmarshalFunc(func(value []byte, mom
 	if json.Unmarshal(value, &text) != nil {
 		return errNotATime
 	}
-	parsed, ok := apitypes.ParseTime(valueOr(text, ""))
+	parsed, ok := api.ParseTime(valueOr(text, ""))
 	if !ok && text != nil {
 		return errNotATime
 	}
@@ -79,7 +79,7 @@ func halfCharacter(field string) *problem {
 // checkSyntax returns the problem with text that is not exactly one JSON value.
 func checkSyntax(text []byte) error {
 	if isBlank(text) {
-		return newProblem(http.StatusBadRequest, apitypes.CodeInvalidJSON, "the body is empty: send a JSON object")
+		return newProblem(http.StatusBadRequest, api.CodeInvalidJSON, "the body is empty: send a JSON object")
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), verbatim)
 	_, err := decoder.ReadValue()
@@ -98,12 +98,12 @@ func checkSyntax(text []byte) error {
 		cause = "it ends too early"
 	}
 	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return newProblem(http.StatusBadRequest, apitypes.CodeInvalidJSON, "the body is not JSON at line %d, column %d: %s; send one JSON object",
+	return newProblem(http.StatusBadRequest, api.CodeInvalidJSON, "the body is not JSON at line %d, column %d: %s; send one JSON object",
 		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1, cause)
 }
 
 func tooDeep(field string) *problem {
-	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "nest at most %d levels deep", engine.MaxDataDepth).about(field)
+	return newProblem(http.StatusUnprocessableEntity, api.CodeTooDeep, "nest at most %d levels deep", engine.MaxDataDepth).about(field)
 }
 
 // fieldAt writes a JSON pointer as people name a field: "retry.schedule[2]".
@@ -134,9 +134,9 @@ func remedyFor(expected reflect.Type) string {
 		return "see /openapi.json for what it takes"
 	case reflect.TypeFor[*time.Time]():
 		return timeRemedy
-	case reflect.TypeFor[engine.Duration]():
+	case reflect.TypeFor[api.Duration]():
 		return `use a duration in quotes, with the unit ms, s, m, h, or d for whole days, such as "500ms" or "48h"`
-	case reflect.TypeFor[engine.MessageID]():
+	case reflect.TypeFor[api.MessageID]():
 		return `use a message's id: "msg_" and 26 letters or digits`
 	}
 	switch expected.Kind() {
@@ -156,7 +156,7 @@ func remedyFor(expected reflect.Type) string {
 }
 
 func parseTime(field, text string) (time.Time, error) {
-	if parsed, ok := apitypes.ParseTime(text); ok {
+	if parsed, ok := api.ParseTime(text); ok {
 		return parsed, nil
 	}
 	return time.Time{}, invalidField(field, timeRemedy)

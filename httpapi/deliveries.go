@@ -8,16 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // inFlightPatience bounds the time that one request spends asking the actors what they have open.
 const inFlightPatience = time.Second
 
-func (a *api) routeDeliveries() {
+func (a *server) routeDeliveries() {
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath + "/deliveries", access: readers,
 		id: "listDeliveries", tag: "Deliveries", summary: "List an endpoint's deliveries with their attempts",
@@ -28,39 +28,40 @@ type listDeliveriesInput struct {
 	param.Item
 	param.Paging
 	param.Period
-	Status engine.DeliveryStatus `query:"status" enum:"pending,succeeded,failed,cancelled"`
+	Status api.DeliveryStatus `query:"status"`
 }
 
-func (a *api) listDeliveries(ctx context.Context, in *listDeliveriesInput) (*reply[apitypes.List[apitypes.Delivery]], error) {
+func (a *server) listDeliveries(ctx context.Context, in *listDeliveriesInput) (*reply[api.List[api.Delivery]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
 	period, periodErr := parsePeriod(in.Period)
 	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Deliveries(ctx, in.Tenant, id, eventstore.DeliveryFilter{Period: period, Status: in.Status}, paging)
+	list, err := a.Store.Deliveries(ctx, in.Tenant, id, eventstore.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
 	if err != nil {
 		return nil, err
 	}
 	return page(paging, list, a.showDeliveries(ctx, list.Items)), nil
 }
 
-func (a *api) showDeliveries(ctx context.Context, deliveries []*eventstore.Delivery) []apitypes.Delivery {
+func (a *server) showDeliveries(ctx context.Context, deliveries []*eventstore.Delivery) []api.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, inFlightPatience)
 	defer cancel()
 	inFlight := map[engine.EndpointID][]engine.Place{}
 	now := time.Now()
-	return showEach(deliveries, func(d *eventstore.Delivery) apitypes.Delivery {
+	return showEach(deliveries, func(d *eventstore.Delivery) api.Delivery {
 		endpoint := &d.Endpoint
-		shown := apitypes.Delivery{
-			ID: d.Place.DeliveryID(endpoint.ID), MessageID: d.MessageID, EndpointID: endpoint.ID, Type: d.Type, Status: d.Status,
+		shown := api.Delivery{
+			ID: showID[api.DeliveryID](d.Place.DeliveryID(endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
+			EndpointID: showID[api.EndpointID](endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status),
 			Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: showEach(d.Attempts, showAttempt),
 		}
 		if d.Status != engine.Pending {
 			return shown
 		}
 		if a.DeliveryOff {
-			shown.WaitingFor = new(engine.WaitPaused)
+			shown.WaitingFor = new(api.WaitPaused)
 			return shown
 		}
 		places, asked := inFlight[endpoint.ID]
@@ -69,7 +70,7 @@ func (a *api) showDeliveries(ctx context.Context, deliveries []*eventstore.Deliv
 			inFlight[endpoint.ID] = places
 		}
 		d.Waiting.InFlight = slices.Contains(places, d.Place)
-		shown.WaitingFor = new(endpoint.WaitingFor(d.Waiting, now))
+		shown.WaitingFor = new(api.WaitReason(endpoint.WaitingFor(d.Waiting, now)))
 		if !d.Waiting.InFlight {
 			shown.NextAttemptAt = timeOrNull(endpoint.NotBefore(d.Waiting.DueAt, now))
 		}
@@ -77,12 +78,12 @@ func (a *api) showDeliveries(ctx context.Context, deliveries []*eventstore.Deliv
 	})
 }
 
-func showAttempt(attempt eventstore.Attempt) apitypes.Attempt {
-	return apitypes.Attempt{Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}
+func showAttempt(attempt eventstore.Attempt) api.Attempt {
+	return api.Attempt{Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}
 }
 
-func showAnswer(answer *engine.Answer, took time.Duration) apitypes.Answer {
-	return apitypes.Answer{
+func showAnswer(answer *engine.Answer, took time.Duration) api.Answer {
+	return api.Answer{
 		DurationMS: took.Round(time.Millisecond).Milliseconds(), StatusCode: orNull(answer.StatusCode), Error: orNull(answer.Error),
 		ResponseBody: responseText(answer.Body),
 	}

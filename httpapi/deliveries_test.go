@@ -12,25 +12,24 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // awaitDeliveries waits until the endpoint's deliveries, oldest first, wait for these reasons or have ended so.
-func (f *fixture) awaitDeliveries(endpoint, states string) (deliveries []apitypes.Delivery) {
+func (f *fixture) awaitDeliveries(endpoint, states string) (deliveries []api.Delivery) {
 	f.t.Helper()
 	f.await(states, func() bool {
-		deliveries = list[apitypes.Delivery](f, endpoint+"/deliveries?order=asc")
-		return states == strings.Join(showEach(deliveries, func(d apitypes.Delivery) string {
-			return string(valueOr(d.WaitingFor, engine.WaitReason(d.Status)))
+		deliveries = list[api.Delivery](f, endpoint+"/deliveries?order=asc")
+		return states == strings.Join(showEach(deliveries, func(d api.Delivery) string {
+			return string(valueOr(d.WaitingFor, api.WaitReason(d.Status)))
 		}), " ")
 	})
 	return deliveries
 }
 
-func (f *fixture) health(endpoint string) apitypes.Health {
+func (f *fixture) health(endpoint string) api.Health {
 	f.t.Helper()
-	return decode[apitypes.Endpoint](f.get(endpoint), http.StatusOK).Health
+	return decode[api.Endpoint](f.get(endpoint), http.StatusOK).Health
 }
 
 // failsOnBad answers 500 to a message that holds "bad".
@@ -64,7 +63,7 @@ func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
 	assert.WithinDuration(t, time.Now().Add(63*time.Minute), *first.NextAttemptAt, 5*time.Minute)
 	held := f.awaitDeliveries(breaking, "retry breaker breaker")[1]
 	health := f.health(breaking)
-	assert.Equal(t, engine.BreakerOpen, health.Breaker)
+	assert.Equal(t, api.BreakerOpen, health.Breaker)
 	assert.Equal(t, held.NextAttemptAt, health.HeldUntil)
 	assert.EqualValues(t, 3, health.Pending)
 	assert.Equal(t, &held.CreatedAt, health.OldestPendingAt)
@@ -99,20 +98,20 @@ func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
 	})
 	for i, attempt := range f.message(receipt).Deliveries[0].Attempts {
 		assert.Equal(t, i+1, attempt.Number)
-		assert.Equal(t, apitypes.Answer{DurationMS: attempt.DurationMS, StatusCode: new(500), ResponseBody: "seen"}, attempt.Answer)
+		assert.Equal(t, api.Answer{DurationMS: attempt.DurationMS, StatusCode: new(500), ResponseBody: "seen"}, attempt.Answer)
 	}
 
 	for range 2 {
 		f.delete(acme + "/messages/" + receipt.ID.String() + "/payload").is(http.StatusNoContent)
 	}
 	attempts := f.awaitDeliveries(endpoint, "cancelled")[0].Attempts
-	assert.Equal(t, []string{"", ""}, showEach(attempts, func(a apitypes.Attempt) string { return a.ResponseBody }))
+	assert.Equal(t, []string{"", ""}, showEach(attempts, func(a api.Attempt) string { return a.ResponseBody }))
 	erased := f.message(receipt)
 	assert.True(t, erased.Erased)
 	assert.Equal(t, "null", string(erased.Data))
 	f.post(endpoint+"/replays", `{"message_ids":["`+receipt.ID.String()+`"]}`).invalid("message_ids[0]")
-	assert.Equal(t, apitypes.ReplayCount{Matched: 1, Skipped: 1},
-		decode[apitypes.ReplayCount](f.post(endpoint+"/replays", `{"select":"all","dry_run":true}`), http.StatusOK))
+	assert.Equal(t, api.ReplayCount{Matched: 1, Skipped: 1},
+		decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"all","dry_run":true}`), http.StatusOK))
 }
 
 func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
@@ -127,33 +126,33 @@ func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
 	good, bad := f.publish(plainMessage), f.publish(`{"type":"b","data":"bad"}`)
 	f.awaitDeliveries(endpoint, "succeeded failed")
 	f.patched(endpoint, `{"status":"paused"}`)
-	start := func(body string) apitypes.Replay {
-		return decode[apitypes.Replay](f.post(endpoint+"/replays", body), http.StatusAccepted)
+	start := func(body string) api.Replay {
+		return decode[api.Replay](f.post(endpoint+"/replays", body), http.StatusAccepted)
 	}
 
-	assert.Equal(t, apitypes.ReplayCount{Matched: 1},
-		decode[apitypes.ReplayCount](f.post(endpoint+"/replays", `{"select":"failed","dry_run":true}`), http.StatusOK))
-	assert.Empty(t, list[apitypes.Replay](f, endpoint+"/replays"))
+	assert.Equal(t, api.ReplayCount{Matched: 1},
+		decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"failed","dry_run":true}`), http.StatusOK))
+	assert.Empty(t, list[api.Replay](f, endpoint+"/replays"))
 
 	replay := start(`{"message_ids":["` + good.ID.String() + `","` + bad.ID.String() + `"]}`)
 	path := endpoint + "/replays/" + replay.ID.String()
 	f.await("the replay", func() bool {
-		replay = decode[apitypes.Replay](f.get(path), http.StatusOK)
-		return replay.Status == apitypes.ReplayDone
+		replay = decode[api.Replay](f.get(path), http.StatusOK)
+		return replay.Status == api.ReplayDone
 	})
 	assert.Equal(t, []int64{2, 2, 0}, []int64{replay.Matched, replay.Queued, replay.Skipped})
 	f.awaitDeliveries(endpoint, "succeeded failed paused paused")
-	assert.Equal(t, apitypes.ReplayCancelled, decode[apitypes.Replay](f.delete(path), http.StatusOK).Status)
+	assert.Equal(t, api.ReplayCancelled, decode[api.Replay](f.delete(path), http.StatusOK).Status)
 	f.awaitDeliveries(endpoint, "succeeded failed cancelled cancelled")
 
 	healed.Store(true)
 	start(`{"select":"missed","event_types":["b"],"resume":true}`)
 	all := f.awaitDeliveries(endpoint, "succeeded failed cancelled cancelled succeeded")
-	assert.Equal(t, []bool{false, true, true}, showEach(f.message(bad).Deliveries, func(d apitypes.Delivery) bool { return d.Replayed }))
-	for _, status := range []engine.DeliveryStatus{engine.Pending, engine.Succeeded, engine.Failed, engine.Cancelled} {
-		want := slices.DeleteFunc(slices.Clone(all), func(d apitypes.Delivery) bool { return d.Status != status })
+	assert.Equal(t, []bool{false, true, true}, showEach(f.message(bad).Deliveries, func(d api.Delivery) bool { return d.Replayed }))
+	for _, status := range []api.DeliveryStatus{api.DeliveryPending, api.DeliverySucceeded, api.DeliveryFailed, api.DeliveryCancelled} {
+		want := slices.DeleteFunc(slices.Clone(all), func(d api.Delivery) bool { return d.Status != status })
 		for _, order := range []string{"asc", "desc"} {
-			got, _ := allPages[apitypes.Delivery](f, endpoint+"/deliveries?limit=1&order="+order+"&status="+string(status))
+			got, _ := allPages[api.Delivery](f, endpoint+"/deliveries?limit=1&order="+order+"&status="+string(status))
 			require.ElementsMatch(t, want, got, status)
 		}
 	}

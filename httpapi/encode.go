@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const jsonType = "application/json"
@@ -28,9 +28,9 @@ func writeJSON(w http.ResponseWriter, status int, text []byte) {
 // encodeJSON writes a reply. Messages take a way of their own, because an encoder would respell their data.
 func encodeJSON(value any) (text []byte, err error) {
 	switch value := value.(type) {
-	case apitypes.Message:
+	case api.Message:
 		text, err = appendMessage(nil, value)
-	case apitypes.List[apitypes.Message]:
+	case api.List[api.Message]:
 		text, err = encodeMessages(value)
 	default:
 		text, err = json.Marshal(value, encoding)
@@ -38,7 +38,7 @@ func encodeJSON(value any) (text []byte, err error) {
 	return append(text, '\n'), err
 }
 
-func appendMessage(text []byte, m apitypes.Message) ([]byte, error) {
+func appendMessage(text []byte, m api.Message) ([]byte, error) {
 	data := m.Data
 	if data == nil {
 		data = []byte("null")
@@ -49,7 +49,7 @@ func appendMessage(text []byte, m apitypes.Message) ([]byte, error) {
 	return append(append(append(text, `,"data":`...), data...), '}'), err
 }
 
-func encodeMessages(list apitypes.List[apitypes.Message]) (text []byte, err error) {
+func encodeMessages(list api.List[api.Message]) (text []byte, err error) {
 	const opening = `{"data":[`
 	text = []byte(opening)
 	for i, m := range list.Data {

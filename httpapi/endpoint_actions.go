@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 	pingPatience = defaultPatience + 30*time.Second
 )
 
-func (a *api) routeEndpointActions() {
+func (a *server) routeEndpointActions() {
 	handleBody(a, route{
 		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true, patience: pingPatience, duringUpgrade: true,
 		id: "testEndpoint", tag: "Endpoints", summary: "Send a test request",
@@ -32,13 +32,13 @@ func (a *api) routeEndpointActions() {
 	}, a.rotateSecret)
 }
 
-func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.PingRequest) (*reply[apitypes.PingResult], error) {
+func (a *server) pingEndpoint(ctx context.Context, in *param.Item, body *api.PingRequest) (*reply[api.PingResult], error) {
 	e, err := a.endpoint(ctx, *in)
 	if err != nil {
 		return nil, err
 	}
 	m := &engine.Message{
-		ID: eventstore.NewID[engine.MessageID](), Tenant: e.Tenant, Type: cmp.Or(body.Type, pingType),
+		ID: eventstore.NewID[engine.MessageID](), Tenant: e.Tenant, Type: engine.MessageType(cmp.Or(body.Type, pingType)),
 		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: body.Data,
 	}
 	if m.Data == nil {
@@ -53,5 +53,5 @@ func (a *api) pingEndpoint(ctx context.Context, in *param.Item, body *apitypes.P
 	}
 	defer done()
 	attempt := a.Courier.Ping(ctx, e, m)
-	return replyWith(apitypes.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
+	return replyWith(api.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
 }

@@ -14,14 +14,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // newEndpoint applies the operator's defaults, and then the request, to an endpoint that has nothing set.
 func newEndpoint(defaults, request []byte, secret engine.Secret) (*engine.Endpoint, error) {
-	var fields apitypes.EndpointFields
+	var fields api.EndpointFields
 	if err := decodeJSON(defaults, &fields, false); err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func newEndpoint(defaults, request []byte, secret engine.Secret) (*engine.Endpoi
 	if err != nil {
 		return nil, err
 	}
-	if given["max_in_flight"] == nil && given["ordering"] != nil && valueOr(fields.Ordering, "") == engine.Strict {
+	if given["max_in_flight"] == nil && given["ordering"] != nil && valueOr(fields.Ordering, "") == api.OrderingStrict {
 		fields.MaxInFlight = nil // the operator's default yields to the caller's ordering
 	}
 	e := &engine.Endpoint{Details: engine.Details{Secret: secret}}
@@ -49,7 +49,7 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 	}
 	sentBackWhole := given["id"] != nil
 	// An endpoint that is sent back whole carries the defaults in effect, which must not thereby become settings.
-	if sentBackWhole && valueOr(fields.Ordering, "") == e.Ordering {
+	if sentBackWhole && valueOr(fields.Ordering, "") == api.Ordering(e.Ordering) {
 		if e.MaxInFlight == 0 && valueOr(fields.MaxInFlight, 0) == e.InFlightLimit() {
 			fields.MaxInFlight = nil
 		}
@@ -68,15 +68,15 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 
 // keepDefaultHeaders lets the operator's headers follow to a new host. A new endpoint
 // there would get them too, and a customer does not have their values to give again.
-func keepDefaultHeaders(fields *apitypes.EndpointFields, e *engine.Endpoint, defaults []byte) error {
-	var operators apitypes.EndpointFields
+func keepDefaultHeaders(fields *api.EndpointFields, e *engine.Endpoint, defaults []byte) error {
+	var operators api.EndpointFields
 	err := decodeJSON(defaults, &operators, false)
 	for name, value := range operators.Headers {
 		if stored, found := e.Header(name); !found || value == nil || stored != *value {
 			continue
 		}
 		for spelled, given := range fields.Headers {
-			if strings.EqualFold(spelled, name) && valueOr(given, "") == apitypes.Mask {
+			if strings.EqualFold(spelled, name) && valueOr(given, "") == api.Mask {
 				fields.Headers[spelled] = value
 			}
 		}
@@ -86,7 +86,7 @@ func keepDefaultHeaders(fields *apitypes.EndpointFields, e *engine.Endpoint, def
 
 // mergeFields applies a merge patch, and returns its members. Decoding onto
 // the fields does most of that, and leaves nil for each null.
-func mergeFields(fields *apitypes.EndpointFields, patch []byte) (given map[string]jsontext.Value, err error) {
+func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jsontext.Value, err error) {
 	metadata, headers := fields.Metadata, fields.Headers
 	fields.Metadata, fields.Headers = nil, nil
 	if err := decodeJSON(patch, fields, false); err != nil {
@@ -133,33 +133,33 @@ func mergeHeaders(headers, patch map[string]*string) map[string]*string {
 }
 
 // fieldsOf returns what may be set of an endpoint, but for its secret. It shares no memory with e.
-func fieldsOf(e *engine.Endpoint) *apitypes.EndpointFields {
+func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 	details := e.Masked()
-	fields := &apitypes.EndpointFields{
+	fields := &api.EndpointFields{
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
-		ExternalID: new(e.ExternalID), Status: new(e.Status), EventTypes: slices.Clone(e.EventTypes), Filter: new(e.Filter),
-		Signature: new(e.Signature), Format: new(e.Format), Timeout: new(e.Timeout),
+		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convertEach[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
+		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
 		MaxInFlight: orNull(e.MaxInFlight), RateLimit: orNull(e.RateLimit),
-		Retry: &apitypes.RetryFields{
-			Schedule:  append([]engine.Duration{}, e.Retry.Schedule...),
+		Retry: &api.RetryFields{
+			Schedule:  showEach(e.Retry.Schedule, func(d engine.Duration) api.Duration { return api.Duration(d) }),
 			StopOn4xx: new(e.Retry.StopOn4xx), DisableOnExhaustion: new(e.Retry.DisableOnExhaustion),
 		},
-		Breaker: &apitypes.BreakerFields{Failures: new(e.Breaker.Failures), Cooldown: new(e.Breaker.Cooldown)},
+		Breaker: &api.BreakerFields{Failures: new(e.Breaker.Failures), Cooldown: new(api.Duration(e.Breaker.Cooldown))},
 	}
 	if !e.OrderingByDefault {
-		fields.Ordering = new(e.Ordering)
+		fields.Ordering = new(api.Ordering(e.Ordering))
 	}
 	for name, mask := range details.Headers {
 		fields.Headers[name] = &mask
 	}
 	if e.LegacySignature != nil {
-		fields.LegacySignature = new(apitypes.LegacySignatureFields(*e.LegacySignature))
+		fields.LegacySignature = new(api.LegacySignatureFields(*e.LegacySignature))
 	}
 	return fields
 }
 
 // applyFields sets all of e that may be set, and validates it. previous is nil for a new endpoint.
-func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) error {
+func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error {
 	switch {
 	case fields.URL == nil:
 		return invalidField("url", `it is required: give a URL such as "https://example.com/webhooks"`)
@@ -179,7 +179,7 @@ func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) 
 			e.Headers[name] = *value
 		}
 	}
-	if secret := fields.Secret; secret != nil && (*secret != apitypes.Mask || previous == nil) {
+	if secret := fields.Secret; secret != nil && (*secret != api.Mask || previous == nil) {
 		e.Rotate(engine.Secret(*secret), 0, time.Time{})
 	}
 	if err := cmp.Or(e.Unmask(previous), e.ValidateChange(previous), e.Validate()); err != nil {
@@ -191,28 +191,28 @@ func applyFields(fields *apitypes.EndpointFields, e, previous *engine.Endpoint) 
 	return nil
 }
 
-func settingsFrom(fields *apitypes.EndpointFields) engine.Settings {
+func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	s := engine.DefaultSettings()
-	retry, breaker := valueOr(fields.Retry, apitypes.RetryFields{}), valueOr(fields.Breaker, apitypes.BreakerFields{})
-	set(&s.Status, fields.Status)
+	retry, breaker := valueOr(fields.Retry, api.RetryFields{}), valueOr(fields.Breaker, api.BreakerFields{})
+	set(&s.Status, (*engine.Status)(fields.Status))
 	set(&s.ExternalID, fields.ExternalID)
 	set(&s.Filter, fields.Filter)
-	set(&s.Signature, fields.Signature)
-	set(&s.Format, fields.Format)
-	set(&s.Timeout, fields.Timeout)
-	set(&s.Ordering, fields.Ordering)
+	set(&s.Signature, (*engine.SignatureScheme)(fields.Signature))
+	set(&s.Format, (*engine.Format)(fields.Format))
+	set(&s.Timeout, (*engine.Duration)(fields.Timeout))
+	set(&s.Ordering, (*engine.Ordering)(fields.Ordering))
 	s.OrderingByDefault = fields.Ordering == nil
 	set(&s.MaxInFlight, fields.MaxInFlight)
 	set(&s.RateLimit, fields.RateLimit)
 	set(&s.Retry.StopOn4xx, retry.StopOn4xx)
 	set(&s.Retry.DisableOnExhaustion, retry.DisableOnExhaustion)
 	set(&s.Breaker.Failures, breaker.Failures)
-	set(&s.Breaker.Cooldown, breaker.Cooldown)
+	set(&s.Breaker.Cooldown, (*engine.Duration)(breaker.Cooldown))
 	if fields.EventTypes != nil {
-		s.EventTypes = fields.EventTypes
+		s.EventTypes = convertEach[engine.TypePattern](fields.EventTypes)
 	}
 	if retry.Schedule != nil {
-		s.Retry.Schedule = retry.Schedule
+		s.Retry.Schedule = showEach(retry.Schedule, func(d api.Duration) engine.Duration { return engine.Duration(d) })
 	}
 	if fields.LegacySignature != nil {
 		s.LegacySignature = new(engine.LegacySignature(*fields.LegacySignature))
@@ -226,7 +226,7 @@ func checkEndpointDefaults(text []byte) ([]byte, error) {
 	if isBlank(text) {
 		return []byte("{}"), nil
 	}
-	var fields apitypes.EndpointFields
+	var fields api.EndpointFields
 	err := decodeJSON(text, &fields, false)
 	switch {
 	case err != nil:

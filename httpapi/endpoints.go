@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const endpointPath = tenantPath + "/endpoints/{id}"
@@ -20,7 +20,7 @@ type listEndpointsInput struct {
 	param.EndpointQuery
 }
 
-func (a *api) routeEndpoints() {
+func (a *server) routeEndpoints() {
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/endpoints", access: managers, status: http.StatusCreated, conflicts: true, repeatable: true,
 		id: "createEndpoint", tag: "Endpoints", summary: "Create an endpoint",
@@ -29,19 +29,19 @@ func (a *api) routeEndpoints() {
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/endpoints", access: readers,
 		id: "listEndpoints", tag: "Endpoints", summary: "List a tenant's endpoints",
-	}, func(ctx context.Context, in *listEndpointsInput) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+	}, func(ctx context.Context, in *listEndpointsInput) (*reply[api.List[api.Endpoint]], error) {
 		return a.listEndpoints(ctx, in.Tenant, &in.EndpointQuery)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: "/v1/endpoints",
 		id: "listAllEndpoints", tag: "Endpoints", summary: "List the endpoints of all tenants",
-	}, func(ctx context.Context, in *param.EndpointQuery) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+	}, func(ctx context.Context, in *param.EndpointQuery) (*reply[api.List[api.Endpoint]], error) {
 		return a.listEndpoints(ctx, "", in)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath, access: readers,
 		id: "getEndpoint", tag: "Endpoints", summary: "Get an endpoint, as it is or as it was",
-		replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[apitypes.Endpoint]()},
+		replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[api.Endpoint]()},
 	}, a.getEndpoint)
 	handleBody(a, route{
 		method: http.MethodPatch, path: endpointPath, access: managers, conflicts: true, conditional: true,
@@ -54,9 +54,9 @@ func (a *api) routeEndpoints() {
 	}, a.deleteEndpoint)
 }
 
-type endpointReply = taggedReply[apitypes.Endpoint]
+type endpointReply = taggedReply[api.Endpoint]
 
-func (a *api) createEndpoint(ctx context.Context, in *param.InTenant, _ *apitypes.EndpointFields) (*endpointReply, error) {
+func (a *server) createEndpoint(ctx context.Context, in *param.InTenant, _ *api.EndpointFields) (*endpointReply, error) {
 	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx), newSecret(eventstore.CallOf(ctx)))
 	if err != nil {
 		return nil, err
@@ -79,8 +79,8 @@ type getEndpointInput struct {
 	At string `query:"at" doc:"An RFC 3339 time within retention. Shows the settings, status and breaker as they were then."`
 }
 
-// getEndpoint replies with an apitypes.Endpoint or an apitypes.PastEndpoint.
-func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*taggedReply[any], error) {
+// getEndpoint replies with an api.Endpoint or an api.PastEndpoint.
+func (a *server) getEndpoint(ctx context.Context, in *getEndpointInput) (*taggedReply[any], error) {
 	if in.At != "" {
 		past, err := a.pastEndpoint(ctx, in.Item, in.At)
 		return &taggedReply[any]{Body: past}, err
@@ -96,7 +96,7 @@ func (a *api) getEndpoint(ctx context.Context, in *getEndpointInput) (*taggedRep
 	return &taggedReply[any]{present.ETag, present.Body}, nil
 }
 
-func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.EndpointFields) (*endpointReply, error) {
+func (a *server) updateEndpoint(ctx context.Context, in *param.Item, _ *api.EndpointFields) (*endpointReply, error) {
 	id, err := endpointID(*in)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (a *api) updateEndpoint(ctx context.Context, in *param.Item, _ *apitypes.En
 	return shown, err
 }
 
-func (a *api) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, error) {
+func (a *server) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, error) {
 	id, err := endpointID(*in)
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (a *api) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, err
 	return nil, a.Store.DeleteEndpoint(ctx, in.Tenant, id)
 }
 
-func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param.EndpointQuery) (*reply[apitypes.List[apitypes.Endpoint]], error) {
+func (a *server) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param.EndpointQuery) (*reply[api.List[api.Endpoint]], error) {
 	paging, pagingErr := parsePaging(in.Paging)
 	if err := cmp.Or(pagingErr, engine.ValidateLabel("external_id", in.ExternalID)); err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param
 	if in.EventType != "" && (&engine.Message{Type: in.EventType}).Validate() != nil {
 		return nil, invalidField("event_type", `use one type without wildcards, such as "invoice.paid"`)
 	}
-	list, err := a.Store.Endpoints(ctx, eventstore.EndpointFilter{Tenant: tenant, Status: in.Status, Type: in.EventType, ExternalID: in.ExternalID}, paging)
+	list, err := a.Store.Endpoints(ctx, eventstore.EndpointFilter{Tenant: tenant, Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID}, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param
 	if err != nil {
 		return nil, err
 	}
-	shown, now := make([]apitypes.Endpoint, len(list.Items)), time.Now()
+	shown, now := make([]api.Endpoint, len(list.Items)), time.Now()
 	for i, e := range list.Items {
 		shown[i] = showEndpoint(ctx, e, workloads[i], now)
 	}
@@ -155,7 +155,7 @@ func (a *api) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param
 }
 
 // endpoint returns the endpoint that a path names.
-func (a *api) endpoint(ctx context.Context, path param.Item) (*engine.Endpoint, error) {
+func (a *server) endpoint(ctx context.Context, path param.Item) (*engine.Endpoint, error) {
 	id, err := endpointID(path)
 	if err != nil {
 		return nil, err
@@ -163,7 +163,7 @@ func (a *api) endpoint(ctx context.Context, path param.Item) (*engine.Endpoint, 
 	return a.Store.Endpoint(ctx, path.Tenant, id)
 }
 
-func (a *api) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*endpointReply, error) {
+func (a *server) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*endpointReply, error) {
 	workloads, err := a.Store.Workloads(ctx, e.Tenant, e)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ func (a *api) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*endpo
 }
 
 // showEndpoint leaves out what the caller may not read.
-func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.Workload, now time.Time) apitypes.Endpoint {
+func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.Workload, now time.Time) api.Endpoint {
 	details := e.Masked()
 	if eventstore.CallOf(ctx).ByAdmin() {
 		details = e.MaskedForAdmin()
@@ -180,14 +180,21 @@ func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.W
 	if len(details.Metadata) == 0 {
 		details.Metadata = []byte("{}")
 	}
-	return apitypes.Endpoint{
-		ID: e.ID, Tenant: e.Tenant, CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
+	return api.Endpoint{
+		ID: showID[api.EndpointID](e.ID), Tenant: api.Tenant(e.Tenant), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 		URL: details.URL, Name: details.Name, Metadata: details.Metadata, Headers: details.Headers, ExternalID: orNull(e.ExternalID),
-		Status: e.Status, DisabledReason: orNull(e.DisabledReason), DisabledBy: orNull(e.Disabler()), EventTypes: e.EventTypes, Filter: orNull(e.Filter),
-		Signature: e.Signature, PublicKey: e.PublicKey(), LegacySignature: e.LegacySignature, Format: e.Format,
-		Timeout: e.Timeout, Retry: e.Retry, Ordering: e.Ordering, MaxInFlight: e.InFlightLimit(), RateLimit: orNull(e.RateLimit), Breaker: e.Breaker,
-		Health: apitypes.Health{
-			Breaker: e.BreakerState(now), Pending: workload.Pending, OldestPendingAt: timeOrNull(workload.OldestPending),
+		Status: api.EndpointStatus(e.Status), DisabledReason: orNull(api.DisabledReason(e.DisabledReason)), DisabledBy: orNull(api.Author(e.Disabler())),
+		EventTypes: convertEach[api.TypePattern](e.EventTypes), Filter: orNull(e.Filter),
+		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey(), LegacySignature: (*api.LegacySignature)(e.LegacySignature),
+		Format: api.Format(e.Format), Timeout: api.Duration(e.Timeout), Ordering: api.Ordering(e.Ordering),
+		MaxInFlight: e.InFlightLimit(), RateLimit: orNull(e.RateLimit),
+		Retry: api.RetryPolicy{
+			Schedule:  showEach(e.Retry.Schedule, func(d engine.Duration) api.Duration { return api.Duration(d) }),
+			StopOn4xx: e.Retry.StopOn4xx, DisableOnExhaustion: e.Retry.DisableOnExhaustion,
+		},
+		Breaker: api.BreakerPolicy{Failures: e.Breaker.Failures, Cooldown: api.Duration(e.Breaker.Cooldown)},
+		Health: api.Health{
+			Breaker: api.BreakerState(e.BreakerState(now)), Pending: workload.Pending, OldestPendingAt: timeOrNull(workload.OldestPending),
 			LastSuccessAt: timeOrNull(e.Circuit.LastSuccess), FailingSince: timeOrNull(e.Circuit.FailingSince),
 			HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: workload.FilterErrors,
 		},
@@ -195,7 +202,7 @@ func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.W
 }
 
 // checkChanged checks a new URL and a new filter. One that is no longer allowed must not keep its endpoint from being paused.
-func (a *api) checkChanged(ctx context.Context, e, previous *engine.Endpoint) (err error) {
+func (a *server) checkChanged(ctx context.Context, e, previous *engine.Endpoint) (err error) {
 	if e.URL != previous.URL {
 		err = a.CheckURL(e.URL)
 	}

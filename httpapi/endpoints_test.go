@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const everyField = `,"name":"Billing","external_id":"17","metadata":{"n":12345678901234567890,"none":null,"deep":{"a":"<"}},"status":"paused",
@@ -27,16 +27,18 @@ func unnamedSettings() engine.Settings {
 	return settings
 }
 
-func (f *fixture) stored(e apitypes.Endpoint) *engine.Endpoint {
+func (f *fixture) stored(e api.Endpoint) *engine.Endpoint {
 	f.t.Helper()
-	stored, err := f.api.Store.Endpoint(f.t.Context(), e.Tenant, e.ID)
+	var id engine.EndpointID
+	require.NoError(f.t, id.UnmarshalText([]byte(e.ID)))
+	stored, err := f.server.Store.Endpoint(f.t.Context(), engine.Tenant(e.Tenant), id)
 	require.NoError(f.t, err)
 	return stored
 }
 
-func (f *fixture) patched(path, patch string) apitypes.Endpoint {
+func (f *fixture) patched(path, patch string) api.Endpoint {
 	f.t.Helper()
-	return decode[apitypes.Endpoint](f.patch(path, patch), http.StatusOK)
+	return decode[api.Endpoint](f.patch(path, patch), http.StatusOK)
 }
 
 func TestEndpointNeedsOnlyAURL(t *testing.T) {
@@ -45,17 +47,17 @@ func TestEndpointNeedsOnlyAURL(t *testing.T) {
 	created, path := f.createEndpoint(" "+nowhere+`\n`, "")
 	assert.Regexp(t, `^whsec_.{44}$`, created.Secret)
 	assert.Equal(t, unnamedSettings(), f.stored(created).Settings)
-	assert.Equal(t, apitypes.Health{Breaker: engine.BreakerClosed}, created.Health)
+	assert.Equal(t, api.Health{Breaker: api.BreakerClosed}, created.Health)
 	assert.Equal(t, nowhere, created.URL)
 
 	created.Secret = ""
-	assert.Equal(t, created, decode[apitypes.Endpoint](f.get(path), http.StatusOK))
+	assert.Equal(t, created, decode[api.Endpoint](f.get(path), http.StatusOK))
 	f.delete(path).is(http.StatusNoContent)
 	f.get(path).notFound()
 	f.get(path + "/deliveries").notFound()
 	f.delete(path).notFound()
 	f.get(acme + "/endpoints/ep_nonsense").notFound()
-	assert.Empty(t, list[apitypes.Endpoint](f, acme+"/endpoints"))
+	assert.Empty(t, list[api.Endpoint](f, acme+"/endpoints"))
 }
 
 func TestEndpointCanBeSentBackAsItWasRead(t *testing.T) {
@@ -138,13 +140,13 @@ func TestBadEndpointFieldsAreRefusedOnCreateAndOnUpdate(t *testing.T) {
 		assert.NotContains(t, f.post(acme+"/endpoints", `{"url":`+url+`}`).invalid("url").Detail, "MARKER")
 		assert.NotContains(t, f.patch(path, `{"url":`+url+`}`).invalid("url").Detail, "MARKER")
 	}
-	f.patch(path, `{"retry":{"shedule":null}}`).refused(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, "retry.shedule")
+	f.patch(path, `{"retry":{"shedule":null}}`).refused(http.StatusUnprocessableEntity, api.CodeUnknownField, "retry.shedule")
 	f.patch(path, `{"secret":null}`).invalid("secret")
 	f.patch(path, `null`).invalid("body")
-	f.patch(path, ``).refused(http.StatusBadRequest, apitypes.CodeInvalidJSON, "")
+	f.patch(path, ``).refused(http.StatusBadRequest, api.CodeInvalidJSON, "")
 
 	assert.Equal(t, before, f.stored(created))
-	assert.Len(t, list[apitypes.Endpoint](f, acme+"/endpoints"), 1)
+	assert.Len(t, list[api.Endpoint](f, acme+"/endpoints"), 1)
 }
 
 func TestLeavingAChatFormatDoesNotUnmaskItsURL(t *testing.T) {
@@ -168,8 +170,8 @@ func TestExternalIDIsUniqueInItsTenant(t *testing.T) {
 	const body = `{"url":"` + nowhere + `","external_id":"17"}`
 	_, first := f.createEndpoint(nowhere, `,"external_id":"17"`)
 	_, second := f.createEndpoint(nowhere, "")
-	f.post(acme+"/endpoints", body).refused(http.StatusConflict, apitypes.CodeExternalIDTaken, "external_id")
-	f.patch(second, body).refused(http.StatusConflict, apitypes.CodeExternalIDTaken, "external_id")
+	f.post(acme+"/endpoints", body).refused(http.StatusConflict, api.CodeExternalIDTaken, "external_id")
+	f.patch(second, body).refused(http.StatusConflict, api.CodeExternalIDTaken, "external_id")
 	f.post("/v1/tenants/other/endpoints", body).is(http.StatusCreated)
 	f.delete(first).is(http.StatusNoContent)
 	f.patched(second, body)
@@ -184,12 +186,12 @@ func TestOperatorsDefaultsApplyOnCreation(t *testing.T) {
 	assert.Equal(t, "30s", e.Timeout.String())
 	assert.Equal(t, 8, e.MaxInFlight)
 	assert.Nil(t, e.RateLimit)
-	assert.Equal(t, engine.RetryPolicy{Schedule: []engine.Duration{engine.Duration(time.Minute)}, StopOn4xx: true}, e.Retry)
+	assert.Equal(t, api.RetryPolicy{Schedule: []api.Duration{api.Duration(time.Minute)}, StopOn4xx: true}, e.Retry)
 	strict, _ := f.createEndpoint(nowhere, `,"ordering":"strict"`)
 	assert.Equal(t, 1, strict.MaxInFlight)
 
 	for _, defaults := range []string{`{`, `[]`, `{"timeout":"1h"}`, `{"timeuot":"1s"}`, `{"secret":"one-secret-for-everyone"}`} {
-		options := f.api.Options
+		options := f.server.Options
 		options.EndpointDefaults = []byte(defaults)
 		_, err := New(options)
 		require.ErrorContains(t, err, "HOOKLINE_ENDPOINT_DEFAULTS", defaults)
@@ -208,11 +210,11 @@ func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
 		requests <- request{r.Header, body}
 		_, _ = w.Write([]byte("pong"))
 	}), `,"status":"disabled"`)
-	assert.Equal(t, new(engine.DisabledManually), e.DisabledReason)
+	assert.Equal(t, new(api.DisabledManually), e.DisabledReason)
 	ping := func(body string, secrets ...string) (sent string, verified []bool) {
-		result := decode[apitypes.PingResult](f.post(path+"/test", body), http.StatusOK)
+		result := decode[api.PingResult](f.post(path+"/test", body), http.StatusOK)
 		result.DurationMS = 0
-		require.Equal(t, apitypes.PingResult{Success: true, Answer: apitypes.Answer{StatusCode: new(200), ResponseBody: "pong"}}, result)
+		require.Equal(t, api.PingResult{Success: true, Answer: api.Answer{StatusCode: new(200), ResponseBody: "pong"}}, result)
 		got := <-requests
 		return string(got.body), showEach(secrets, func(secret string) bool {
 			verifier, err := standardwebhooks.NewWebhook(secret)
@@ -221,7 +223,7 @@ func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
 		})
 	}
 	rotate := func(body string) string {
-		return decode[apitypes.RotatedSecret](f.post(path+"/secret/rotate", body), http.StatusOK).Secret
+		return decode[api.RotatedSecret](f.post(path+"/secret/rotate", body), http.StatusOK).Secret
 	}
 
 	second := rotate("")

@@ -24,8 +24,8 @@ import (
 	"github.com/hookline/hookline/actors"
 	"github.com/hookline/hookline/adapters/secrets"
 	"github.com/hookline/hookline/adapters/sender"
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 	"github.com/hookline/hookline/internal/pgtest"
 	"github.com/hookline/hookline/migrations"
 )
@@ -46,7 +46,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // fixture is the API over real HTTP, Postgres and actors. It checks every reply against the OpenAPI document.
 type fixture struct {
 	t           testing.TB
-	api         *api
+	server      *server
 	url         string
 	databaseURL string
 	// key is what requests carry.
@@ -83,7 +83,7 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *f
 		defer cancel()
 		node.Stop(ctx)
 	})
-	base := &fixture{t: t, databaseURL: databaseURL, api: &api{Options: Options{
+	base := &fixture{t: t, databaseURL: databaseURL, server: &server{Options: Options{
 		Store: store, Courier: node, CheckURL: outside.CheckURL, AdminKey: adminKey, PublicURL: "https://hooks.example.com/", Log: log,
 		Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}),
 	}}}
@@ -93,17 +93,17 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *f
 // peer serves the same database from a handler of its own, as another process would.
 func (f *fixture) peer(adjust ...func(*Options)) *fixture {
 	f.t.Helper()
-	options := f.api.Options
+	options := f.server.Options
 	for _, change := range adjust {
 		change(&options)
 	}
 	handler, err := New(options)
 	require.NoError(f.t, err)
-	server := httptest.NewUnstartedServer(nil)
-	server.Config = NewServer(handler)
-	server.Start()
-	f.t.Cleanup(server.Close)
-	return &fixture{t: f.t, api: handler.(*api), url: server.URL, databaseURL: f.databaseURL, key: adminKey}
+	web := httptest.NewUnstartedServer(nil)
+	web.Config = NewServer(handler)
+	web.Start()
+	f.t.Cleanup(web.Close)
+	return &fixture{t: f.t, server: handler.(*server), url: web.URL, databaseURL: f.databaseURL, key: adminKey}
 }
 
 // as returns the fixture for a caller with another key.
@@ -156,9 +156,9 @@ func (f *fixture) patch(path, body string) *response {
 
 func (f *fixture) checkAgainstDocument(request *http.Request, r *response) {
 	f.t.Helper()
-	_, pattern := f.api.mux.Handler(request)
+	_, pattern := f.server.mux.Handler(request)
 	method, path, _ := strings.Cut(pattern, " ")
-	document := f.api.huma.OpenAPI()
+	document := f.server.huma.OpenAPI()
 	item := document.Paths[path]
 	if item == nil || !strings.HasPrefix(path, "/v1/") || strings.Contains(request.URL.Path, "//") {
 		return
@@ -187,23 +187,23 @@ func (r *response) is(status int) *response {
 }
 
 // refused checks that the reply is a problem. An empty field stands for none.
-func (r *response) refused(status int, code apitypes.Code, field string) apitypes.Problem {
+func (r *response) refused(status int, code api.Code, field string) api.Problem {
 	r.t.Helper()
-	p := decode[apitypes.Problem](r, status)
+	p := decode[api.Problem](r, status)
 	assert.Equal(r.t, problemType, r.header.Get("Content-Type"), r.request)
-	assert.Equal(r.t, apitypes.Problem{Title: http.StatusText(status), Status: status, Code: code, Field: field, Detail: p.Detail}, p, r.request)
+	assert.Equal(r.t, api.Problem{Title: http.StatusText(status), Status: status, Code: code, Field: field, Detail: p.Detail}, p, r.request)
 	assert.Greater(r.t, len(p.Detail), len(field)+2, r.request)
 	return p
 }
 
-func (r *response) invalid(field string) apitypes.Problem {
+func (r *response) invalid(field string) api.Problem {
 	r.t.Helper()
-	return r.refused(http.StatusUnprocessableEntity, apitypes.CodeInvalidField, field)
+	return r.refused(http.StatusUnprocessableEntity, api.CodeInvalidField, field)
 }
 
 func (r *response) notFound() {
 	r.t.Helper()
-	r.refused(http.StatusNotFound, apitypes.CodeNotFound, "")
+	r.refused(http.StatusNotFound, api.CodeNotFound, "")
 }
 
 func decode[T any](r *response, status int) (value T) {
@@ -214,29 +214,29 @@ func decode[T any](r *response, status int) (value T) {
 
 func list[T any](f *fixture, path string) []T {
 	f.t.Helper()
-	return decode[apitypes.List[T]](f.get(path), http.StatusOK).Data
+	return decode[api.List[T]](f.get(path), http.StatusOK).Data
 }
 
-func (f *fixture) publish(body string) apitypes.Receipt {
+func (f *fixture) publish(body string) api.Receipt {
 	f.t.Helper()
-	return decode[apitypes.Receipt](f.post(acme+"/messages", body), http.StatusAccepted)
+	return decode[api.Receipt](f.post(acme+"/messages", body), http.StatusAccepted)
 }
 
-func (f *fixture) message(receipt apitypes.Receipt) apitypes.Message {
+func (f *fixture) message(receipt api.Receipt) api.Message {
 	f.t.Helper()
-	return decode[apitypes.Message](f.get(acme+"/messages/"+receipt.ID.String()), http.StatusOK)
+	return decode[api.Message](f.get(acme+"/messages/"+receipt.ID.String()), http.StatusOK)
 }
 
 // createEndpoint takes the members that follow the URL, each with its comma in front.
-func (f *fixture) createEndpoint(url, members string) (e apitypes.Endpoint, path string) {
+func (f *fixture) createEndpoint(url, members string) (e api.Endpoint, path string) {
 	f.t.Helper()
-	e = decode[apitypes.Endpoint](f.post(acme+"/endpoints", `{"url":"`+url+`"`+members+`}`), http.StatusCreated)
+	e = decode[api.Endpoint](f.post(acme+"/endpoints", `{"url":"`+url+`"`+members+`}`), http.StatusCreated)
 	return e, acme + "/endpoints/" + e.ID.String()
 }
 
-func (f *fixture) createToken(under, body string) apitypes.Token {
+func (f *fixture) createToken(under, body string) api.Token {
 	f.t.Helper()
-	return decode[apitypes.Token](f.post(under+"/tokens", body), http.StatusCreated)
+	return decode[api.Token](f.post(under+"/tokens", body), http.StatusCreated)
 }
 
 // await polls on the test's own goroutine, so that the condition may fail the test.

@@ -11,13 +11,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
-func (a *api) routeHistory() {
+func (a *server) routeHistory() {
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath + "/history", access: readers,
 		id: "listHistory", tag: "Endpoints", summary: "List an endpoint's events",
@@ -30,7 +30,7 @@ type listHistoryInput struct {
 	param.Paging
 }
 
-func (a *api) listHistory(ctx context.Context, in *listHistoryInput) (*reply[apitypes.List[apitypes.Event]], error) {
+func (a *server) listHistory(ctx context.Context, in *listHistoryInput) (*reply[api.List[api.Event]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
 	if err := cmp.Or(idErr, pagingErr); err != nil {
@@ -40,9 +40,9 @@ func (a *api) listHistory(ctx context.Context, in *listHistoryInput) (*reply[api
 	if err != nil {
 		return nil, err
 	}
-	events := make([]apitypes.Event, len(list.Items))
+	events := make([]api.Event, len(list.Items))
 	for i, entry := range list.Items {
-		events[i] = apitypes.Event{ID: entry.Position.EventID(), Type: entry.Kind, OccurredAt: entry.OccurredAt.UTC()}
+		events[i] = api.Event{ID: showID[api.EventID](entry.Position.EventID()), Type: api.EventKind(entry.Kind), OccurredAt: entry.OccurredAt.UTC()}
 		if events[i].Data, err = showEventData(ctx, id, entry); err != nil {
 			return nil, err
 		}
@@ -50,29 +50,29 @@ func (a *api) listHistory(ctx context.Context, in *listHistoryInput) (*reply[api
 	return page(paging, list, events), nil
 }
 
-func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.HistoryEntry) (apitypes.EventData, error) {
+func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.HistoryEntry) (api.EventData, error) {
 	switch out, replay := entry.Outcome, entry.Replay; {
 	case out != nil:
 		attempt := showAttempt(eventstore.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
-		return apitypes.EventData{
-			DeliveryID: out.Delivery.Place.DeliveryID(id), MessageID: out.Delivery.MessageID, MessageType: out.Type,
-			Attempt: &attempt, Result: out.Result, NextAttemptAt: out.DueAt.UTC(),
+		return api.EventData{
+			DeliveryID: showID[api.DeliveryID](out.Delivery.Place.DeliveryID(id)), MessageID: showID[api.MessageID](out.Delivery.MessageID),
+			MessageType: api.MessageType(out.Type), Attempt: &attempt, Result: api.DeliveryStatus(out.Result), NextAttemptAt: out.DueAt.UTC(),
 		}, nil
 	case replay != nil:
-		return apitypes.EventData{ReplayID: replay.ID, Select: replay.Select, Since: replay.Since, Until: replay.Until}, nil
+		return api.EventData{ReplayID: showID[api.ReplayID](replay.ID), Select: api.Selection(replay.Select), Since: replay.Since, Until: replay.Until}, nil
 	case entry.Circuit != nil:
-		return apitypes.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
+		return api.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
 	case entry.After != nil:
 		return showChange(ctx, entry.Before, entry.After)
 	default:
-		return apitypes.EventData{}, nil
+		return api.EventData{}, nil
 	}
 }
 
-func showChange(ctx context.Context, before, after *engine.Endpoint) (apitypes.EventData, error) {
+func showChange(ctx context.Context, before, after *engine.Endpoint) (api.EventData, error) {
 	settings, err := showSettings(ctx, after)
 	if err != nil || before == nil {
-		return apitypes.EventData{Settings: settings}, err
+		return api.EventData{Settings: settings}, err
 	}
 	earlier, err := showSettings(ctx, before)
 	// The masks hide these.
@@ -86,7 +86,7 @@ func showChange(ctx context.Context, before, after *engine.Endpoint) (apitypes.E
 		delete(changed, "disabled_by") // it goes with the status
 	}
 	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
-	return apitypes.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
+	return api.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
 }
 
 // showSettings goes through showEndpoint, so that one function decides what is masked.
@@ -99,7 +99,7 @@ func showSettings(ctx context.Context, e *engine.Endpoint) (fields map[string]js
 	return fields, err
 }
 
-func (a *api) pastEndpoint(ctx context.Context, path param.Item, moment string) (*apitypes.PastEndpoint, error) {
+func (a *server) pastEndpoint(ctx context.Context, path param.Item, moment string) (*api.PastEndpoint, error) {
 	id, idErr := endpointID(path)
 	at, atErr := queryTime("at", moment)
 	if err := cmp.Or(idErr, atErr); err != nil {
@@ -114,7 +114,7 @@ func (a *api) pastEndpoint(ctx context.Context, path param.Item, moment string) 
 	}
 	shown := showEndpoint(ctx, e, eventstore.Workload{}, at)
 	health := &shown.Health
-	return &apitypes.PastEndpoint{Endpoint: shown, Health: apitypes.PastHealth{
+	return &api.PastEndpoint{Endpoint: shown, Health: api.PastHealth{
 		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,
 	}}, nil
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -23,14 +23,14 @@ const (
 )
 
 var (
-	errKeyReused = newProblem(http.StatusConflict, apitypes.CodeIdempotencyConflict,
+	errKeyReused = newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
 		"it was used on this route with another body: repeat that, or use a new key").about(keyHeader)
-	errTooManyKeys = newProblem(http.StatusTooManyRequests, apitypes.CodeRateLimited,
+	errTooManyKeys = newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
 		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", eventstore.MaxTokenClaims).about(keyHeader)
 )
 
 // serveOnce gives all tries of a request one effect and one reply. See eventstore.Claim.
-func (a *api) serveOnce(w http.ResponseWriter, request *http.Request, handler http.HandlerFunc) {
+func (a *server) serveOnce(w http.ResponseWriter, request *http.Request, handler http.HandlerFunc) {
 	claim, err := a.claim(request)
 	if err != nil {
 		a.fail(w, request, err)
@@ -62,7 +62,7 @@ func (a *api) serveOnce(w http.ResponseWriter, request *http.Request, handler ht
 }
 
 // claim binds the key to its caller and path, so that nobody gets another's reply.
-func (a *api) claim(request *http.Request) (*eventstore.Claim, error) {
+func (a *server) claim(request *http.Request) (*eventstore.Claim, error) {
 	keys := request.Header.Values(keyHeader)
 	if len(keys) > 1 {
 		return nil, repeatedField(keyHeader)

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -107,7 +107,7 @@ func TestAKeyBelongsToOneCallerPathAndBody(t *testing.T) {
 	again := customer.postOnce("k", acme+"/endpoints", ` {"url": "`+nowhere+`", "name": "n"}`).is(http.StatusCreated)
 	assert.Equal(t, first.body, again.body)
 	assert.Equal(t, first.header.Get("ETag"), again.header.Get("ETag"))
-	customer.postOnce("k", acme+"/endpoints", plainEndpoint).refused(http.StatusConflict, apitypes.CodeIdempotencyConflict, keyHeader)
+	customer.postOnce("k", acme+"/endpoints", plainEndpoint).refused(http.StatusConflict, api.CodeIdempotencyConflict, keyHeader)
 	for _, other := range []*response{
 		f.postOnce("k", acme+"/endpoints", plainEndpoint), f.holding("manage").postOnce("k", acme+"/endpoints", plainEndpoint),
 		f.postOnce("k", "/v1/tenants/other/endpoints", plainEndpoint), f.postOnce("k", acme+"/sources", plainSource),
@@ -130,7 +130,7 @@ func TestKeysAreBoundedAndExpire(t *testing.T) {
 	first := customer.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)
 	f.exec(`INSERT INTO hookline.claims (tenant, key, id, by_token, expires_at)
 		SELECT 'acme', int4send(n), gen_random_uuid(), true, now() + interval '2 days' FROM generate_series(2, $1) n`, eventstore.MaxTokenClaims)
-	customer.postOnce("one more", acme+"/endpoints", plainEndpoint).refused(http.StatusTooManyRequests, apitypes.CodeRateLimited, keyHeader)
+	customer.postOnce("one more", acme+"/endpoints", plainEndpoint).refused(http.StatusTooManyRequests, api.CodeRateLimited, keyHeader)
 	assert.Equal(t, first.body, customer.postOnce("k", acme+"/endpoints", plainEndpoint).body)
 
 	f.exec(`UPDATE hookline.claims SET expires_at = now() WHERE length(key) > 4`)
@@ -166,7 +166,7 @@ func TestIfMatchLetsOnlyOneOfTwoEditsPass(t *testing.T) {
 		}
 		edits.Wait()
 		assert.ElementsMatch(t, []int{http.StatusOK, http.StatusPreconditionFailed, http.StatusPreconditionFailed}, statuses)
-		f.call(http.MethodDelete, path, "", "If-Match", tag).refused(http.StatusPreconditionFailed, apitypes.CodePreconditionFailed, "")
+		f.call(http.MethodDelete, path, "", "If-Match", tag).refused(http.StatusPreconditionFailed, api.CodePreconditionFailed, "")
 
 		present := f.get(path).header.Get("ETag")
 		for _, written := range []string{`"TAG"`, `W/"TAG"`, `TAG`, tag + `, "TAG"`, `*`} {

@@ -6,22 +6,22 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 func TestAnyCallerMayAskWhoItIs(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	assert.Equal(t, apitypes.Identity{Admin: true}, decode[apitypes.Identity](f.get("/v1/me"), http.StatusOK))
-	for _, token := range []apitypes.Token{
+	assert.Equal(t, api.Identity{Admin: true}, decode[api.Identity](f.get("/v1/me"), http.StatusOK))
+	for _, token := range []api.Token{
 		f.createToken(acme, `{"scope":"read","expires_in":"1h"}`), f.createToken(acme, `{"scope":"manage"}`), f.createToken("/v1", `{"scope":"publish"}`),
 	} {
-		assert.Equal(t, apitypes.Identity{Scope: &token.Scope, Tenant: token.Tenant, ExpiresAt: token.ExpiresAt},
-			decode[apitypes.Identity](f.as(token.Token).get("/v1/me"), http.StatusOK))
+		assert.Equal(t, api.Identity{Scope: &token.Scope, Tenant: token.Tenant, ExpiresAt: token.ExpiresAt},
+			decode[api.Identity](f.as(token.Token).get("/v1/me"), http.StatusOK))
 	}
 	for _, key := range []string{"", tokenPrefix + "madeup"} {
-		f.as(key).get("/v1/me").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+		f.as(key).get("/v1/me").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 	}
 }
 
@@ -29,6 +29,6 @@ func TestTheAdminFindsAMessageWithoutItsTenant(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	id := f.publish(plainMessage).ID
-	assert.Equal(t, apitypes.MessageLocation{ID: id, Tenant: "acme"}, decode[apitypes.MessageLocation](f.get("/v1/messages/"+id.String()), http.StatusOK))
+	assert.Equal(t, api.MessageLocation{ID: id, Tenant: "acme"}, decode[api.MessageLocation](f.get("/v1/messages/"+id.String()), http.StatusOK))
 	f.get("/v1/messages/" + engine.MessageID{1}.String()).notFound()
 }

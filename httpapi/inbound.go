@@ -8,19 +8,19 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const inboundPath = "/in/"
 
 var (
-	errNoSource = newProblem(http.StatusNotFound, apitypes.CodeNotFound, "there is no such source: use the path that its creation returned")
+	errNoSource = newProblem(http.StatusNotFound, api.CodeNotFound, "there is no such source: use the path that its creation returned")
 	// It is a 503 so that a sender which retries loses nothing while the source is being set up.
-	errNotConfigured = newProblem(http.StatusServiceUnavailable, apitypes.CodeNotConfigured,
+	errNotConfigured = newProblem(http.StatusServiceUnavailable, api.CodeNotConfigured,
 		"this source has no secret yet, so nothing was stored: set its verify.secret, and send again")
-	errFormBody = newProblem(http.StatusBadRequest, apitypes.CodeInvalidJSON,
+	errFormBody = newProblem(http.StatusBadRequest, api.CodeInvalidJSON,
 		"the body is a form, not JSON: set the sender's content type to application/json")
 )
 
@@ -28,14 +28,14 @@ type inboundInput struct {
 	ID string `path:"id" doc:"The source's id."`
 }
 
-func (a *api) routeInbound() {
+func (a *server) routeInbound() {
 	handlePlain[inboundInput](a, route{
 		method: http.MethodPost, path: inboundPath + "{id}", access: anyone, duringUpgrade: true,
 		id: "receiveWebhook", tag: "Sources", summary: "Receive another service's webhook",
 		description: "The source's own scheme stands in for a bearer key: 401 if it fails, and 503 while the source has no secret. " +
 			"The body becomes a message's data. A 202 follows the commit, and also answers a repeat.",
 		body:   reflect.TypeFor[any](),
-		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.Receipt]()},
+		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[api.Receipt]()},
 	}, func(w http.ResponseWriter, r *http.Request) {
 		if err := a.receive(w, r); err != nil {
 			a.fail(w, r, err)
@@ -43,7 +43,7 @@ func (a *api) routeInbound() {
 	})
 }
 
-func (a *api) receive(w http.ResponseWriter, r *http.Request) error {
+func (a *server) receive(w http.ResponseWriter, r *http.Request) error {
 	source, err := a.configuredSource(r)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (a *api) receive(w http.ResponseWriter, r *http.Request) error {
 	defer body.release()
 	request := engine.Inbound{Header: textproto.MIMEHeader(r.Header), Query: r.URL.Query(), Body: body.text}
 	if err := source.Verify(request, time.Now()); err != nil {
-		return newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "%s", err)
+		return newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "%s", err)
 	}
 	if request.Body, err = inboundData(body.text, r.Header); err != nil {
 		return err
@@ -74,7 +74,7 @@ func (a *api) receive(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-func (a *api) configuredSource(r *http.Request) (*eventstore.Source, error) {
+func (a *server) configuredSource(r *http.Request) (*eventstore.Source, error) {
 	var id engine.SourceID
 	if err := pathID(r.PathValue("id"), &id); err != nil {
 		return nil, err

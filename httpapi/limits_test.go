@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/internal/fair"
 	"github.com/hookline/hookline/internal/pgtest"
 )
@@ -44,11 +44,11 @@ func TestOversizedBodyIsRefusedBeforeItEnds(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, func(o *Options) { o.MaxPayload = 100 })
 	for _, path := range []string{"/messages", "/messages/batch", "/endpoints"} {
-		f.readAnswer(f.startPost(acme+path, "Content-Length: 1000000000", "{")).refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "")
+		f.readAnswer(f.startPost(acme+path, "Content-Length: 1000000000", "{")).refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "")
 	}
 	const chunk = 2 * envelopeBytes
 	f.readAnswer(f.startPost(acme+"/messages", "Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n", chunk, strings.Repeat(" ", chunk)))).
-		refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "")
+		refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "")
 }
 
 func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
@@ -67,32 +67,32 @@ func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {
 	broken := f.startPost(acme+"/messages", "Content-Length: 1000", plainMessage)
 	require.NoError(t, broken.(*net.TCPConn).CloseWrite())
 
-	f.readAnswer(broken).refused(http.StatusBadRequest, apitypes.CodeIncompleteBody, "")
-	f.readAnswer(dripping).refused(http.StatusRequestTimeout, apitypes.CodeBodyTimeout, "")
-	f.readAnswer(silent).refused(http.StatusRequestTimeout, apitypes.CodeBodyTimeout, "")
-	f.readAnswer(stranger).refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
-	assert.Empty(t, list[apitypes.Message](f, acme+"/messages"))
+	f.readAnswer(broken).refused(http.StatusBadRequest, api.CodeIncompleteBody, "")
+	f.readAnswer(dripping).refused(http.StatusRequestTimeout, api.CodeBodyTimeout, "")
+	f.readAnswer(silent).refused(http.StatusRequestTimeout, api.CodeBodyTimeout, "")
+	f.readAnswer(stranger).refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
+	assert.Empty(t, list[api.Message](f, acme+"/messages"))
 }
 
 func TestLargeBodiesShareABudgetAndLeaveRoomForSmallOnesAndOtherTenants(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.api.bodies.large = fair.New(fair.Rule{Capacity: 400 << 10})
-	held := func() int64 { return f.api.bodies.small.Held() + f.api.bodies.large.Held() }
+	f.server.bodies.large = fair.New(fair.Rule{Capacity: 400 << 10})
+	held := func() int64 { return f.server.bodies.small.Held() + f.server.bodies.large.Held() }
 	large := `{"type":"a","data":"` + strings.Repeat("x", 200<<10) + `"}`
 	holder := f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:len(large)-1])
 	f.await("the first body to be held", func() bool { return held() > int64(len(large)) })
 
 	refused := f.readAnswer(f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", len(large)), large[:smallBodyBytes]))
-	refused.refused(http.StatusTooManyRequests, apitypes.CodeOverloaded, "")
+	refused.refused(http.StatusTooManyRequests, api.CodeOverloaded, "")
 	assert.Equal(t, "1", refused.header.Get("Retry-After"))
 	f.publish(plainMessage)
 	f.post("/v1/tenants/other/messages", large).is(http.StatusAccepted)
 
 	// This client sends more than the sockets hold before it reads anything.
-	huge := strings.Repeat(" ", apitypes.MaxBatchBytes)
+	huge := strings.Repeat(" ", api.MaxBatchBytes)
 	f.readAnswer(f.startPost(acme+"/messages/batch", fmt.Sprintf("Content-Length: %d", len(huge)), huge)).
-		refused(http.StatusTooManyRequests, apitypes.CodeOverloaded, "")
+		refused(http.StatusTooManyRequests, api.CodeOverloaded, "")
 
 	_, err := holder.Write([]byte("}"))
 	require.NoError(t, err)
@@ -107,9 +107,9 @@ func TestUnknownRoutesAreProblemsToo(t *testing.T) {
 	f.get("/v1/nothing").notFound()
 	f.get("/v1/tenants//messages").notFound()
 	f.as("").get("/nothing").notFound()
-	f.as("").get("/v1/nothing").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	f.as("").get("/v1/nothing").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 	wrong := f.call(http.MethodPut, acme+"/endpoints/ep_1", "{}")
-	wrong.refused(http.StatusMethodNotAllowed, apitypes.CodeMethodNotAllowed, "")
+	wrong.refused(http.StatusMethodNotAllowed, api.CodeMethodNotAllowed, "")
 	assert.Equal(t, "GET, PATCH, DELETE", wrong.header.Get("Allow"))
 	f.call(http.MethodGet, acme+"/messages", "", "Accept", "text/html").is(http.StatusOK)
 }
@@ -125,7 +125,7 @@ func TestWithoutTheDatabaseTheAnswerIs503(t *testing.T) {
 	for _, r := range []*response{
 		f.post(acme+"/messages", plainMessage), f.get(acme + "/messages"), f.as("").get("/readyz"), f.as(token.Token).post(acme+"/messages", plainMessage),
 	} {
-		assert.NotContains(t, r.refused(http.StatusServiceUnavailable, apitypes.CodeUnavailable, "").Detail, "127.0.0.1")
+		assert.NotContains(t, r.refused(http.StatusServiceUnavailable, api.CodeUnavailable, "").Detail, "127.0.0.1")
 		assert.Equal(t, "1", r.header.Get("Retry-After"))
 	}
 	f.as("").get("/healthz").is(http.StatusOK)

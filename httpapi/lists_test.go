@@ -12,15 +12,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // allPages follows the cursors of a path that has a query.
 func allPages[T any](f *fixture, path string) (items []T, pages int) {
 	f.t.Helper()
 	for cursor := new(""); cursor != nil; pages++ {
-		part := decode[apitypes.List[T]](f.get(path+"&cursor="+*cursor), http.StatusOK)
+		part := decode[api.List[T]](f.get(path+"&cursor="+*cursor), http.StatusOK)
 		items, cursor = append(items, part.Data...), part.NextCursor
 	}
 	return items, pages
@@ -58,10 +57,10 @@ func TestEveryListPagesBothWays(t *testing.T) {
 		for query, field := range map[string]string{"limit=0": "limit", "limit=251": "limit", "limit=x": "limit", "order=up": "order", "cursor=abc": "cursor"} {
 			f.get(path + "?" + query).invalid(field)
 		}
-		f.get(path+"?page=2").refused(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, "page")
+		f.get(path+"?page=2").refused(http.StatusUnprocessableEntity, api.CodeUnknownField, "page")
 	}
-	tenants := list[apitypes.Tenant](f, "/v1/tenants?order=asc")
-	assert.Equal(t, []engine.Tenant{"acme", "_system", "t4", "t3", "t2", "t1"}, showEach(tenants, func(t apitypes.Tenant) engine.Tenant { return t.Name }))
+	tenants := list[api.TenantSummary](f, "/v1/tenants?order=asc")
+	assert.Equal(t, []api.Tenant{"acme", "_system", "t4", "t3", "t2", "t1"}, showEach(tenants, func(t api.TenantSummary) api.Tenant { return t.Name }))
 	assert.Equal(t, count, tenants[0].Endpoints)
 }
 
@@ -70,7 +69,7 @@ func TestFollowCursorFindsWhatComesLater(t *testing.T) {
 	f := newFixture(t)
 	cursor := ""
 	next := func() []string {
-		part := decode[apitypes.List[apitypes.Message]](f.get(acme+"/messages?order=asc&cursor="+cursor), http.StatusOK)
+		part := decode[api.List[api.Message]](f.get(acme+"/messages?order=asc&cursor="+cursor), http.StatusOK)
 		assert.Nil(t, part.NextCursor)
 		cursor = part.FollowCursor
 		return dataOf(part.Data)
@@ -101,12 +100,12 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 		"idempotency_key=k2": "2", "idempotency_key=k9": "", "idempotency_key=k2&since=" + at(3): "",
 	} {
 		for _, order := range []string{"asc", "desc"} {
-			messages, _ := allPages[apitypes.Message](f, acme+"/messages?limit=1&order="+order+"&"+query)
+			messages, _ := allPages[api.Message](f, acme+"/messages?limit=1&order="+order+"&"+query)
 			assert.ElementsMatch(t, strings.Split(want, ""), dataOf(messages), query)
 			if strings.HasPrefix(query, "since") || strings.HasPrefix(query, "until") {
-				deliveries, _ := allPages[apitypes.Delivery](f, endpoint+"/deliveries?limit=1&order="+order+"&"+query)
-				assert.Equal(t, showEach(messages, func(m apitypes.Message) engine.MessageID { return m.ID }),
-					showEach(deliveries, func(d apitypes.Delivery) engine.MessageID { return d.MessageID }), query)
+				deliveries, _ := allPages[api.Delivery](f, endpoint+"/deliveries?limit=1&order="+order+"&"+query)
+				assert.Equal(t, showEach(messages, func(m api.Message) api.MessageID { return m.ID }),
+					showEach(deliveries, func(d api.Delivery) api.MessageID { return d.MessageID }), query)
 			}
 		}
 	}
@@ -123,7 +122,7 @@ func TestPageOfLargeMessagesEndsEarly(t *testing.T) {
 	f := newFixture(t)
 	large := `{"type":"a","data":"` + strings.Repeat("x", defaultMaxPayload-2) + `"}`
 	f.post(acme+"/messages/batch", batchOf(slices.Repeat([]string{large}, 9)...)).is(http.StatusAccepted)
-	messages, pages := allPages[apitypes.Message](f, acme+"/messages?limit=250")
+	messages, pages := allPages[api.Message](f, acme+"/messages?limit=250")
 	assert.Len(t, messages, 9)
 	assert.Equal(t, 2, pages)
 }
@@ -139,8 +138,8 @@ func TestEndpointsFilter(t *testing.T) {
 		acme + "/endpoints?status=active": "ca", acme + "/endpoints?event_type=invoice.paid": "ba", acme + "/endpoints?external_id=17": "b",
 		acme + "/endpoints?external_id=17&status=active": "", "/v1/endpoints?external_id=17": "db", "/v1/endpoints?event_type=x": "da",
 	} {
-		endpoints, _ := allPages[apitypes.Endpoint](f, path+"&limit=1")
-		assert.Equal(t, want, strings.Join(showEach(endpoints, func(e apitypes.Endpoint) string { return e.Name }), ""), path)
+		endpoints, _ := allPages[api.Endpoint](f, path+"&limit=1")
+		assert.Equal(t, want, strings.Join(showEach(endpoints, func(e api.Endpoint) string { return e.Name }), ""), path)
 	}
 	f.get(acme + "/endpoints?status=deleted").invalid("status")
 	f.get(acme + "/endpoints?event_type=invoice.*").invalid("event_type")

@@ -5,13 +5,13 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
-func (a *api) routeMessages() {
+func (a *server) routeMessages() {
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/messages", access: readers,
 		id: "listMessages", tag: "Messages", summary: "List messages",
@@ -40,7 +40,7 @@ type listMessagesInput struct {
 	IdempotencyKey string             `query:"idempotency_key" doc:"Finds a message for as long as its key is remembered: at least 24 hours."`
 }
 
-func (a *api) listMessages(ctx context.Context, in *listMessagesInput) (*reply[apitypes.List[apitypes.Message]], error) {
+func (a *server) listMessages(ctx context.Context, in *listMessagesInput) (*reply[api.List[api.Message]], error) {
 	paging, pagingErr := parsePaging(in.Paging)
 	period, periodErr := parsePeriod(in.Period)
 	if err := cmp.Or(pagingErr, periodErr, engine.ValidateLabel("idempotency_key", in.IdempotencyKey)); err != nil {
@@ -56,7 +56,7 @@ func (a *api) listMessages(ctx context.Context, in *listMessagesInput) (*reply[a
 	return page(paging, list, showEach(list.Items, showMessage)), nil
 }
 
-func (a *api) getMessage(ctx context.Context, in *param.Item) (*reply[apitypes.Message], error) {
+func (a *server) getMessage(ctx context.Context, in *param.Item) (*reply[api.Message], error) {
 	id, err := messageID(*in)
 	if err != nil {
 		return nil, err
@@ -78,16 +78,16 @@ type locateMessageInput struct {
 	ID string `path:"id"`
 }
 
-func (a *api) locateMessage(ctx context.Context, in *locateMessageInput) (*reply[apitypes.MessageLocation], error) {
+func (a *server) locateMessage(ctx context.Context, in *locateMessageInput) (*reply[api.MessageLocation], error) {
 	var id engine.MessageID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
 	tenant, err := a.Store.MessageTenant(ctx, id)
-	return replyWith(apitypes.MessageLocation{ID: id, Tenant: tenant}), err
+	return replyWith(api.MessageLocation{ID: showID[api.MessageID](id), Tenant: api.Tenant(tenant)}), err
 }
 
-func (a *api) erasePayload(ctx context.Context, in *param.Item) (*noReply, error) {
+func (a *server) erasePayload(ctx context.Context, in *param.Item) (*noReply, error) {
 	id, err := messageID(*in)
 	if err != nil {
 		return nil, err
@@ -95,9 +95,9 @@ func (a *api) erasePayload(ctx context.Context, in *param.Item) (*noReply, error
 	return nil, a.Store.ErasePayload(ctx, in.Tenant, id)
 }
 
-func showMessage(m *engine.Message) apitypes.Message {
-	return apitypes.Message{
-		ID: m.ID, Type: m.Type, Timestamp: m.Timestamp.UTC(), AcceptedAt: m.AcceptedAt.UTC(),
+func showMessage(m *engine.Message) api.Message {
+	return api.Message{
+		ID: showID[api.MessageID](m.ID), Type: api.MessageType(m.Type), Timestamp: m.Timestamp.UTC(), AcceptedAt: m.AcceptedAt.UTC(),
 		IdempotencyKey: orNull(m.IdempotencyKey), OrderingKey: orNull(m.OrderingKey), TraceID: orNull(traceID(m.Traceparent)),
 		Erased: m.Data == nil, Data: m.Data,
 	}

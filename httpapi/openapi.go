@@ -11,12 +11,12 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const securityScheme = "bearer"
 
-func newDocument(version string) *huma.OpenAPI {
+func newDocument(version string, schemas enumRegistry) *huma.OpenAPI {
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
@@ -25,7 +25,7 @@ func newDocument(version string) *huma.OpenAPI {
 			Description: "Publish a message for a tenant, and each of its subscribed endpoints gets a signed webhook. " +
 				"Request bodies are read as UTF-8 JSON, whatever their Content-Type.",
 		},
-		Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
+		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
 			Type: "http", Scheme: "bearer",
 			Description: "The admin key, or a token. Each operation's x-scopes names the token scopes that may call it.",
 		}}},
@@ -33,7 +33,7 @@ func newDocument(version string) *huma.OpenAPI {
 	}
 }
 
-func (a *api) operation(r *route) huma.Operation {
+func (a *server) operation(r *route) huma.Operation {
 	operation := huma.Operation{
 		Method: r.method, Path: r.path, OperationID: r.id, Tags: []string{r.tag}, Summary: r.summary, Description: r.description,
 		DefaultStatus: r.status,
@@ -66,7 +66,7 @@ func (a *api) operation(r *route) huma.Operation {
 		}
 		operation.Responses[strconv.Itoa(status)] = describe(status, mediaType, body)
 	}
-	problemBody := reflect.TypeFor[apitypes.Problem]()
+	problemBody := reflect.TypeFor[api.Problem]()
 	operation.Responses["default"] = describe(0, problemType, problemBody)
 	for _, status := range r.refusals() {
 		response := describe(status, problemType, problemBody)
@@ -121,7 +121,7 @@ func documentBody(document *huma.OpenAPI, operation *huma.Operation) {
 }
 
 // routeDocument serves the document, so it comes after all other routes.
-func (a *api) routeDocument() error {
+func (a *server) routeDocument() error {
 	var text []byte
 	handlePlain[struct{}](a, route{
 		method: http.MethodGet, path: "/openapi.json", access: anyone,
@@ -129,7 +129,8 @@ func (a *api) routeDocument() error {
 		status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[map[string]any]()},
 	}, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, text) })
 
-	schemas := a.huma.OpenAPI().Components.Schemas.Map()
+	a.huma.OpenAPI().Components.Schemas = a.schemas.finish()
+	schemas := a.schemas.Map()
 	// huma registers its own error types, which no route returns.
 	delete(schemas, "ErrorModel")
 	delete(schemas, "ErrorDetail")

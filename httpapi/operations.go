@@ -4,18 +4,18 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 var (
 	statusOK = []byte(`{"status":"ok"}` + "\n")
 
-	errNotReady = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable, "messages cannot be stored: check the database")
+	errNotReady = newProblem(http.StatusServiceUnavailable, api.CodeUnavailable, "messages cannot be stored: check the database")
 )
 
 // routeOperations adds what probes and scrapers call. These ignore the query, to which such programs add their own.
-func (a *api) routeOperations() {
-	status := map[int]reflect.Type{http.StatusOK: reflect.TypeFor[apitypes.ServerStatus]()}
+func (a *server) routeOperations() {
+	status := map[int]reflect.Type{http.StatusOK: reflect.TypeFor[api.ServerStatus]()}
 	handlePlain[struct{}](a, route{
 		method: http.MethodGet, path: "/healthz", access: anyone, status: http.StatusOK, replies: status,
 		id: "getHealth", tag: "Operations", summary: "Check that the process is alive",

@@ -9,8 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // inbox is a receiver of messages whose data is a number.
@@ -78,25 +77,25 @@ func TestAnEndpointKeepsEachKeysOrderByDefault(t *testing.T) {
 func TestOnlyNamingKeyOrderingBringsItsConcurrency(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	is := func(e apitypes.Endpoint, ordering engine.Ordering, inFlight int) {
+	is := func(e api.Endpoint, ordering api.Ordering, inFlight int) {
 		t.Helper()
 		assert.Equal(t, ordering, e.Ordering)
 		assert.Equal(t, inFlight, e.MaxInFlight)
 	}
 	e, path := f.createEndpoint(nowhere, "")
-	is(e, engine.ByKey, 1)
-	is(f.patched(path, f.get(path).body), engine.ByKey, 1)
-	is(f.patched(path, `{"max_in_flight":null,"name":"n"}`), engine.ByKey, 1)
-	is(f.patched(path, `{"ordering":"key"}`), engine.ByKey, 16)
-	is(f.patched(path, `{"name":null}`), engine.ByKey, 16)
-	is(f.patched(path, `{"ordering":"best_effort"}`), engine.BestEffort, 1)
-	is(f.patched(path, `{"name":"n"}`), engine.BestEffort, 1)
-	is(f.patched(path, `{"ordering":null}`), engine.ByKey, 1)
+	is(e, api.OrderingKey, 1)
+	is(f.patched(path, f.get(path).body), api.OrderingKey, 1)
+	is(f.patched(path, `{"max_in_flight":null,"name":"n"}`), api.OrderingKey, 1)
+	is(f.patched(path, `{"ordering":"key"}`), api.OrderingKey, 16)
+	is(f.patched(path, `{"name":null}`), api.OrderingKey, 16)
+	is(f.patched(path, `{"ordering":"best_effort"}`), api.OrderingBestEffort, 1)
+	is(f.patched(path, `{"name":"n"}`), api.OrderingBestEffort, 1)
+	is(f.patched(path, `{"ordering":null}`), api.OrderingKey, 1)
 
-	for defaults, want := range map[string]apitypes.Endpoint{
-		`{"ordering":"best_effort"}`: {Ordering: engine.BestEffort, MaxInFlight: 1},
-		`{"ordering":"key"}`:         {Ordering: engine.ByKey, MaxInFlight: 16},
-		`{"max_in_flight":8}`:        {Ordering: engine.ByKey, MaxInFlight: 8},
+	for defaults, want := range map[string]api.Endpoint{
+		`{"ordering":"best_effort"}`: {Ordering: api.OrderingBestEffort, MaxInFlight: 1},
+		`{"ordering":"key"}`:         {Ordering: api.OrderingKey, MaxInFlight: 16},
+		`{"max_in_flight":8}`:        {Ordering: api.OrderingKey, MaxInFlight: 8},
 	} {
 		e, _ := f.peer(func(o *Options) { o.EndpointDefaults = []byte(defaults) }).createEndpoint(nowhere, "")
 		is(e, want.Ordering, want.MaxInFlight)

@@ -7,16 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // pathID reads an id from the path. One that is malformed names nothing, so it is not found.
 func pathID[K engine.Prefixer](text string, id *engine.ID[K]) error {
 	if err := id.UnmarshalText([]byte(text)); err != nil {
-		return newProblem(http.StatusNotFound, apitypes.CodeNotFound, "the path has something that is %s", err)
+		return newProblem(http.StatusNotFound, api.CodeNotFound, "the path has something that is %s", err)
 	}
 	return nil
 }
@@ -50,8 +50,8 @@ func formatCursor(cursor eventstore.Cursor) string {
 }
 
 // page shows a part of a list. items are its items as they are shown.
-func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []T) *reply[apitypes.List[T]] {
-	shown := apitypes.List[T]{Data: items}
+func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []T) *reply[api.List[T]] {
+	shown := api.List[T]{Data: items}
 	if list.More {
 		shown.NextCursor = new(formatCursor(list.Last))
 	}

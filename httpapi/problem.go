@@ -10,9 +10,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -22,16 +22,16 @@ const (
 )
 
 // problem is an error that is ready for the client.
-type problem struct{ apitypes.Problem }
+type problem struct{ api.Problem }
 
 var (
-	errInternal  = newProblem(http.StatusInternalServerError, apitypes.CodeInternal, "this is a fault in Hookline: its log has the cause")
-	errUpgrading = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable,
+	errInternal  = newProblem(http.StatusInternalServerError, api.CodeInternal, "this is a fault in Hookline: its log has the cause")
+	errUpgrading = newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
 		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")
 )
 
-func newProblem(status int, code apitypes.Code, detail string, args ...any) *problem {
-	return &problem{apitypes.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
+func newProblem(status int, code api.Code, detail string, args ...any) *problem {
+	return &problem{api.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
 }
 
 // about returns the problem as one of a field.
@@ -41,11 +41,11 @@ func (p *problem) about(field string) *problem {
 }
 
 func invalidField(field, remedy string, args ...any) *problem {
-	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeInvalidField, remedy, args...).about(field)
+	return newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField, remedy, args...).about(field)
 }
 
 func unknownField(field, remedy string, args ...any) *problem {
-	return newProblem(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, remedy, args...).about(fmt.Sprintf("%.*s", maxQuotedName, field))
+	return newProblem(http.StatusUnprocessableEntity, api.CodeUnknownField, remedy, args...).about(fmt.Sprintf("%.*s", maxQuotedName, field))
 }
 
 // GetStatus implements huma.StatusError.
@@ -68,7 +68,7 @@ func (p *problem) GetHeaders() http.Header {
 
 // problemFor decides what the client is told. The store's own words stay
 // here: they may name the database's address and user.
-func (a *api) problemFor(ctx context.Context, pattern string, err error) *problem {
+func (a *server) problemFor(ctx context.Context, pattern string, err error) *problem {
 	p, known := errors.AsType[*problem](err)
 	field, invalid := errors.AsType[*engine.FieldError](err)
 	switch {
@@ -76,30 +76,30 @@ func (a *api) problemFor(ctx context.Context, pattern string, err error) *proble
 	case invalid:
 		p = invalidField(field.Field, "%s", field.Remedy)
 	case errors.Is(err, eventstore.ErrNotFound):
-		p = newProblem(http.StatusNotFound, apitypes.CodeNotFound,
+		p = newProblem(http.StatusNotFound, api.CodeNotFound,
 			"not found: check the tenant and the id in the path; it may also be deleted, or past retention")
 	case errors.Is(err, eventstore.ErrExternalIDTaken):
-		p = newProblem(http.StatusConflict, apitypes.CodeExternalIDTaken,
+		p = newProblem(http.StatusConflict, api.CodeExternalIDTaken,
 			"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")
 	case errors.Is(err, eventstore.ErrTenantDeleted):
-		p = newProblem(http.StatusGone, apitypes.CodeTenantDeleted,
+		p = newProblem(http.StatusGone, api.CodeTenantDeleted,
 			"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")
 	case errors.Is(err, eventstore.ErrDisabledByAdmin):
-		p = newProblem(http.StatusForbidden, apitypes.CodeForbidden, "the operator has disabled this endpoint, and only the admin key can enable it: ask them")
+		p = newProblem(http.StatusForbidden, api.CodeForbidden, "the operator has disabled this endpoint, and only the admin key can enable it: ask them")
 	case errors.Is(err, eventstore.ErrRevisionMoved):
-		p = newProblem(http.StatusPreconditionFailed, apitypes.CodePreconditionFailed,
+		p = newProblem(http.StatusPreconditionFailed, api.CodePreconditionFailed,
 			"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")
 	case errors.Is(err, eventstore.ErrIdempotencyConflict):
 		p = keyConflict("idempotency_key")
 	case errors.Is(err, eventstore.ErrOverloaded):
-		p = newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
+		p = newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
 	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		if !errors.Is(ctx.Err(), context.Canceled) { // or it is the caller who has left
 			a.instruments.logOutage.Do(func() {
 				a.Log.WarnContext(ctx, "a request got no answer from the database", "route", pattern, "error", err)
 			})
 		}
-		p = newProblem(http.StatusServiceUnavailable, apitypes.CodeUnavailable,
+		p = newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
 			"the database did not answer: try again; a write may have been stored, so use the same idempotency key")
 	default:
 		a.Log.ErrorContext(ctx, "a request failed", "route", pattern, "error", err)
@@ -110,12 +110,12 @@ func (a *api) problemFor(ctx context.Context, pattern string, err error) *proble
 }
 
 func keyConflict(field string) *problem {
-	return newProblem(http.StatusConflict, apitypes.CodeIdempotencyConflict,
+	return newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
 		"it was used for a message with another type, ordering_key or data: repeat those byte for byte, or use a new key").about(field)
 }
 
 // fail answers with the problem for err.
-func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
+func (a *server) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p := a.problemFor(r.Context(), r.Pattern, err)
 	for name, values := range p.GetHeaders() {
 		w.Header()[name] = values

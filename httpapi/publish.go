@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -25,24 +25,24 @@ type publishInput struct {
 	IdempotencyKey string `header:"Idempotency-Key" doc:"The same as the field idempotency_key."`
 }
 
-func (a *api) routePublishing() {
+func (a *server) routePublishing() {
 	const stored = "A 202 follows the commit. After a 503 or a lost connection it may be stored or not: send it again with the same idempotency key."
 	handlePlain[publishInput](a, route{
 		method: http.MethodPost, path: tenantPath + "/messages", access: publishers, duringUpgrade: true,
 		id: "publishMessage", tag: "Messages", summary: "Publish a message", description: stored,
-		body: reflect.TypeFor[apitypes.NewMessage](), conflicts: true,
-		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.Receipt]()},
+		body: reflect.TypeFor[api.NewMessage](), conflicts: true,
+		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[api.Receipt]()},
 	}, a.publishMessage)
 	handlePlain[param.InTenant](a, route{
 		method: http.MethodPost, path: tenantPath + "/messages/batch", access: publishers, duringUpgrade: true,
 		id: "publishBatch", tag: "Messages", summary: "Publish a batch",
 		description: "Up to 1,000 messages and 16 MiB, stored in order, all or none. " + stored,
-		body:        reflect.TypeFor[apitypes.Batch](), conflicts: true,
-		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[apitypes.BatchReceipt]()},
+		body:        reflect.TypeFor[api.Batch](), conflicts: true,
+		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[api.BatchReceipt]()},
 	}, a.publishBatch)
 }
 
-func (a *api) publishMessage(w http.ResponseWriter, r *http.Request) {
+func (a *server) publishMessage(w http.ResponseWriter, r *http.Request) {
 	body, err := a.bodies.readJSON(w, r, a.MaxPayload+envelopeBytes)
 	if err != nil {
 		a.fail(w, r, err)
@@ -79,12 +79,12 @@ func takeKeyFromHeader(m *engine.Message, values []string) error {
 	return nil
 }
 
-func (a *api) publishBatch(w http.ResponseWriter, r *http.Request) {
+func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get(idempotencyHeader) != "" {
 		a.fail(w, r, invalidField(idempotencyHeader, "a batch has no key of its own: give each message an idempotency_key"))
 		return
 	}
-	body, err := a.bodies.readJSON(w, r, apitypes.MaxBatchBytes)
+	body, err := a.bodies.readJSON(w, r, api.MaxBatchBytes)
 	if err != nil {
 		a.fail(w, r, err)
 		return
@@ -110,7 +110,7 @@ func (a *api) publishBatch(w http.ResponseWriter, r *http.Request) {
 }
 
 // publish stores valid messages of one tenant, at least one, within the request's trace.
-func (a *api) publish(r *http.Request, messages []*engine.Message) ([]eventstore.Receipt, error) {
+func (a *server) publish(r *http.Request, messages []*engine.Message) ([]eventstore.Receipt, error) {
 	started := time.Now()
 	span := a.instruments.startPublish(r, messages)
 	receipts, err := a.Store.Publish(r.Context(), messages...)
@@ -121,7 +121,7 @@ func (a *api) publish(r *http.Request, messages []*engine.Message) ([]eventstore
 	return receipts, err
 }
 
-// appendReceipt writes an apitypes.Receipt. Ids and valid types need no escaping.
+// appendReceipt writes an api.Receipt. Ids and valid types need no escaping.
 func appendReceipt(text []byte, messageType engine.MessageType, receipt eventstore.Receipt) []byte {
 	text = append(append(text, `{"id":"`...), receipt.ID.String()...)
 	text = append(append(text, `","type":"`...), messageType...)

@@ -13,8 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // The fields of a published message, as indexes into messageFields.
@@ -124,7 +124,7 @@ func (p *messageParser) batch() (messages []*engine.Message, err error) {
 		}
 	}
 	if len(messages) == 0 {
-		return nil, invalidField("messages", "list 1 to %d messages", apitypes.MaxBatchMessages)
+		return nil, invalidField("messages", "list 1 to %d messages", api.MaxBatchMessages)
 	}
 	return messages, nil
 }
@@ -134,8 +134,8 @@ func (p *messageParser) messageList() (messages []*engine.Message, err error) {
 		return nil, invalidField("messages", "use a list of messages, in square brackets")
 	}
 	for !p.leave(']') {
-		if len(messages) == apitypes.MaxBatchMessages {
-			return nil, invalidField("messages", "list at most %d messages, and send the rest in another batch", apitypes.MaxBatchMessages)
+		if len(messages) == api.MaxBatchMessages {
+			return nil, invalidField("messages", "list at most %d messages, and send the rest in another batch", api.MaxBatchMessages)
 		}
 		if p.decoder.PeekKind() != '{' {
 			return nil, notAnObject(fmt.Sprintf("messages[%d]", len(messages)))
@@ -233,7 +233,7 @@ func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) 
 func checkData(data []byte, maxPayload int64) error {
 	switch {
 	case int64(len(data)) > maxPayload:
-		return newProblem(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge,
+		return newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
 			"it has %s bytes, and the limit is %s: send a link to large content, or raise HOOKLINE_MAX_PAYLOAD",
 			humanize.Comma(int64(len(data))), humanize.Comma(maxPayload)).about("data")
 	case engine.IsTooDeep(data):

@@ -16,8 +16,8 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const plainMessage = `{"type":"a","data":1}`
@@ -29,7 +29,7 @@ func TestDataIsFetchedAndListedByteForByte(t *testing.T) {
 		`{"z":1,  "a":"<b>&","z":2}`, `[12345678901234567890, 1e308, 1.10, -0, 1e999]`, `"\u0000"`, `"\ud800"`, `{"\udc00":"é\/\u00e9"}`,
 		"[\r\n\t1 ]", `null`, `""`, strings.Repeat("[", engine.MaxDataDepth) + strings.Repeat("]", engine.MaxDataDepth), `"` + strings.Repeat(`[\"`, 2*engine.MaxDataDepth) + `"`,
 	}
-	receipts := make([]apitypes.Receipt, 10*len(values))
+	receipts := make([]api.Receipt, 10*len(values))
 	var publishers sync.WaitGroup
 	for i := range receipts {
 		publishers.Go(func() {
@@ -39,10 +39,10 @@ func TestDataIsFetchedAndListedByteForByte(t *testing.T) {
 	}
 	publishers.Wait()
 
-	listed := list[apitypes.Message](f, acme+"/messages?limit=250")
+	listed := list[api.Message](f, acme+"/messages?limit=250")
 	require.Len(t, listed, len(receipts))
 	for i, receipt := range receipts {
-		at := slices.IndexFunc(listed, func(m apitypes.Message) bool { return m.ID == receipt.ID })
+		at := slices.IndexFunc(listed, func(m api.Message) bool { return m.ID == receipt.ID })
 		assert.Equal(t, values[i%len(values)], string(listed[at].Data))
 		assert.Equal(t, values[i%len(values)], string(f.message(receipt).Data))
 	}
@@ -54,11 +54,11 @@ func TestMessageKeepsItsFields(t *testing.T) {
 	for _, timestamp := range []string{"2026-01-31T10:00:00.5+01:00", "2026-01-31 09:00:00.500000z", "2026-01-31T08:00:00.5-0100"} {
 		receipt := f.publish("\uFEFF" + `{"t\u0079pe":"invoice\u002epaid","data":{},"timestamp":"` + timestamp + `","ordering_key":"é\"","idempotency_key":null}` + "\r\n")
 		want := time.Date(2026, 1, 31, 9, 0, 0, 5e8, time.UTC)
-		assert.Equal(t, apitypes.Receipt{ID: receipt.ID, Type: "invoice.paid", Timestamp: want}, receipt)
+		assert.Equal(t, api.Receipt{ID: receipt.ID, Type: "invoice.paid", Timestamp: want}, receipt)
 		m := f.message(receipt)
-		assert.Equal(t, apitypes.Message{
+		assert.Equal(t, api.Message{
 			ID: receipt.ID, Type: "invoice.paid", Timestamp: want, AcceptedAt: m.AcceptedAt,
-			OrderingKey: new(`é"`), Data: []byte("{}"), Deliveries: []apitypes.Delivery{},
+			OrderingKey: new(`é"`), Data: []byte("{}"), Deliveries: []api.Delivery{},
 		}, m)
 		assert.WithinDuration(t, time.Now(), m.AcceptedAt, patience)
 	}
@@ -79,22 +79,22 @@ func TestBadMessagesAreRefusedAndNothingIsStored(t *testing.T) {
 		f.post(acme+"/messages", body).invalid(field)
 	}
 	for _, body := range []string{``, ` `, `{`, `type=a`, `{"type":"a","data":1,}`, `{"type":"a","data":1]`, plainMessage + plainMessage, `{"typo":1,"data":NaN}`} {
-		f.post(acme+"/messages", body).refused(http.StatusBadRequest, apitypes.CodeInvalidJSON, "")
+		f.post(acme+"/messages", body).refused(http.StatusBadRequest, api.CodeInvalidJSON, "")
 	}
 	assert.Contains(t, f.post(acme+"/messages", "{\n  \"é\": x}").body, "line 2, column 8")
 	for body, cause := range map[string]string{
 		"{\"type\":\"a\",\"data\":\"\xff\"}": "UTF-8", "\xff\xfe{\x00}\x00": "UTF-16", "{\x00}\x00": "UTF-16", "\x00{\x00}": "UTF-16",
 	} {
-		assert.Contains(t, f.post(acme+"/messages", body).refused(http.StatusBadRequest, apitypes.CodeInvalidEncoding, "").Detail, cause)
+		assert.Contains(t, f.post(acme+"/messages", body).refused(http.StatusBadRequest, api.CodeInvalidEncoding, "").Detail, cause)
 	}
 	deep := strings.Repeat("[", engine.MaxDataDepth+1) + strings.Repeat("]", engine.MaxDataDepth+1)
-	f.post(acme+"/messages", `{"type":"a","data":`+deep+`}`).refused(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "data")
-	f.post(acme+"/messages", `{"type":"a","data":`+strings.Repeat("[", 500_000)).refused(http.StatusUnprocessableEntity, apitypes.CodeTooDeep, "body")
-	f.post(acme+"/messages", `{"type":"a","payload":1}`).refused(http.StatusUnprocessableEntity, apitypes.CodeUnknownField, "payload")
+	f.post(acme+"/messages", `{"type":"a","data":`+deep+`}`).refused(http.StatusUnprocessableEntity, api.CodeTooDeep, "data")
+	f.post(acme+"/messages", `{"type":"a","data":`+strings.Repeat("[", 500_000)).refused(http.StatusUnprocessableEntity, api.CodeTooDeep, "body")
+	f.post(acme+"/messages", `{"type":"a","payload":1}`).refused(http.StatusUnprocessableEntity, api.CodeUnknownField, "payload")
 	f.post("/v1/tenants/_acme/messages", plainMessage).invalid("tenant")
 	f.post("/v1/tenants/a%00b/messages", plainMessage).invalid("tenant")
 
-	assert.Empty(t, list[apitypes.Tenant](f, "/v1/tenants"))
+	assert.Empty(t, list[api.TenantSummary](f, "/v1/tenants"))
 }
 
 func TestDataAtTheLimitIsKeptAndOneByteMoreIsRefused(t *testing.T) {
@@ -105,21 +105,21 @@ func TestDataAtTheLimitIsKeptAndOneByteMoreIsRefused(t *testing.T) {
 		func(body string) io.Reader { return strings.NewReader(body) },
 		func(body string) io.Reader { return io.MultiReader(strings.NewReader(body)) }, // of unknown length, so chunked
 	} {
-		receipt := decode[apitypes.Receipt](f.send(http.MethodPost, acme+"/messages", reader(sized(defaultMaxPayload))), http.StatusAccepted)
+		receipt := decode[api.Receipt](f.send(http.MethodPost, acme+"/messages", reader(sized(defaultMaxPayload))), http.StatusAccepted)
 		assert.Len(t, f.message(receipt).Data, defaultMaxPayload)
 		f.send(http.MethodPost, acme+"/messages", reader(sized(defaultMaxPayload+1))).
-			refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "data")
+			refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "data")
 		f.send(http.MethodPost, acme+"/messages/batch", reader(batchOf(plainMessage, sized(defaultMaxPayload+1)))).
-			refused(http.StatusRequestEntityTooLarge, apitypes.CodeTooLarge, "messages[1].data")
+			refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "messages[1].data")
 	}
-	assert.Len(t, list[apitypes.Message](f, acme+"/messages"), 2)
+	assert.Len(t, list[api.Message](f, acme+"/messages"), 2)
 }
 
 func TestOneIdempotencyKeyMakesOneMessage(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	const keyed = `{"type":"a","data":1,"idempotency_key":"k"}`
-	receipts := make([]apitypes.Receipt, 50)
+	receipts := make([]api.Receipt, 50)
 	var publishers sync.WaitGroup
 	for i := range receipts {
 		publishers.Go(func() { receipts[i] = f.publish(keyed) })
@@ -127,21 +127,21 @@ func TestOneIdempotencyKeyMakesOneMessage(t *testing.T) {
 	publishers.Wait()
 	first := receipts[0]
 	for _, receipt := range receipts {
-		assert.Equal(t, apitypes.Receipt{ID: first.ID, Type: "a", Timestamp: first.Timestamp, Duplicate: receipt.Duplicate}, receipt)
+		assert.Equal(t, api.Receipt{ID: first.ID, Type: "a", Timestamp: first.Timestamp, Duplicate: receipt.Duplicate}, receipt)
 	}
-	assert.Len(t, slices.DeleteFunc(receipts, func(r apitypes.Receipt) bool { return r.Duplicate }), 1)
+	assert.Len(t, slices.DeleteFunc(receipts, func(r api.Receipt) bool { return r.Duplicate }), 1)
 
-	byHeader := decode[apitypes.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, idempotencyHeader, "k"), http.StatusAccepted)
+	byHeader := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, idempotencyHeader, "k"), http.StatusAccepted)
 	assert.Equal(t, first.ID, byHeader.ID)
 	f.call(http.MethodPost, acme+"/messages", keyed, idempotencyHeader, "k").is(http.StatusAccepted)
 	f.call(http.MethodPost, acme+"/messages", keyed, idempotencyHeader, "other").invalid("idempotency_key")
 	f.call(http.MethodPost, acme+"/messages", plainMessage, idempotencyHeader, "\xff").invalid(idempotencyHeader)
 	for _, changed := range []string{`"type":"b","data":1`, `"type":"a","data":1.0`, `"type":"a","data":1,"ordering_key":"o"`} {
-		f.post(acme+"/messages", `{"idempotency_key":"k",`+changed+`}`).refused(http.StatusConflict, apitypes.CodeIdempotencyConflict, "idempotency_key")
+		f.post(acme+"/messages", `{"idempotency_key":"k",`+changed+`}`).refused(http.StatusConflict, api.CodeIdempotencyConflict, "idempotency_key")
 	}
-	assert.Len(t, list[apitypes.Message](f, acme+"/messages"), 1)
+	assert.Len(t, list[api.Message](f, acme+"/messages"), 1)
 
-	elsewhere := decode[apitypes.Receipt](f.post("/v1/tenants/other/messages", keyed), http.StatusAccepted)
+	elsewhere := decode[api.Receipt](f.post("/v1/tenants/other/messages", keyed), http.StatusAccepted)
 	assert.False(t, elsewhere.Duplicate)
 	assert.NotEqual(t, first.ID, elsewhere.ID)
 }
@@ -153,33 +153,33 @@ func TestEachMessageOfABatchGetsItsOwnAnswer(t *testing.T) {
 		return fmt.Sprintf(`{"type":"a","data":%d,"idempotency_key":%q}`, data, key)
 	}
 	stored := f.publish(keyed("stored", 0))
-	receipts := decode[apitypes.BatchReceipt](f.post(acme+"/messages/batch",
+	receipts := decode[api.BatchReceipt](f.post(acme+"/messages/batch",
 		batchOf(keyed("fresh", 1), keyed("stored", 0), keyed("twice", 2), `{"type":"b","data":3}`, keyed("twice", 2))), http.StatusAccepted).Data
 
-	assert.Equal(t, []bool{false, true, false, false, true}, showEach(receipts, func(r apitypes.Receipt) bool { return r.Duplicate }))
+	assert.Equal(t, []bool{false, true, false, false, true}, showEach(receipts, func(r api.Receipt) bool { return r.Duplicate }))
 	assert.Equal(t, stored.ID, receipts[1].ID)
 	assert.Equal(t, receipts[2].ID, receipts[4].ID)
 	assert.EqualValues(t, "b", receipts[3].Type)
 
 	f.post(acme+"/messages/batch", batchOf(plainMessage, keyed("stored", 9))).
-		refused(http.StatusConflict, apitypes.CodeIdempotencyConflict, "messages[1].idempotency_key")
+		refused(http.StatusConflict, api.CodeIdempotencyConflict, "messages[1].idempotency_key")
 	for body, field := range map[string]string{
 		batchOf(plainMessage, `{"type":"a b","data":1}`): "messages[1].type", batchOf(plainMessage, `{"type":"a"}`): "messages[1].data",
 		batchOf(plainMessage, `7`): "messages[1]", batchOf(): "messages", `{}`: "messages", `{"messages":{}}`: "messages", `[` + plainMessage + `]`: "body",
-		batchOf(slices.Repeat([]string{plainMessage}, apitypes.MaxBatchMessages+1)...): "messages",
+		batchOf(slices.Repeat([]string{plainMessage}, api.MaxBatchMessages+1)...): "messages",
 	} {
 		f.post(acme+"/messages/batch", body).invalid(field)
 	}
-	f.post(acme+"/messages/batch", `{"messages":[`+plainMessage).refused(http.StatusBadRequest, apitypes.CodeInvalidJSON, "")
+	f.post(acme+"/messages/batch", `{"messages":[`+plainMessage).refused(http.StatusBadRequest, api.CodeInvalidJSON, "")
 	f.call(http.MethodPost, acme+"/messages/batch", batchOf(plainMessage), idempotencyHeader, "k").invalid(idempotencyHeader)
-	assert.Equal(t, []string{"0", "1", "2", "3"}, dataOf(list[apitypes.Message](f, acme+"/messages?order=asc")))
+	assert.Equal(t, []string{"0", "1", "2", "3"}, dataOf(list[api.Message](f, acme+"/messages?order=asc")))
 
-	full := f.post(acme+"/messages/batch", batchOf(slices.Repeat([]string{plainMessage}, apitypes.MaxBatchMessages)...))
-	assert.Len(t, decode[apitypes.BatchReceipt](full, http.StatusAccepted).Data, apitypes.MaxBatchMessages)
+	full := f.post(acme+"/messages/batch", batchOf(slices.Repeat([]string{plainMessage}, api.MaxBatchMessages)...))
+	assert.Len(t, decode[api.BatchReceipt](full, http.StatusAccepted).Data, api.MaxBatchMessages)
 }
 
-func dataOf(messages []apitypes.Message) []string {
-	return showEach(messages, func(m apitypes.Message) string { return string(m.Data) })
+func dataOf(messages []api.Message) []string {
+	return showEach(messages, func(m api.Message) string { return string(m.Data) })
 }
 
 func TestPublishContinuesTheProducersTrace(t *testing.T) {
@@ -187,8 +187,10 @@ func TestPublishContinuesTheProducersTrace(t *testing.T) {
 	const producerTrace, producerSpan = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
 	const traceparent = "00-" + producerTrace + "-" + producerSpan + "-01"
 	stored := func(f *fixture, header string) string {
-		receipt := decode[apitypes.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, "traceparent", header), http.StatusAccepted)
-		m, err := f.api.Store.Message(t.Context(), "acme", receipt.ID)
+		receipt := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, "traceparent", header), http.StatusAccepted)
+		var id engine.MessageID
+		require.NoError(t, id.UnmarshalText([]byte(receipt.ID)))
+		m, err := f.server.Store.Message(t.Context(), "acme", id)
 		require.NoError(t, err)
 		assert.Equal(t, orNull(traceID(m.Traceparent)), f.message(receipt).TraceID)
 		return m.Traceparent

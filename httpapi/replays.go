@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	dryRunPatience = 4 * time.Minute
 )
 
-func (a *api) routeReplays() {
+func (a *server) routeReplays() {
 	const replaysPath = endpointPath + "/replays"
 	handleBody(a, route{
 		method: http.MethodPost, path: replaysPath, access: managers, patience: dryRunPatience, repeatable: true,
@@ -28,7 +28,7 @@ func (a *api) routeReplays() {
 		description: "Makes new deliveries, in log order and with each message's own webhook-id, of what the endpoint subscribes to now. " +
 			"A dry run answers 200.",
 		status: http.StatusAccepted, replies: map[int]reflect.Type{
-			http.StatusAccepted: reflect.TypeFor[apitypes.Replay](), http.StatusOK: reflect.TypeFor[apitypes.ReplayCount](),
+			http.StatusAccepted: reflect.TypeFor[api.Replay](), http.StatusOK: reflect.TypeFor[api.ReplayCount](),
 		},
 	}, a.startReplay)
 	handle(a, route{
@@ -45,21 +45,26 @@ func (a *api) routeReplays() {
 	}, withReplay(a.Store.CancelReplay))
 }
 
-// startReplayReply holds an apitypes.Replay or, after a dry run, an apitypes.ReplayCount.
+// startReplayReply holds an api.Replay or, after a dry run, an api.ReplayCount.
 type startReplayReply struct {
 	Status int
 	Body   any
 }
 
-func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.ReplayRequest) (*startReplayReply, error) {
+func (a *server) startReplay(ctx context.Context, in *param.Item, body *api.ReplayRequest) (*startReplayReply, error) {
 	id, idErr := endpointID(*in)
 	if err := cmp.Or(idErr, checkReplay(body)); err != nil {
 		return nil, err
 	}
 	request := &eventstore.ReplayRequest{
-		Select: cmp.Or(body.Select, engine.SelectAll), Since: body.Since, Until: body.Until,
-		EventTypes: body.EventTypes, MessageIDs: body.MessageIDs, SubscribedOnly: body.SubscribedOnly, Resume: body.Resume,
+		Select: engine.Selection(cmp.Or(body.Select, api.SelectAll)), Since: body.Since, Until: body.Until,
+		EventTypes: convertEach[engine.TypePattern](body.EventTypes), SubscribedOnly: body.SubscribedOnly, Resume: body.Resume,
 		SkipCatchUp: !valueOr(body.CatchUp, true),
+	}
+	for _, text := range body.MessageIDs {
+		var named engine.MessageID
+		_ = named.UnmarshalText([]byte(text)) // checked on decoding; null names no message
+		request.MessageIDs = append(request.MessageIDs, named)
 	}
 	if body.DryRun {
 		done, err := a.dryRunTurns.take(ctx, string(in.Tenant))
@@ -71,7 +76,7 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 		if err != nil {
 			return nil, err
 		}
-		count := apitypes.ReplayCount{Matched: preview.Matched, Skipped: preview.Skipped, Reach: showReach(preview.RetainedSince)}
+		count := api.ReplayCount{Matched: preview.Matched, Skipped: preview.Skipped, Reach: showReach(preview.RetainedSince)}
 		return &startReplayReply{http.StatusOK, count}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultPatience)
@@ -83,16 +88,16 @@ func (a *api) startReplay(ctx context.Context, in *param.Item, body *apitypes.Re
 	return &startReplayReply{http.StatusAccepted, showReplay(replay)}, nil
 }
 
-func checkReplay(r *apitypes.ReplayRequest) error {
+func checkReplay(r *api.ReplayRequest) error {
 	named := r.MessageIDs != nil
 	switch {
 	case named && (len(r.MessageIDs) == 0 || len(r.MessageIDs) > maxNamedMessages): // an empty list must not mean everything
 		return invalidField("message_ids", "list 1 to %d ids, or leave the field out", maxNamedMessages)
-	case (r.Select != "" || !named) && !slices.Contains([]engine.Selection{engine.SelectFailed, engine.SelectMissed, engine.SelectAll}, r.Select):
+	case (r.Select != "" || !named) && !slices.Contains(r.Select.Values(), r.Select):
 		return invalidField("select", `use "failed", "missed" or "all", or name the messages in message_ids`)
 	}
 	if r.EventTypes != nil {
-		if err := engine.ValidateTypePatterns("event_types", r.EventTypes); err != nil {
+		if err := engine.ValidateTypePatterns("event_types", convertEach[engine.TypePattern](r.EventTypes)); err != nil {
 			return err
 		}
 	}
@@ -104,7 +109,7 @@ type listReplaysInput struct {
 	param.Paging
 }
 
-func (a *api) listReplays(ctx context.Context, in *listReplaysInput) (*reply[apitypes.List[apitypes.Replay]], error) {
+func (a *server) listReplays(ctx context.Context, in *listReplaysInput) (*reply[api.List[api.Replay]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
 	if err := cmp.Or(idErr, pagingErr); err != nil {
@@ -124,8 +129,8 @@ type replayInput struct {
 
 type replayAction func(context.Context, engine.Tenant, engine.EndpointID, engine.ReplayID) (*eventstore.Replay, error)
 
-func withReplay(action replayAction) func(context.Context, *replayInput) (*reply[apitypes.Replay], error) {
-	return func(ctx context.Context, in *replayInput) (*reply[apitypes.Replay], error) {
+func withReplay(action replayAction) func(context.Context, *replayInput) (*reply[api.Replay], error) {
+	return func(ctx context.Context, in *replayInput) (*reply[api.Replay], error) {
 		var id engine.ReplayID
 		endpoint, endpointErr := endpointID(in.Item)
 		if err := cmp.Or(endpointErr, pathID(in.ReplayID, &id)); err != nil {
@@ -139,14 +144,15 @@ func withReplay(action replayAction) func(context.Context, *replayInput) (*reply
 	}
 }
 
-func showReplay(r *eventstore.Replay) apitypes.Replay {
-	return apitypes.Replay{
-		ID: r.ID, Status: apitypes.ReplayStatus(r.Status), Select: r.Select, Since: timeOrNull(r.Since), Until: timeOrNull(r.Until),
+func showReplay(r *eventstore.Replay) api.Replay {
+	return api.Replay{
+		ID: showID[api.ReplayID](r.ID), Status: api.ReplayStatus(r.Status), Select: api.Selection(r.Select),
+		Since: timeOrNull(r.Since), Until: timeOrNull(r.Until),
 		Matched: r.Matched, Queued: r.Queued, Skipped: r.Skipped, Progress: r.Progress, CreatedAt: r.CreatedAt.UTC(),
 		Reach: showReach(r.RetainedSince),
 	}
 }
 
-func showReach(horizon time.Time) apitypes.Reach {
-	return apitypes.Reach{BeyondRetention: !horizon.IsZero(), RetainedSince: timeOrNull(horizon)}
+func showReach(horizon time.Time) api.Reach {
+	return api.Reach{BeyondRetention: !horizon.IsZero(), RetainedSince: timeOrNull(horizon)}
 }

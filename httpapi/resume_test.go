@@ -6,8 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
@@ -23,12 +22,12 @@ func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
 	} {
 		f.publish(`{"type":"a","data":1}`)
 		f.await("an open breaker", func() bool {
-			return decode[apitypes.Endpoint](f.get(path), http.StatusOK).Health.Breaker == engine.BreakerOpen
+			return decode[api.Endpoint](f.get(path), http.StatusOK).Health.Breaker == api.BreakerOpen
 		})
 		resume()
 		resume() // which finds it closed
-		require.Len(t, list[apitypes.Message](f, "/v1/tenants/_system/messages?type=breaker.closed"), before+1)
+		require.Len(t, list[api.Message](f, "/v1/tenants/_system/messages?type=breaker.closed"), before+1)
 	}
-	require.Contains(t, showEach(list[apitypes.Event](f, path+"/history"), func(e apitypes.Event) engine.EventKind { return e.Type }),
-		engine.EventBreakerClosed)
+	require.Contains(t, showEach(list[api.Event](f, path+"/history"), func(e api.Event) api.EventKind { return e.Type }),
+		api.EventBreakerClosed)
 }

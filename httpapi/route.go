@@ -57,7 +57,7 @@ type noReply struct{}
 func replyWith[T any](body T) *reply[T] { return &reply[T]{body} }
 
 // handle adds a route without a request body. I holds its parameters, with huma's tags.
-func handle[I, O any](a *api, r route, handler func(context.Context, *I) (*O, error)) {
+func handle[I, O any](a *server, r route, handler func(context.Context, *I) (*O, error)) {
 	huma.Register(a.huma, a.operation(&r), func(ctx context.Context, in *I) (*O, error) {
 		ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.patience, defaultPatience))
 		defer cancel()
@@ -70,7 +70,7 @@ func handle[I, O any](a *api, r route, handler func(context.Context, *I) (*O, er
 }
 
 // handleBody adds a route whose request has a JSON body of type B.
-func handleBody[I, B, O any](a *api, r route, handler func(context.Context, *I, *B) (*O, error)) {
+func handleBody[I, B, O any](a *server, r route, handler func(context.Context, *I, *B) (*O, error)) {
 	r.body = reflect.TypeFor[B]()
 	handle(a, r, func(ctx context.Context, in *I) (*O, error) {
 		var body B
@@ -82,7 +82,7 @@ func handleBody[I, B, O any](a *api, r route, handler func(context.Context, *I, 
 }
 
 // handlePlain adds a route that huma only documents. I holds its parameters.
-func handlePlain[I any](a *api, r route, handler http.HandlerFunc) {
+func handlePlain[I any](a *server, r route, handler http.HandlerFunc) {
 	operation := a.operation(&r)
 	operation.Metadata[plainKey] = handler
 	huma.Register(a.huma, operation, func(context.Context, *I) (*noReply, error) { return nil, errInternal })
@@ -91,7 +91,7 @@ func handlePlain[I any](a *api, r route, handler http.HandlerFunc) {
 func (r *route) pattern() string { return r.method + " " + r.path }
 
 // serve is the one door to the routes.
-func (a *api) serve(r *route, handler http.HandlerFunc) {
+func (a *server) serve(r *route, handler http.HandlerFunc) {
 	a.mux.HandleFunc(r.pattern(), func(w http.ResponseWriter, request *http.Request) {
 		if err := a.callers.admit(request, r.access); err != nil {
 			a.fail(w, request, err)
@@ -112,7 +112,7 @@ const (
 )
 
 // adapter makes whatever is registered with huma pass through serve.
-type adapter struct{ *api }
+type adapter struct{ *server }
 
 func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 	r := routeOf(operation)
@@ -175,7 +175,7 @@ func routeOf(operation *huma.Operation) *route {
 	return &route{method: operation.Method, path: operation.Path}
 }
 
-func (a *api) bodyLimit(r *route) int64 {
+func (a *server) bodyLimit(r *route) int64 {
 	if r.carriesData {
 		return a.MaxPayload + envelopeBytes
 	}
@@ -190,14 +190,14 @@ func bodyText(ctx context.Context) []byte {
 	return text
 }
 
-func newHuma(a *api) huma.API {
+func newHuma(a *server) huma.API {
 	format := huma.Format{Marshal: func(w io.Writer, value any) error {
 		text, err := encodeJSON(value)
 		_, _ = w.Write(text) // huma would panic over a client that has left
 		return err
 	}}
 	return huma.NewAPI(huma.Config{
-		OpenAPI:                      newDocument(a.Version),
+		OpenAPI:                      newDocument(a.Version, a.schemas),
 		Formats:                      map[string]huma.Format{jsonType: format, "json": format},
 		RejectUnknownQueryParameters: true, // a misspelt filter would list everything
 		Transformers: []huma.Transformer{func(ctx huma.Context, _ string, value any) (any, error) {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 func (f *fixture) holding(scope string) *fixture {
@@ -73,7 +73,7 @@ func (f *fixture) echoing() (path string, pages []string) {
 	})
 	_, path = f.createEndpoint(url+"/?code=MARKER-query", `,"headers":{"X-Key":"MARKER-header"},"retry":{"schedule":[]}`)
 	receipt := f.publish(plainMessage)
-	f.await("an attempt", func() bool { return len(list[apitypes.Delivery](f, path+"/deliveries?status=failed")) == 1 })
+	f.await("an attempt", func() bool { return len(list[api.Delivery](f, path+"/deliveries?status=failed")) == 1 })
 	return path, []string{path + "/deliveries", path + "/history", acme + "/messages/" + receipt.ID.String()}
 }
 
@@ -112,14 +112,14 @@ func TestResponsesStoredWithTheirSecretsAreMaskedWhenRead(t *testing.T) {
 
 	// As retention does with the versions of an endpoint whose messages are still pending elsewhere.
 	f.exec(`SELECT hookline.snapshot_endpoints(ARRAY(SELECT id FROM hookline.endpoints), (SELECT max(position) FROM hookline.events))`)
-	assert.Equal(t, apitypes.Mask, list[apitypes.Delivery](reader, path+"/deliveries")[0].Attempts[0].ResponseBody)
+	assert.Equal(t, api.Mask, list[api.Delivery](reader, path+"/deliveries")[0].Attempts[0].ResponseBody)
 }
 
 func TestChangingTheSchemeMakesANewSecretThatIsShownOnce(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	e, path := f.createEndpoint(nowhere, "")
-	rotated := decode[apitypes.RotatedSecret](f.post(path+"/secret/rotate", ""), http.StatusOK)
+	rotated := decode[api.RotatedSecret](f.post(path+"/secret/rotate", ""), http.StatusOK)
 	known := []string{e.Secret, rotated.Secret}
 	for _, secret := range known {
 		f.patch(path, `{"signature":"ed25519","secret":"`+secret+`"}`).invalid("secret")
@@ -175,9 +175,9 @@ func TestOnlyTheAdminEnablesWhatTheAdminDisabled(t *testing.T) {
 			customer.patch(path, `{"status":"active"}`), customer.patch(path, `{"status":"paused"}`), customer.patch(path, `{"status":null}`),
 			customer.post(path+"/replays", `{"select":"all","resume":true}`),
 		} {
-			r.refused(http.StatusForbidden, apitypes.CodeForbidden, "")
+			r.refused(http.StatusForbidden, api.CodeForbidden, "")
 		}
-		assert.Equal(t, new(engine.ByAdmin), decode[apitypes.Endpoint](customer.get(path), http.StatusOK).DisabledBy)
+		assert.Equal(t, new(api.ByAdmin), decode[api.Endpoint](customer.get(path), http.StatusOK).DisabledBy)
 		assert.Nil(t, f.patched(path, `{"status":"active"}`).DisabledBy)
 	}
 	_, path := f.createEndpoint(nowhere, `,"status":"disabled"`)
@@ -185,7 +185,7 @@ func TestOnlyTheAdminEnablesWhatTheAdminDisabled(t *testing.T) {
 	f.patched(path, `{"status":"disabled"}`)
 	staysDisabled(path)
 
-	assert.Equal(t, new(engine.ByToken), customer.patched(path, `{"status":"disabled"}`).DisabledBy)
+	assert.Equal(t, new(api.ByToken), customer.patched(path, `{"status":"disabled"}`).DisabledBy)
 	f.patched(path, f.get(path).body) // which says nothing about the status
 	customer.patched(path, `{"status":"active"}`)
 	customer.patched(path, `{"status":"disabled"}`)

@@ -5,18 +5,18 @@ import (
 	"context"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
-	defaultOverlap = engine.Duration(24 * time.Hour)
-	maxOverlap     = engine.Duration(365 * 24 * time.Hour)
+	defaultOverlap = api.Duration(24 * time.Hour)
+	maxOverlap     = api.Duration(365 * 24 * time.Hour)
 )
 
-func (a *api) rotateSecret(ctx context.Context, in *param.Item, body *apitypes.RotateRequest) (*reply[apitypes.RotatedSecret], error) {
+func (a *server) rotateSecret(ctx context.Context, in *param.Item, body *api.RotateRequest) (*reply[api.RotatedSecret], error) {
 	id, err := endpointID(*in)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func (a *api) rotateSecret(ctx context.Context, in *param.Item, body *apitypes.R
 	if overlap < 0 || overlap > maxOverlap {
 		return nil, invalidField("overlap", "use a duration from 0s to %s", maxOverlap)
 	}
-	rotated := apitypes.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
+	rotated := api.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
 	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
 		if e.LegacySignature != nil && body.Overlap == nil {
 			return eventstore.Resumption{}, invalidField("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
@@ -44,11 +44,11 @@ func newSecret(call eventstore.Call) engine.Secret {
 }
 
 // changeScheme keeps a secret that the receiver knows from becoming a private key, and a private key from becoming shared.
-func changeScheme(fields *apitypes.EndpointFields, e *engine.Endpoint, call eventstore.Call) error {
-	scheme := valueOr(fields.Signature, engine.HMAC)
-	switch secret := valueOr(fields.Secret, apitypes.Mask); {
+func changeScheme(fields *api.EndpointFields, e *engine.Endpoint, call eventstore.Call) error {
+	scheme := engine.SignatureScheme(valueOr(fields.Signature, api.SignatureHMAC))
+	switch secret := valueOr(fields.Secret, api.Mask); {
 	case scheme == e.Signature:
-	case secret == apitypes.Mask:
+	case secret == api.Mask:
 		fields.Secret = new(string(newSecret(call)))
 	case scheme == engine.Ed25519 && e.HasSecret(engine.Secret(secret)):
 		return invalidField("secret", "the receiver knows this one, so it cannot be a private key: leave it out to have a new one made")

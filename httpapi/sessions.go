@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
-	"github.com/hookline/hookline/internal/apitypes"
 	"github.com/hookline/hookline/internal/fair"
 )
 
@@ -20,16 +20,16 @@ import (
 var sessionRule = fair.Rule{PerTenant: 2, MaxWaiting: readRule.MaxWaiting, MaxWait: turnPatience}
 
 var (
-	errSessionEnded = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the session has ended: sign in again")
-	errDeadLink     = newProblem(http.StatusUnauthorized, apitypes.CodeUnauthorized, "the link has expired or was withdrawn: ask for a new one")
-	errOnlyPublish  = newProblem(http.StatusForbidden, apitypes.CodeForbidden, "this token can only publish. Use the admin key, or a read or manage token")
+	errSessionEnded = newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "the session has ended: sign in again")
+	errDeadLink     = newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "the link has expired or was withdrawn: ask for a new one")
+	errOnlyPublish  = newProblem(http.StatusForbidden, api.CodeForbidden, "this token can only publish. Use the admin key, or a read or manage token")
 )
 
 // sessions signs the dashboard's visitors in and out. A session stands for the key or token that
 // started it without holding it, and is a row of the database, so ending it ends it on every node.
 type sessions struct {
-	api   *api
-	turns *turns
+	server *server
+	turns  *turns
 }
 
 // visitorKey holds a session's *knownToken, which is nil for the admin. Only a request
@@ -38,7 +38,7 @@ type visitorKey struct{}
 
 // SignIn implements dashboard.Sessions.
 func (s *sessions) SignIn(ctx context.Context, key string) (ticket dashboard.Ticket, err error) {
-	token, err := s.api.callers.identifyKey(ctx, key)
+	token, err := s.server.callers.identifyKey(ctx, key)
 	if err == nil {
 		ticket, err = s.start(ctx, token, time.Time{})
 	}
@@ -58,13 +58,13 @@ func (s *sessions) tokenOfLink(ctx context.Context, secret string) (*knownToken,
 	hash, ownSecret := hashKey(secret), strings.HasPrefix(secret, linkPrefix)
 	if ownSecret {
 		var err error
-		if hash, err = s.api.callers.tokenHashOfLink(ctx, hash); err != nil {
+		if hash, err = s.server.callers.tokenHashOfLink(ctx, hash); err != nil {
 			return nil, err
 		}
 	} else if !strings.HasPrefix(secret, tokenPrefix) {
 		return nil, errDeadLink
 	}
-	token, err := s.api.callers.liveToken(ctx, hash)
+	token, err := s.server.callers.liveToken(ctx, hash)
 	switch {
 	case err != nil:
 		return nil, err
@@ -87,14 +87,14 @@ func (s *sessions) start(ctx context.Context, token *knownToken, notAfter time.T
 		case !token.limiter.Allow():
 			return dashboard.Ticket{}, errRateLimited
 		}
-		ticket.Tenant, ticket.Token, id = token.Tenant, token.hash[:], token.ID
+		ticket.Tenant, ticket.Token, id = api.Tenant(token.Tenant), token.hash[:], token.ID
 	}
 	expiresAt := time.Now().Add(dashboard.SessionLifetime)
 	if !notAfter.IsZero() && notAfter.Before(expiresAt) {
 		expiresAt = notAfter
 	}
 	return ticket, s.query(ctx, ticket, func(ctx context.Context, hash eventstore.SessionHash) error {
-		return s.api.Store.StartSession(ctx, hash, id, expiresAt)
+		return s.server.Store.StartSession(ctx, hash, id, expiresAt)
 	})
 }
 
@@ -105,10 +105,10 @@ func (s *sessions) Resume(ctx context.Context, ticket dashboard.Ticket) (context
 		err   error
 	)
 	if ticket.Token != nil {
-		token, err = s.api.callers.liveToken(ctx, eventstore.TokenHash(ticket.Token))
+		token, err = s.server.callers.liveToken(ctx, eventstore.TokenHash(ticket.Token))
 	}
 	if err == nil {
-		err = s.query(ctx, ticket, s.api.Store.CheckSession)
+		err = s.query(ctx, ticket, s.server.Store.CheckSession)
 	}
 	if err != nil {
 		return nil, s.refusal(ctx, err)
@@ -118,7 +118,7 @@ func (s *sessions) Resume(ctx context.Context, ticket dashboard.Ticket) (context
 
 // End implements dashboard.Sessions.
 func (s *sessions) End(ctx context.Context, ticket dashboard.Ticket) error {
-	return s.refusal(ctx, s.query(context.WithoutCancel(ctx), ticket, s.api.Store.EndSession)) // the tab may be closed at once
+	return s.refusal(ctx, s.query(context.WithoutCancel(ctx), ticket, s.server.Store.EndSession)) // the tab may be closed at once
 }
 
 // query names a session's row after its key or token too. So another admin key finds no row, and none tells of the key.
@@ -130,7 +130,7 @@ func (s *sessions) query(ctx context.Context, ticket dashboard.Ticket, run func(
 	defer done()
 	credential := ticket.Token
 	if credential == nil {
-		credential = s.api.callers.adminKey[:]
+		credential = s.server.callers.adminKey[:]
 	}
 	return run(ctx, sha256.Sum256(append([]byte(ticket.Secret), credential...)))
 }
@@ -143,5 +143,5 @@ func (s *sessions) refusal(ctx context.Context, err error) error {
 	if errors.Is(err, eventstore.ErrNotFound) {
 		err = errSessionEnded
 	}
-	return new(s.api.problemFor(ctx, dashboard.Root, err).Problem)
+	return new(s.server.problemFor(ctx, dashboard.Root, err).Problem)
 }

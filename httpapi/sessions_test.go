@@ -11,8 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 func withDashboard(options *Options) { options.SessionKeys = [][32]byte{{1}} }
@@ -20,7 +21,7 @@ func withDashboard(options *Options) { options.SessionKeys = [][32]byte{{1}} }
 // visit asks for a page with a session's cookie, and returns the status and the session that it is given, if any.
 func (f *fixture) visit(method, path, session string, form url.Values) (status int, started string) {
 	f.t.Helper()
-	request, err := http.NewRequest(method, f.url+strings.TrimPrefix(path, f.api.PublicURL), strings.NewReader(form.Encode()))
+	request, err := http.NewRequest(method, f.url+strings.TrimPrefix(path, f.server.PublicURL), strings.NewReader(form.Encode()))
 	require.NoError(f.t, err)
 	request.Header = http.Header{"Cookie": {"hookline_session=" + session}, "Content-Type": {"application/x-www-form-urlencoded"}}
 	answer, err := http.DefaultTransport.RoundTrip(request)
@@ -80,7 +81,7 @@ func TestSessions(t *testing.T) {
 		assert.True(t, f.admits(session))
 		for _, key := range []string{"", secret, tokenPrefix + strings.TrimPrefix(secret, linkPrefix), session} {
 			f.as(key).call(http.MethodGet, acme+"/messages", "", "Cookie", "hookline_session="+session).
-				refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+				refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 			assert.Empty(t, f.signIn(key))
 		}
 		assert.Contains(t, f.as(secret).get("/v1/me").body, "portal link")
@@ -98,7 +99,7 @@ func TestSessions(t *testing.T) {
 		assert.Nil(t, token.ExpiresAt)
 		assert.Equal(t, 7*24*time.Hour, token.PortalExpiresAt.Sub(token.CreatedAt))
 
-		change(`UPDATE hookline.portal_links SET expires_at = now() + '1h' WHERE token_id = $1`, token.ID)
+		change(`UPDATE hookline.portal_links SET expires_at = now() + '1h' WHERE token_id = $1`, storedID(t, token.ID))
 		session := f.openLink(token.PortalURL)
 		assert.True(t, f.admits(session))
 		change(`WITH links AS (UPDATE hookline.portal_links SET expires_at = expires_at - interval '1h' WHERE token_id = $1)
@@ -112,7 +113,7 @@ func TestSessions(t *testing.T) {
 
 	run("a link that holds its token opens until that is revoked", func(t *testing.T, f *fixture) {
 		token, publisher := f.createToken(acme, `{"scope":"read"}`), f.createToken(acme, `{"scope":"publish"}`)
-		change(`DELETE FROM hookline.portal_links WHERE token_id = $1`, token.ID)
+		change(`DELETE FROM hookline.portal_links WHERE token_id = $1`, storedID(t, token.ID))
 		session := f.openLink("/ui/portal?token=" + token.Token)
 		assert.True(t, f.admits(session))
 		assert.Empty(t, f.openLink("/ui/portal?token="+publisher.Token))
@@ -159,4 +160,10 @@ func TestSessions(t *testing.T) {
 		change(`ALTER TABLE hookline.unreachable RENAME TO sessions`)
 		assert.Equal(t, http.StatusServiceUnavailable, status)
 	})
+}
+
+func storedID(t *testing.T, shown api.TokenID) (id engine.TokenID) {
+	t.Helper()
+	require.NoError(t, id.UnmarshalText([]byte(shown)))
+	return id
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
@@ -16,7 +16,7 @@ func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
 	for since, want := range map[string]int64{`null`: 1, `"2020-01-01t00:00:00z"`: 1, `"2999-01-01 00:00:00+0100"`: 0} {
 		answer := f.post(endpoint+"/replays", `{"select":"all","dry_run":true,"since":`+since+`}`)
-		assert.Equal(t, want, decode[apitypes.ReplayCount](answer, http.StatusOK).Matched, since)
+		assert.Equal(t, want, decode[api.ReplayCount](answer, http.StatusOK).Matched, since)
 	}
 	for _, since := range []string{`"2020-01-01"`, `""`, `1577836800`} {
 		assert.Contains(t, f.post(endpoint+"/replays", `{"select":"all","since":`+since+`}`).invalid("since").Detail, "RFC 3339")
@@ -26,7 +26,7 @@ func TestAReplayTakesTimesAsAListDoes(t *testing.T) {
 func TestALastSlashIsForgivenExceptInADelete(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	receipt := decode[apitypes.Receipt](f.post(acme+"/messages/", `{"type":"a","data":1}`), http.StatusAccepted)
+	receipt := decode[api.Receipt](f.post(acme+"/messages/", `{"type":"a","data":1}`), http.StatusAccepted)
 	f.as("not-the-key").get(acme + "/messages/").is(http.StatusUnauthorized)
 	f.as("").get("/metrics/").is(http.StatusUnauthorized)
 	f.get("/healthz/").is(http.StatusOK)
@@ -39,6 +39,6 @@ func TestCommonSlipsAreToldTheirRemedy(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	assert.Contains(t, f.get(acme+"/messages?limit=all").invalid("limit").Detail, "1 to 250")
-	refusal := f.as(`"`+adminKey+`"`).get(acme+"/messages").refused(http.StatusUnauthorized, apitypes.CodeUnauthorized, "")
+	refusal := f.as(`"`+adminKey+`"`).get(acme+"/messages").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 	assert.Contains(t, refusal.Detail, "quotes")
 }

@@ -76,7 +76,7 @@ func TestTheTestOfAHangingEndpointTimesOutAndLeavesItsConnectionHealthy(t *testi
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := httptest.NewUnstartedServer(nil)
-			server.Config, server.Listener = NewServer(f.api), hurriedListener{server.Listener, accepted}
+			server.Config, server.Listener = NewServer(f.server), hurriedListener{server.Listener, accepted}
 			server.Start()
 			defer server.Close()
 			conn, err := net.Dial("tcp", server.Listener.Addr().String())

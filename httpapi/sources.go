@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 type listSourcesInput struct {
@@ -15,7 +15,7 @@ type listSourcesInput struct {
 	param.Paging
 }
 
-func (a *api) routeSources() {
+func (a *server) routeSources() {
 	const sourcePath = tenantPath + "/sources/{id}"
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated, repeatable: true,
@@ -42,7 +42,7 @@ func (a *api) routeSources() {
 	a.routeInbound()
 }
 
-func (a *api) createSource(ctx context.Context, in *param.InTenant, fields *apitypes.SourceFields) (*taggedReply[apitypes.Source], error) {
+func (a *server) createSource(ctx context.Context, in *param.InTenant, fields *api.SourceFields) (*taggedReply[api.Source], error) {
 	draft := &engine.Source{Tenant: in.Tenant}
 	if err := applySourceFields(fields, draft); err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (a *api) createSource(ctx context.Context, in *param.InTenant, fields *apit
 	return a.replyWithSource(a.Store.CreateSource(ctx, draft))
 }
 
-func (a *api) listSources(ctx context.Context, in *listSourcesInput) (*reply[apitypes.List[apitypes.Source]], error) {
+func (a *server) listSources(ctx context.Context, in *listSourcesInput) (*reply[api.List[api.Source]], error) {
 	paging, err := parsePaging(in.Paging)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (a *api) listSources(ctx context.Context, in *listSourcesInput) (*reply[api
 	return page(paging, list, showEach(list.Items, a.showSource)), nil
 }
 
-func (a *api) getSource(ctx context.Context, in *param.Item) (*taggedReply[apitypes.Source], error) {
+func (a *server) getSource(ctx context.Context, in *param.Item) (*taggedReply[api.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
@@ -70,14 +70,14 @@ func (a *api) getSource(ctx context.Context, in *param.Item) (*taggedReply[apity
 	return a.replyWithSource(a.Store.Source(ctx, in.Tenant, id))
 }
 
-func (a *api) updateSource(ctx context.Context, in *param.Item, _ *apitypes.SourceFields) (*taggedReply[apitypes.Source], error) {
+func (a *server) updateSource(ctx context.Context, in *param.Item, _ *api.SourceFields) (*taggedReply[api.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
 	return a.replyWithSource(a.Store.UpdateSource(ctx, in.Tenant, id, func(s *engine.Source) error {
-		fields := &apitypes.SourceFields{
-			Name: s.Name, Verify: showVerification(s), Type: s.Type,
+		fields := &api.SourceFields{
+			Name: s.Name, Verify: showVerification(s), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
 		}
 		if err := decodeJSON(bodyText(ctx), fields, false); err != nil {
@@ -87,7 +87,7 @@ func (a *api) updateSource(ctx context.Context, in *param.Item, _ *apitypes.Sour
 	}))
 }
 
-func (a *api) deleteSource(ctx context.Context, in *param.Item) (*noReply, error) {
+func (a *server) deleteSource(ctx context.Context, in *param.Item) (*noReply, error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
@@ -95,10 +95,10 @@ func (a *api) deleteSource(ctx context.Context, in *param.Item) (*noReply, error
 	return nil, a.Store.DeleteSource(ctx, in.Tenant, id)
 }
 
-func applySourceFields(f *apitypes.SourceFields, s *engine.Source) error {
+func applySourceFields(f *api.SourceFields, s *engine.Source) error {
 	s.SourceSettings = engine.SourceSettings{
-		Name: f.Name, Scheme: f.Verify.Scheme, Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
-		Type: f.Type, TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
+		Name: f.Name, Scheme: engine.VerifyScheme(f.Verify.Scheme), Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
+		Type: engine.MessageType(f.Type), TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
 	}
 	if err := s.SetSecret(f.Verify.Secret); err != nil {
 		return err
@@ -106,23 +106,23 @@ func applySourceFields(f *apitypes.SourceFields, s *engine.Source) error {
 	return s.Validate()
 }
 
-func (a *api) replyWithSource(s *eventstore.Source, err error) (*taggedReply[apitypes.Source], error) {
+func (a *server) replyWithSource(s *eventstore.Source, err error) (*taggedReply[api.Source], error) {
 	if err != nil {
 		return nil, err
 	}
 	return tagged(a.showSource(s), s.Revision()), nil
 }
 
-func (a *api) showSource(s *eventstore.Source) apitypes.Source {
+func (a *server) showSource(s *eventstore.Source) api.Source {
 	path := inboundPath + s.ID.String()
-	return apitypes.Source{
-		ID: s.ID, Tenant: s.Tenant, Name: s.Name, Path: path, URL: a.PublicURL + path,
-		Configured: s.Secret != "", Verify: showVerification(&s.Source), Type: s.Type,
+	return api.Source{
+		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Path: path, URL: a.PublicURL + path,
+		Configured: s.Secret != "", Verify: showVerification(&s.Source), Type: api.MessageType(s.Type),
 		TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
 		CreatedAt: s.CreatedAt.UTC(), UpdatedAt: s.UpdatedAt.UTC(),
 	}
 }
 
-func showVerification(s *engine.Source) apitypes.SourceVerifyFields {
-	return apitypes.SourceVerifyFields{Scheme: s.Scheme, Secret: s.MaskedSecret(), Header: s.Header, Prefix: s.Prefix, Param: s.Param}
+func showVerification(s *engine.Source) api.SourceVerifyFields {
+	return api.SourceVerifyFields{Scheme: api.VerifyScheme(s.Scheme), Secret: s.MaskedSecret(), Header: s.Header, Prefix: s.Prefix, Param: s.Param}
 }

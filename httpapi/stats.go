@@ -6,24 +6,23 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
-func (a *api) routeStats() {
+func (a *server) routeStats() {
 	const description = "Counts and latency percentiles, in all and in steps of time. They are current, and reach as far back as retention."
 	handle(a, route{
 		method: http.MethodGet, path: "/v1/stats",
 		id: "getStats", tag: "Statistics", summary: "Get the statistics of all tenants", description: description,
-	}, func(ctx context.Context, in *param.Stats) (*reply[apitypes.Stats], error) {
+	}, func(ctx context.Context, in *param.Stats) (*reply[api.Stats], error) {
 		return a.stats(ctx, eventstore.StatsQuery{}, *in)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/stats", access: readers,
 		id: "getTenantStats", tag: "Statistics", summary: "Get a tenant's statistics", description: description,
-	}, func(ctx context.Context, in *tenantStatsInput) (*reply[apitypes.Stats], error) {
+	}, func(ctx context.Context, in *tenantStatsInput) (*reply[api.Stats], error) {
 		return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant}, in.Stats)
 	})
 	handle(a, route{
@@ -42,7 +41,7 @@ type endpointStatsInput struct {
 	param.Stats
 }
 
-func (a *api) endpointStats(ctx context.Context, in *endpointStatsInput) (*reply[apitypes.Stats], error) {
+func (a *server) endpointStats(ctx context.Context, in *endpointStatsInput) (*reply[api.Stats], error) {
 	id, err := endpointID(in.Item)
 	if err != nil {
 		return nil, err
@@ -53,12 +52,12 @@ func (a *api) endpointStats(ctx context.Context, in *endpointStatsInput) (*reply
 	return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant, Endpoint: id}, in.Stats)
 }
 
-func (a *api) stats(ctx context.Context, query eventstore.StatsQuery, in param.Stats) (_ *reply[apitypes.Stats], err error) {
+func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in param.Stats) (_ *reply[api.Stats], err error) {
 	if query.Period, err = parsePeriod(param.Period{Since: in.Since, Until: in.Until}); err != nil {
 		return nil, err
 	}
 	if in.Step != "" {
-		if err := (*engine.Duration)(&query.Step).UnmarshalText([]byte(in.Step)); err != nil || query.Step == 0 {
+		if err := (*api.Duration)(&query.Step).UnmarshalText([]byte(in.Step)); err != nil || query.Step == 0 {
 			return nil, invalidField("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
 		}
 	}
@@ -67,18 +66,18 @@ func (a *api) stats(ctx context.Context, query eventstore.StatsQuery, in param.S
 		return nil, err
 	}
 	withMessages := query.Endpoint.IsZero()
-	shown := apitypes.Stats{
-		Since: stats.Period.Since, Until: stats.Period.Until, Step: engine.Duration(stats.Step),
-		Total: showTally(&stats.Total, withMessages), Steps: make([]apitypes.StatsStep, len(stats.Steps)),
+	shown := api.Stats{
+		Since: stats.Period.Since, Until: stats.Period.Until, Step: api.Duration(stats.Step),
+		Total: showTally(&stats.Total, withMessages), Steps: make([]api.StatsStep, len(stats.Steps)),
 	}
 	for i := range stats.Steps {
-		shown.Steps[i] = apitypes.StatsStep{Start: stats.Start(i), Tally: showTally(&stats.Steps[i], withMessages)}
+		shown.Steps[i] = api.StatsStep{Start: stats.Start(i), Tally: showTally(&stats.Steps[i], withMessages)}
 	}
 	return replyWith(shown), nil
 }
 
-func showTally(tally *eventstore.Tally, withMessages bool) apitypes.Tally {
-	shown := apitypes.Tally{
+func showTally(tally *eventstore.Tally, withMessages bool) api.Tally {
+	shown := api.Tally{
 		Attempts: tally.Attempts, Succeeded: tally.Succeeded, FailedAttempts: tally.FailedAttempts(), FailedDeliveries: tally.FailedDeliveries,
 		Latency: showPercentiles(&tally.Latency), Duration: showPercentiles(&tally.Duration),
 	}
@@ -91,7 +90,7 @@ func showTally(tally *eventstore.Tally, withMessages bool) apitypes.Tally {
 	return shown
 }
 
-func showPercentiles(histogram *eventstore.Histogram) apitypes.Percentiles {
+func showPercentiles(histogram *eventstore.Histogram) api.Percentiles {
 	milliseconds := func(share float64) *float64 {
 		value, known := histogram.Quantile(share)
 		if !known {
@@ -99,5 +98,5 @@ func showPercentiles(histogram *eventstore.Histogram) apitypes.Percentiles {
 		}
 		return new(math.Round(100*float64(value)/float64(time.Millisecond)) / 100)
 	}
-	return apitypes.Percentiles{P50: milliseconds(0.5), P95: milliseconds(0.95), P99: milliseconds(0.99)}
+	return api.Percentiles{P50: milliseconds(0.5), P95: milliseconds(0.95), P99: milliseconds(0.99)}
 }

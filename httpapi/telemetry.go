@@ -15,9 +15,9 @@ import (
 	tracenoop "go.opentelemetry.io/otel/trace/noop"
 	"golang.org/x/time/rate"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -51,7 +51,7 @@ func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (
 	return i, errors.Join(errs[:]...)
 }
 
-func (i *instruments) countProblem(ctx context.Context, code apitypes.Code) {
+func (i *instruments) countProblem(ctx context.Context, code api.Code) {
 	i.problems.Add(ctx, 1, metric.WithAttributes(attribute.String("code", string(code))))
 }
 

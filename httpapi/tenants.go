@@ -4,12 +4,12 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
-func (a *api) routeTenants() {
+func (a *server) routeTenants() {
 	handle(a, route{
 		method: http.MethodGet, path: "/v1/tenants",
 		id: "listTenants", tag: "Tenants", summary: "List the tenants",
@@ -22,12 +22,12 @@ func (a *api) routeTenants() {
 	}, a.deleteTenant)
 }
 
-func (a *api) deleteTenant(ctx context.Context, in *param.InTenant) (*noReply, error) {
+func (a *server) deleteTenant(ctx context.Context, in *param.InTenant) (*noReply, error) {
 	defer a.callers.revocations.Add(1)
 	return nil, a.Store.DeleteTenant(ctx, in.Tenant)
 }
 
-func (a *api) listTenants(ctx context.Context, in *param.Paging) (*reply[apitypes.List[apitypes.Tenant]], error) {
+func (a *server) listTenants(ctx context.Context, in *param.Paging) (*reply[api.List[api.TenantSummary]], error) {
 	paging, err := parsePaging(*in)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (a *api) listTenants(ctx context.Context, in *param.Paging) (*reply[apitype
 	if err != nil {
 		return nil, err
 	}
-	return page(paging, list, showEach(list.Items, func(t eventstore.TenantSummary) apitypes.Tenant {
-		return apitypes.Tenant{Name: t.Name, CreatedAt: t.Since.UTC(), LastMessageAt: timeOrNull(t.LastMessage), Endpoints: t.Endpoints}
+	return page(paging, list, showEach(list.Items, func(t eventstore.TenantSummary) api.TenantSummary {
+		return api.TenantSummary{Name: api.Tenant(t.Name), CreatedAt: t.Since.UTC(), LastMessageAt: timeOrNull(t.LastMessage), Endpoints: t.Endpoints}
 	})), nil
 }

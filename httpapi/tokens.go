@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 )
 
 type (
-	tokenReply = reply[apitypes.Token]
-	tokenList  = reply[apitypes.List[apitypes.Token]]
+	tokenReply = reply[api.Token]
+	tokenList  = reply[api.List[api.Token]]
 
 	listTokensInput struct {
 		param.InTenant
@@ -37,13 +37,13 @@ type (
 	}
 )
 
-func (a *api) routeTokens() {
+func (a *server) routeTokens() {
 	const revocation = "It stops working at once on this process, and within a second on the others."
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/tokens", status: http.StatusCreated, repeatable: true,
 		id: "createToken", tag: "Tokens", summary: "Create a token for a tenant",
 		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay.",
-	}, func(ctx context.Context, in *param.InTenant, body *apitypes.TokenRequest) (*tokenReply, error) {
+	}, func(ctx context.Context, in *param.InTenant, body *api.TokenRequest) (*tokenReply, error) {
 		return a.createToken(ctx, in.Tenant, body)
 	})
 	handle(a, route{
@@ -63,7 +63,7 @@ func (a *api) routeTokens() {
 		method: http.MethodPost, path: "/v1/tokens", status: http.StatusCreated, repeatable: true,
 		id: "createGlobalToken", tag: "Tokens", summary: "Create a token that publishes for all tenants",
 		description: "The scope must be publish. The token does not reach _system.",
-	}, func(ctx context.Context, _ *struct{}, body *apitypes.TokenRequest) (*tokenReply, error) {
+	}, func(ctx context.Context, _ *struct{}, body *api.TokenRequest) (*tokenReply, error) {
 		return a.createToken(ctx, "", body)
 	})
 	handle(a, route{
@@ -78,10 +78,10 @@ func (a *api) routeTokens() {
 	})
 }
 
-func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *apitypes.TokenRequest) (*tokenReply, error) {
-	opensPortal := request.Scope == engine.ScopeRead || request.Scope == engine.ScopeManage
+func (a *server) createToken(ctx context.Context, tenant engine.Tenant, request *api.TokenRequest) (*tokenReply, error) {
+	opensPortal := request.Scope == api.ScopeRead || request.Scope == api.ScopeManage
 	switch {
-	case !opensPortal && request.Scope != engine.ScopePublish:
+	case !opensPortal && request.Scope != api.ScopePublish:
 		return nil, invalidField("scope", `use "publish", "read" or "manage"`)
 	case opensPortal && tenant == "":
 		return nil, invalidField("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
@@ -91,7 +91,7 @@ func (a *api) createToken(ctx context.Context, tenant engine.Tenant, request *ap
 	if err := engine.ValidateLabel("name", request.Name); err != nil {
 		return nil, err
 	}
-	draft := &eventstore.Token{Tenant: tenant, Scope: request.Scope, Name: request.Name, CreatedAt: time.Now()}
+	draft := &eventstore.Token{Tenant: tenant, Scope: engine.Scope(request.Scope), Name: request.Name, CreatedAt: time.Now()}
 	if request.ExpiresIn != nil {
 		draft.ExpiresAt = draft.CreatedAt.Add(time.Duration(*request.ExpiresIn))
 	}
@@ -116,7 +116,7 @@ func randomKey(ctx context.Context, prefix string) string {
 	return prefix + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(random[:]))
 }
 
-func (a *api) listTokens(ctx context.Context, tenant engine.Tenant, query param.Paging) (*tokenList, error) {
+func (a *server) listTokens(ctx context.Context, tenant engine.Tenant, query param.Paging) (*tokenList, error) {
 	paging, err := parsePaging(query)
 	if err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func (a *api) listTokens(ctx context.Context, tenant engine.Tenant, query param.
 	return page(paging, list, showEach(list.Items, showToken)), nil
 }
 
-func (a *api) revokeToken(ctx context.Context, tenant engine.Tenant, text string) error {
+func (a *server) revokeToken(ctx context.Context, tenant engine.Tenant, text string) error {
 	var id engine.TokenID
 	if err := pathID(text, &id); err != nil {
 		return err
@@ -137,9 +137,9 @@ func (a *api) revokeToken(ctx context.Context, tenant engine.Tenant, text string
 	return a.Store.RevokeToken(ctx, tenant, id)
 }
 
-func showToken(t *eventstore.Token) apitypes.Token {
-	return apitypes.Token{
-		ID: t.ID, Tenant: orNull(t.Tenant), Scope: t.Scope, Name: t.Name, CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt),
-		PortalExpiresAt: timeOrNull(t.LinkExpiresAt),
+func showToken(t *eventstore.Token) api.Token {
+	return api.Token{
+		ID: showID[api.TokenID](t.ID), Tenant: orNull(api.Tenant(t.Tenant)), Scope: api.Scope(t.Scope), Name: t.Name,
+		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt), PortalExpiresAt: timeOrNull(t.LinkExpiresAt),
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 	"github.com/hookline/hookline/internal/fair"
 )
 
@@ -35,7 +35,7 @@ type turns struct {
 func newTurns(what string, rule fair.Rule) *turns {
 	return &turns{
 		share:   fair.New(rule),
-		refusal: newProblem(http.StatusTooManyRequests, apitypes.CodeOverloaded, "too many %s are open: try again shortly, with fewer at once", what),
+		refusal: newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "too many %s are open: try again shortly, with fewer at once", what),
 	}
 }
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -41,7 +41,7 @@ type clientSettings struct {
 
 type client struct {
 	base, key string
-	tenant    engine.Tenant
+	tenant    api.Tenant
 	web       *http.Client
 	// answered says that the server was there, so that its absence is worth waiting out.
 	answered bool
@@ -70,7 +70,8 @@ func (s *clientSettings) connect() (*client, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // it would turn a POST into a GET
 	}}
 	if s.Tenant != "" {
-		c.tenant, err = engine.ParseTenant(s.Tenant)
+		c.tenant = api.Tenant(s.Tenant)
+		_, err = engine.ParseTenant(s.Tenant)
 	}
 	return c, err
 }
@@ -83,9 +84,9 @@ func (s *clientSettings) connectToTenant() (*client, error) {
 	return s.connect()
 }
 
-func tenantPath(tenant engine.Tenant) string { return "/tenants/" + string(tenant) }
+func tenantPath(tenant api.Tenant) string { return "/tenants/" + string(tenant) }
 
-func endpointPath(tenant engine.Tenant, id engine.EndpointID) string {
+func endpointPath(tenant api.Tenant, id api.EndpointID) string {
 	return tenantPath(tenant) + "/endpoints/" + id.String()
 }
 
@@ -107,7 +108,7 @@ func (c call) mayRepeat() bool {
 func ask[T any](ctx context.Context, c *client, request call) (value T, err error) {
 	reply, err := backoff.Retry(ctx, func() ([]byte, error) {
 		reply, err := c.exchange(ctx, request)
-		problem, _ := errors.AsType[*apitypes.Problem](err)
+		problem, _ := errors.AsType[*api.Problem](err)
 		outage := err != nil && c.answered && (problem == nil || problem.Status >= http.StatusBadGateway)
 		if (problem != nil && problem.Status == http.StatusTooManyRequests) || (outage && request.mayRepeat()) {
 			return nil, err
@@ -141,7 +142,7 @@ func (c *client) exchange(ctx context.Context, request call) ([]byte, error) {
 	if err != nil || response.StatusCode/100 == 2 {
 		return reply, err
 	}
-	problem := &apitypes.Problem{}
+	problem := &api.Problem{}
 	if json.Unmarshal(reply, problem) != nil || problem.Code == "" {
 		problem.Detail = "the answer is " + response.Status + ", and not from Hookline: check HOOKLINE_URL"
 	}
@@ -165,7 +166,7 @@ func listAll[T any](ctx context.Context, c *client, path string, query url.Value
 	query.Set("limit", largestPage)
 	query.Set("order", "asc")
 	for {
-		page, err := ask[apitypes.List[shown[T]]](ctx, c, call{method: http.MethodGet, path: path, query: query})
+		page, err := ask[api.List[shown[T]]](ctx, c, call{method: http.MethodGet, path: path, query: query})
 		if err != nil {
 			return err
 		}
@@ -185,10 +186,10 @@ func listAll[T any](ctx context.Context, c *client, path string, query url.Value
 type moment struct{ time.Time }
 
 func (m *moment) UnmarshalText(text []byte) error {
-	var ago engine.Duration
+	var ago api.Duration
 	if ago.UnmarshalText(text) == nil {
 		m.Time = time.Now().Add(-time.Duration(ago).Abs())
-	} else if at, ok := apitypes.ParseTime(string(text)); ok {
+	} else if at, ok := api.ParseTime(string(text)); ok {
 		m.Time = at
 	} else {
 		return fmt.Errorf("%q is not a time with its zone, such as 2030-01-31T09:00:00Z, or a time ago, such as 36h", text)

@@ -14,8 +14,7 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 type endpointsCommand struct {
@@ -36,7 +35,7 @@ type listEndpoints struct {
 }
 
 func (c *listEndpoints) Run(ctx context.Context) error {
-	api, err := c.connect()
+	server, err := c.connect()
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func (c *listEndpoints) Run(ctx context.Context) error {
 		query.Set("status", c.Status)
 	}
 	list := newTable()
-	err = eachEndpoint(ctx, api, query, func(e shown[apitypes.Endpoint]) error {
+	err = eachEndpoint(ctx, server, query, func(e shown[api.Endpoint]) error {
 		if c.JSON {
 			return printJSON(e.raw)
 		}
@@ -59,20 +58,20 @@ func (c *listEndpoints) Run(ctx context.Context) error {
 }
 
 // eachEndpoint goes through the client's tenant or, without one, through all.
-func eachEndpoint(ctx context.Context, api *client, query url.Values, each func(shown[apitypes.Endpoint]) error) error {
+func eachEndpoint(ctx context.Context, server *client, query url.Values, each func(shown[api.Endpoint]) error) error {
 	path := "/endpoints"
-	if api.tenant != "" {
-		path = tenantPath(api.tenant) + path
+	if server.tenant != "" {
+		path = tenantPath(server.tenant) + path
 	}
-	return listAll(ctx, api, path, query, each)
+	return listAll(ctx, server, path, query, each)
 }
 
-func addEndpointRow(list *table, e *apitypes.Endpoint) {
+func addEndpointRow(list *table, e *api.Endpoint) {
 	if list.rows == 0 {
 		list.row("ID", "TENANT", "STATUS", "BREAKER", "PENDING", "LAST SUCCESS", "NAME", "URL")
 	}
 	status := string(e.Status)
-	if e.DisabledBy != nil && *e.DisabledBy == engine.ByAdmin {
+	if e.DisabledBy != nil && *e.DisabledBy == api.ByAdmin {
 		status += " (by the admin)"
 	} else if e.DisabledReason != nil {
 		status += " (" + string(*e.DisabledReason) + ")"
@@ -81,7 +80,7 @@ func addEndpointRow(list *table, e *apitypes.Endpoint) {
 		localTime(e.Health.LastSuccessAt), e.Name, e.URL)
 }
 
-func (s *clientSettings) printEndpoint(e shown[apitypes.Endpoint]) error {
+func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {
 	if s.JSON {
 		return printJSON(e.raw)
 	}
@@ -102,16 +101,16 @@ func printPublicKey(key string) {
 }
 
 type createEndpoint struct {
-	Target     string               `arg:"" name:"url" help:"Where its webhooks go."`
-	Name       *string              `placeholder:"NAME" help:"A name for people."`
-	EventTypes []engine.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
-	Secret     *string              `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
-	Fields     string               `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
+	Target     string            `arg:"" name:"url" help:"Where its webhooks go."`
+	Name       *string           `placeholder:"NAME" help:"A name for people."`
+	EventTypes []api.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
+	Secret     *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
+	Fields     string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
 	clientSettings
 }
 
 func (c *createEndpoint) Run(ctx context.Context) error {
-	api, err := c.connectToTenant()
+	server, err := c.connectToTenant()
 	if err != nil {
 		return err
 	}
@@ -122,13 +121,13 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if !jsontext.Value(fields).IsValid() { // merging would keep the last of two
 		return errors.New("--fields: a field is given twice, or a character is not whole: keep one of each")
 	}
-	flags, _ := json.Marshal(apitypes.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret}) //nolint:gosec // it is sent to be stored
+	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret}) //nolint:gosec // it is sent to be stored
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
 	}
-	e, err := ask[shown[apitypes.Endpoint]](ctx, api, call{
-		method: http.MethodPost, path: tenantPath(api.tenant) + "/endpoints", body: body, idempotencyKey: rand.Text(),
+	e, err := ask[shown[api.Endpoint]](ctx, server, call{
+		method: http.MethodPost, path: tenantPath(server.tenant) + "/endpoints", body: body, idempotencyKey: rand.Text(),
 	})
 	if err != nil {
 		return err
@@ -138,20 +137,20 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 
 // oneEndpoint is the argument and flags of a command about one endpoint.
 type oneEndpoint struct {
-	Endpoint engine.EndpointID `arg:"" help:"The endpoint's id."`
+	Endpoint api.EndpointID `arg:"" help:"The endpoint's id."`
 	clientSettings
 }
 
 func askEndpoint[T any](ctx context.Context, c *oneEndpoint, method, suffix string, body []byte) (reply shown[T], err error) {
-	api, err := c.connectToTenant()
+	server, err := c.connectToTenant()
 	if err != nil {
 		return reply, err
 	}
-	return ask[shown[T]](ctx, api, call{method: method, path: endpointPath(api.tenant, c.Endpoint) + suffix, body: body})
+	return ask[shown[T]](ctx, server, call{method: method, path: endpointPath(server.tenant, c.Endpoint) + suffix, body: body})
 }
 
 func (c *oneEndpoint) patch(ctx context.Context, patch []byte) error {
-	e, err := askEndpoint[apitypes.Endpoint](ctx, c, http.MethodPatch, "", patch)
+	e, err := askEndpoint[api.Endpoint](ctx, c, http.MethodPatch, "", patch)
 	if err != nil {
 		return err
 	}
@@ -174,7 +173,7 @@ type (
 )
 
 func (c *getEndpoint) Run(ctx context.Context) error {
-	e, err := askEndpoint[apitypes.Endpoint](ctx, &c.oneEndpoint, http.MethodGet, "", nil)
+	e, err := askEndpoint[api.Endpoint](ctx, &c.oneEndpoint, http.MethodGet, "", nil)
 	if err != nil {
 		return err
 	}
@@ -204,18 +203,18 @@ func (c *updateEndpoint) Run(ctx context.Context) error {
 
 type rotateSecret struct {
 	oneEndpoint
-	Overlap *engine.Duration `placeholder:"DURATION" help:"How long the old secret signs too; 0s after a leak. Default: 24h, but none with a legacy signature."`
-	Secret  *string          `placeholder:"SECRET" help:"The new secret. Default: a generated one."`
+	Overlap *api.Duration `placeholder:"DURATION" help:"How long the old secret signs too; 0s after a leak. Default: 24h, but none with a legacy signature."`
+	Secret  *string       `placeholder:"SECRET" help:"The new secret. Default: a generated one."`
 }
 
 func (c *rotateSecret) Run(ctx context.Context) error {
-	api, err := c.connectToTenant()
+	server, err := c.connectToTenant()
 	if err != nil {
 		return err
 	}
-	body, _ := json.Marshal(apitypes.RotateRequest{Secret: c.Secret, Overlap: c.Overlap}) //nolint:gosec // it is sent to be stored
-	rotated, err := ask[shown[apitypes.RotatedSecret]](ctx, api, call{
-		method: http.MethodPost, path: endpointPath(api.tenant, c.Endpoint) + "/secret/rotate", body: body, idempotencyKey: rand.Text(),
+	body, _ := json.Marshal(api.RotateRequest{Secret: c.Secret, Overlap: c.Overlap}) //nolint:gosec // it is sent to be stored
+	rotated, err := ask[shown[api.RotatedSecret]](ctx, server, call{
+		method: http.MethodPost, path: endpointPath(server.tenant, c.Endpoint) + "/secret/rotate", body: body, idempotencyKey: rand.Text(),
 	})
 	if err != nil {
 		return err
@@ -229,7 +228,7 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 }
 
 func (c *testEndpoint) Run(ctx context.Context) error {
-	ping, err := askEndpoint[apitypes.PingResult](ctx, &c.oneEndpoint, http.MethodPost, "/test", []byte("{}"))
+	ping, err := askEndpoint[api.PingResult](ctx, &c.oneEndpoint, http.MethodPost, "/test", []byte("{}"))
 	switch {
 	case err != nil:
 		return err
@@ -244,7 +243,7 @@ func (c *testEndpoint) Run(ctx context.Context) error {
 	return err
 }
 
-func describeAnswer(a *apitypes.Answer) string {
+func describeAnswer(a *api.Answer) string {
 	if a.StatusCode == nil && a.Error != nil {
 		return oneLine(fmt.Sprintf("no response after %d ms: %s", a.DurationMS, *a.Error))
 	}

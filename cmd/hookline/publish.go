@@ -14,8 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 type publishCommand struct {
@@ -41,21 +40,21 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	case c.File == "" && c.Data == "":
 		return errors.New(`give a type and data, as in: hookline publish -t acme invoice.paid '{"amount":4200}', or a file with --file`)
 	}
-	api, err := c.connectToTenant()
+	server, err := c.connectToTenant()
 	if err != nil {
 		return err
 	}
 	if c.File != "" {
-		return c.publishFile(ctx, api)
+		return c.publishFile(ctx, server)
 	}
 	data, err := readJSONArgument(c.Data)
 	if err != nil {
 		return err
 	}
-	receipt, err := ask[shown[apitypes.Receipt]](ctx, api, call{
-		method: http.MethodPost, path: tenantPath(api.tenant) + "/messages", repeatable: c.IdempotencyKey != "",
-		body: encodeMessage(apitypes.NewMessage{
-			Type: engine.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey,
+	receipt, err := ask[shown[api.Receipt]](ctx, server, call{
+		method: http.MethodPost, path: tenantPath(server.tenant) + "/messages", repeatable: c.IdempotencyKey != "",
+		body: encodeMessage(api.NewMessage{
+			Type: api.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey,
 		}),
 	})
 	switch {
@@ -72,7 +71,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 }
 
 // encodeMessage appends the data itself, because encoding/json would rewrite it.
-func encodeMessage(m apitypes.NewMessage) []byte {
+func encodeMessage(m api.NewMessage) []byte {
 	data := m.Data
 	m.Data, m.Timestamp = json.RawMessage("0"), m.Timestamp.UTC() // a zone such as +24:00 can be read, but not written
 	envelope, _ := json.Marshal(m)

@@ -11,14 +11,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // fileBatchBytes keeps one request from holding the server's appender for long.
 const fileBatchBytes = 2 << 20
 
 // publishFile reads the input twice, so that a bad line anywhere publishes nothing.
-func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
+func (c *publishCommand) publishFile(ctx context.Context, server *client) error {
 	input, err := openInput(c.File)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
 		return err
 	}
 
-	upload := &fileUpload{api: api, json: c.JSON, run: c.Resume, progress: startProgress("Publishing", int64(total))}
+	upload := &fileUpload{server: server, json: c.JSON, run: c.Resume, progress: startProgress("Publishing", int64(total))}
 	if c.Again && upload.run == "" {
 		upload.run = rand.Text()
 	}
@@ -74,8 +74,8 @@ func (c *publishCommand) publishFile(ctx context.Context, api *client) error {
 
 // fileUpload publishes lines in batches, one after the other, which keeps their order.
 type fileUpload struct {
-	api  *client
-	json bool
+	server *client
+	json   bool
 	// run names a deliberate repeat, and is otherwise empty.
 	run      string
 	progress *progress
@@ -96,7 +96,7 @@ func (u *fileUpload) add(ctx context.Context, number int, line []byte, key strin
 		m.IdempotencyKey = key
 	}
 	encoded := encodeMessage(m)
-	if len(u.messages) == apitypes.MaxBatchMessages || u.bytes+len(encoded) > fileBatchBytes {
+	if len(u.messages) == api.MaxBatchMessages || u.bytes+len(encoded) > fileBatchBytes {
 		if err := u.flush(ctx); err != nil {
 			return err
 		}
@@ -109,8 +109,8 @@ func (u *fileUpload) flush(ctx context.Context) error {
 	if len(u.messages) == 0 {
 		return nil
 	}
-	receipts, err := ask[apitypes.List[shown[apitypes.Receipt]]](ctx, u.api, call{
-		method: http.MethodPost, path: tenantPath(u.api.tenant) + "/messages/batch", repeatable: true,
+	receipts, err := ask[api.List[shown[api.Receipt]]](ctx, u.server, call{
+		method: http.MethodPost, path: tenantPath(u.server.tenant) + "/messages/batch", repeatable: true,
 		body: fmt.Appendf(nil, `{"messages":[%s]}`, bytes.Join(u.messages, []byte(","))),
 	})
 	if err != nil {
@@ -138,7 +138,7 @@ func (u *fileUpload) explain(err error) error {
 	if u.run != "" {
 		goOn += " --resume " + u.run
 	}
-	problem, _ := errors.AsType[*apitypes.Problem](err)
+	problem, _ := errors.AsType[*api.Problem](err)
 	if problem == nil || problem.Status >= http.StatusInternalServerError {
 		return fmt.Errorf("%w\n%d messages were published, and lines %d to %d may have been. Nothing is repeated if you %s",
 			err, u.published, u.lines[0], u.lines[len(u.lines)-1], goOn)

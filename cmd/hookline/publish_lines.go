@@ -14,8 +14,8 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const maxShownErrors = 10
@@ -23,7 +23,7 @@ const maxShownErrors = 10
 // eachLine skips blank lines, and those before the first.
 func eachLine(input io.Reader, first int, do func(number int, line []byte) error) error {
 	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, apitypes.MaxBatchBytes)
+	lines.Buffer(nil, api.MaxBatchBytes)
 	number := 1
 	for ; lines.Scan(); number++ {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && number >= first {
@@ -67,14 +67,14 @@ var timesAsTheAPIReadsThem = jsonv2.WithUnmarshalers(jsonv2.UnmarshalFunc(func(v
 	err := json.Unmarshal(value, &text)
 	if err == nil && text != nil {
 		var ok bool
-		if *at, ok = apitypes.ParseTime(*text); !ok {
+		if *at, ok = api.ParseTime(*text); !ok {
 			return errors.New("not a time")
 		}
 	}
 	return err
 }))
 
-func parseLine(line []byte) (m apitypes.NewMessage, err error) {
+func parseLine(line []byte) (m api.NewMessage, err error) {
 	switch {
 	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
 		return m, errors.New("not UTF-8: save the file as UTF-8")
@@ -104,7 +104,7 @@ func parseLine(line []byte) (m apitypes.NewMessage, err error) {
 	if err := checkEnvelope(line); err != nil {
 		return m, err
 	}
-	return m, (&engine.Message{Type: m.Type, Timestamp: m.Timestamp, IdempotencyKey: m.IdempotencyKey, OrderingKey: m.OrderingKey}).Validate()
+	return m, (&engine.Message{Type: engine.MessageType(m.Type), Timestamp: m.Timestamp, IdempotencyKey: m.IdempotencyKey, OrderingKey: m.OrderingKey}).Validate()
 }
 
 // checkEnvelope refuses, in an object that has been parsed, what the API allows inside data alone.

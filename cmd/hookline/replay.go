@@ -12,40 +12,39 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const followEvery = 500 * time.Millisecond
 
 type replayCommand struct {
-	Endpoint     engine.EndpointID `arg:"" optional:"" help:"The endpoint's id."`
-	AllEndpoints bool              `aliases:"all" help:"Replay to every endpoint of the tenant or, without --tenant, of all tenants, with --subscribed-only. Disabled ones are left out, but see --resume."`
+	Endpoint     api.EndpointID `arg:"" optional:"" help:"The endpoint's id."`
+	AllEndpoints bool           `aliases:"all" help:"Replay to every endpoint of the tenant or, without --tenant, of all tenants, with --subscribed-only. Disabled ones are left out, but see --resume."`
 
-	Select         engine.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`
-	Since          moment               `placeholder:"TIME" help:"Accepted at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
-	Until          moment               `placeholder:"TIME" help:"Accepted before this time."`
-	EventTypes     []engine.TypePattern `placeholder:"TYPE" help:"Only these types."`
-	MessageIDs     []engine.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
-	SubscribedOnly bool                 `help:"Leave out what the endpoint did not exist for, or subscribe to, when it was published."`
-	Resume         bool                 `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
-	CatchUp        bool                 `default:"true" negatable:"" help:"With --resume: also send all that it missed while Hookline had it disabled."`
-	DryRun         bool                 `help:"Count, and change nothing."`
-	NoWait         bool                 `help:"Do not wait until all is queued."`
+	Select         api.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`
+	Since          moment            `placeholder:"TIME" help:"Accepted at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
+	Until          moment            `placeholder:"TIME" help:"Accepted before this time."`
+	EventTypes     []api.TypePattern `placeholder:"TYPE" help:"Only these types."`
+	MessageIDs     []api.MessageID   `name:"message-ids" placeholder:"ID" help:"Only these messages."`
+	SubscribedOnly bool              `help:"Leave out what the endpoint did not exist for, or subscribe to, when it was published."`
+	Resume         bool              `help:"Make the endpoint active in the same step. With --all-endpoints: only those that were disabled for failing."`
+	CatchUp        bool              `default:"true" negatable:"" help:"With --resume: also send all that it missed while Hookline had it disabled."`
+	DryRun         bool              `help:"Count, and change nothing."`
+	NoWait         bool              `help:"Do not wait until all is queued."`
 	clientSettings
 }
 
 // endpointReplay is a replay, or its dry run, with the endpoint that it is for.
 type endpointReplay struct {
-	Tenant     engine.Tenant     `json:"tenant"`
-	EndpointID engine.EndpointID `json:"endpoint_id"`
+	Tenant     api.Tenant     `json:"tenant"`
+	EndpointID api.EndpointID `json:"endpoint_id"`
 	resume     bool
-	replay     shown[apitypes.Replay]
+	replay     shown[api.Replay]
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
 	switch {
-	case c.AllEndpoints == !c.Endpoint.IsZero():
+	case c.AllEndpoints == (c.Endpoint != ""):
 		return errors.New("give either an endpoint's id or --all-endpoints")
 	case c.Select == "" && len(c.MessageIDs) == 0:
 		return errors.New("which messages? Set --select to failed, missed or all, or give --message-ids")
@@ -54,17 +53,17 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if c.AllEndpoints {
 		connect = c.connect
 	}
-	api, err := connect()
+	server, err := connect()
 	if err != nil {
 		return err
 	}
-	targets, err := c.targets(ctx, api)
+	targets, err := c.targets(ctx, server)
 	if err != nil {
 		return err
 	}
-	started, err := c.start(ctx, api, targets)
+	started, err := c.start(ctx, server, targets)
 	if !c.NoWait {
-		err = errors.Join(err, follow(ctx, api, started))
+		err = errors.Join(err, follow(ctx, server, started))
 	}
 	defer tellReach(started)
 	return errors.Join(err, c.print(started))
@@ -85,19 +84,19 @@ func tellReach(replays []*endpointReplay) {
 }
 
 // targets leaves alone what a person paused or disabled, and what answered 410, unless it is named.
-func (c *replayCommand) targets(ctx context.Context, api *client) (targets []*endpointReplay, err error) {
+func (c *replayCommand) targets(ctx context.Context, server *client) (targets []*endpointReplay, err error) {
 	if !c.AllEndpoints {
-		return []*endpointReplay{{Tenant: api.tenant, EndpointID: c.Endpoint, resume: c.Resume}}, nil
+		return []*endpointReplay{{Tenant: server.tenant, EndpointID: c.Endpoint, resume: c.Resume}}, nil
 	}
 	leftOut := 0
-	err = eachEndpoint(ctx, api, url.Values{}, func(item shown[apitypes.Endpoint]) error {
+	err = eachEndpoint(ctx, server, url.Values{}, func(item shown[api.Endpoint]) error {
 		e := &item.value
-		revive := c.Resume && e.DisabledBy != nil && *e.DisabledBy == engine.ByHookline &&
-			(*e.DisabledReason == engine.DisabledFailing || *e.DisabledReason == engine.DisabledExhausted)
-		if e.Status == engine.Disabled && !revive {
+		revive := c.Resume && e.DisabledBy != nil && *e.DisabledBy == api.ByHookline &&
+			(*e.DisabledReason == api.DisabledFailing || *e.DisabledReason == api.DisabledExhausted)
+		if e.Status == api.StatusDisabled && !revive {
 			leftOut++
 		} else {
-			targets = append(targets, &endpointReplay{Tenant: e.Tenant, EndpointID: e.ID, resume: revive || (c.Resume && e.Status == engine.Active)})
+			targets = append(targets, &endpointReplay{Tenant: e.Tenant, EndpointID: e.ID, resume: revive || (c.Resume && e.Status == api.StatusActive)})
 		}
 		return nil
 	})
@@ -111,21 +110,21 @@ func (c *replayCommand) targets(ctx context.Context, api *client) (targets []*en
 }
 
 // start returns the replays that it started, also when it stops at an error.
-func (c *replayCommand) start(ctx context.Context, api *client, targets []*endpointReplay) (started []*endpointReplay, err error) {
+func (c *replayCommand) start(ctx context.Context, server *client, targets []*endpointReplay) (started []*endpointReplay, err error) {
 	progress := startProgress("Asking", int64(len(targets)))
 	defer progress.finish()
 	for i, target := range targets {
-		body, _ := json.Marshal(apitypes.ReplayRequest{
+		body, _ := json.Marshal(api.ReplayRequest{
 			Select: c.Select, Since: c.Since.Time, Until: c.Until.Time, EventTypes: c.EventTypes, MessageIDs: c.MessageIDs,
 			SubscribedOnly: c.SubscribedOnly || c.AllEndpoints, Resume: target.resume, CatchUp: &c.CatchUp, DryRun: c.DryRun,
 		})
-		target.replay, err = ask[shown[apitypes.Replay]](ctx, api, call{
+		target.replay, err = ask[shown[api.Replay]](ctx, server, call{
 			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, idempotencyKey: rand.Text(),
 		})
-		switch problem, _ := errors.AsType[*apitypes.Problem](err); {
+		switch problem, _ := errors.AsType[*api.Problem](err); {
 		case err == nil:
 			started = append(started, target)
-		case c.AllEndpoints && problem != nil && problem.Code == apitypes.CodeNotFound: // deleted meanwhile
+		case c.AllEndpoints && problem != nil && problem.Code == api.CodeNotFound: // deleted meanwhile
 		default:
 			return started, fmt.Errorf("%s: %w", target.EndpointID, err)
 		}
@@ -135,12 +134,12 @@ func (c *replayCommand) start(ctx context.Context, api *client, targets []*endpo
 }
 
 // follow waits for each replay in turn. They all run meanwhile.
-func follow(ctx context.Context, api *client, replays []*endpointReplay) error {
+func follow(ctx context.Context, server *client, replays []*endpointReplay) error {
 	const steps = 1000 // for each replay
 	progress := startProgress("Queueing", int64(steps*len(replays)))
 	defer progress.finish()
 	for i, r := range replays {
-		for r.replay.value.Status == apitypes.ReplayRunning {
+		for r.replay.value.Status == api.ReplayRunning {
 			progress.set(int64(steps * (float64(i) + r.replay.value.Progress)))
 			select {
 			case <-time.After(followEvery):
@@ -148,7 +147,7 @@ func follow(ctx context.Context, api *client, replays []*endpointReplay) error {
 				return errors.New("stopped waiting; what was started goes on")
 			}
 			path := endpointPath(r.Tenant, r.EndpointID) + "/replays/" + r.replay.value.ID.String()
-			latest, err := ask[shown[apitypes.Replay]](ctx, api, call{method: http.MethodGet, path: path})
+			latest, err := ask[shown[api.Replay]](ctx, server, call{method: http.MethodGet, path: path})
 			if err != nil {
 				return err
 			}

@@ -10,13 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 type tailCommand struct {
-	Endpoint engine.EndpointID `arg:"" optional:"" help:"Follow this endpoint's attempts and changes instead of the tenant's messages."`
-	Lines    int               `short:"n" default:"10" help:"How many earlier entries to begin with, up to 200."`
+	Endpoint api.EndpointID `arg:"" optional:"" help:"Follow this endpoint's attempts and changes instead of the tenant's messages."`
+	Lines    int            `short:"n" default:"10" help:"How many earlier entries to begin with, up to 200."`
 	clientSettings
 }
 
@@ -24,14 +23,14 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	if c.Lines < 0 || c.Lines > 200 {
 		return errors.New("--lines is out of range: set it between 0 and 200")
 	}
-	api, err := c.connectToTenant()
+	server, err := c.connectToTenant()
 	switch {
 	case err != nil:
 		return err
-	case c.Endpoint.IsZero():
-		err = tail(ctx, c, api, tenantPath(api.tenant)+"/messages", describeMessage)
+	case c.Endpoint == "":
+		err = tail(ctx, c, server, tenantPath(server.tenant)+"/messages", describeMessage)
 	default:
-		err = tail(ctx, c, api, endpointPath(api.tenant, c.Endpoint)+"/history", describeEvent)
+		err = tail(ctx, c, server, endpointPath(server.tenant, c.Endpoint)+"/history", describeEvent)
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil // an interrupt is how it ends
@@ -39,9 +38,9 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func tail[T any](ctx context.Context, c *tailCommand, api *client, path string, describe func(*T) string) error {
-	get := func(query url.Values) (apitypes.List[shown[T]], error) {
-		return ask[apitypes.List[shown[T]]](ctx, api, call{method: http.MethodGet, path: path, query: query})
+func tail[T any](ctx context.Context, c *tailCommand, server *client, path string, describe func(*T) string) error {
+	get := func(query url.Values) (api.List[shown[T]], error) {
+		return ask[api.List[shown[T]]](ctx, server, call{method: http.MethodGet, path: path, query: query})
 	}
 	// The cursor after one entry too many is where the wanted ones begin.
 	newest, err := get(url.Values{"limit": {strconv.Itoa(c.Lines + 1)}})
@@ -77,11 +76,11 @@ func tail[T any](ctx context.Context, c *tailCommand, api *client, path string, 
 	}
 }
 
-func describeMessage(m *apitypes.Message) string {
+func describeMessage(m *api.Message) string {
 	return fmt.Sprintf("%s  %s  %s  %.100s", localTime(&m.AcceptedAt), m.ID, m.Type, oneLine(string(m.Data)))
 }
 
-func describeEvent(e *apitypes.Event) string {
+func describeEvent(e *api.Event) string {
 	if a := e.Data.Attempt; a != nil {
 		return fmt.Sprintf("%s  %s  attempt %d: %s", localTime(&e.OccurredAt), e.Data.MessageID, a.Number, describeAnswer(&a.Answer))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // timeRange is a stretch that the charts can show, with a bar for each step and a label for each interval.
@@ -49,7 +49,7 @@ func loadActivity(v *visit, path string) (*activity, error) {
 		chosen = timeRanges[i]
 	}
 	since := time.Now().UTC().Add(chosen.step - chosen.length).Truncate(chosen.step)
-	stats, err := get[apitypes.Stats](v, path+"/stats", url.Values{"since": queryTime(since), "step": {chosen.step.String()}})
+	stats, err := get[api.Stats](v, path+"/stats", url.Values{"since": queryTime(since), "step": {chosen.step.String()}})
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func loadActivity(v *visit, path string) (*activity, error) {
 	}, nil
 }
 
-func figuresOf(t *apitypes.Tally) []figure {
+func figuresOf(t *api.Tally) []figure {
 	rate := noValue
 	if t.SuccessRate != nil { // rounded down, so that 100% means all
 		rate = humanize.Ftoa(math.Floor(*t.SuccessRate*1000)/10) + "%"
@@ -91,8 +91,8 @@ func latency(ms *float64) string {
 	return span(time.Duration(*ms * float64(time.Millisecond)))
 }
 
-func chartsOf(steps []apitypes.StatsStep, r timeRange) []chart {
-	type tally = *apitypes.Tally
+func chartsOf(steps []api.StatsStep, r timeRange) []chart {
+	type tally = *api.Tally
 	count := func(n int64) *float64 { return new(float64(n)) }
 	charts := []chart{
 		barChart("Throughput", "Deliveries that succeeded, per "+r.stepName, "Nothing was delivered in this period.", steps,
@@ -112,7 +112,7 @@ func chartsOf(steps []apitypes.StatsStep, r timeRange) []chart {
 }
 
 // timeTicks labels the round times, except so near an edge that the label would stick out.
-func timeTicks(steps []apitypes.StatsStep, r timeRange) (ticks []tick) {
+func timeTicks(steps []api.StatsStep, r timeRange) (ticks []tick) {
 	const margin = 0.04
 	for i, s := range steps {
 		at := percent(i) / percent(len(steps))

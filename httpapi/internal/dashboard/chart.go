@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // barFill is the share of its column that a bar takes.
@@ -17,7 +17,7 @@ const barFill = 0.72
 // measure is one series of a chart. Colour is a class in the stylesheet, and value is nil where nothing was measured.
 type measure struct {
 	Label, Colour string
-	value         func(*apitypes.Tally) *float64
+	value         func(*api.Tally) *float64
 }
 
 type chart struct {
@@ -46,7 +46,7 @@ type bar struct {
 // curve has a path in a square of 100 units, which the page stretches.
 type curve struct{ Path, Colour string }
 
-func newChart(title, subtitle string, steps []apitypes.StatsStep, measures []measure, write func(*float64) string) chart {
+func newChart(title, subtitle string, steps []api.StatsStep, measures []measure, write func(*float64) string) chart {
 	c := chart{Title: title, Subtitle: subtitle, Measures: measures}
 	width := 1 / percent(len(steps))
 	for i := range steps {
@@ -60,7 +60,7 @@ func newChart(title, subtitle string, steps []apitypes.StatsStep, measures []mea
 }
 
 // barChart stacks counts, the first measure lowest.
-func barChart(title, subtitle, empty string, steps []apitypes.StatsStep, measures ...measure) chart {
+func barChart(title, subtitle, empty string, steps []api.StatsStep, measures ...measure) chart {
 	c := newChart(title, subtitle, steps, measures, func(value *float64) string { return humanize.Commaf(*value) })
 	highest := 0.0
 	for i := range steps {
@@ -97,7 +97,7 @@ var latencyMarks = []time.Duration{
 }
 
 // latencyChart is logarithmic because a retry takes minutes where a first attempt takes milliseconds.
-func latencyChart(title, subtitle, empty string, steps []apitypes.StatsStep, measures ...measure) chart {
+func latencyChart(title, subtitle, empty string, steps []api.StatsStep, measures ...measure) chart {
 	c := newChart(title, subtitle, steps, measures, latency)
 	least, most := math.Inf(1), math.Inf(-1)
 	for i := range steps {

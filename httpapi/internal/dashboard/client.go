@@ -11,13 +11,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // rowsPerPage is the length of a page of any list.
 const rowsPerPage = 25
 
-// call makes a request of the API as the visitor. A refusal is an *apitypes.Problem.
+// call makes a request of the API as the visitor. A refusal is an *api.Problem.
 func call[T any](v *visit, method, path string, body any) (*T, error) {
 	var content bytes.Buffer
 	if body != nil {
@@ -34,7 +34,7 @@ func call[T any](v *visit, method, path string, body any) (*T, error) {
 	v.API.ServeHTTP(reply, request)
 
 	if status := cmp.Or(reply.status, http.StatusOK); status >= http.StatusMultipleChoices {
-		problem := &apitypes.Problem{Status: status}
+		problem := &api.Problem{Status: status}
 		if err := json.Unmarshal(reply.Bytes(), problem); err != nil {
 			return nil, fmt.Errorf("%s %s answered %d: %w", method, path, status, err)
 		}
@@ -85,7 +85,7 @@ func list[T any](v *visit, path string, filters url.Values) (page listing[T], er
 	for name, values := range filters {
 		query[name] = values
 	}
-	part, err := get[apitypes.List[T]](v, path, query)
+	part, err := get[api.List[T]](v, path, query)
 	if err != nil {
 		return page, err
 	}
@@ -109,13 +109,13 @@ type recording struct {
 func (r *recording) Header() http.Header    { return r.header }
 func (r *recording) WriteHeader(status int) { r.status = status }
 
-func refusal(status int, detail string) *apitypes.Problem {
-	return &apitypes.Problem{Status: status, Detail: detail}
+func refusal(status int, detail string) *api.Problem {
+	return &api.Problem{Status: status, Detail: detail}
 }
 
 // statusOf returns the status of a refusal, and zero for anything else.
 func statusOf(err error) int {
-	if problem, refused := errors.AsType[*apitypes.Problem](err); refused {
+	if problem, refused := errors.AsType[*api.Problem](err); refused {
 		return problem.Status
 	}
 	return 0
@@ -126,7 +126,7 @@ type fieldErrors map[string]string
 
 // blame puts a refusal of a form's content beside the field that it names. It returns any other error.
 func (f fieldErrors) blame(err error, fields ...string) error {
-	problem, refused := errors.AsType[*apitypes.Problem](err)
+	problem, refused := errors.AsType[*api.Problem](err)
 	if !refused || (problem.Status != http.StatusUnprocessableEntity && problem.Status != http.StatusConflict) {
 		return err
 	}

@@ -4,8 +4,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 var deliveryStatuses = []choice{
@@ -15,36 +14,36 @@ var deliveryStatuses = []choice{
 type deliveryTable = listing[deliveryRow]
 
 type deliveryRow struct {
-	apitypes.Delivery
+	api.Delivery
 	MessageURL string
-	Last       *apitypes.Attempt
+	Last       *api.Attempt
 	Retry      *retryButton
 }
 
 // retryButton sends one message to one endpoint again.
 type retryButton struct {
 	Label, Action, Back string
-	Message             engine.MessageID
+	Message             api.MessageID
 }
 
 // newRetryButton returns nil where the visitor may not, or a retry would change nothing.
-func newRetryButton(v *visit, d apitypes.Delivery) *retryButton {
+func newRetryButton(v *visit, d api.Delivery) *retryButton {
 	button := &retryButton{
 		Label: "Retry", Action: Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/retry",
 		Back: v.r.URL.RequestURI(), Message: d.MessageID,
 	}
 	switch {
-	case !v.canManage(), d.Status == engine.Pending && orZero(d.WaitingFor) != engine.WaitRetry:
+	case !v.canManage(), d.Status == api.DeliveryPending && orZero(d.WaitingFor) != api.WaitRetry:
 		return nil
-	case d.Status == engine.Pending:
+	case d.Status == api.DeliveryPending:
 		button.Label = "Retry now"
-	case d.Status == engine.Succeeded:
+	case d.Status == api.DeliverySucceeded:
 		button.Label = "Resend"
 	}
 	return button
 }
 
-func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[apitypes.Delivery]) deliveryTable {
+func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[api.Delivery]) deliveryTable {
 	table := deliveryTable{First: deliveries.First, Next: deliveries.Next}
 	for _, d := range deliveries.Rows {
 		row := deliveryRow{Delivery: d, MessageURL: messageURL(f.Endpoint, d.MessageID), Retry: newRetryButton(v, d)}
@@ -57,12 +56,12 @@ func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[apitypes.De
 }
 
 func listDeliveries(v *visit, f *endpointFrame) error {
-	var deliveries listing[apitypes.Delivery]
+	var deliveries listing[api.Delivery]
 	status, faults := v.input("status"), fieldErrors{}
 	since, until := v.period(faults)
 	if len(faults) == 0 {
 		var err error
-		deliveries, err = list[apitypes.Delivery](v, v.endpointPath()+"/deliveries",
+		deliveries, err = list[api.Delivery](v, v.endpointPath()+"/deliveries",
 			url.Values{"status": {status}, "since": queryTime(since), "until": queryTime(until)})
 		if err != nil {
 			return err
@@ -82,7 +81,7 @@ func listDeliveries(v *visit, f *endpointFrame) error {
 }
 
 func retryDelivery(v *visit) error {
-	replay, err := call[apitypes.Replay](v, http.MethodPost, v.endpointPath()+"/replays", object{"message_ids": []string{v.input("message")}})
+	replay, err := call[api.Replay](v, http.MethodPost, v.endpointPath()+"/replays", object{"message_ids": []string{v.input("message")}})
 	if err != nil {
 		return err
 	}

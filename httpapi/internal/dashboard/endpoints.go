@@ -5,8 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const (
@@ -35,13 +34,13 @@ type endpointFrame struct {
 	Endpoint *endpoint
 	URL      string
 	Tabs     []link
-	Test     *apitypes.PingResult
+	Test     *api.PingResult
 	// Barred says that the admin has disabled it, and the visitor is someone else.
 	Barred bool
 }
 
 // CatchesUp reports whether enabling the endpoint sends what it has missed.
-func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) == engine.ByHookline }
+func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) == api.ByHookline }
 
 // atEndpoint fetches the endpoint in the path for one of its pages.
 func atEndpoint(page func(*visit, *endpointFrame) error) handler {
@@ -57,7 +56,7 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 			{Label: "Replays", URL: base + "/replays"},
 			{Label: "History", URL: base + "/history"},
 		}}
-		f.Barred = orZero(e.DisabledBy) == engine.ByAdmin && !v.who.Admin
+		f.Barred = orZero(e.DisabledBy) == api.ByAdmin && !v.who.Admin
 		if v.canManage() {
 			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
 		}
@@ -72,7 +71,7 @@ func (f *endpointFrame) tab(label, template string, status int) screen {
 }
 
 func showEndpoint(v *visit, f *endpointFrame) error {
-	recent, err := list[apitypes.Delivery](v, v.endpointPath()+"/deliveries", url.Values{"limit": {recentDeliveries}})
+	recent, err := list[api.Delivery](v, v.endpointPath()+"/deliveries", url.Values{"limit": {recentDeliveries}})
 	if err != nil {
 		return err
 	}
@@ -116,7 +115,7 @@ func factsOf(e *endpoint) (facts []fact) {
 }
 
 func testEndpoint(v *visit, f *endpointFrame) (err error) {
-	if f.Test, err = call[apitypes.PingResult](v, http.MethodPost, v.endpointPath()+"/test", apitypes.PingRequest{}); err != nil {
+	if f.Test, err = call[api.PingResult](v, http.MethodPost, v.endpointPath()+"/test", api.PingRequest{}); err != nil {
 		return err
 	}
 	v.r.URL.Path = f.URL // the page's links to itself must not lead back to this post
@@ -214,7 +213,7 @@ func rotateSecret(v *visit, f *endpointFrame) error {
 	if overlap := v.input("overlap"); overlap != "" {
 		request["overlap"] = overlap
 	}
-	rotated, err := call[apitypes.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate", request)
+	rotated, err := call[api.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate", request)
 	if err != nil {
 		return err
 	}
@@ -224,18 +223,18 @@ func rotateSecret(v *visit, f *endpointFrame) error {
 	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "new one", Secret: rotated.Secret})
 }
 
-var statusNotices = map[engine.Status]string{
-	engine.Active:   "The endpoint is active.",
-	engine.Paused:   "The endpoint is paused.",
-	engine.Disabled: "The endpoint is disabled.",
+var statusNotices = map[api.EndpointStatus]string{
+	api.StatusActive:   "The endpoint is active.",
+	api.StatusPaused:   "The endpoint is paused.",
+	api.StatusDisabled: "The endpoint is disabled.",
 }
 
 func setStatus(v *visit, f *endpointFrame) error {
 	if f.Barred { // the API would say so too, in words about keys
 		return refusal(http.StatusForbidden, "Only the operator can enable this endpoint.")
 	}
-	status := engine.Status(v.input("status"))
-	patch := apitypes.EndpointFields{Status: &status}
+	status := api.EndpointStatus(v.input("status"))
+	patch := api.EndpointFields{Status: &status}
 	if v.input("catch_up") == "false" {
 		patch.CatchUp = new(false)
 	}

@@ -14,8 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const day = 24 * time.Hour
@@ -33,20 +32,20 @@ var templateFuncs = template.FuncMap{
 	"conditionOf": conditionOf,
 	"answerOf":    answerOf,
 	"stateOf":     stateOf,
-	"tenantURL":   func(tenant engine.Tenant) string { return Root + tenantPath(tenant) },
+	"tenantURL":   func(tenant api.Tenant) string { return Root + tenantPath(tenant) },
 	"endpointURL": endpointURL,
 }
 
-func endpointURL(e *apitypes.Endpoint) string {
+func endpointURL(e *api.Endpoint) string {
 	return Root + tenantPath(e.Tenant) + "/endpoints/" + e.ID.String()
 }
 
 // messageURL leads to a message's page with the endpoint's deliveries at the top.
-func messageURL(e *apitypes.Endpoint, message engine.MessageID) string {
+func messageURL(e *api.Endpoint, message api.MessageID) string {
 	return Root + tenantPath(e.Tenant) + "/messages/" + message.String() + "?endpoint=" + e.ID.String()
 }
 
-func nameOf(e *apitypes.Endpoint) string {
+func nameOf(e *api.Endpoint) string {
 	_, address, _ := strings.Cut(e.URL, "://")
 	return cmp.Or(e.Name, address)
 }
@@ -125,7 +124,7 @@ type badge struct {
 	Tone          tone
 }
 
-func answerOf(a apitypes.Answer) badge {
+func answerOf(a api.Answer) badge {
 	if a.StatusCode == nil {
 		return badge{Label: "No response", Reason: sentence(orZero(a.Error)), Tone: bad}
 	}

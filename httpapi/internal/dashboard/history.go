@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // entry is an event, told in words.
@@ -20,7 +19,7 @@ type entry struct {
 }
 
 func listHistory(v *visit, f *endpointFrame) error {
-	events, err := list[apitypes.Event](v, v.endpointPath()+"/history", nil)
+	events, err := list[api.Event](v, v.endpointPath()+"/history", nil)
 	if err != nil {
 		return err
 	}
@@ -30,7 +29,7 @@ func listHistory(v *visit, f *endpointFrame) error {
 		switch data := event.Data; {
 		case data.MessageType != "":
 			told.About = link{Label: string(data.MessageType), URL: messageURL(f.Endpoint, data.MessageID)}
-		case !data.ReplayID.IsZero():
+		case data.ReplayID != "":
 			told.About = link{Label: "Its progress", URL: f.URL + "/replays/" + data.ReplayID.String()}
 		}
 		entries.Rows = append(entries.Rows, told)
@@ -41,42 +40,42 @@ func listHistory(v *visit, f *endpointFrame) error {
 	}{f, entries})
 }
 
-func tell(event *apitypes.Event) badge {
+func tell(event *api.Event) badge {
 	data := &event.Data
 	switch event.Type {
-	case engine.EventEndpointCreated:
+	case api.EventEndpointCreated:
 		return badge{Label: "Created", Tone: busy}
-	case engine.EventEndpointUpdated:
+	case api.EventEndpointUpdated:
 		return tellChange(data)
-	case engine.EventEndpointDisabled:
-		return badge{"Disabled", disabledReasons[engine.DisabledReason(textOf(data.Settings["disabled_reason"]))], bad}
-	case engine.EventAttemptFinished:
+	case api.EventEndpointDisabled:
+		return badge{"Disabled", disabledReasons[api.DisabledReason(textOf(data.Settings["disabled_reason"]))], bad}
+	case api.EventAttemptFinished:
 		return tellAttempt(data, event.OccurredAt)
-	case engine.EventBreakerOpened:
+	case api.EventBreakerOpened:
 		return badge{"The breaker opened", fmt.Sprintf("After %s in a row, sending rests for %s.",
 			counted(int64(data.Failures), "failure", "failures"), span(max(data.OpenUntil.Sub(event.OccurredAt), 0))), bad}
-	case engine.EventBreakerClosed:
+	case api.EventBreakerClosed:
 		return badge{"The breaker closed", "Sending goes on.", good}
-	case engine.EventReplayRequested:
+	case api.EventReplayRequested:
 		return badge{"A replay started", selectionTitles[data.Select] + ".", busy}
-	case engine.EventReplayCancelled:
+	case api.EventReplayCancelled:
 		return badge{Label: "A replay was cancelled", Tone: neutral}
-	case engine.EventBacklogExpired:
+	case api.EventBacklogExpired:
 		return badge{"The backlog expired", "The endpoint stayed disabled for as long as messages are kept, so the oldest that it has not got are going out of reach.", bad}
 	default:
 		return badge{Label: string(event.Type), Tone: neutral}
 	}
 }
 
-var statusChanges = map[engine.Status]string{engine.Active: "Resumed", engine.Paused: "Paused", engine.Disabled: "Disabled"}
+var statusChanges = map[api.EndpointStatus]string{api.StatusActive: "Resumed", api.StatusPaused: "Paused", api.StatusDisabled: "Disabled"}
 
-func tellChange(data *apitypes.EventData) badge {
+func tellChange(data *api.EventData) badge {
 	told := badge{Label: "Settings changed", Tone: busy}
 	var changes []string
 	for _, name := range data.Changed {
 		switch name {
 		case "status":
-			told.Label = statusChanges[engine.Status(textOf(data.Settings[name]))]
+			told.Label = statusChanges[api.EndpointStatus(textOf(data.Settings[name]))]
 		case "disabled_reason", "disabled_by", "ordering_by_default":
 		case "secret":
 			changes = append(changes, "The signing secret was replaced.")
@@ -88,16 +87,16 @@ func tellChange(data *apitypes.EventData) badge {
 	return told
 }
 
-func tellAttempt(data *apitypes.EventData, at time.Time) badge {
+func tellAttempt(data *api.EventData, at time.Time) badge {
 	answer := answerOf(data.Attempt.Answer)
 	reason := strings.TrimSpace(fmt.Sprintf("%s after %s. %s", answer.Label, span(time.Duration(data.Attempt.DurationMS)*time.Millisecond), answer.Reason))
 	label := fmt.Sprintf("Attempt %d", data.Attempt.Number)
 	switch data.Result {
-	case engine.Succeeded:
+	case api.DeliverySucceeded:
 		return badge{label + " succeeded", reason, good}
-	case engine.Cancelled:
+	case api.DeliveryCancelled:
 		return badge{"A delivery was cancelled", answer.Reason, neutral}
-	case engine.Pending:
+	case api.DeliveryPending:
 		return badge{label + " failed", reason + " The next was set for " + span(max(data.NextAttemptAt.Sub(at), 0)) + " later.", warning}
 	default:
 		return badge{label + " failed", reason + " It was the last.", bad}

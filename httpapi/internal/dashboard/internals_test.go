@@ -11,8 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 func TestACookieOpensOnlyInTimeUnderItsNameAndWithItsKey(t *testing.T) {
@@ -59,11 +58,11 @@ func TestAxesHaveRoundLabels(t *testing.T) {
 }
 
 func TestChartsDrawTheirNumbersToScale(t *testing.T) {
-	steps := []apitypes.StatsStep{
-		{Tally: apitypes.Tally{FailedAttempts: 4, FailedDeliveries: 1, Latency: apitypes.Percentiles{P50: new(10.0)}}},
+	steps := []api.StatsStep{
+		{Tally: api.Tally{FailedAttempts: 4, FailedDeliveries: 1, Latency: api.Percentiles{P50: new(10.0)}}},
 		{},
-		{Tally: apitypes.Tally{Latency: apitypes.Percentiles{P50: new(100.0)}}},
-		{Tally: apitypes.Tally{Latency: apitypes.Percentiles{P50: new(1000.0)}}},
+		{Tally: api.Tally{Latency: api.Percentiles{P50: new(100.0)}}},
+		{Tally: api.Tally{Latency: api.Percentiles{P50: new(1000.0)}}},
 	}
 	charts := chartsOf(steps, timeRanges[0])
 	throughput, failures, latencies := charts[0], charts[1], charts[2]
@@ -81,14 +80,14 @@ func TestChartsDrawTheirNumbersToScale(t *testing.T) {
 func TestAWaterfallsStepsAreVisibleInOrderAndWithinItsAxis(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		now := time.Unix(1_800_000_000, 0)
-		d := apitypes.Delivery{Status: rapid.SampledFrom([]engine.DeliveryStatus{engine.Pending, engine.Failed}).Draw(t, "status"), CreatedAt: now}
+		d := api.Delivery{Status: rapid.SampledFrom([]api.DeliveryStatus{api.DeliveryPending, api.DeliveryFailed}).Draw(t, "status"), CreatedAt: now}
 		later := func() time.Time { // or earlier: clocks differ
 			now = now.Add(time.Duration(rapid.Int64Range(-1000, 1e9).Draw(t, "milliseconds")) * time.Millisecond)
 			return now
 		}
 		for number := range rapid.IntRange(1, 101).Draw(t, "attempts") {
-			answer := apitypes.Answer{DurationMS: rapid.Int64Range(0, 30_000).Draw(t, "duration")}
-			d.Attempts = append(d.Attempts, apitypes.Attempt{Number: number + 1, StartedAt: later(), Answer: answer})
+			answer := api.Answer{DurationMS: rapid.Int64Range(0, 30_000).Draw(t, "duration")}
+			d.Attempts = append(d.Attempts, api.Attempt{Number: number + 1, StartedAt: later(), Answer: answer})
 		}
 		viewed := later()
 		d.NextAttemptAt = new(later())
@@ -104,10 +103,10 @@ func TestAWaterfallsStepsAreVisibleInOrderAndWithinItsAxis(t *testing.T) {
 }
 
 func TestEveryReasonToWaitHasWords(t *testing.T) {
-	for _, reason := range []engine.WaitReason{
-		engine.WaitQueue, engine.WaitInFlight, engine.WaitRetry, engine.WaitOrdering, engine.WaitBreaker,
-		engine.WaitRetryAfter, engine.WaitRateLimit, engine.WaitPaused, engine.WaitDisabled,
+	for _, reason := range []api.WaitReason{
+		api.WaitQueue, api.WaitInFlight, api.WaitRetry, api.WaitOrdering, api.WaitBreaker,
+		api.WaitRetryAfter, api.WaitRateLimit, api.WaitPaused, api.WaitDisabled,
 	} {
-		assert.NotEmpty(t, stateOf(apitypes.Delivery{Status: engine.Pending, WaitingFor: &reason}).Reason, reason)
+		assert.NotEmpty(t, stateOf(api.Delivery{Status: api.DeliveryPending, WaitingFor: &reason}).Reason, reason)
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -36,7 +36,7 @@ var messageFilters = []field{
 	sinceField, untilField,
 }
 
-type messageView struct{ apitypes.Message }
+type messageView struct{ api.Message }
 
 func (m messageView) Preview() string { return cut(m.Data, maxPreview) }
 func (m messageView) Size() string    { return humanize.IBytes(uint64(len(m.Data))) }
@@ -99,7 +99,7 @@ func loadMessage(v *visit) (*messageView, error) {
 
 // journey is one delivery on its message's page.
 type journey struct {
-	apitypes.Delivery
+	api.Delivery
 	// Endpoint is nil once it is deleted.
 	Endpoint  *endpoint
 	Waterfall waterfall
@@ -127,7 +127,7 @@ func showMessage(v *visit) error {
 		page.Journeys.Next = v.linkWith("cursor", strconv.Itoa(len(m.Deliveries)-len(shown)+waterfallsPerPage))
 		shown = shown[:waterfallsPerPage]
 	}
-	endpoints := map[engine.EndpointID]*endpoint{}
+	endpoints := map[api.EndpointID]*endpoint{}
 	for _, d := range shown {
 		e, known := endpoints[d.EndpointID]
 		if !known {
@@ -142,24 +142,24 @@ func showMessage(v *visit) error {
 			j.Retry = newRetryButton(v, d)
 		}
 		page.Journeys.Rows = append(page.Journeys.Rows, j)
-		page.Moving = page.Moving || d.Status == engine.Pending
+		page.Moving = page.Moving || d.Status == api.DeliveryPending
 	}
 	return v.render(screen{Template: "message", Title: string(m.Type) + " · " + m.ID.String(), Section: messagesSection}, page)
 }
 
 // sortDeliveries puts the endpoint that the visitor came from first, then those that the message
 // has not reached. Each endpoint's deliveries stay together, the latest first.
-func sortDeliveries(deliveries []apitypes.Delivery, from string) {
-	rank := map[engine.EndpointID]int{}
+func sortDeliveries(deliveries []api.Delivery, from string) {
+	rank := map[api.EndpointID]int{}
 	for _, d := range deliveries {
 		if d.EndpointID.String() == from {
 			rank[d.EndpointID] = -1
-		} else if d.Status == engine.Succeeded {
+		} else if d.Status == api.DeliverySucceeded {
 			rank[d.EndpointID] = 1
 		}
 	}
-	slices.SortStableFunc(deliveries, func(a, b apitypes.Delivery) int {
-		return cmp.Or(rank[a.EndpointID]-rank[b.EndpointID], bytes.Compare(a.EndpointID[:], b.EndpointID[:]), b.CreatedAt.Compare(a.CreatedAt))
+	slices.SortStableFunc(deliveries, func(a, b api.Delivery) int {
+		return cmp.Or(rank[a.EndpointID]-rank[b.EndpointID], cmp.Compare(a.EndpointID, b.EndpointID), b.CreatedAt.Compare(a.CreatedAt))
 	})
 }
 
@@ -183,7 +183,7 @@ func find(v *visit) error {
 	id := strings.ToLower(text)
 	_, notATenant := engine.ParseTenant(text)
 	switch {
-	case isID[engine.MessageID](id):
+	case isID[api.MessageID](id):
 		tenant, err := tenantOfMessage(v, id)
 		if err == nil {
 			return v.redirect(Root + tenantPath(tenant) + "/messages/" + id)
@@ -191,19 +191,19 @@ func find(v *visit) error {
 		if statusOf(err) != http.StatusNotFound {
 			return err
 		}
-	case v.who.Admin && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[engine.EndpointID](id):
-		return v.redirect(Root + tenantPath(engine.Tenant(text)))
+	case v.who.Admin && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[api.EndpointID](id):
+		return v.redirect(Root + tenantPath(api.Tenant(text)))
 	}
 	return v.render(screen{Template: "find", Title: "Find a message", Status: http.StatusNotFound}, struct {
 		Text string
 		IsID bool
-	}{text, isID[engine.MessageID](id)})
+	}{text, isID[api.MessageID](id)})
 }
 
-func tenantOfMessage(v *visit, id string) (engine.Tenant, error) {
+func tenantOfMessage(v *visit, id string) (api.Tenant, error) {
 	if !v.who.Admin {
 		return *v.who.Tenant, send(v, http.MethodGet, tenantPath(*v.who.Tenant)+"/messages/"+id, nil)
 	}
-	location, err := get[apitypes.MessageLocation](v, "/messages/"+id, nil)
+	location, err := get[api.MessageLocation](v, "/messages/"+id, nil)
 	return orZero(location).Tenant, err
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const (
@@ -31,7 +31,7 @@ type survey struct {
 func surveyEndpoints(v *visit) (s survey, err error) {
 	query := url.Values{"limit": {strconv.Itoa(surveyPageSize)}}
 	for range surveyPages {
-		part, err := get[apitypes.List[*endpoint]](v, v.tenantPath()+"/endpoints", query)
+		part, err := get[api.List[*endpoint]](v, v.tenantPath()+"/endpoints", query)
 		if err != nil {
 			return s, err
 		}

@@ -3,34 +3,33 @@ package dashboard
 import (
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 // longBacklog is the age at which a working endpoint's oldest pending delivery calls for attention.
 const longBacklog = 15 * time.Minute
 
-var disabledReasons = map[engine.DisabledReason]string{
-	engine.DisabledManually:  "It was disabled by hand.",
-	engine.DisabledGone:      "The receiver answered 410 Gone.",
-	engine.DisabledFailing:   "Every attempt failed for too long.",
-	engine.DisabledExhausted: "A delivery ran out of attempts.",
+var disabledReasons = map[api.DisabledReason]string{
+	api.DisabledManually:  "It was disabled by hand.",
+	api.DisabledGone:      "The receiver answered 410 Gone.",
+	api.DisabledFailing:   "Every attempt failed for too long.",
+	api.DisabledExhausted: "A delivery ran out of attempts.",
 }
 
 // conditionOf says how an endpoint is doing. It has a Reason if it needs attention.
-func conditionOf(e *apitypes.Endpoint) badge {
+func conditionOf(e *api.Endpoint) badge {
 	h := e.Health
 	held := h.HeldUntil != nil && h.HeldUntil.After(time.Now())
 	switch {
-	case orZero(e.DisabledBy) == engine.ByHookline:
+	case orZero(e.DisabledBy) == api.ByHookline:
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " Nothing is sent until it is enabled. It then gets what it has missed.", bad}
-	case e.Status == engine.Disabled:
+	case e.Status == api.StatusDisabled:
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", bad}
-	case e.Status == engine.Paused:
+	case e.Status == api.StatusPaused:
 		return badge{"Paused", "Deliveries are collected, and go out when it is resumed.", neutral}
-	case h.Breaker == engine.BreakerOpen && held:
+	case h.Breaker == api.BreakerOpen && held:
 		return badge{"Breaker open", "Too many attempts failed in a row, so sending rests. A probe goes out " + relative(*h.HeldUntil) + ".", bad}
-	case h.Breaker != engine.BreakerClosed:
+	case h.Breaker != api.BreakerClosed:
 		return badge{"Probing", "Too many attempts failed in a row. The next one shows whether the receiver is back.", bad}
 	case held:
 		return badge{"Holding off", "The receiver asked for a break with Retry-After. Sending goes on " + relative(*h.HeldUntil) + ".", warning}
@@ -43,26 +42,26 @@ func conditionOf(e *apitypes.Endpoint) badge {
 	}
 }
 
-var waitReasons = map[engine.WaitReason]badge{
-	engine.WaitQueue:      {"Queued", "Waiting its turn behind earlier deliveries.", busy},
-	engine.WaitInFlight:   {"Sending", "The request is out, and the receiver has yet to answer.", busy},
-	engine.WaitRetry:      {"Retrying", "The last attempt failed.", warning},
-	engine.WaitOrdering:   {"In line", "The endpoint keeps order, and an earlier delivery has not finished.", busy},
-	engine.WaitBreaker:    {"Held", "The breaker is open after repeated failures.", warning},
-	engine.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
-	engine.WaitRateLimit:  {"Queued", "Waiting its turn under the endpoint's rate limit.", busy},
-	engine.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
-	engine.WaitDisabled:   {"Held", "Goes out when the endpoint is enabled again.", neutral},
+var waitReasons = map[api.WaitReason]badge{
+	api.WaitQueue:      {"Queued", "Waiting its turn behind earlier deliveries.", busy},
+	api.WaitInFlight:   {"Sending", "The request is out, and the receiver has yet to answer.", busy},
+	api.WaitRetry:      {"Retrying", "The last attempt failed.", warning},
+	api.WaitOrdering:   {"In line", "The endpoint keeps order, and an earlier delivery has not finished.", busy},
+	api.WaitBreaker:    {"Held", "The breaker is open after repeated failures.", warning},
+	api.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
+	api.WaitRateLimit:  {"Queued", "Waiting its turn under the endpoint's rate limit.", busy},
+	api.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
+	api.WaitDisabled:   {"Held", "Goes out when the endpoint is enabled again.", neutral},
 }
 
 // stateOf says what became of a delivery, or what it is waiting for.
-func stateOf(d apitypes.Delivery) badge {
+func stateOf(d api.Delivery) badge {
 	switch d.Status {
-	case engine.Succeeded:
+	case api.DeliverySucceeded:
 		return badge{Label: "Succeeded", Tone: good}
-	case engine.Failed:
+	case api.DeliveryFailed:
 		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
-	case engine.Cancelled:
+	case api.DeliveryCancelled:
 		return badge{"Cancelled", "Its endpoint was deleted, its payload erased, its replay cancelled or its filter changed.", neutral}
 	default:
 		b := waitReasons[orZero(d.WaitingFor)]

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/api"
 )
 
 //go:embed templates assets
@@ -64,7 +64,7 @@ type frame struct {
 	SignedIn, Admin, CanManage, DeliveryOff bool
 
 	// Tenant is empty on the admin's pages across tenants. Base is its overview, and Here this page.
-	Tenant           engine.Tenant
+	Tenant           api.Tenant
 	Home, Base, Here string
 	Navigation       []link
 	Notice           *notice

@@ -5,42 +5,41 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 var (
 	selections = []choice{
-		{string(engine.SelectFailed), "Failed: the latest delivery failed"},
-		{string(engine.SelectMissed), "Missed: never delivered here"},
-		{string(engine.SelectAll), "All, even those that arrived"},
+		{string(api.SelectFailed), "Failed: the latest delivery failed"},
+		{string(api.SelectMissed), "Missed: never delivered here"},
+		{string(api.SelectAll), "All, even those that arrived"},
 	}
-	selectionTitles = map[engine.Selection]string{
-		engine.SelectFailed: "Failed messages", engine.SelectMissed: "Missed messages", engine.SelectAll: "Chosen messages",
+	selectionTitles = map[api.Selection]string{
+		api.SelectFailed: "Failed messages", api.SelectMissed: "Missed messages", api.SelectAll: "Chosen messages",
 	}
 	replayFields = []field{
 		{Name: "select", Label: "Messages", Control: menu, Choices: selections},
 		{Name: "event_types", Label: "Event types", Control: code, Placeholder: "All"},
 		sinceField, untilField,
 	}
-	replayStates = map[apitypes.ReplayStatus]badge{
-		apitypes.ReplayRunning:   {"Running", "Messages are being queued, oldest first.", busy},
-		apitypes.ReplayDone:      {"All queued", "Everything is in the endpoint's queue, behind what was there before.", good},
-		apitypes.ReplayCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
+	replayStates = map[api.ReplayStatus]badge{
+		api.ReplayRunning:   {"Running", "Messages are being queued, oldest first.", busy},
+		api.ReplayDone:      {"All queued", "Everything is in the endpoint's queue, behind what was there before.", good},
+		api.ReplayCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
 	}
 )
 
 // replayView is a replay with what its templates say about it.
-type replayView struct{ apitypes.Replay }
+type replayView struct{ api.Replay }
 
 func (r replayView) State() badge    { return replayStates[r.Status] }
 func (r replayView) Percent() string { return strconv.Itoa(int(r.Progress * 100)) }
 func (r replayView) Title() string   { return selectionTitles[r.Select] }
 
-func readReplay(v *visit, faults fieldErrors) apitypes.ReplayRequest {
-	request := apitypes.ReplayRequest{
-		Select:     cmp.Or(engine.Selection(v.input("select")), engine.SelectFailed),
-		EventTypes: splitList[engine.TypePattern](v.input("event_types")),
+func readReplay(v *visit, faults fieldErrors) api.ReplayRequest {
+	request := api.ReplayRequest{
+		Select:     cmp.Or(api.Selection(v.input("select")), api.SelectFailed),
+		EventTypes: splitList[api.TypePattern](v.input("event_types")),
 		Resume:     v.input("resume") != "",
 	}
 	request.Since, request.Until = v.period(faults)
@@ -51,7 +50,7 @@ type replaysPage struct {
 	*endpointFrame
 	Fields  []field
 	Faults  fieldErrors
-	Preview *apitypes.ReplayCount
+	Preview *api.ReplayCount
 	Replays listing[replayView]
 }
 
@@ -64,7 +63,7 @@ func showReplays(v *visit, f *endpointFrame) (err error) {
 	request := readReplay(v, page.Faults)
 	if v.input("select") != "" && len(page.Faults) == 0 && v.canManage() {
 		request.DryRun = true
-		page.Preview, err = call[apitypes.ReplayCount](v, http.MethodPost, v.endpointPath()+"/replays", request)
+		page.Preview, err = call[api.ReplayCount](v, http.MethodPost, v.endpointPath()+"/replays", request)
 		if err = page.Faults.blame(err, "select", "event_types", "since", "until"); err != nil {
 			return err
 		}
@@ -84,7 +83,7 @@ func startReplay(v *visit, f *endpointFrame) error {
 	if len(faults) > 0 {
 		return showReplays(v, f)
 	}
-	replay, err := call[apitypes.Replay](v, http.MethodPost, v.endpointPath()+"/replays", request)
+	replay, err := call[api.Replay](v, http.MethodPost, v.endpointPath()+"/replays", request)
 	if err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func showReplay(v *visit, f *endpointFrame) error {
 		Replay *replayView
 		// Unfinished says that some of it may have yet to go out.
 		Unfinished bool
-	}{f, replay, replay.Status == apitypes.ReplayRunning || replay.Status == apitypes.ReplayDone && f.Endpoint.Health.Pending > 0})
+	}{f, replay, replay.Status == api.ReplayRunning || replay.Status == api.ReplayDone && f.Endpoint.Health.Pending > 0})
 }
 
 func cancelReplay(v *visit) error {

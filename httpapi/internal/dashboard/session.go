@@ -7,8 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const (
@@ -24,11 +23,11 @@ const (
 type Ticket struct {
 	Secret string `json:"secret"`
 	// Token is the hash of the session's token. It and Tenant are empty for the admin.
-	Token  []byte        `json:"token,omitempty"`
-	Tenant engine.Tenant `json:"tenant,omitempty"`
+	Token  []byte     `json:"token,omitempty"`
+	Tenant api.Tenant `json:"tenant,omitempty"`
 }
 
-// Sessions signs visitors in and out. Its errors are *apitypes.Problem, with 401 for whatever is not valid any more.
+// Sessions signs visitors in and out. Its errors are *api.Problem, with 401 for whatever is not valid any more.
 type Sessions interface {
 	SignIn(ctx context.Context, key string) (Ticket, error)
 	OpenLink(ctx context.Context, secret string) (Ticket, error)
@@ -48,13 +47,13 @@ var errReadOnly = refusal(http.StatusForbidden, "Your access is read-only. Ask f
 // resume asks the API whose session this is.
 func (v *visit) resume(ticket Ticket) (err error) {
 	if v.asVisitor, err = v.Sessions.Resume(v.r.Context(), ticket); err == nil {
-		v.who, err = get[apitypes.Identity](v, "/me", nil)
+		v.who, err = get[api.Identity](v, "/me", nil)
 	}
 	return err
 }
 
 func (v *visit) canManage() bool {
-	return v.who != nil && (v.who.Admin || *v.who.Scope == engine.ScopeManage)
+	return v.who != nil && (v.who.Admin || *v.who.Scope == api.ScopeManage)
 }
 
 // home is the widest overview that the visitor may see.

@@ -16,15 +16,15 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 // setting is a field of the endpoint's form. Its Name is its path in the API's JSON.
 type setting struct {
 	field
 	// show is nil for what can be set only on creation.
-	show func(*apitypes.Endpoint) string
+	show func(*api.Endpoint) string
 	// parse turns text into the value for a merge patch. Without it, the text is the value.
 	parse func(text, was string) (any, error)
 }
@@ -34,7 +34,7 @@ type settingGroup struct {
 	settings       []setting
 }
 
-type endpoint = apitypes.Endpoint
+type endpoint = api.Endpoint
 
 const noRetries = "none"
 
@@ -207,7 +207,7 @@ func parseYes(text, _ string) (any, error)  { return text == "true", nil }
 
 // parseDuration allows the spaces that people put before a unit.
 func parseDuration(text, _ string) (any, error) {
-	duration := new(engine.Duration)
+	duration := new(api.Duration)
 	return duration, duration.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "")))
 }
 
@@ -216,10 +216,10 @@ var spaceBeforeUnit = regexp.MustCompile(`(\d) +([a-z])`)
 
 func parseSchedule(text, _ string) (any, error) {
 	if strings.EqualFold(text, noRetries) {
-		return []engine.Duration{}, nil
+		return []api.Duration{}, nil
 	}
 	delays := splitList[string](spaceBeforeUnit.ReplaceAllString(text, "$1$2"))
-	schedule := make([]engine.Duration, len(delays))
+	schedule := make([]api.Duration, len(delays))
 	for i, delay := range delays {
 		if err := schedule[i].UnmarshalText([]byte(delay)); err != nil {
 			return nil, err

@@ -3,12 +3,12 @@ package dashboard
 import (
 	"net/http"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 func listTenants(v *visit) error {
-	tenants, err := list[apitypes.Tenant](v, "/tenants", nil)
+	tenants, err := list[api.TenantSummary](v, "/tenants", nil)
 	if err != nil {
 		return err
 	}
@@ -17,12 +17,12 @@ func listTenants(v *visit) error {
 	if text := v.input(name.Name); text != "" {
 		tenant, err := engine.ParseTenant(text)
 		if err == nil {
-			return v.redirect(Root + tenantPath(tenant))
+			return v.redirect(Root + tenantPath(api.Tenant(tenant)))
 		}
 		faults[name.Name] = sentence(err.Error())
 	}
 	return v.render(screen{Template: "tenants", Title: "Tenants", Section: "Tenants", Status: faults.status()}, struct {
-		listing[apitypes.Tenant]
+		listing[api.TenantSummary]
 		Name field
 	}{tenants, name.filled(v, faults)})
 }
@@ -36,12 +36,12 @@ var portalFields = []field{
 func listPortalLinks(v *visit) error { return renderPortalLinks(v, nil) }
 
 func renderPortalLinks(v *visit, faults fieldErrors) error {
-	tokens, err := list[apitypes.Token](v, v.tenantPath()+"/tokens", nil)
+	tokens, err := list[api.Token](v, v.tenantPath()+"/tokens", nil)
 	if err != nil {
 		return err
 	}
 	page := struct {
-		listing[apitypes.Token]
+		listing[api.Token]
 		Fields []field
 		Faults fieldErrors
 	}{listing: tokens, Faults: faults}
@@ -52,7 +52,7 @@ func renderPortalLinks(v *visit, faults fieldErrors) error {
 }
 
 func createPortalLink(v *visit) error {
-	token, err := call[apitypes.Token](v, http.MethodPost, v.tenantPath()+"/tokens",
+	token, err := call[api.Token](v, http.MethodPost, v.tenantPath()+"/tokens",
 		object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in")})
 	if err != nil {
 		faults := fieldErrors{}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
 )
 
 const (
@@ -34,9 +34,9 @@ type visit struct {
 
 	// asVisitor is the context of calls to the API. It and who are nil until the session is accepted.
 	asVisitor context.Context
-	who       *apitypes.Identity
+	who       *api.Identity
 	// tenant is the one in the path, if any.
-	tenant engine.Tenant
+	tenant api.Tenant
 }
 
 // handler answers a visit, or returns the error to show instead.
@@ -96,12 +96,13 @@ func (v *visit) readForm() error {
 // readPath admits only well-formed names and ids, which is what makes it safe to put them into the API's paths.
 func (v *visit) readPath() (err error) {
 	if name := v.r.PathValue("tenant"); name != "" {
-		if v.tenant, err = engine.ParseTenant(name); err != nil {
+		v.tenant = api.Tenant(name)
+		if _, err = engine.ParseTenant(name); err != nil {
 			return errNoSuchPage
 		}
 	}
 	for name, valid := range map[string]func(string) bool{
-		"endpoint": isID[engine.EndpointID], "message": isID[engine.MessageID], "replay": isID[engine.ReplayID], "token": isID[engine.TokenID],
+		"endpoint": isID[api.EndpointID], "message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
 	} {
 		if text := v.r.PathValue(name); text != "" && !valid(text) {
 			return errNoSuchPage
@@ -124,7 +125,7 @@ func (v *visit) input(name string) string {
 
 // Pages and the API name things alike, so a path serves both: below Root, and below /v1.
 
-func tenantPath(tenant engine.Tenant) string {
+func tenantPath(tenant api.Tenant) string {
 	if tenant == "" {
 		return ""
 	}
@@ -195,15 +196,15 @@ var failureTitles = map[int]string{
 }
 
 // failureDetails replace those of the API that speak of paths, scopes and keys.
-var failureDetails = map[apitypes.Code]string{
-	apitypes.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
-	apitypes.CodeForbidden:   "Your access does not cover this. If you have opened another portal link since, open the first one again.",
-	apitypes.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
-	apitypes.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
+var failureDetails = map[api.Code]string{
+	api.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
+	api.CodeForbidden:   "Your access does not cover this. If you have opened another portal link since, open the first one again.",
+	api.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
+	api.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
 }
 
 func (v *visit) fail(err error) {
-	problem, refused := errors.AsType[*apitypes.Problem](err)
+	problem, refused := errors.AsType[*api.Problem](err)
 	if !refused {
 		v.logFailure(err)
 		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")

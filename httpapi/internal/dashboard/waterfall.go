@@ -4,8 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/api"
 )
 
 const (
@@ -27,7 +26,7 @@ type step struct {
 	Label, Took string
 	// Kind is the bar's class in the stylesheet.
 	Kind     string
-	Attempt  *apitypes.Attempt
+	Attempt  *api.Attempt
 	X, Width percent
 	// Open shows the answer at once, where it is the reason that the message has not arrived.
 	Open bool
@@ -35,7 +34,7 @@ type step struct {
 	from, to time.Time
 }
 
-func newWaterfall(d apitypes.Delivery, now time.Time) waterfall {
+func newWaterfall(d api.Delivery, now time.Time) waterfall {
 	steps := stepsOf(d, now)
 	if len(steps) == 0 {
 		return waterfall{}
@@ -58,7 +57,7 @@ func newWaterfall(d apitypes.Delivery, now time.Time) waterfall {
 	return waterfall{Steps: steps, Ticks: axis.ticks()}
 }
 
-func stepsOf(d apitypes.Delivery, now time.Time) (steps []step) {
+func stepsOf(d api.Delivery, now time.Time) (steps []step) {
 	reached := d.CreatedAt
 	// Each step begins where the last ended and none runs backwards, although the times come from several clocks.
 	add := func(s step, length time.Duration) {
@@ -70,11 +69,11 @@ func stepsOf(d apitypes.Delivery, now time.Time) (steps []step) {
 		add(step{Label: wait, Kind: "wait"}, a.StartedAt.Sub(reached))
 		add(step{
 			Label: "Attempt " + strconv.Itoa(a.Number), Kind: string(answerOf(a.Answer).Tone), Attempt: &a,
-			Open: i == len(d.Attempts)-1 && d.Status != engine.Succeeded,
+			Open: i == len(d.Attempts)-1 && d.Status != api.DeliverySucceeded,
 		}, time.Duration(a.DurationMS)*time.Millisecond)
 		wait = "Waiting to retry"
 	}
-	if d.Status == engine.Pending {
+	if d.Status == api.DeliveryPending {
 		add(step{Label: "Waiting so far", Kind: "wait"}, now.Sub(reached))
 		if next := d.NextAttemptAt; next != nil && next.After(now) {
 			add(step{Label: "Still to wait", Kind: aheadKind}, next.Sub(reached))

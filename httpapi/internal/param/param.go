@@ -2,7 +2,10 @@
 // embed these types, which huma reads only if they are exported.
 package param
 
-import "github.com/hookline/hookline/engine"
+import (
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+)
 
 // InTenant is the path of a route under a tenant. The name is checked before a handler sees it.
 type InTenant struct {
@@ -31,7 +34,7 @@ type Period struct {
 // EndpointQuery is the query of a list of endpoints.
 type EndpointQuery struct {
 	Paging
-	Status     engine.Status      `query:"status" enum:"active,paused,disabled"`
+	Status     api.EndpointStatus `query:"status"`
 	EventType  engine.MessageType `query:"event_type" doc:"Those whose event_types match this type."`
 	ExternalID string             `query:"external_id"`
 }

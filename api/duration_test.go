@@ -1,15 +1,15 @@
-package engine_test
+package api_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/api"
 )
 
 func TestADurationMayBeginWithWholeDays(t *testing.T) {
-	var d engine.Duration
+	var d api.Duration
 	for text, want := range map[string]string{"30d": "720h", "1d12h30m": "36h30m", "0d": "0s", "500ms": "500ms"} {
 		require.NoError(t, d.UnmarshalText([]byte(text)))
 		require.Equal(t, want, d.String())

@@ -1,18 +1,14 @@
-package apitypes
+package api
 
-import (
-	"time"
-
-	"github.com/hookline/hookline/engine"
-)
+import "time"
 
 // Stats are counts and latencies over a period, in all and in steps.
 type Stats struct {
-	Since time.Time       `json:"since" doc:"The start of the period, rounded down to a minute."`
-	Until time.Time       `json:"until" doc:"The end of the period, rounded up to a minute."`
-	Step  engine.Duration `json:"step" example:"15m"`
-	Total Tally           `json:"total"`
-	Steps []StatsStep     `json:"steps" nullable:"false" doc:"Oldest first, without gaps. The last ends at until, so it may be short."`
+	Since time.Time   `json:"since" doc:"The start of the period, rounded down to a minute."`
+	Until time.Time   `json:"until" doc:"The end of the period, rounded up to a minute."`
+	Step  Duration    `json:"step" example:"15m"`
+	Total Tally       `json:"total"`
+	Steps []StatsStep `json:"steps" nullable:"false" doc:"Oldest first, without gaps. The last ends at until, so it may be short."`
 }
 
 // StatsStep is what happened in one step.

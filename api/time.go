@@ -1,4 +1,4 @@
-package apitypes
+package api
 
 import (
 	"strings"

@@ -1,0 +1,149 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Mask is shown in place of a secret value. Sent back, it means "unchanged".
+const Mask = "********"
+
+// Endpoint is an endpoint as it is shown.
+type Endpoint struct {
+	ID              EndpointID        `json:"id"`
+	Tenant          Tenant            `json:"tenant"`
+	URL             string            `json:"url" doc:"With a mask for its userinfo, for the path of a chat URL and, except to the admin, for each value in its query."`
+	Name            string            `json:"name"`
+	ExternalID      *string           `json:"external_id"`
+	Metadata        json.RawMessage   `json:"metadata"`
+	Status          EndpointStatus    `json:"status"`
+	DisabledReason  *DisabledReason   `json:"disabled_reason"`
+	DisabledBy      *Author           `json:"disabled_by" doc:"Only the admin can enable what the admin disabled."`
+	EventTypes      []TypePattern     `json:"event_types" nullable:"false"`
+	Filter          *string           `json:"filter"`
+	Secret          string            `json:"secret,omitzero" doc:"Only in the reply that creates the endpoint, or that changes its signature."`
+	Signature       SignatureScheme   `json:"signature"`
+	PublicKey       string            `json:"public_key,omitzero" doc:"Verifies ed25519 signatures."`
+	LegacySignature *LegacySignature  `json:"legacy_signature,omitzero"`
+	Headers         map[string]string `json:"headers" doc:"The values are masks."`
+	Format          Format            `json:"format"`
+	Timeout         Duration          `json:"timeout"`
+	Retry           RetryPolicy       `json:"retry"`
+	Ordering        Ordering          `json:"ordering"`
+	MaxInFlight     int               `json:"max_in_flight" doc:"The value in effect, set or not."`
+	RateLimit       *float64          `json:"rate_limit"`
+	Breaker         BreakerPolicy     `json:"breaker"`
+	Health          Health            `json:"health"`
+	CreatedAt       time.Time         `json:"created_at"`
+	UpdatedAt       time.Time         `json:"updated_at"`
+}
+
+// LegacySignature is the extra signature header of a receiver that predates Hookline.
+type LegacySignature struct {
+	Header     string `json:"header"`
+	Prefix     string `json:"prefix,omitempty"`
+	TypeHeader string `json:"type_header,omitempty"`
+	IDHeader   string `json:"id_header,omitempty"`
+}
+
+// RetryPolicy is [RetryFields] as they are in effect.
+type RetryPolicy struct {
+	Schedule            []Duration `json:"schedule"`
+	StopOn4xx           bool       `json:"stop_on_4xx"`
+	DisableOnExhaustion bool       `json:"disable_on_exhaustion"`
+}
+
+// BreakerPolicy is [BreakerFields] as they are in effect.
+type BreakerPolicy struct {
+	Failures int      `json:"failures"`
+	Cooldown Duration `json:"cooldown"`
+}
+
+// Health says how an endpoint is doing.
+type Health struct {
+	Breaker         BreakerState `json:"breaker"`
+	Pending         int64        `json:"pending" required:"false" doc:"Left out when at is given, like oldest_pending_at and filter_errors."`
+	OldestPendingAt *time.Time   `json:"oldest_pending_at" required:"false"`
+	LastSuccessAt   *time.Time   `json:"last_success_at"`
+	FailingSince    *time.Time   `json:"failing_since" doc:"The first failure since the last success."`
+	HeldUntil       *time.Time   `json:"held_until" doc:"The end of the breaker's cooldown or of the receiver's Retry-After."`
+	FilterErrors    int64        `json:"filter_errors" required:"false" doc:"Messages on which the filter failed. For a missing field they did not match; after any other error their delivery failed."`
+}
+
+// EndpointFields is the body that creates or patches an endpoint. On the wire, null resets a field to its default.
+type EndpointFields struct {
+	URL             *string                `json:"url,omitzero" nullable:"false" example:"https://example.com/webhooks" doc:"Required on creation. Userinfo becomes Basic authentication."`
+	Name            *string                `json:"name,omitzero" maxLength:"255"`
+	ExternalID      *string                `json:"external_id,omitzero" maxLength:"255" doc:"Your own id, unique in the tenant."`
+	Metadata        json.RawMessage        `json:"metadata,omitzero" doc:"A JSON object of your own, up to 16 KiB."`
+	Status          *EndpointStatus        `json:"status,omitzero" doc:"paused collects deliveries and sends none; disabled collects none either. active also closes the breaker."`
+	CatchUp         *bool                  `json:"catch_up,omitzero" doc:"Not a setting. With a status that ends a disabling by Hookline, false leaves out what the endpoint missed."`
+	EventTypes      []TypePattern          `json:"event_types,omitzero" minItems:"1" maxItems:"256" doc:"Types, in which * stands for one segment or, at the end, for one or more. By default all."`
+	Filter          *string                `json:"filter,omitzero" example:"message.data.amount > 100" doc:"A CEL condition over message.type and message.data."`
+	Secret          *string                `json:"secret,omitzero" doc:"whsec_ and the base64 of 24 to 64 bytes, or 16 or more characters of text. Generated by default. In a patch it replaces the old secret at once."`
+	Signature       *SignatureScheme       `json:"signature,omitzero" doc:"By default hmac. Changing it replaces the secret at once."`
+	LegacySignature *LegacySignatureFields `json:"legacy_signature,omitzero" doc:"Also sends the hex HMAC-SHA256 of the body, keyed with the secret's text."`
+	Headers         map[string]*string     `json:"headers,omitzero" nullable:"true" doc:"Extra request headers. The values are secret, and have to be given again for a new host; null removes one."`
+	Format          *Format                `json:"format,omitzero" doc:"By default standard: type, timestamp and data. raw is data alone."`
+	Timeout         *Duration              `json:"timeout,omitzero" example:"15s" doc:"For a whole attempt: 15s by default, 30s at most."`
+	Retry           *RetryFields           `json:"retry,omitzero"`
+	Ordering        *Ordering              `json:"ordering,omitzero" doc:"By default key, with one request at a time."`
+	MaxInFlight     *int                   `json:"max_in_flight,omitzero" minimum:"1" maximum:"256" doc:"By default 1, or 16 if ordering is given as key."`
+	RateLimit       *float64               `json:"rate_limit,omitzero" exclusiveMinimum:"0" doc:"Attempts a second. By default no limit."`
+	Breaker         *BreakerFields         `json:"breaker,omitzero"`
+
+	// These are ignored, so that an endpoint can be sent back as it was read.
+	ID             json.RawMessage `json:"id,omitzero" readOnly:"true"`
+	Tenant         json.RawMessage `json:"tenant,omitzero" readOnly:"true"`
+	DisabledReason json.RawMessage `json:"disabled_reason,omitzero" readOnly:"true"`
+	DisabledBy     json.RawMessage `json:"disabled_by,omitzero" readOnly:"true"`
+	PublicKey      json.RawMessage `json:"public_key,omitzero" readOnly:"true"`
+	Health         json.RawMessage `json:"health,omitzero" readOnly:"true"`
+	CreatedAt      json.RawMessage `json:"created_at,omitzero" readOnly:"true"`
+	UpdatedAt      json.RawMessage `json:"updated_at,omitzero" readOnly:"true"`
+}
+
+// LegacySignatureFields describes the signature header of receivers that predate Hookline.
+type LegacySignatureFields struct {
+	Header     string `json:"header,omitzero" example:"X-Example-Signature"`
+	Prefix     string `json:"prefix,omitzero" nullable:"true" example:"sha256="`
+	TypeHeader string `json:"type_header,omitzero" nullable:"true" doc:"Carries the message's type."`
+	IDHeader   string `json:"id_header,omitzero" nullable:"true" doc:"Carries the message's id."`
+}
+
+// RetryFields says when a failed attempt is followed by another.
+type RetryFields struct {
+	Schedule            []Duration `json:"schedule,omitzero" maxItems:"100" doc:"N delays make N+1 attempts. By default 5s, 5m, 30m, 2h, 5h, 10h, 14h, 20h and 24h."`
+	StopOn4xx           *bool      `json:"stop_on_4xx,omitzero" doc:"A 4xx other than 408 and 429 ends the delivery."`
+	DisableOnExhaustion *bool      `json:"disable_on_exhaustion,omitzero" doc:"A delivery that runs out of attempts disables the endpoint."`
+}
+
+// BreakerFields says when the breaker opens.
+type BreakerFields struct {
+	Failures *int      `json:"failures,omitzero" minimum:"0" doc:"In a row: 5 by default, and 0 for no breaker."`
+	Cooldown *Duration `json:"cooldown,omitzero" example:"10s" doc:"Before the first probe: 10s by default."`
+}
+
+// PingRequest asks for a test request.
+type PingRequest struct {
+	Type MessageType     `json:"type,omitzero" doc:"By default test.ping."`
+	Data json.RawMessage `json:"data,omitzero" doc:"By default an object with the endpoint's id."`
+}
+
+// PingResult is what came of a test request.
+type PingResult struct {
+	Success bool `json:"success"`
+	Answer
+}
+
+// RotateRequest asks for a new signing secret.
+type RotateRequest struct {
+	Secret  *string   `json:"secret,omitzero" doc:"Generated by default."`
+	Overlap *Duration `json:"overlap,omitzero" example:"24h" doc:"How long the old secret signs too: 24h by default, 0s after a leak. Required with legacy_signature, whose header changes to the new secret only when the overlap ends."`
+}
+
+// RotatedSecret is an endpoint's new signing secret.
+type RotatedSecret struct {
+	Secret    string `json:"secret"`
+	PublicKey string `json:"public_key,omitzero" doc:"Verifies ed25519 signatures."`
+}

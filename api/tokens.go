@@ -1,0 +1,32 @@
+package api
+
+import "time"
+
+// Identity describes the credential of a request.
+type Identity struct {
+	Admin     bool       `json:"admin" doc:"The credential is the admin key, and the other fields are null."`
+	Scope     *Scope     `json:"scope"`
+	Tenant    *Tenant    `json:"tenant" doc:"The only tenant that the token reaches, if it is bound to one."`
+	ExpiresAt *time.Time `json:"expires_at"`
+}
+
+// TokenRequest asks for a token.
+type TokenRequest struct {
+	Scope     Scope     `json:"scope"`
+	Name      string    `json:"name,omitzero" maxLength:"255" doc:"Tells tokens apart in the list."`
+	ExpiresIn *Duration `json:"expires_in,omitzero" example:"1h" doc:"Without it, the token lasts until it is revoked, and its portal link 7 days."`
+}
+
+// Token is a credential that is narrower than the admin key.
+type Token struct {
+	ID        TokenID    `json:"id"`
+	Tenant    *Tenant    `json:"tenant" doc:"Null for a token that publishes for every tenant but _system."`
+	Scope     Scope      `json:"scope"`
+	Name      string     `json:"name"`
+	CreatedAt time.Time  `json:"created_at"`
+	ExpiresAt *time.Time `json:"expires_at"`
+	Token     string     `json:"token,omitzero" doc:"The bearer token. Only in the reply that creates it."`
+	PortalURL string     `json:"portal_url,omitzero" doc:"Opens the tenant's portal, and cannot call the API. Only in the reply that creates a read or manage token."`
+	// PortalExpiresAt is absent for a token without a link of its own.
+	PortalExpiresAt *time.Time `json:"portal_expires_at,omitzero" doc:"When the portal link stops working: at expires_at, or else after 7 days."`
+}
