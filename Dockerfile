@@ -6,7 +6,7 @@ COPY . .
 ARG TARGETOS TARGETARCH
 ARG VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w ${VERSION:+-X main.version=$VERSION}" -o /out/hookline ./cmd/hookline
+    go build -trimpath -ldflags "-s -w ${VERSION:+-X github.com/hookline/hookline/internal/setup.version=$VERSION}" -o /out/hookline ./cmd/hookline
 
 # This base has CA certificates and no shell.
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -45,7 +45,7 @@ func otlpSetting(s signal, setting string) (name, value string) {
 // exportProtocol warns of a choice that it does not know and carries on, as OpenTelemetry specifies.
 func exportProtocol(s signal, log *slog.Logger) (protocol, error) {
 	endpointName, endpoint := otlpSetting(s, "ENDPOINT")
-	if !wantsOTLP(s, log) || endpoint == "" {
+	if sdkDisabled() || !wantsOTLP(s, log) || endpoint == "" {
 		return notExported, nil
 	}
 	chosen := overHTTP

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/exporters/otlp/otlpmetric/otlpmetricgrpc"
@@ -11,7 +12,11 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 )
 
-func (t *Telemetry) startMetrics(ctx context.Context, via protocol, service *resource.Resource, registry prometheus.Registerer) error {
+func (t *Telemetry) startMetrics(ctx context.Context, service *resource.Resource, registry prometheus.Registerer) error {
+	via, err := exportProtocol(metrics, t.log)
+	if err != nil {
+		return err
+	}
 	scraped, err := otelprometheus.New(otelprometheus.WithRegisterer(registry), otelprometheus.WithoutScopeInfo())
 	if err != nil {
 		return err
@@ -27,7 +32,7 @@ func (t *Telemetry) startMetrics(ctx context.Context, via protocol, service *res
 		pushed, err = otlpmetricgrpc.New(ctx)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("set up the export of metrics: %w: check the OTEL_* variables", err)
 	}
 	if pushed != nil {
 		options = append(options, sdkmetric.WithReader(sdkmetric.NewPeriodicReader(pushed)))

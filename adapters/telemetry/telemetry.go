@@ -2,8 +2,6 @@ package telemetry
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
@@ -16,10 +14,8 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
-	metricnoop "go.opentelemetry.io/otel/metric/noop"
 	"go.opentelemetry.io/otel/sdk/resource"
 	"go.opentelemetry.io/otel/trace"
-	tracenoop "go.opentelemetry.io/otel/trace/noop"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 )
@@ -42,41 +38,50 @@ type Telemetry struct {
 	shutdowns []func(context.Context) error
 }
 
-// Start reads the environment. It does not contact the collector.
-func Start(ctx context.Context, version string, log *slog.Logger) (*Telemetry, error) {
+// Options configure Start.
+type Options struct {
+	Version string
+	Log     *slog.Logger
+	// A provider that is given is used as it is, and left running.
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+}
+
+// Start makes the providers that are not given, from the environment. It does not contact the collector.
+func Start(ctx context.Context, options Options) (*Telemetry, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	t := &Telemetry{
-		TracerProvider: tracenoop.NewTracerProvider(),
-		MeterProvider:  metricnoop.NewMeterProvider(),
+		TracerProvider: options.TracerProvider, MeterProvider: options.MeterProvider,
 		// One metric that cannot be read must not hide the others.
 		MetricsHandler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
-		log:            log,
+		log:            options.Log,
 	}
-	if sdkDisabled() {
-		return t, nil
+	service := t.describeService(ctx, options.Version)
+	var err error
+	if t.TracerProvider == nil {
+		err = t.startTraces(ctx, service)
 	}
-
-	traceProtocol, traceErr := exportProtocol(traces, log)
-	metricProtocol, metricErr := exportProtocol(metrics, log)
-	if traceErr != nil {
-		return nil, traceErr
+	if t.MeterProvider == nil && err == nil {
+		err = t.startMetrics(ctx, service, registry)
 	}
-	if metricErr != nil {
-		return nil, metricErr
-	}
-
-	// Mistakes in the settings are each told; only what comes later is rationed.
-	otel.SetLogger(logr.FromSlogHandler(log.Handler()))
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(t.warn))
-	service := t.describeService(ctx, version)
-	if err := errors.Join(t.startTraces(ctx, traceProtocol, service), t.startMetrics(ctx, metricProtocol, service, registry)); err != nil {
+	if err != nil {
 		t.Shutdown(ctx)
-		return nil, fmt.Errorf("set up telemetry: %w: check the OTEL_* variables", err)
+		return nil, err
 	}
-	complaints := &rate.Sometimes{Interval: complaintInterval}
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complaints.Do(func() { t.warn(err) }) }))
 	return t, nil
+}
+
+// LogErrors sends the SDK's complaints to log. It sets the SDK's global logger and error handler,
+// so only a program's main package calls it. Each complaint is told, as mistakes in the settings
+// should be, until ration is called; then one a minute.
+func LogErrors(log *slog.Logger) (ration func()) {
+	otel.SetLogger(logr.FromSlogHandler(log.Handler()))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { warn(log, err) }))
+	return func() {
+		complaints := &rate.Sometimes{Interval: complaintInterval}
+		otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { complaints.Do(func() { warn(log, err) }) }))
+	}
 }
 
 // Shutdown sends what is still queued, for two seconds at most, even if ctx
@@ -94,8 +99,8 @@ func (t *Telemetry) Shutdown(ctx context.Context) {
 	}
 }
 
-func (t *Telemetry) warn(err error) {
-	t.log.Warn("telemetry failed; check the collector and the OTEL_* variables", "error", err)
+func warn(log *slog.Logger, err error) {
+	log.Warn("telemetry failed; check the collector and the OTEL_* variables", "error", err)
 }
 
 func (t *Telemetry) describeService(ctx context.Context, version string) *resource.Resource {
@@ -111,7 +116,7 @@ func (t *Telemetry) describeService(ctx context.Context, version string) *resour
 		resource.WithFromEnv(), // Last, so that it overrides.
 	)
 	if err != nil {
-		t.warn(err) // What could be read is still returned.
+		warn(t.log, err) // What could be read is still returned.
 	}
 	return service
 }

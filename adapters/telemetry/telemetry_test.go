@@ -57,7 +57,9 @@ func start(t *testing.T, variables environment) (*telemetry.Telemetry, *logBuffe
 	t.Helper()
 	setEnvironment(t, variables)
 	log := &logBuffer{}
-	started, err := telemetry.Start(t.Context(), "1.2.3", slog.New(slog.NewTextHandler(log, nil)))
+	logger := slog.New(slog.NewTextHandler(log, nil))
+	defer telemetry.LogErrors(logger)()
+	started, err := telemetry.Start(t.Context(), telemetry.Options{Version: "1.2.3", Log: logger})
 	require.NoError(t, err)
 	t.Cleanup(func() { started.Shutdown(t.Context()) })
 	return started, log
@@ -175,7 +177,7 @@ func TestOneSignalsEndpointExportsOnlyThatSignal(t *testing.T) {
 func TestEndpointWithoutASchemeIsRefused(t *testing.T) {
 	for _, endpoint := range []string{"localhost:4318", "127.0.0.1:4318", "user:marker@localhost"} {
 		setEnvironment(t, environment{"OTEL_EXPORTER_OTLP_ENDPOINT": endpoint})
-		_, err := telemetry.Start(t.Context(), "1.2.3", slog.New(slog.DiscardHandler))
+		_, err := telemetry.Start(t.Context(), telemetry.Options{Log: slog.New(slog.DiscardHandler)})
 		require.ErrorContains(t, err, "OTEL_EXPORTER_OTLP_ENDPOINT must be a URL")
 		require.NotContains(t, err.Error(), "marker")
 	}

@@ -2,11 +2,13 @@ package telemetry
 
 import (
 	"context"
+	"fmt"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 )
 
 // The SDK's own sizes, 2,048 and 512, drop spans far below Hookline's throughput.
@@ -18,11 +20,15 @@ const (
 	spanBatchSize = 2048
 )
 
-func (t *Telemetry) startTraces(ctx context.Context, via protocol, service *resource.Resource) error {
+func (t *Telemetry) startTraces(ctx context.Context, service *resource.Resource) error {
+	via, err := exportProtocol(traces, t.log)
+	if err != nil {
+		return err
+	}
 	var exporter sdktrace.SpanExporter
-	var err error
 	switch via {
 	case notExported:
+		t.TracerProvider = noop.NewTracerProvider()
 		return nil
 	case overHTTP:
 		exporter, err = otlptracehttp.New(ctx)
@@ -30,7 +36,7 @@ func (t *Telemetry) startTraces(ctx context.Context, via protocol, service *reso
 		exporter, err = otlptracegrpc.New(ctx)
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("set up the export of spans: %w: check the OTEL_* variables", err)
 	}
 	queueSize := positiveSetting("OTEL_BSP_MAX_QUEUE_SIZE", spanQueueSize)
 	batchSize := min(queueSize, positiveSetting("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", spanBatchSize))

@@ -24,19 +24,19 @@ func (c *adoptCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	} else if !errors.Is(err, errNoOutbox) {
 		return err
 	}
-	db, err := c.open(ctx, log, true)
+	db, err := c.openDatabase(ctx, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.close()) }()
-	if _, err := db.migrate(ctx); err != nil {
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if _, err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	name := fmt.Sprintf("the database %q at %s", db.config.Database, db.config.Host)
+	name := fmt.Sprintf("the database %q at %s", db.Config.Database, db.Config.Host)
 	if c.private() {
 		name = "the private Postgres in " + c.DataDir
 	}
-	return eventstore.WithInstallation(ctx, db.config, func(installation eventstore.Installation) error {
+	return eventstore.WithInstallation(ctx, db.Config, func(installation eventstore.Installation) error {
 		wasCopy, err := installation.Adopt(ctx)
 		switch {
 		case err != nil:
@@ -55,17 +55,4 @@ func (c *adoptCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 		}
 		return err
 	})
-}
-
-// refuseRestoredCopy lets a copy start only to be looked at.
-func (s *server) refuseRestoredCopy(ctx context.Context) error {
-	if s.settings.Delivery != "off" {
-		return s.store.Installation().Settle(ctx)
-	}
-	err := s.store.Installation().Check(ctx)
-	if errors.Is(err, eventstore.ErrRestored) {
-		s.log.Warn("this database is a restored copy: it delivers only after `hookline adopt`")
-		return nil
-	}
-	return err
 }

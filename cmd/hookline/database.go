@@ -5,16 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
-	"time"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/hookline/hookline/adapters/localpg"
-	"github.com/hookline/hookline/migrations"
+	"github.com/hookline/hookline/internal/setup"
 )
-
-const connectTimeout = 5 * time.Second
 
 type databaseSettings struct {
 	DatabaseURL     string `env:"HOOKLINE_DATABASE_URL" placeholder:"URL" help:"PostgreSQL 14 or later, or a pooler. Default: a private Postgres in the data directory."`
@@ -27,94 +20,38 @@ func (s *databaseSettings) private() bool {
 	return s.DatabaseURL == "" && s.DatabaseURLFile == "" && !inContainer()
 }
 
-func (s *databaseSettings) checkGiven() error {
-	if s.DatabaseURL == "" && s.DatabaseURLFile == "" && inContainer() {
-		return errors.New("HOOKLINE_DATABASE_URL is not set: a container's files do not last, so give it a database, as postgres://user:password@host/name")
-	}
-	return nil
+// privateIsMissing reports whether opening the database would create it.
+func (s *databaseSettings) privateIsMissing() bool {
+	return s.private() && setup.PrivateIsMissing(s.DataDir)
 }
 
-// database is the way to Postgres, and the private server if this process runs one.
-type database struct {
-	config *pgx.ConnConfig
-	server *localpg.Server
-}
-
-// open starts the private Postgres if there is no other. A command that may
-// run beside a server passes share, and then uses the one which that has started.
-func (s *databaseSettings) open(ctx context.Context, log *slog.Logger, share bool) (*database, error) {
-	if err := s.checkGiven(); err != nil {
-		return nil, err
-	}
+// databaseURL is empty for the private Postgres.
+func (s *databaseSettings) databaseURL() (string, error) {
 	url, err := secretSetting("HOOKLINE_DATABASE_URL", s.DatabaseURL, s.DatabaseURLFile)
+	if err == nil && url == "" && inContainer() {
+		err = errors.New("HOOKLINE_DATABASE_URL is not set: a container's files do not last, so give it a database, as postgres://user:password@host/name")
+	}
+	return url, err
+}
+
+// openDatabase also works beside a server, whose private Postgres it then uses.
+func (s *databaseSettings) openDatabase(ctx context.Context, log *slog.Logger) (*setup.Database, error) {
+	url, err := s.databaseURL()
 	if err != nil {
 		return nil, err
 	}
-	db := &database{}
-	if s.private() {
-		dir := filepath.Join(s.DataDir, "postgres")
-		db.server, err = localpg.Start(ctx, localpg.Options{Dir: dir, Log: log})
-		switch {
-		case err == nil:
-			url = db.server.URL()
-		case errors.Is(err, localpg.ErrInUse) && share:
-			url, err = localpg.RunningURL(dir)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if db.config, err = parseDatabaseURL("HOOKLINE_DATABASE_URL", url); err != nil {
-		return nil, errors.Join(err, db.close())
-	}
-	return db, nil
-}
-
-// parseDatabaseURL keeps the parser's error to itself: it may quote the password.
-func parseDatabaseURL(setting, url string) (*pgx.ConnConfig, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read: write it as postgres://user:password@host:5432/name, "+
-			"percent-encode special characters in the password, and check sslmode and any certificate files", setting)
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
-	return config, nil
-}
-
-func (db *database) close() error {
-	if db.server == nil {
-		return nil
-	}
-	return db.server.Stop()
-}
-
-// exited is closed if the private Postgres ends by itself.
-func (db *database) exited() <-chan struct{} {
-	if db.server == nil {
-		return nil
-	}
-	return db.server.Exited()
-}
-
-func (db *database) migrate(ctx context.Context) (migrations.Status, error) {
-	status, err := migrations.Apply(ctx, db.config)
-	if err != nil && status.Database <= status.Program {
-		err = fmt.Errorf("prepare the database (is it running, and is HOOKLINE_DATABASE_URL right?): %w", err)
-	}
-	return status, err
+	return setup.OpenDatabase(ctx, setup.DatabaseOptions{URL: url, DataDir: s.DataDir, Share: true, Log: log})
 }
 
 type migrateCommand struct{ databaseSettings }
 
 func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
-	db, err := c.open(ctx, log, true)
+	db, err := c.openDatabase(ctx, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.close()) }()
-	before, err := db.migrate(ctx)
+	defer func() { err = errors.Join(err, db.Close()) }()
+	before, err := db.Migrate(ctx)
 	switch {
 	case err != nil:
 		return err

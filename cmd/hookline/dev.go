@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -13,98 +12,92 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 )
 
 const (
-	demoTenant engine.Tenant = "demo"
+	demoTenant = "demo"
 	// demoExternalID finds the demo's endpoint again at the next start.
 	demoExternalID = "hookline-dev"
-	demoPatience   = 30 * time.Second
+	demoTimeout    = 30 * time.Second
 )
 
 type devCommand struct{ serverSettings }
 
-func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
-	c.AllowNetworks = append(c.AllowNetworks, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
-	return serve(ctx, &c.serverSettings, log, runDemo)
+// demo is a receiver that stays for whatever is published next.
+type demo struct {
+	settings *serverSettings
+	url      string
+	secret   engine.Secret
+	// arrived takes the ids of verified webhooks, while there is room.
+	arrived chan string
 }
 
-// runDemo sends one message the whole way, to a receiver that stays for whatever is published next.
-func runDemo(ctx context.Context, s *server) error {
-	if !s.store.AwaitUpgrade(ctx) {
-		return nil
-	}
-	secret := newSecret()
-	verify, err := newVerifier(string(secret))
-	if err != nil {
-		return err
-	}
+func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
+	c.AllowNetworks = append(c.AllowNetworks, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
 	listener, err := listen(ctx, "127.0.0.1:0", "--listen")
 	if err != nil {
 		return err
 	}
-	message := &engine.Message{
-		ID: eventstore.NewID[engine.MessageID](), Tenant: demoTenant, Type: "demo.hello", Timestamp: time.Now(),
-		Data: []byte(`{"greeting":"Hello from Hookline"}`),
-	}
-	arrived := make(chan struct{}, 1)
-	web := (&receiver{verify: verify, status: http.StatusOK, out: os.Stdout, verified: func(id string) {
-		if id == message.ID.String() && len(arrived) == 0 {
-			arrived <- struct{}{}
-		}
-	}}).server()
-	go func() { _ = web.Serve(listener) }()
-	s.closers = append(s.closers, web.Close) // after delivery has drained
-
-	details := engine.Details{URL: localURL(listener.Addr().String()), Name: "Demo receiver", Secret: secret}
-	if err := placeDemoEndpoint(ctx, s.store, &details); err != nil {
-		return fmt.Errorf("set up the demo's endpoint: %w", err)
-	}
-	if s.settings.Delivery == "on" {
-		if _, err := s.store.Publish(ctx, message); err != nil {
-			return fmt.Errorf("publish the demo's message: %w", err)
-		}
-		select {
-		case <-arrived:
-			fmt.Println("\nThe demo webhook was delivered, and its signature verified.")
-		case <-time.After(demoPatience):
-			fmt.Println("\nThe demo webhook has not arrived yet. The dashboard says what it is waiting for.")
-		case <-ctx.Done():
-			return nil
-		}
-	}
-	printDemoHints(s)
-	return nil
-}
-
-func placeDemoEndpoint(ctx context.Context, store *eventstore.Store, details *engine.Details) error {
-	settings := engine.DefaultSettings()
-	settings.ExternalID, settings.OrderingByDefault = demoExternalID, true
-	_, err := store.CreateEndpoint(ctx, &engine.Endpoint{Tenant: demoTenant, Settings: settings, Details: *details})
-	if !errors.Is(err, eventstore.ErrExternalIDTaken) {
-		return err
-	}
-	id, err := store.EndpointByExternalID(ctx, demoTenant, demoExternalID)
+	d := &demo{settings: &c.serverSettings, url: localURL(listener.Addr().String()), secret: newSecret(), arrived: make(chan string, 1024)}
+	verify, err := newVerifier(string(d.secret))
 	if err != nil {
 		return err
 	}
-	_, err = store.UpdateEndpoint(ctx, demoTenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
-		e.Settings, e.Details = settings, *details
-		return eventstore.Resumption{ResetCircuit: true}, nil
-	})
-	return err
+	web := (&receiver{verify: verify, status: http.StatusOK, out: os.Stdout, verified: func(id string) {
+		select {
+		case d.arrived <- id:
+		default:
+		}
+	}}).server()
+	go func() { _ = web.Serve(listener) }()
+	defer web.Close() // after delivery has drained
+	return serve(ctx, &c.serverSettings, log, d.run)
 }
 
-// printDemoHints shows the admin key only if it was generated: one that was given may be a production secret.
-func printDemoHints(s *server) {
+// run sends one message the whole way.
+func (d *demo) run(ctx context.Context, s *server) error {
+	if err := d.placeEndpoint(ctx, s); err != nil {
+		return fmt.Errorf("set up the demo's endpoint: %w", err)
+	}
+	if d.settings.Delivery == "on" {
+		id, err := d.publish(ctx, s)
+		if err != nil {
+			return fmt.Errorf("publish the demo's message: %w", err)
+		}
+		if err := d.await(ctx, id); err != nil {
+			return err
+		}
+	}
+	d.printHints(s)
+	return nil
+}
+
+func (d *demo) await(ctx context.Context, id string) error {
+	for timeout := time.After(demoTimeout); ; {
+		select {
+		case arrived := <-d.arrived:
+			if arrived == id {
+				fmt.Println("\nThe demo webhook was delivered, and its signature verified.")
+				return nil
+			}
+		case <-timeout:
+			fmt.Println("\nThe demo webhook has not arrived yet. The dashboard says what it is waiting for.")
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// printHints shows the admin key only if it was generated: one that was given may be a production secret.
+func (d *demo) printHints(s *server) {
 	shown, inShell := "the value of HOOKLINE_API_KEY", "$HOOKLINE_API_KEY"
 	switch {
-	case s.settings.APIKeyFile != "":
-		path, _ := filepath.Abs(s.settings.APIKeyFile)
+	case d.settings.APIKeyFile != "":
+		path, _ := filepath.Abs(d.settings.APIKeyFile)
 		shown, inShell = "in "+path, "$(cat '"+strings.ReplaceAll(path, "'", `'\''`)+"')"
-	case s.settings.APIKey == "":
-		shown, inShell = s.adminKey, s.adminKey
+	case d.settings.APIKey == "":
+		shown, inShell = s.engine.APIKey(), s.engine.APIKey()
 	}
 	fmt.Printf(`
   Dashboard   %[1]s/ui

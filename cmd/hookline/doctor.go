@@ -15,6 +15,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/setup"
 	"github.com/hookline/hookline/migrations"
 )
 
@@ -40,13 +41,20 @@ func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
 	// Named as files, the generated keys are read but never made.
 	if c.private() && c.adminKeySettings == (adminKeySettings{}) {
-		c.APIKeyFile = filepath.Join(c.DataDir, adminKeyFile)
+		c.APIKeyFile = filepath.Join(c.DataDir, setup.AdminKeyFile)
 	}
 	if c.private() && c.encryptionSettings == (encryptionSettings{}) {
-		c.EncryptionKeyFile = filepath.Join(c.DataDir, encryptionKeyFile)
+		c.EncryptionKeyFile = filepath.Join(c.DataDir, setup.EncryptionKeyFile)
 	}
-	_, adminErr := c.adminKey(&c.databaseSettings)
-	keyring, keyringErr := c.keyring(&c.databaseSettings)
+	adminKey, adminErr := c.adminKey()
+	if adminErr == nil {
+		_, adminErr = setup.AdminKey(adminKey, "")
+	}
+	var keyring eventstore.Keyring
+	keys, keyringErr := c.encryptionKey()
+	if keyringErr == nil {
+		keyring, keyringErr = setup.Keyring(keys, "")
+	}
 	for _, err := range []error{adminErr, keyringErr} {
 		if missing, ok := errors.AsType[*fs.PathError](err); ok {
 			r.add(problem, "keys", "cannot "+missing.Error(),
@@ -67,20 +75,20 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 			"give doctor the server's HOOKLINE_DATABASE_URL or --data-dir, or run `hookline serve` for the first time")
 		return
 	}
-	db, err := c.open(ctx, log, true)
+	db, err := c.openDatabase(ctx, log)
 	if err != nil {
 		r.addError("database", err)
 		return
 	}
 	defer func() {
-		if err := db.close(); err != nil {
+		if err := db.Close(); err != nil {
 			r.addError("database", err)
 		}
 	}()
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	const unreachable = "check HOOKLINE_DATABASE_URL, and that the database is running and lets its role in"
-	status, err := migrations.Check(ctx, db.config)
+	status, err := migrations.Check(ctx, db.Config)
 	if err != nil {
 		r.add(problem, "database", err.Error(), unreachable)
 		return
@@ -96,7 +104,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	} else {
 		r.add(fine, "migrations", fmt.Sprintf("the schema is at version %d", status.Database), "")
 	}
-	e, err := eventstore.Examine(ctx, db.config, sealer)
+	e, err := eventstore.Examine(ctx, db.Config, sealer)
 	if err != nil {
 		r.add(problem, "database", err.Error(), unreachable)
 		return
@@ -110,18 +118,12 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	r.addSources(e.UnconfiguredSources)
 	r.addEndpoints(e.DisabledEndpoints)
 	r.addMessages(e.Unsubscribed)
-	if err := eventstore.WithInstallation(ctx, db.config, func(installation eventstore.Installation) error {
+	if err := eventstore.WithInstallation(ctx, db.Config, func(installation eventstore.Installation) error {
 		defer c.checkOutboxOwner(ctx, r, installation)
 		return installation.Check(ctx)
 	}); err != nil {
 		r.addError("database", err)
 	}
-}
-
-// privateIsMissing reports whether opening the database would create it.
-func (s *databaseSettings) privateIsMissing() bool {
-	_, err := os.Stat(filepath.Join(s.DataDir, "postgres", "data"))
-	return s.private() && errors.Is(err, fs.ErrNotExist)
 }
 
 func (r *findings) addServers(e *eventstore.Examination) {

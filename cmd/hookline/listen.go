@@ -16,6 +16,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -113,7 +114,7 @@ func (r *receiver) server() *http.Server {
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	const envelopeBytes = 4096
 	id, now := request.Header.Get("Webhook-Id"), time.Now().Format(time.TimeOnly)
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, largestPayload+envelopeBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, hookline.LargestPayload+envelopeBytes))
 	if err == nil {
 		err = r.verify(body, request.Header)
 	}

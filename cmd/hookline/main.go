@@ -1,5 +1,5 @@
 // Command hookline is a webhook delivery engine: one binary and Postgres.
-// This package holds its flags and wiring; run it with --help.
+// This package holds its flags and output; run it with --help.
 package main
 
 import (
@@ -8,18 +8,14 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
-	"github.com/adrg/xdg"
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
-)
 
-// version is set by the linker for images. Otherwise the build's own record is used.
-var version string
+	"github.com/hookline/hookline/internal/setup"
+)
 
 type commands struct {
 	Serve     serveCommand     `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
@@ -53,7 +49,7 @@ func main() {
 		kong.Name("hookline"),
 		kong.Description("Hookline delivers webhooks: signed, retried and in order, from an event log in Postgres."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"data_dir": filepath.Join(xdg.DataHome, "hookline"), "listen": defaultListenAddress(), "version": "hookline " + programVersion()},
+		defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
 	)
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
@@ -69,7 +65,7 @@ func main() {
 func dropEmptySettings() {
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HOOKLINE_") {
-			if value = unwrapped(value); value == "" {
+			if value = setup.Unquote(value); value == "" {
 				_ = os.Unsetenv(name)
 			} else {
 				_ = os.Setenv(name, value)
@@ -89,16 +85,6 @@ func (c *commands) logger() *slog.Logger {
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
-	fmt.Println("hookline", programVersion())
+	fmt.Println("hookline", setup.Version())
 	return nil
-}
-
-func programVersion() string {
-	if version != "" {
-		return version
-	}
-	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
-		return build.Main.Version
-	}
-	return "devel"
 }

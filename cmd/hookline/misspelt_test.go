@@ -14,7 +14,7 @@ import (
 
 func variableCheck(t *testing.T, commandLine string) func(environment ...string) error {
 	t.Helper()
-	parser, err := kong.New(new(commands), kong.Vars{"data_dir": "", "listen": "", "version": ""})
+	parser, err := kong.New(new(commands), defaultVars(), kong.Vars{"version": ""})
 	require.NoError(t, err)
 	parsed, err := kong.Trace(parser, strings.Fields(commandLine))
 	require.NoError(t, err)

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/adapters/outbox"
-	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/setup"
 )
 
 type outboxSettings struct {
@@ -21,83 +19,19 @@ type outboxSettings struct {
 
 var errNoOutbox = errors.New("HOOKLINE_OUTBOX_URL is not set: set it to the application's database, as postgres://user:password@host/name")
 
+func (s *outboxSettings) outboxURL() (string, error) {
+	return secretSetting("HOOKLINE_OUTBOX_URL", s.OutboxURL, s.OutboxURLFile)
+}
+
 func (s *outboxSettings) openOutbox(ctx context.Context) (*outbox.Outbox, error) {
-	url, err := secretSetting("HOOKLINE_OUTBOX_URL", s.OutboxURL, s.OutboxURLFile)
+	url, err := s.outboxURL()
 	if err != nil {
 		return nil, err
 	}
 	if url == "" {
 		return nil, errNoOutbox
 	}
-	config, err := parseDatabaseURL("HOOKLINE_OUTBOX_URL", url)
-	if err != nil {
-		return nil, err
-	}
-	return outbox.Open(ctx, config)
-}
-
-func (s *server) startOutbox(ctx context.Context) error {
-	if s.settings.outboxSettings == (outboxSettings{}) {
-		return nil
-	}
-	if s.settings.Delivery == "off" {
-		// A restored copy would take the rows away from the real server.
-		s.log.Warn("HOOKLINE_DELIVERY is off: this process leaves the outbox alone")
-		return nil
-	}
-	box, err := s.settings.openOutbox(ctx)
-	if err != nil {
-		return err
-	}
-	s.closers = append(s.closers, func() error { box.Close(); return nil })
-	gauges, err := box.Observe(s.telemetry.MeterProvider)
-	if err != nil {
-		return err
-	}
-	s.closers = append(s.closers, gauges.Unregister)
-	s.background(func(ctx context.Context) {
-		if s.store.AwaitUpgrade(ctx) {
-			box.Drain(ctx, outboxLog{s.store.Installation(), s.store}, s.outboxOptions())
-		}
-	})
-	return nil
-}
-
-// outboxOptions are a poll every 100 ms and a lock of 30 s by default. The lock has to outlast a busy tenant's wait.
-func (s *server) outboxOptions() outbox.Options {
-	return outbox.Options{
-		MaxPayload: int64(s.settings.MaxPayload), Logger: s.log,
-		Poll:        max(time.Duration(s.settings.PollInterval)/5, 10*time.Millisecond),
-		LockTimeout: max(time.Duration(s.settings.Lease), time.Second) * 15 / 2,
-	}
-}
-
-// outboxLog is the store as an outbox.Log.
-type outboxLog struct {
-	eventstore.Installation
-	store *eventstore.Store
-}
-
-func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) error {
-	switch _, err := l.store.Publish(ctx, messages...); {
-	case errors.Is(err, eventstore.ErrOverloaded):
-		return outbox.ErrBusy
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
-		return &outbox.RefusedError{Reason: "idempotency_key: it was used for a message with another type, ordering_key or data: use a new key"}
-	case errors.Is(err, eventstore.ErrTenantDeleted):
-		// Not discarded: the row was committed, and the deletion may have been a mistake.
-		return &outbox.RefusedError{All: true, Reason: "tenant: it has been deleted: run `hookline outbox discard --tenant NAME`, or set it up again and retry"}
-	default:
-		return err
-	}
-}
-
-func (l outboxLog) Remember(ctx context.Context, box [16]byte, rows []engine.OutboxRow) ([]engine.OutboxRow, error) {
-	return l.store.RememberOutboxRows(ctx, box, rows)
-}
-
-func (l outboxLog) Forget(ctx context.Context, box [16]byte, ids []engine.MessageID) error {
-	return l.store.ForgetOutboxRows(ctx, box, ids)
+	return setup.OpenOutbox(ctx, url)
 }
 
 type outboxCommands struct {

@@ -1,28 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"net"
 	"net/netip"
-	"net/url"
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"github.com/dustin/go-humanize"
 
+	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
-)
-
-const (
-	minAdminKeyLength = 24
-	// largestPayload is what fits into a batch.
-	largestPayload = 16 << 20
 )
 
 // serverSettings are those of serve and dev.
@@ -33,7 +27,9 @@ type serverSettings struct {
 	encryptionSettings
 	adminKeySettings
 	outboxSettings
-	clusterSettings
+
+	ClusterListen    string `env:"HOOKLINE_CLUSTER_LISTEN" placeholder:"ADDRESS" help:"Address for the other nodes, as 10.0.0.5:7946. Setting it joins the cluster of this database."`
+	ClusterAdvertise string `env:"HOOKLINE_CLUSTER_ADVERTISE" placeholder:"HOST[:PORT]" help:"Where the other nodes find this one. Default: --cluster-listen, unless that is a wildcard."`
 
 	AllowNetworks networks `env:"HOOKLINE_ALLOW_NETWORKS" placeholder:"CIDR,..." help:"Networks exempt from the guard against private addresses."`
 	AllowHTTP     bool     `env:"HOOKLINE_ALLOW_HTTP" help:"Allow http:// to any host, not only to loopback and IP literals in the allowed networks."`
@@ -43,60 +39,56 @@ type serverSettings struct {
 
 	EndpointDefaults string           `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
 	Retention        *engine.Duration `env:"HOOKLINE_RETENTION" placeholder:"DURATION" help:"Remove finished messages and their history at this age; 0 keeps everything. It is stored. Default: as last set, at first 720h."`
-	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"120h" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
-	ShutdownTimeout  engine.Duration  `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"35s" help:"How long a stop waits for requests in flight."`
-	MaxPayload       byteSize         `env:"HOOKLINE_MAX_PAYLOAD" default:"1MiB" help:"Largest data of a message, up to 16MiB."`
+	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"${disable_after}" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
+	ShutdownTimeout  engine.Duration  `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"${shutdown_timeout}" help:"How long a stop waits for requests in flight."`
+	MaxPayload       byteSize         `env:"HOOKLINE_MAX_PAYLOAD" default:"${max_payload}" help:"Largest data of a message, up to 16MiB."`
 	MaxInFlight      int              `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
 	Delivery         string           `env:"HOOKLINE_DELIVERY" default:"on" enum:"on,off" help:"off accepts and shows, but sends nothing: for a restored copy."`
-	Lease            engine.Duration  `env:"HOOKLINE_LEASE" default:"4s" help:"How long a node that has crashed keeps its endpoints from the others."`
-	PollInterval     engine.Duration  `env:"HOOKLINE_POLL_INTERVAL" default:"500ms" help:"How often an idle node looks for work that nobody told it of."`
-	IdleAfter        engine.Duration  `env:"HOOKLINE_IDLE_AFTER" default:"30s" help:"How long an endpoint without work stays in memory."`
+	Lease            engine.Duration  `env:"HOOKLINE_LEASE" default:"${lease}" help:"How long a node that has crashed keeps its endpoints from the others."`
+	PollInterval     engine.Duration  `env:"HOOKLINE_POLL_INTERVAL" default:"${poll_interval}" help:"How often an idle node looks for work that nobody told it of."`
+	IdleAfter        engine.Duration  `env:"HOOKLINE_IDLE_AFTER" default:"${idle_after}" help:"How long an endpoint without work stays in memory."`
 	PprofListen      string           `env:"HOOKLINE_PPROF_LISTEN" placeholder:"ADDRESS" help:"Serve Go's profiler here, without authentication."`
 }
 
-func (s *serverSettings) check() error {
-	switch {
-	case s.MaxPayload < 1 || s.MaxPayload > largestPayload:
-		return errors.New("HOOKLINE_MAX_PAYLOAD is out of range: set it between 1 and 16MiB")
-	case s.ClusterAdvertise != "" && s.ClusterListen == "":
-		return errors.New("HOOKLINE_CLUSTER_ADVERTISE has no effect by itself: set HOOKLINE_CLUSTER_LISTEN too, as :7946")
-	case s.MaxInFlight < 0:
-		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
-	case s.Retention != nil && *s.Retention != 0 && time.Duration(*s.Retention) < time.Second:
-		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 to keep everything")
-	case s.DisableAfter < 0 || s.ShutdownTimeout < 0:
-		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
-	case time.Duration(s.Lease) < eventstore.ShortestLease || time.Duration(s.Lease) > eventstore.LongestLease:
-		return errors.New("HOOKLINE_LEASE is out of range: set it between 500ms and 1m")
-	case time.Duration(s.PollInterval) < 10*time.Millisecond || s.PollInterval > s.Lease:
-		return errors.New("HOOKLINE_POLL_INTERVAL is out of range: set it between 10ms and HOOKLINE_LEASE")
-	case s.IdleAfter <= 0:
-		return errors.New("HOOKLINE_IDLE_AFTER is not a positive time: set it to one such as 30s")
-	case s.PublicURL != "" && webURL(s.PublicURL) == nil:
-		return errors.New("HOOKLINE_PUBLIC_URL is not an http or https URL: write it as https://hooks.example.com")
-	default:
-		return nil
+// defaultVars gives the flags the library's defaults, for --help to show.
+func defaultVars() kong.Vars {
+	defaults := hookline.DefaultConfig()
+	return kong.Vars{
+		"listen": defaultListenAddress(), "data_dir": defaults.DataDir,
+		"max_payload":      strings.ReplaceAll(humanize.IBytesN(uint64(defaults.MaxPayload), 1), " ", ""),
+		"disable_after":    engine.Duration(defaults.DisableAfter).String(),
+		"shutdown_timeout": engine.Duration(defaults.ShutdownTimeout).String(),
+		"lease":            engine.Duration(defaults.Lease).String(),
+		"poll_interval":    engine.Duration(defaults.PollInterval).String(),
+		"idle_after":       engine.Duration(defaults.IdleAfter).String(),
 	}
 }
 
-func (s *serverSettings) egressProxy() (*url.URL, error) {
-	text, err := secretSetting("HOOKLINE_EGRESS_PROXY", s.EgressProxy, s.EgressProxyFile)
-	if err != nil || text == "" {
-		return nil, err
-	}
-	if proxy := webURL(text); proxy != nil {
-		return proxy, nil
-	}
-	return nil, errors.New("HOOKLINE_EGRESS_PROXY is not an http or https URL: write it as http://proxy.example.com:3128")
-}
+// config reads the files that flags name. A flag that is 0 was set so, whereas a field that is 0 means its default.
+func (s *serverSettings) config() (hookline.Config, error) {
+	const outOfRange = -1
+	config := hookline.Config{
+		DataDir: s.DataDir, PublicURL: s.PublicURL, AllowNetworks: s.AllowNetworks, AllowHTTP: s.AllowHTTP,
+		EndpointDefaults: s.EndpointDefaults, MaxInFlight: s.MaxInFlight, DeliveryOff: s.Delivery == "off",
+		ClusterListen: s.ClusterListen, ClusterAdvertise: s.ClusterAdvertise,
 
-// webURL returns nil, not an error, which would quote a password.
-func webURL(text string) *url.URL {
-	parsed, err := url.Parse(text)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
-		return nil
+		DisableAfter:    cmp.Or(time.Duration(s.DisableAfter), hookline.Forever),
+		ShutdownTimeout: cmp.Or(time.Duration(s.ShutdownTimeout), time.Nanosecond),
+		MaxPayload:      cmp.Or(int64(s.MaxPayload), outOfRange),
+		Lease:           cmp.Or(time.Duration(s.Lease), outOfRange),
+		PollInterval:    cmp.Or(time.Duration(s.PollInterval), outOfRange),
+		IdleAfter:       cmp.Or(time.Duration(s.IdleAfter), outOfRange),
 	}
-	return parsed
+	if s.Retention != nil {
+		config.Retention = cmp.Or(time.Duration(*s.Retention), hookline.Forever)
+	}
+	var databaseErr, adminErr, encryptionErr, outboxErr, proxyErr error
+	config.DatabaseURL, databaseErr = s.databaseURL()
+	config.APIKey, adminErr = s.adminKey()
+	config.EncryptionKey, encryptionErr = s.encryptionKey()
+	config.OutboxURL, outboxErr = s.outboxURL()
+	config.EgressProxy, proxyErr = secretSetting("HOOKLINE_EGRESS_PROXY", s.EgressProxy, s.EgressProxyFile)
+	return config, errors.Join(databaseErr, adminErr, encryptionErr, outboxErr, proxyErr)
 }
 
 // inContainer is true in Hookline's image, where loopback is of no use and the file system does not last.
@@ -123,22 +115,6 @@ func localURL(address string) string {
 		host = "127.0.0.1"
 	}
 	return "http://" + net.JoinHostPort(host, port)
-}
-
-// socketBudget shares out the open-file limit, and leaves an eighth for the database and files.
-type socketBudget struct{ inFlight, idle, clients int }
-
-func (s *serverSettings) sockets() socketBudget {
-	const mostFiles = 32768 // more sockets than this cost more memory than one node should spend
-	files := mostFiles
-	if limit := (syscall.Rlimit{}); syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
-		files = int(min(limit.Cur, mostFiles))
-	}
-	budget := socketBudget{inFlight: files / 2, idle: files / 8, clients: files / 4}
-	if s.MaxInFlight > 0 {
-		budget.inFlight = s.MaxInFlight
-	}
-	return budget
 }
 
 // networks is a list of CIDRs or single addresses, separated by commas or spaces.

@@ -1,0 +1,153 @@
+package hookline
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"math"
+	"net/netip"
+	"path/filepath"
+	"time"
+
+	"github.com/adrg/xdg"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/setup"
+)
+
+const (
+	// Forever as Retention keeps everything, and as DisableAfter never disables. Their variables say 0 for it.
+	Forever time.Duration = math.MaxInt64
+	// LargestPayload is the most that MaxPayload may be.
+	LargestPayload = 16 << 20
+)
+
+// Config has a field for each setting of `hookline serve`, except those of its listeners.
+// A field that is zero takes its default. No HOOKLINE_* variable is read, but errors and
+// logs call a field by the name of its variable: APIKey is HOOKLINE_API_KEY.
+type Config struct {
+	// DatabaseURL names PostgreSQL 14 or later, or a pooler. By default a private Postgres runs in DataDir.
+	DatabaseURL string
+	// APIKey is the admin key, 24 characters or more. It is required with a DatabaseURL,
+	// and is otherwise generated once and kept in DataDir.
+	APIKey string
+	// EncryptionKey is 32 bytes in base64, or several such keys with commas between them,
+	// of which the first encrypts. It is required or generated as APIKey is.
+	EncryptionKey string
+	// DataDir holds the private Postgres and its keys. By default it is "hookline" in the user's data folder.
+	DataDir string
+	// PublicURL is where others reach the Handler: the base of portal links and of sources' URLs.
+	PublicURL string
+
+	// AllowNetworks are exempt from the guard against private addresses.
+	AllowNetworks []netip.Prefix
+	// AllowHTTP allows http:// to any host, not only to loopback and IP literals in AllowNetworks.
+	AllowHTTP bool
+	// EgressProxy is the URL of an HTTP proxy for all attempts.
+	EgressProxy string
+	// DeliveryOff accepts and shows, but sends nothing: for a restored copy.
+	DeliveryOff bool
+	// MaxInFlight bounds this engine's requests in flight. By default it is half the open-file limit, up to 16,384.
+	MaxInFlight int
+
+	// EndpointDefaults is a JSON object of endpoint fields, which apply when one is created.
+	EndpointDefaults string
+	// MaxPayload is the largest data of a message, in bytes: 1 MiB by default.
+	MaxPayload int64
+	// Retention is the age at which finished messages are removed. It is stored, for all engines
+	// on the database. By default the stored one stays, which is 30 days at first.
+	Retention time.Duration
+	// DisableAfter is how long an endpoint may be tried in vain before it is disabled: 5 days by default.
+	DisableAfter time.Duration
+
+	// OutboxURL names the application's database, whose outbox is drained.
+	OutboxURL string
+	// ClusterListen is the address for the other nodes. Setting it joins the cluster of this database.
+	ClusterListen string
+	// ClusterAdvertise is where the other nodes find this one, if not at ClusterListen.
+	ClusterAdvertise string
+
+	// Lease is how long an engine that has crashed keeps its endpoints from the others: 4 s by default.
+	Lease time.Duration
+	// PollInterval is how often an idle engine looks for work that nobody told it of: 500 ms by default.
+	PollInterval time.Duration
+	// IdleAfter is how long an endpoint without work stays in memory: 30 s by default.
+	IdleAfter time.Duration
+	// ShutdownTimeout is the longest that Close waits for requests in flight: 35 s by default.
+	ShutdownTimeout time.Duration
+
+	// Logger is slog's default one by default.
+	Logger *slog.Logger
+	// TracerProvider takes the spans. By default the engine has its own, which follows the OTEL_* variables.
+	TracerProvider trace.TracerProvider
+	// MeterProvider takes the metrics. By default the engine has its own, which follows the
+	// OTEL_* variables and fills /metrics. With another, /metrics shows only the Go runtime and the process.
+	MeterProvider metric.MeterProvider
+}
+
+// DefaultConfig returns the values that zero fields stand for.
+func DefaultConfig() Config { return Config{}.withDefaults() }
+
+// withDefaults also reads secrets as their variables are read.
+func (c Config) withDefaults() Config {
+	for _, secret := range []*string{&c.DatabaseURL, &c.APIKey, &c.EncryptionKey, &c.EgressProxy, &c.OutboxURL} {
+		*secret = setup.Unquote(*secret)
+	}
+	intervals := eventstore.DefaultIntervals()
+	c.DataDir = cmp.Or(c.DataDir, filepath.Join(xdg.DataHome, "hookline"))
+	c.MaxInFlight = cmp.Or(c.MaxInFlight, setup.Sockets().InFlight)
+	c.MaxPayload = cmp.Or(c.MaxPayload, 1<<20)
+	c.DisableAfter = cmp.Or(c.DisableAfter, 120*time.Hour)
+	c.Lease = cmp.Or(c.Lease, intervals.Lease)
+	c.PollInterval = cmp.Or(c.PollInterval, intervals.Poll)
+	c.IdleAfter = cmp.Or(c.IdleAfter, 30*time.Second)
+	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 35*time.Second)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	return c
+}
+
+func (c Config) check() error {
+	switch {
+	case c.MaxPayload < 1 || c.MaxPayload > LargestPayload:
+		return errors.New("HOOKLINE_MAX_PAYLOAD is out of range: set it between 1 and 16MiB")
+	case c.ClusterAdvertise != "" && c.ClusterListen == "":
+		return errors.New("HOOKLINE_CLUSTER_ADVERTISE has no effect by itself: set HOOKLINE_CLUSTER_LISTEN too, as :7946")
+	case c.MaxInFlight < 0:
+		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
+	case c.Retention != 0 && c.Retention < time.Second:
+		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 (in Go, hookline.Forever) to keep everything")
+	case c.DisableAfter < 0 || c.ShutdownTimeout < 0:
+		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
+	case c.Lease < eventstore.ShortestLease || c.Lease > eventstore.LongestLease:
+		return errors.New("HOOKLINE_LEASE is out of range: set it between 500ms and 1m")
+	case c.PollInterval < 10*time.Millisecond || c.PollInterval > c.Lease:
+		return errors.New("HOOKLINE_POLL_INTERVAL is out of range: set it between 10ms and HOOKLINE_LEASE")
+	case c.IdleAfter < 0:
+		return errors.New("HOOKLINE_IDLE_AFTER is not a positive time: set it to one such as 30s")
+	case c.PublicURL != "" && setup.WebURL(c.PublicURL) == nil:
+		return errors.New("HOOKLINE_PUBLIC_URL is not an http or https URL: write it as https://hooks.example.com")
+	case c.EgressProxy != "" && setup.WebURL(c.EgressProxy) == nil:
+		return errors.New("HOOKLINE_EGRESS_PROXY is not an http or https URL: write it as http://proxy.example.com:3128")
+	default:
+		return nil
+	}
+}
+
+// retention is nil where the stored one stays.
+func (c Config) retention() *engine.Duration {
+	if c.Retention == 0 {
+		return nil
+	}
+	return new(engine.Duration(zeroIfForever(c.Retention)))
+}
+
+// zeroIfForever spells a time as the parts do.
+func zeroIfForever(d time.Duration) time.Duration {
+	if d == Forever {
+		return 0
+	}
+	return d
+}

@@ -1,0 +1,146 @@
+package hookline
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/hookline/hookline/actors"
+	"github.com/hookline/hookline/adapters/sender"
+	"github.com/hookline/hookline/adapters/telemetry"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi"
+	"github.com/hookline/hookline/internal/setup"
+)
+
+// Start migrates the database and begins to deliver. The context bounds the start only:
+// the engine runs until [Engine.Close]. After an error nothing is left running.
+func Start(ctx context.Context, config Config) (*Engine, error) {
+	config = config.withDefaults()
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	e := &Engine{config: config, log: config.Logger}
+	e.running, e.end = context.WithCancelCause(context.Background())
+	for _, step := range []func(context.Context) error{
+		e.readKeys, e.startTelemetry, e.openDatabase, e.openStore, e.startDelivery, e.startOutbox, e.startAPI,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, e.Close(context.WithoutCancel(ctx)))
+		}
+	}
+	go e.watch()
+	return e, nil
+}
+
+func (e *Engine) readKeys(context.Context) error {
+	var keyDir string
+	if e.config.DatabaseURL == "" {
+		keyDir = e.config.DataDir
+	}
+	var adminErr, keyringErr error
+	e.adminKey, adminErr = setup.AdminKey(e.config.APIKey, keyDir)
+	e.keyring, keyringErr = setup.Keyring(e.config.EncryptionKey, keyDir)
+	return errors.Join(adminErr, keyringErr)
+}
+
+func (e *Engine) startTelemetry(ctx context.Context) (err error) {
+	e.telemetry, err = telemetry.Start(ctx, telemetry.Options{
+		Version: setup.Version(), Log: e.log, TracerProvider: e.config.TracerProvider, MeterProvider: e.config.MeterProvider,
+	})
+	if err == nil {
+		e.onClose(func() { e.telemetry.Shutdown(context.Background()) })
+	}
+	return err
+}
+
+func (e *Engine) openDatabase(ctx context.Context) (err error) {
+	c := &e.config
+	if e.database, err = setup.OpenDatabase(ctx, setup.DatabaseOptions{URL: c.DatabaseURL, DataDir: c.DataDir, Log: e.log}); err != nil {
+		return err
+	}
+	e.closers = append(e.closers, e.database.Close)
+	if c.DatabaseURL == "" {
+		e.log.Info("HOOKLINE_DATABASE_URL is not set: running a private Postgres", "data_dir", c.DataDir)
+	}
+	if c.APIKey == "" {
+		e.log.Info("HOOKLINE_API_KEY is not set: using a generated admin key", "file", filepath.Join(c.DataDir, setup.AdminKeyFile))
+	}
+	before, err := e.database.Migrate(ctx)
+	if err == nil && before.Database != before.Program {
+		e.log.Info("migrated the schema", "from", before.Database, "to", before.Program)
+	}
+	return err
+}
+
+func (e *Engine) openStore(ctx context.Context) (err error) {
+	if e.store, err = eventstore.Open(ctx, e.database.Config, e.keyring, e.log); err != nil {
+		return err
+	}
+	e.onClose(e.store.Close)
+	e.store.SetIntervals(eventstore.Intervals{Lease: e.config.Lease, Poll: e.config.PollInterval})
+	if err := e.refuseRestoredCopy(ctx); err != nil {
+		return err
+	}
+	if err := e.store.Instrument(e.telemetry.TracerProvider, e.telemetry.MeterProvider); err != nil {
+		return err
+	}
+	if e.config.DeliveryOff { // a restored copy keeps what it was restored for
+		return nil
+	}
+	return e.store.Retain(ctx, e.config.retention())
+}
+
+// refuseRestoredCopy lets a copy start only to be looked at.
+func (e *Engine) refuseRestoredCopy(ctx context.Context) error {
+	if !e.config.DeliveryOff {
+		return e.store.Installation().Settle(ctx)
+	}
+	err := e.store.Installation().Check(ctx)
+	if errors.Is(err, eventstore.ErrRestored) {
+		e.log.Warn("this database is a restored copy: it delivers only after `hookline adopt`")
+		return nil
+	}
+	return err
+}
+
+func (e *Engine) startDelivery(context.Context) (err error) {
+	c := &e.config
+	e.sender = sender.New(sender.Options{
+		AllowNetworks: c.AllowNetworks, AllowHTTP: c.AllowHTTP, Proxy: setup.WebURL(c.EgressProxy),
+		UserAgent: "Hookline/" + setup.Version(), MaxIdleConnections: setup.Sockets().Idle,
+	})
+	e.onClose(e.sender.Close)
+	if c.DeliveryOff {
+		e.log.Warn("HOOKLINE_DELIVERY is off: this process sends nothing")
+	}
+	options := actors.Options{
+		Store: e.store, Sender: e.sender, DeliveryOff: c.DeliveryOff,
+		MaxInFlight: c.MaxInFlight, DisableAfter: zeroIfForever(c.DisableAfter), IdleAfter: c.IdleAfter,
+		Log: e.log, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
+	}
+	if c.ClusterListen != "" {
+		options.Cluster = &actors.Cluster{Listen: c.ClusterListen, Advertise: c.ClusterAdvertise, Keys: e.keyring.Derive("cluster")}
+	}
+	if e.node, err = actors.Start(options); err != nil {
+		return err
+	}
+	e.stoppers = append(e.stoppers, func(ctx context.Context) {
+		if !e.node.Stop(ctx) {
+			e.log.Warn("HOOKLINE_SHUTDOWN_TIMEOUT ran out: what was in flight will be sent again")
+		}
+	})
+	return nil
+}
+
+func (e *Engine) startAPI(context.Context) (err error) {
+	c := &e.config
+	e.requests.next, err = httpapi.New(httpapi.Options{
+		Store: e.store, Courier: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey,
+		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults),
+		PublicURL: c.PublicURL, Version: setup.Version(), DeliveryOff: c.DeliveryOff,
+		Log: e.log, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
+		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"),
+	})
+	return err
+}
