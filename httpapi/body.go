@@ -1,20 +1,19 @@
 package httpapi
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"net/http"
 	"os"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/fair"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -35,8 +34,8 @@ const (
 )
 
 var (
-	byteOrderMark = []byte("\uFEFF")
-
+	errCompressed = newProblem(http.StatusBadRequest, api.CodeInvalidEncoding,
+		"the body has a Content-Encoding, which is not supported: send plain JSON in the encoding UTF-8")
 	errBodiesFull = newProblem(http.StatusTooManyRequests, api.CodeOverloaded,
 		"the server holds as many request bodies as it may, of this tenant or of all: nothing was stored, so send it again shortly")
 	errSlowBody = newProblem(http.StatusRequestTimeout, api.CodeBodyTimeout,
@@ -73,17 +72,21 @@ func newBodyBudget(maxPayload int64) *bodyBudget {
 	return budget
 }
 
-// readJSON reads a body that is to be JSON: it is UTF-8, and has lost its byte order mark.
+// readJSON reads a body that is to be JSON: its text is UTF-8, without a byte order mark.
 func (b *bodyBudget) readJSON(w http.ResponseWriter, r *http.Request, limit int64) (*body, error) {
 	read, err := b.read(w, r, engine.Tenant(r.PathValue("tenant")), limit)
 	if err != nil {
 		return nil, err
 	}
-	read.text = bytes.TrimPrefix(read.text, byteOrderMark)
-	if err := checkEncoding(read.text, r.Header); err != nil {
+	text, err := input.Text(read.text)
+	if len(text) > len(read.buffer) && !read.grow(int64(len(text))) {
+		err = errBodiesFull
+	}
+	if err != nil {
 		read.release()
 		return nil, err
 	}
+	read.text = read.buffer[:copy(read.buffer, text)] // so that only what the budget counts is held
 	return read, nil
 }
 
@@ -194,21 +197,3 @@ func tooLarge(limit int64) *problem {
 	return newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
 		"the body is over this route's limit of %s bytes: send less at a time, or a link to large content", humanize.Comma(limit))
 }
-
-func checkEncoding(text []byte, header http.Header) error {
-	// JSON starts with ASCII, so in UTF-16 and UTF-32 one of its first two bytes is zero, unless they are a byte order mark.
-	wide := len(text) >= 2 && (text[0] == 0 || text[1] == 0 || (text[0] >= 0xFE && text[1] >= 0xFE))
-	if !wide && utf8.Valid(text) {
-		return nil
-	}
-	cause := "the body is not valid UTF-8"
-	switch {
-	case header.Get("Content-Encoding") != "":
-		cause = "the body has a Content-Encoding, which is not supported"
-	case wide:
-		cause = "the body looks like UTF-16 or UTF-32"
-	}
-	return newProblem(http.StatusBadRequest, api.CodeInvalidEncoding, "%s: send plain JSON in the encoding UTF-8", cause)
-}
-
-func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }

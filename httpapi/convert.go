@@ -1,8 +1,6 @@
 package httpapi
 
-import (
-	"github.com/hookline/hookline/engine"
-)
+import "github.com/hookline/hookline/engine"
 
 // showID shows an id that is unset as "".
 func showID[Shown ~string, K engine.Prefixer](id engine.ID[K]) Shown {

@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -44,7 +45,7 @@ func (a *server) pingEndpoint(ctx context.Context, in *param.Item, body *api.Pin
 	if m.Data == nil {
 		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)
 	}
-	if err := cmp.Or(m.Validate(), checkData(m.Data, a.MaxPayload)); err != nil {
+	if err := cmp.Or(m.Validate(), input.CheckSize(m.Data, a.MaxPayload), input.CheckDepth("data", m.Data)); err != nil {
 		return nil, err
 	}
 	done, err := a.pingTurns.take(ctx, string(e.Tenant))

@@ -17,12 +17,13 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // newEndpoint applies the operator's defaults, and then the request, to an endpoint that has nothing set.
 func newEndpoint(defaults, request []byte, secret engine.Secret) (*engine.Endpoint, error) {
 	var fields api.EndpointFields
-	if err := decodeJSON(defaults, &fields, false); err != nil {
+	if err := input.Object(defaults, &fields, false); err != nil {
 		return nil, err
 	}
 	given, err := mergeFields(&fields, request)
@@ -45,7 +46,7 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 		return resumption, err
 	}
 	if given["secret"].Kind() == 'n' {
-		return resumption, invalidField("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
+		return resumption, input.Invalid("secret", "an endpoint always has one: leave it out, or have a new one made with POST /secret/rotate")
 	}
 	sentBackWhole := given["id"] != nil
 	// An endpoint that is sent back whole carries the defaults in effect, which must not thereby become settings.
@@ -70,7 +71,7 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 // there would get them too, and a customer does not have their values to give again.
 func keepDefaultHeaders(fields *api.EndpointFields, e *engine.Endpoint, defaults []byte) error {
 	var operators api.EndpointFields
-	err := decodeJSON(defaults, &operators, false)
+	err := input.Object(defaults, &operators, false)
 	for name, value := range operators.Headers {
 		if stored, found := e.Header(name); !found || value == nil || stored != *value {
 			continue
@@ -89,7 +90,7 @@ func keepDefaultHeaders(fields *api.EndpointFields, e *engine.Endpoint, defaults
 func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jsontext.Value, err error) {
 	metadata, headers := fields.Metadata, fields.Headers
 	fields.Metadata, fields.Headers = nil, nil
-	if err := decodeJSON(patch, fields, false); err != nil {
+	if err := input.Object(patch, fields, false); err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(patch, &given); err != nil {
@@ -104,8 +105,8 @@ func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jso
 	case kind == 0 || sameJSON(metadata, fields.Metadata): // merging it with itself would drop its nulls
 		fields.Metadata = metadata
 	case kind == '{' && jsontext.Value(metadata).Kind() == '{':
-		if engine.IsTooDeep(fields.Metadata) { // merging takes time by the square of the depth
-			return nil, tooDeep("metadata")
+		if err := input.CheckDepth("metadata", fields.Metadata); err != nil { // merging takes time by the square of the depth
+			return nil, err
 		}
 		fields.Metadata, err = jsonpatch.MergePatch(metadata, fields.Metadata)
 	}
@@ -162,11 +163,11 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error {
 	switch {
 	case fields.URL == nil:
-		return invalidField("url", `it is required: give a URL such as "https://example.com/webhooks"`)
+		return input.Invalid("url", `it is required: give a URL such as "https://example.com/webhooks"`)
 	case valueOr(fields.MaxInFlight, 1) == 0:
-		return invalidField("max_in_flight", `use 1 or more, null for the default, or the status "paused" to send nothing`)
+		return input.Invalid("max_in_flight", `use 1 or more, null for the default, or the status "paused" to send nothing`)
 	case valueOr(fields.RateLimit, 1) == 0:
-		return invalidField("rate_limit", `use more than 0, null for no limit, or the status "paused" to send nothing`)
+		return input.Invalid("rate_limit", `use more than 0, null for no limit, or the status "paused" to send nothing`)
 	}
 	reason, by := e.DisabledReason, e.DisabledBy
 	e.Settings = settingsFrom(fields)
@@ -186,7 +187,7 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 		return err
 	}
 	if path := pathOf(e.URL); path != pathOf(givenURL) && path == pathOf(e.Masked().URL) {
-		return invalidField("url", "its path is masked, and this format would show it: give the URL in full")
+		return input.Invalid("url", "its path is masked, and this format would show it: give the URL in full")
 	}
 	return nil
 }
@@ -222,16 +223,16 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 
 // checkEndpointDefaults returns the operator's defaults as an object that newEndpoint takes.
 func checkEndpointDefaults(text []byte) ([]byte, error) {
-	text = bytes.TrimPrefix(text, byteOrderMark)
-	if isBlank(text) {
+	text, err := input.Text(text)
+	if err == nil && input.IsBlank(text) {
 		return []byte("{}"), nil
 	}
 	var fields api.EndpointFields
-	err := decodeJSON(text, &fields, false)
+	err = cmp.Or(err, input.Object(text, &fields, false))
 	switch {
 	case err != nil:
 	case fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil:
-		err = invalidField("url, secret and external_id", "each endpoint has its own: remove them")
+		err = input.Invalid("url, secret and external_id", "each endpoint has its own: remove them")
 	default:
 		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`), newSecret(eventstore.Call{}))
 		err = cmp.Or(err, engine.ValidateFilter(valueOr(fields.Filter, "")))

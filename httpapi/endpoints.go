@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const endpointPath = tenantPath + "/endpoints/{id}"
@@ -137,7 +138,7 @@ func (a *server) listEndpoints(ctx context.Context, tenant engine.Tenant, in *pa
 		return nil, err
 	}
 	if in.EventType != "" && (&engine.Message{Type: in.EventType}).Validate() != nil {
-		return nil, invalidField("event_type", `use one type without wildcards, such as "invoice.paid"`)
+		return nil, input.Invalid("event_type", `use one type without wildcards, such as "invoice.paid"`)
 	}
 	list, err := a.Store.Endpoints(ctx, eventstore.EndpointFilter{Tenant: tenant, Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID}, paging)
 	if err != nil {

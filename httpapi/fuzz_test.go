@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // requireRefusal requires an error that the client gets as its own fault, not as a 500.
@@ -23,59 +23,9 @@ func requireRefusal(t *testing.T, err error) {
 		require.Less(t, p.Status, http.StatusInternalServerError)
 		return
 	}
-	require.ErrorAs(t, err, new(*engine.FieldError))
-}
-
-func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
-	for _, seed := range []string{
-		plainMessage, `{"data": {"z":1,  "a":"<b>&","z":2} ,"type":"a.b"}`, `{"type":"a","data":[1e308,1.10,-0,"\ud800\u0000"]}`,
-		`{"\u0074ype":"\u0061","data":null,"ordering_key":"\ud83d\ude00","idempotency_key":null,"timestamp":"2030-01-31 09:00:00+0100"}`,
-		`{"type":"a","data":1,"data":2}`, `{"type":"a","data":1} x`, `{"type":"a","data":01}`, `{"type":"a","data":1,}`, `[]`,
-	} {
-		f.Add(seed)
+	if _, unreadable := errors.AsType[*input.Error](err); !unreadable {
+		require.ErrorAs(t, err, new(*engine.FieldError))
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if !utf8.ValidString(text) {
-			return // refused as the body is read
-		}
-		m, err := parseMessage([]byte(text), "acme", defaultMaxPayload)
-		if err != nil {
-			requireRefusal(t, err)
-			p, _ := errors.AsType[*problem](err)
-			require.Equal(t, json.Valid([]byte(text)), p == nil || p.Status != http.StatusBadRequest, err)
-			return
-		}
-		var want struct {
-			Type           engine.MessageType `json:"type"`
-			Data           json.RawMessage    `json:"data"`
-			IdempotencyKey string             `json:"idempotency_key"`
-			OrderingKey    string             `json:"ordering_key"`
-		}
-		require.NoError(t, json.Unmarshal([]byte(text), &want))
-		batch, err := parseBatch([]byte(batchOf(text, text)), "acme", defaultMaxPayload)
-		require.NoError(t, err)
-		require.Len(t, batch, 2)
-		for _, got := range append(batch, m) {
-			require.Equal(t, string(want.Data), string(got.Data))
-			require.Equal(t, want.Type, got.Type)
-			require.Equal(t, []string{want.IdempotencyKey, want.OrderingKey}, []string{got.IdempotencyKey, got.OrderingKey})
-		}
-	})
-}
-
-func FuzzAnyJSONIsPublishedByteForByte(f *testing.F) {
-	for _, seed := range []string{`{"a":1,  "a":2}`, ` 12345678901234567890 `, `"\ud800"`, `null`, `[[{"":[]}]]`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, data string) {
-		if !utf8.ValidString(data) || !json.Valid([]byte(data)) || len(data) > engine.MaxDataDepth {
-			return
-		}
-		m, err := parseMessage([]byte(`{"data":`+data+`,"type":"a"}`), "acme", defaultMaxPayload)
-		require.NoError(t, err)
-		require.Equal(t, strings.TrimSpace(data), string(m.Data))
-		require.NoError(t, engine.ValidateData(m.Data))
-	})
 }
 
 func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {

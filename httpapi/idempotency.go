@@ -14,6 +14,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -65,7 +66,7 @@ func (a *server) serveOnce(w http.ResponseWriter, request *http.Request, handler
 func (a *server) claim(request *http.Request) (*eventstore.Claim, error) {
 	keys := request.Header.Values(keyHeader)
 	if len(keys) > 1 {
-		return nil, repeatedField(keyHeader)
+		return nil, input.Repeated(keyHeader)
 	}
 	if err := engine.ValidateLabel(keyHeader, keys[0]); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const inboundPath = "/in/"
@@ -57,7 +58,7 @@ func (a *server) receive(w http.ResponseWriter, r *http.Request) error {
 	if err := source.Verify(request, time.Now()); err != nil {
 		return newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "%s", err)
 	}
-	if request.Body, err = inboundData(body.text, r.Header); err != nil {
+	if request.Body, err = inboundData(body.text); err != nil {
 		return err
 	}
 
@@ -96,19 +97,16 @@ func (a *server) configuredSource(r *http.Request) (*eventstore.Source, error) {
 }
 
 // inboundData returns a copy of a verified body, as a message's data.
-func inboundData(body []byte, header http.Header) ([]byte, error) {
-	data := bytes.TrimPrefix(body, byteOrderMark)
-	if err := checkEncoding(data, header); err != nil {
+func inboundData(body []byte) ([]byte, error) {
+	data, err := input.Text(body)
+	if err != nil {
 		return nil, err
 	}
 	if bytes.HasPrefix(data, []byte("payload=")) { // what GitHub sends unless it is told otherwise
 		return nil, errFormBody
 	}
-	if err := checkSyntax(data); err != nil {
+	if err := input.CheckSyntax(data); err != nil {
 		return nil, err
 	}
-	if engine.IsTooDeep(data) {
-		return nil, tooDeep("body")
-	}
-	return bytes.Clone(data), nil
+	return bytes.Clone(data), input.CheckDepth("body", data)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 func (a *server) routeMessages() {
@@ -47,7 +48,7 @@ func (a *server) listMessages(ctx context.Context, in *listMessagesInput) (*repl
 		return nil, err
 	}
 	if in.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{in.Type}) != nil {
-		return nil, invalidField("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
+		return nil, input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
 	}
 	list, err := a.Store.Messages(ctx, in.Tenant, eventstore.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
 	if err != nil {

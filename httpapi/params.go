@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // pathID reads an id from the path. One that is malformed names nothing, so it is not found.
@@ -39,7 +40,7 @@ func parsePaging(query param.Paging) (eventstore.Paging, error) {
 	packed, _ := base64.RawURLEncoding.DecodeString(query.Cursor)
 	_, err := binary.Decode(packed, binary.BigEndian, &paging.After)
 	if err != nil || formatCursor(paging.After) != query.Cursor || paging.After.Major < 0 {
-		return paging, invalidField("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
+		return paging, input.Invalid("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
 	}
 	return paging, nil
 }
@@ -81,7 +82,7 @@ func parsePeriod(query param.Period) (period eventstore.Period, err error) {
 
 func checkPeriod(period eventstore.Period) error {
 	if !period.Until.IsZero() && period.Until.Before(period.Since) {
-		return invalidField("until", "it lies before since: swap the two")
+		return input.Invalid("until", "it lies before since: swap the two")
 	}
 	return nil
 }
@@ -95,5 +96,5 @@ func queryTime(name, text string) (time.Time, error) {
 	if sign := len(text) - len("+01:00"); sign > len(time.DateOnly) && text[sign] == ' ' {
 		text = text[:sign] + "+" + strings.TrimSpace(text[sign:])
 	}
-	return parseTime(name, text)
+	return input.Time(name, text)
 }

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,13 +14,10 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
 )
 
-const (
-	problemType = "application/problem+json"
-	// maxQuotedName bounds a name from the request that a problem repeats. Values are never repeated.
-	maxQuotedName = 80
-)
+const problemType = "application/problem+json"
 
 // problem is an error that is ready for the client.
 type problem struct{ api.Problem }
@@ -40,14 +38,6 @@ func (p *problem) about(field string) *problem {
 	return p
 }
 
-func invalidField(field, remedy string, args ...any) *problem {
-	return newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField, remedy, args...).about(field)
-}
-
-func unknownField(field, remedy string, args ...any) *problem {
-	return newProblem(http.StatusUnprocessableEntity, api.CodeUnknownField, remedy, args...).about(fmt.Sprintf("%.*s", maxQuotedName, field))
-}
-
 // GetStatus implements huma.StatusError.
 func (p *problem) GetStatus() int { return p.Status }
 
@@ -66,15 +56,23 @@ func (p *problem) GetHeaders() http.Header {
 	}
 }
 
+var inputStatuses = map[api.Code]int{
+	api.CodeInvalidJSON: http.StatusBadRequest, api.CodeInvalidEncoding: http.StatusBadRequest, api.CodeTooLarge: http.StatusRequestEntityTooLarge,
+}
+
 // problemFor decides what the client is told. The store's own words stay
 // here: they may name the database's address and user.
 func (a *server) problemFor(ctx context.Context, pattern string, err error) *problem {
 	p, known := errors.AsType[*problem](err)
 	field, invalid := errors.AsType[*engine.FieldError](err)
+	unread, unreadable := errors.AsType[*input.Error](err)
 	switch {
 	case known:
 	case invalid:
-		p = invalidField(field.Field, "%s", field.Remedy)
+		p = newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField, "%s", field.Remedy).about(field.Field)
+	case unreadable:
+		p = newProblem(cmp.Or(inputStatuses[unread.Code], http.StatusUnprocessableEntity), unread.Code, "%s", unread)
+		p.Field = unread.Field
 	case errors.Is(err, eventstore.ErrNotFound):
 		p = newProblem(http.StatusNotFound, api.CodeNotFound,
 			"not found: check the tenant and the id in the path; it may also be deleted, or past retention")
@@ -116,6 +114,9 @@ func keyConflict(field string) *problem {
 
 // fail answers with the problem for err.
 func (a *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if unread, ok := errors.AsType[*input.Error](err); ok && unread.Code == api.CodeInvalidEncoding && r.Header.Get("Content-Encoding") != "" {
+		err = errCompressed
+	}
 	p := a.problemFor(r.Context(), r.Pattern, err)
 	for name, values := range p.GetHeaders() {
 		w.Header()[name] = values
@@ -138,10 +139,10 @@ func parameterProblem(model *huma.ErrorModel) error {
 	first := model.Errors[0]
 	_, name, _ := strings.Cut(first.Location, ".")
 	if first.Message == "unknown query parameter" {
-		return unknownField(name, "this route has no such parameter: remove it, or see /openapi.json")
+		return input.Unknown(name, "this route has no such parameter: remove it, or see /openapi.json")
 	}
 	if name == "limit" {
-		return invalidField(name, "use a whole number from 1 to 250, and pass next_cursor as cursor for more")
+		return input.Invalid(name, "use a whole number from 1 to 250, and pass next_cursor as cursor for more")
 	}
-	return invalidField(name, "%s", first.Message)
+	return input.Invalid(name, "%s", first.Message)
 }

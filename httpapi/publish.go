@@ -12,6 +12,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -49,7 +50,7 @@ func (a *server) publishMessage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer body.release() // its share of the budget stands for the copy of data from here on
-	m, err := parseMessage(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload)
+	m, err := input.Message(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload, time.Now())
 	if err == nil {
 		err = takeKeyFromHeader(m, r.Header[idempotencyHeader])
 	}
@@ -70,7 +71,7 @@ func takeKeyFromHeader(m *engine.Message, values []string) error {
 		case m.IdempotencyKey == "":
 			m.IdempotencyKey = key
 		case key != m.IdempotencyKey && key != "":
-			return invalidField("idempotency_key", "it differs from the header %s: give one key, in either place", idempotencyHeader)
+			return input.Invalid("idempotency_key", "it differs from the header %s: give one key, in either place", idempotencyHeader)
 		}
 		if err := engine.ValidateLabel(idempotencyHeader, key); err != nil {
 			return err
@@ -81,7 +82,7 @@ func takeKeyFromHeader(m *engine.Message, values []string) error {
 
 func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get(idempotencyHeader) != "" {
-		a.fail(w, r, invalidField(idempotencyHeader, "a batch has no key of its own: give each message an idempotency_key"))
+		a.fail(w, r, input.Invalid(idempotencyHeader, "a batch has no key of its own: give each message an idempotency_key"))
 		return
 	}
 	body, err := a.bodies.readJSON(w, r, api.MaxBatchBytes)
@@ -90,7 +91,7 @@ func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer body.release()
-	messages, err := parseBatch(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload)
+	messages, err := input.Batch(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload, time.Now())
 	var receipts []eventstore.Receipt
 	if err == nil {
 		receipts, err = a.publish(r, messages)

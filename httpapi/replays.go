@@ -12,6 +12,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -92,9 +93,9 @@ func checkReplay(r *api.ReplayRequest) error {
 	named := r.MessageIDs != nil
 	switch {
 	case named && (len(r.MessageIDs) == 0 || len(r.MessageIDs) > maxNamedMessages): // an empty list must not mean everything
-		return invalidField("message_ids", "list 1 to %d ids, or leave the field out", maxNamedMessages)
+		return input.Invalid("message_ids", "list 1 to %d ids, or leave the field out", maxNamedMessages)
 	case (r.Select != "" || !named) && !slices.Contains(r.Select.Values(), r.Select):
-		return invalidField("select", `use "failed", "missed" or "all", or name the messages in message_ids`)
+		return input.Invalid("select", `use "failed", "missed" or "all", or name the messages in message_ids`)
 	}
 	if r.EventTypes != nil {
 		if err := engine.ValidateTypePatterns("event_types", convertEach[engine.TypePattern](r.EventTypes)); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -74,7 +75,7 @@ func handleBody[I, B, O any](a *server, r route, handler func(context.Context, *
 	r.body = reflect.TypeFor[B]()
 	handle(a, r, func(ctx context.Context, in *I) (*O, error) {
 		var body B
-		if err := decodeJSON(bodyText(ctx), &body, r.carriesData); err != nil {
+		if err := input.Object(bodyText(ctx), &body, r.carriesData); err != nil {
 			return nil, err
 		}
 		return handler(ctx, in, &body)
@@ -144,7 +145,7 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 			}
 			defer body.release()
 			text := body.text
-			if r.optionalBody && isBlank(text) {
+			if r.optionalBody && input.IsBlank(text) {
 				text = []byte("{}")
 			}
 			request = request.WithContext(context.WithValue(request.Context(), bodyKey{}, text))

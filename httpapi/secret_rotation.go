@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -23,12 +24,12 @@ func (a *server) rotateSecret(ctx context.Context, in *param.Item, body *api.Rot
 	}
 	overlap := valueOr(body.Overlap, defaultOverlap)
 	if overlap < 0 || overlap > maxOverlap {
-		return nil, invalidField("overlap", "use a duration from 0s to %s", maxOverlap)
+		return nil, input.Invalid("overlap", "use a duration from 0s to %s", maxOverlap)
 	}
 	rotated := api.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
 	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
 		if e.LegacySignature != nil && body.Overlap == nil {
-			return eventstore.Resumption{}, invalidField("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
+			return eventstore.Resumption{}, input.Invalid("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
 				`"0s" if the receiver takes the new secret now, or a duration such as "24h" if it accepts both until then`, e.LegacySignature.Header)
 		}
 		previous := *e
@@ -51,7 +52,7 @@ func changeScheme(fields *api.EndpointFields, e *engine.Endpoint, call eventstor
 	case secret == api.Mask:
 		fields.Secret = new(string(newSecret(call)))
 	case scheme == engine.Ed25519 && e.HasSecret(engine.Secret(secret)):
-		return invalidField("secret", "the receiver knows this one, so it cannot be a private key: leave it out to have a new one made")
+		return input.Invalid("secret", "the receiver knows this one, so it cannot be a private key: leave it out to have a new one made")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 type listSourcesInput struct {
@@ -80,7 +81,7 @@ func (a *server) updateSource(ctx context.Context, in *param.Item, _ *api.Source
 			Name: s.Name, Verify: showVerification(s), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
 		}
-		if err := decodeJSON(bodyText(ctx), fields, false); err != nil {
+		if err := input.Object(bodyText(ctx), fields, false); err != nil {
 			return err
 		}
 		return applySourceFields(fields, s)

@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 func (a *server) routeStats() {
@@ -58,7 +59,7 @@ func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in para
 	}
 	if in.Step != "" {
 		if err := (*api.Duration)(&query.Step).UnmarshalText([]byte(in.Step)); err != nil || query.Step == 0 {
-			return nil, invalidField("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
+			return nil, input.Invalid("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
 		}
 	}
 	stats, err := a.Store.Stats(ctx, query)

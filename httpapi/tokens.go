@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 )
 
 const (
@@ -82,11 +83,11 @@ func (a *server) createToken(ctx context.Context, tenant engine.Tenant, request 
 	opensPortal := request.Scope == api.ScopeRead || request.Scope == api.ScopeManage
 	switch {
 	case !opensPortal && request.Scope != api.ScopePublish:
-		return nil, invalidField("scope", `use "publish", "read" or "manage"`)
+		return nil, input.Invalid("scope", `use "publish", "read" or "manage"`)
 	case opensPortal && tenant == "":
-		return nil, invalidField("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
+		return nil, input.Invalid("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
 	case valueOr(request.ExpiresIn, 1) <= 0:
-		return nil, invalidField("expires_in", `use a duration above zero, such as "1h", or leave it out for a token that lasts`)
+		return nil, input.Invalid("expires_in", `use a duration above zero, such as "1h", or leave it out for a token that lasts`)
 	}
 	if err := engine.ValidateLabel("name", request.Name); err != nil {
 		return nil, err

@@ -1,11 +1,10 @@
-package httpapi
+package input
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -42,23 +41,25 @@ type messageParser struct {
 
 var parsers = sync.Pool{New: func() any { return new(messageParser) }}
 
-func parseMessage(text []byte, tenant engine.Tenant, maxPayload int64) (*engine.Message, error) {
-	p := startParser(text, tenant, maxPayload)
+// Message reads a valid message from UTF-8. Its timestamp is now, unless it has one.
+func Message(text []byte, tenant engine.Tenant, maxPayload int64, now time.Time) (*engine.Message, error) {
+	p := startParser(text, tenant, maxPayload, now)
 	m, err := p.message()
 	return m, p.finish(text, err)
 }
 
-func parseBatch(text []byte, tenant engine.Tenant, maxPayload int64) ([]*engine.Message, error) {
-	p := startParser(text, tenant, maxPayload)
+// Batch reads an api.Batch, each of whose messages is read as by Message.
+func Batch(text []byte, tenant engine.Tenant, maxPayload int64, now time.Time) ([]*engine.Message, error) {
+	p := startParser(text, tenant, maxPayload, now)
 	messages, err := p.batch()
 	return messages, p.finish(text, err)
 }
 
-func startParser(text []byte, tenant engine.Tenant, maxPayload int64) *messageParser {
+func startParser(text []byte, tenant engine.Tenant, maxPayload int64, now time.Time) *messageParser {
 	p, _ := parsers.Get().(*messageParser)
 	p.source = *bytes.NewBuffer(text) // which the decoder reads in place
 	p.decoder.Reset(&p.source, verbatim)
-	p.tenant, p.maxPayload, p.now = tenant, maxPayload, time.Now()
+	p.tenant, p.maxPayload, p.now = tenant, maxPayload, now
 	return p
 }
 
@@ -71,7 +72,7 @@ func (p *messageParser) finish(text []byte, err error) error {
 	p.decoder.Reset(&p.source) // lets go of the body
 	parsers.Put(p)
 	if err != nil {
-		return cmp.Or(checkSyntax(text), err)
+		return cmp.Or(CheckSyntax(text), err)
 	}
 	return nil
 }
@@ -107,7 +108,7 @@ func unquote(quoted []byte) ([]byte, error) {
 
 func (p *messageParser) batch() (messages []*engine.Message, err error) {
 	if !p.enter('{') {
-		return nil, invalidField("body", `use a JSON object such as {"messages": [...]}`)
+		return nil, Invalid("body", `use a JSON object such as {"messages": [...]}`)
 	}
 	for seen := false; !p.leave('}'); seen = true {
 		name, err := p.name()
@@ -115,27 +116,27 @@ func (p *messageParser) batch() (messages []*engine.Message, err error) {
 		case err != nil:
 			return nil, err
 		case string(name) != "messages":
-			return nil, unknownField(string(name), `a batch has only "messages": put each message in that list`)
+			return nil, Unknown(string(name), `a batch has only "messages": put each message in that list`)
 		case seen:
-			return nil, repeatedField("messages")
+			return nil, Repeated("messages")
 		}
 		if messages, err = p.messageList(); err != nil {
 			return nil, err
 		}
 	}
 	if len(messages) == 0 {
-		return nil, invalidField("messages", "list 1 to %d messages", api.MaxBatchMessages)
+		return nil, Invalid("messages", "list 1 to %d messages", api.MaxBatchMessages)
 	}
 	return messages, nil
 }
 
 func (p *messageParser) messageList() (messages []*engine.Message, err error) {
 	if !p.enter('[') {
-		return nil, invalidField("messages", "use a list of messages, in square brackets")
+		return nil, Invalid("messages", "use a list of messages, in square brackets")
 	}
 	for !p.leave(']') {
 		if len(messages) == api.MaxBatchMessages {
-			return nil, invalidField("messages", "list at most %d messages, and send the rest in another batch", api.MaxBatchMessages)
+			return nil, Invalid("messages", "list at most %d messages, and send the rest in another batch", api.MaxBatchMessages)
 		}
 		if p.decoder.PeekKind() != '{' {
 			return nil, notAnObject(fmt.Sprintf("messages[%d]", len(messages)))
@@ -153,15 +154,15 @@ func (p *messageParser) messageList() (messages []*engine.Message, err error) {
 func within(prefix string, err error) error {
 	if field, ok := errors.AsType[*engine.FieldError](err); ok {
 		field.Field = prefix + field.Field
-	} else if p, ok := errors.AsType[*problem](err); ok {
-		p.Field, p.Detail = prefix+p.Field, prefix+p.Detail
+	} else if other, ok := errors.AsType[*Error](err); ok {
+		other.Field = prefix + other.Field
 	}
 	return err
 }
 
 func (p *messageParser) message() (*engine.Message, error) {
 	if !p.enter('{') {
-		return nil, invalidField("body", `use a JSON object such as {"type": "invoice.paid", "data": {}}, or send several to /messages/batch`)
+		return nil, Invalid("body", `use a JSON object such as {"type": "invoice.paid", "data": {}}, or send several to /messages/batch`)
 	}
 	m := &engine.Message{Tenant: p.tenant, Timestamp: p.now}
 	var seen [len(messageFields)]bool
@@ -173,9 +174,9 @@ func (p *messageParser) message() (*engine.Message, error) {
 		field := slices.IndexFunc(messageFields[:], func(known string) bool { return known == string(name) })
 		switch {
 		case field < 0:
-			return nil, unknownField(string(name), "a message has only %q: put your own fields in data", messageFields)
+			return nil, Unknown(string(name), "a message has only %q: put your own fields in data", messageFields)
 		case seen[field]:
-			return nil, repeatedField(messageFields[field])
+			return nil, Repeated(messageFields[field])
 		}
 		seen[field] = true
 		value, err := p.decoder.ReadValue()
@@ -188,9 +189,9 @@ func (p *messageParser) message() (*engine.Message, error) {
 	}
 	switch {
 	case m.Type == "":
-		return nil, invalidField("type", `it is required: give a name such as "invoice.paid"`)
+		return nil, Invalid("type", `it is required: give a name such as "invoice.paid"`)
 	case m.Data == nil:
-		return nil, invalidField("data", "it is required: give any JSON value, such as {}")
+		return nil, Invalid("data", "it is required: give any JSON value, such as {}")
 	}
 	return m, m.Validate()
 }
@@ -198,7 +199,7 @@ func (p *messageParser) message() (*engine.Message, error) {
 func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) (err error) {
 	switch kind := value.Kind(); {
 	case field == dataField:
-		if err := checkData(value, p.maxPayload); err != nil {
+		if err := cmp.Or(CheckSize(value, p.maxPayload), CheckDepth("data", value)); err != nil {
 			return err
 		}
 		data := make([]byte, len(value))
@@ -208,9 +209,9 @@ func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) 
 	case kind == 'n':
 		return nil
 	case kind != '"' && field == timestampField:
-		return invalidField("timestamp", timeRemedy)
+		return Invalid("timestamp", timeRemedy)
 	case kind != '"':
-		return invalidField(messageFields[field], "use a string, in quotes")
+		return Invalid(messageFields[field], "use a string, in quotes")
 	}
 	text, err := unquote(value)
 	if err != nil {
@@ -220,7 +221,7 @@ func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) 
 	case typeField:
 		m.Type = engine.MessageType(text)
 	case timestampField:
-		m.Timestamp, err = parseTime("timestamp", string(text))
+		m.Timestamp, err = Time("timestamp", string(text))
 	case idempotencyKeyField:
 		m.IdempotencyKey = string(text)
 	case orderingKeyField:
@@ -229,16 +230,11 @@ func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) 
 	return err
 }
 
-// checkData takes valid JSON.
-func checkData(data []byte, maxPayload int64) error {
-	switch {
-	case int64(len(data)) > maxPayload:
-		return newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
-			"it has %s bytes, and the limit is %s: send a link to large content, or raise HOOKLINE_MAX_PAYLOAD",
-			humanize.Comma(int64(len(data))), humanize.Comma(maxPayload)).about("data")
-	case engine.IsTooDeep(data):
-		return tooDeep("data")
-	default:
-		return nil
+// CheckSize refuses a message's data that is over the limit.
+func CheckSize(data []byte, maxPayload int64) error {
+	if int64(len(data)) > maxPayload {
+		return refuse(api.CodeTooLarge, "data", "it has %s bytes, and the limit is %s: send a link to large content, or raise HOOKLINE_MAX_PAYLOAD",
+			humanize.Comma(int64(len(data))), humanize.Comma(maxPayload))
 	}
+	return nil
 }

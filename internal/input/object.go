@@ -1,27 +1,22 @@
-package httpapi
+package input
 
 import (
-	"bytes"
 	"errors"
-	"io"
-	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/engine"
 )
 
 const timeRemedy = `use an RFC 3339 time with its zone, such as "2026-01-31T09:00:00Z"`
 
 // verbatim lets pass what JSON's grammar allows and I-JSON does not: repeated
-// names and lone surrogates. Whether the bytes are UTF-8 is checked on reading.
+// names and lone surrogates. Whether the bytes are UTF-8 is for Text to say.
 var verbatim = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 var errNotATime = errors.New(timeRemedy)
@@ -32,18 +27,22 @@ var anyRFC3339 = json.WithUnmarshalers(json.UnmarshalFunc(func(value []byte, mom
 	if json.Unmarshal(value, &text) != nil {
 		return errNotATime
 	}
-	parsed, ok := api.ParseTime(valueOr(text, ""))
-	if !ok && text != nil {
+	if text == nil {
+		*moment = time.Time{}
+		return nil
+	}
+	parsed, ok := api.ParseTime(*text)
+	if !ok {
 		return errNotATime
 	}
 	*moment = parsed
 	return nil
 }))
 
-// decodeJSON reads an object into target, on top of what that holds: nested
-// objects merge, and null sets the zero value.
-func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
-	if err := checkSyntax(text); err != nil {
+// Object reads an object into target, on top of what that holds: nested
+// objects merge, and null sets the zero value. carriesData lets pass what a message's data may hold.
+func Object[T any](text []byte, target *T, carriesData bool) error {
+	if err := CheckSyntax(text); err != nil {
 		return err
 	}
 	if jsontext.Value(text).Kind() != '{' {
@@ -53,7 +52,7 @@ func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
 		jsontext.AllowDuplicateNames(carriesData), jsontext.AllowInvalidUTF8(carriesData))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return repeatedField(fieldAt(syntax.JSONPointer))
+			return Repeated(fieldAt(syntax.JSONPointer))
 		}
 		return halfCharacter(fieldAt(syntax.JSONPointer))
 	}
@@ -62,48 +61,10 @@ func decodeJSON[T any](text []byte, target *T, carriesData bool) error {
 	case !ok:
 		return err
 	case errors.Is(err, json.ErrUnknownName):
-		return unknownField(fieldAt(semantic.JSONPointer), "there is no such field: remove it, or see /openapi.json for its spelling")
+		return Unknown(fieldAt(semantic.JSONPointer), "there is no such field: remove it, or see /openapi.json for its spelling")
 	default:
-		return invalidField(fieldAt(semantic.JSONPointer), "%s", remedyFor(semantic.GoType))
+		return Invalid(fieldAt(semantic.JSONPointer), "%s", remedyFor(semantic.GoType))
 	}
-}
-
-func notAnObject(field string) *problem { return invalidField(field, "use a JSON object") }
-
-func repeatedField(field string) *problem { return invalidField(field, "it is given twice: keep one") }
-
-func halfCharacter(field string) *problem {
-	return invalidField(field, `write whole characters: an escape from \uD800 to \uDFFF needs its other half`)
-}
-
-// checkSyntax returns the problem with text that is not exactly one JSON value.
-func checkSyntax(text []byte) error {
-	if isBlank(text) {
-		return newProblem(http.StatusBadRequest, api.CodeInvalidJSON, "the body is empty: send a JSON object")
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), verbatim)
-	_, err := decoder.ReadValue()
-	offset, cause := decoder.InputOffset(), "more follows the first value"
-	if err == nil && len(bytes.TrimLeft(text[offset:], " \t\r\n")) == 0 {
-		return nil
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, cause = syntax.ByteOffset, syntax.Err.Error()
-	}
-	before := text[:min(offset, int64(len(text)))]
-	switch {
-	case engine.IsTooDeep(before):
-		return tooDeep("body")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		cause = "it ends too early"
-	}
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return newProblem(http.StatusBadRequest, api.CodeInvalidJSON, "the body is not JSON at line %d, column %d: %s; send one JSON object",
-		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1, cause)
-}
-
-func tooDeep(field string) *problem {
-	return newProblem(http.StatusUnprocessableEntity, api.CodeTooDeep, "nest at most %d levels deep", engine.MaxDataDepth).about(field)
 }
 
 // fieldAt writes a JSON pointer as people name a field: "retry.schedule[2]".
@@ -155,9 +116,10 @@ func remedyFor(expected reflect.Type) string {
 	}
 }
 
-func parseTime(field, text string) (time.Time, error) {
+// Time reads a time as api.ParseTime does.
+func Time(field, text string) (time.Time, error) {
 	if parsed, ok := api.ParseTime(text); ok {
 		return parsed, nil
 	}
-	return time.Time{}, invalidField(field, timeRemedy)
+	return time.Time{}, Invalid(field, timeRemedy)
 }

@@ -1,0 +1,114 @@
+package input
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+)
+
+const (
+	plainMessage = `{"type":"a.b","data":{"n":1}}`
+	limit        = 1 << 20
+)
+
+func batchOf(messages ...string) string { return `{"messages":[` + strings.Join(messages, ",") + `]}` }
+
+func TestParsedDataIsItsOwnAndExactlySized(t *testing.T) {
+	t.Parallel()
+	text := []byte(`{"type":"a","data":"seventeen bytes","ordering_key":"k"}`)
+	m, err := Message(text, "acme", limit, time.Now())
+	require.NoError(t, err)
+	clear(text)
+	assert.Equal(t, []string{"a", `"seventeen bytes"`, "k"}, []string{string(m.Type), string(m.Data), m.OrderingKey})
+	assert.Equal(t, 17, cap(m.Data))
+}
+
+func FuzzParserAcceptsOnlyJSON(f *testing.F) {
+	for _, seed := range []string{plainMessage, batchOf(plainMessage, plainMessage), `{"type":"a",}`, `{"messages":[{]}`, `{"":`, `{1:2}`, `{"messages":[]]`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		_, singleErr := Message(text, "acme", limit, time.Now())
+		_, batchErr := Batch(text, "acme", limit, time.Now())
+		require.False(t, singleErr == nil && batchErr == nil)
+		if syntaxErr := CheckSyntax(text); syntaxErr != nil {
+			require.Equal(t, syntaxErr, singleErr)
+			require.Equal(t, syntaxErr, batchErr)
+		}
+	})
+}
+
+func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
+	for _, seed := range []string{
+		plainMessage, `{"data": {"z":1,  "a":"<b>&","z":2} ,"type":"a.b"}`, `{"type":"a","data":[1e308,1.10,-0,"\ud800\u0000"]}`,
+		`{"\u0074ype":"\u0061","data":null,"ordering_key":"\ud83d\ude00","idempotency_key":null,"timestamp":"2030-01-31 09:00:00+0100"}`,
+		`{"type":"a","data":1,"data":2}`, `{"type":"a","data":1} x`, `{"type":"a","data":01}`, `{"type":"a","data":1,}`, `[]`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return // refused as the body is read
+		}
+		m, err := Message([]byte(text), "acme", limit, time.Now())
+		if err != nil {
+			unread, ok := errors.AsType[*Error](err)
+			if !ok {
+				require.ErrorAs(t, err, new(*engine.FieldError))
+			}
+			notJSON := ok && (unread.Code == api.CodeInvalidJSON || unread.Code == api.CodeInvalidEncoding)
+			require.Equal(t, json.Valid([]byte(text)), !notJSON, err)
+			return
+		}
+		var want struct {
+			Type           engine.MessageType `json:"type"`
+			Data           json.RawMessage    `json:"data"`
+			IdempotencyKey string             `json:"idempotency_key"`
+			OrderingKey    string             `json:"ordering_key"`
+		}
+		require.NoError(t, json.Unmarshal([]byte(text), &want))
+		batch, err := Batch([]byte(batchOf(text, text)), "acme", limit, time.Now())
+		require.NoError(t, err)
+		require.Len(t, batch, 2)
+		for _, got := range append(batch, m) {
+			require.Equal(t, string(want.Data), string(got.Data))
+			require.Equal(t, want.Type, got.Type)
+			require.Equal(t, []string{want.IdempotencyKey, want.OrderingKey}, []string{got.IdempotencyKey, got.OrderingKey})
+		}
+	})
+}
+
+func FuzzAnyJSONIsPublishedByteForByte(f *testing.F) {
+	for _, seed := range []string{`{"a":1,  "a":2}`, ` 12345678901234567890 `, `"\ud800"`, `null`, `[[{"":[]}]]`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		if !utf8.ValidString(data) || !json.Valid([]byte(data)) || len(data) > engine.MaxDataDepth {
+			return
+		}
+		m, err := Message([]byte(`{"data":`+data+`,"type":"a"}`), "acme", limit, time.Now())
+		require.NoError(t, err)
+		require.Equal(t, strings.TrimSpace(data), string(m.Data))
+		require.NoError(t, engine.ValidateData(m.Data))
+	})
+}
+
+func BenchmarkParseMessage(b *testing.B) {
+	text := []byte(`{"type":"invoice.paid","data":[` + strings.Repeat(`{"sku":"A-1042","cents":1999,"ok":true},`, 25) + `{}]}`)
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Message(text, "acme", limit, time.Now()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
