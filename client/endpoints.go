@@ -1,0 +1,98 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/hookline/hookline/api"
+)
+
+const (
+	endpointsPath = tenantPath + "/endpoints"
+	endpointPath  = endpointsPath + "/{id}"
+)
+
+// CreateEndpoint returns the new endpoint with its secret, which is not shown again.
+func (c *Client) CreateEndpoint(ctx context.Context, tenant api.Tenant, fields api.EndpointFields, options ...CallOption) (*api.Endpoint, error) {
+	return call[api.Endpoint](ctx, c, newRequest(http.MethodPost, endpointsPath, tenant).withBody(fields).repeated(withKey), options)
+}
+
+// EndpointFilter narrows a list of endpoints. Its zero value takes all.
+type EndpointFilter struct {
+	Status api.EndpointStatus
+	// EventType takes those whose event types match it.
+	EventType  api.MessageType
+	ExternalID string
+}
+
+func (f EndpointFilter) params() params {
+	return params{"status": string(f.Status), "event_type": string(f.EventType), "external_id": f.ExternalID}
+}
+
+// ListEndpoints lists a tenant's endpoints.
+func (c *Client) ListEndpoints(tenant api.Tenant, filter EndpointFilter) List[api.Endpoint] {
+	return newList[api.Endpoint](c, filter.params(), endpointsPath, tenant)
+}
+
+// ListAllEndpoints lists the endpoints of all tenants.
+func (c *Client) ListAllEndpoints(filter EndpointFilter) List[api.Endpoint] {
+	return newList[api.Endpoint](c, filter.params(), "/v1/endpoints")
+}
+
+// GetEndpoint returns an endpoint as it is.
+func (c *Client) GetEndpoint(ctx context.Context, tenant api.Tenant, id api.EndpointID, options ...CallOption) (*api.Endpoint, error) {
+	return call[api.Endpoint](ctx, c, newRequest(http.MethodGet, endpointPath, tenant, id), options)
+}
+
+// GetEndpointAt returns an endpoint as it was.
+func (c *Client) GetEndpointAt(ctx context.Context, tenant api.Tenant, id api.EndpointID, at time.Time, options ...CallOption) (*api.PastEndpoint, error) {
+	return call[api.PastEndpoint](ctx, c, newRequest(http.MethodGet, endpointPath, tenant, id).withQuery(params{"at": timeParam(at)}.query()), options)
+}
+
+// UpdateEndpoint changes the fields that are set. To reset one to its default, see [RawBody].
+func (c *Client) UpdateEndpoint(ctx context.Context, tenant api.Tenant, id api.EndpointID, fields api.EndpointFields, options ...CallOption) (*api.Endpoint, error) {
+	return call[api.Endpoint](ctx, c, newRequest(http.MethodPatch, endpointPath, tenant, id).withBody(fields).takingIfMatch(), options)
+}
+
+// DeleteEndpoint deletes an endpoint, and cancels its pending deliveries.
+func (c *Client) DeleteEndpoint(ctx context.Context, tenant api.Tenant, id api.EndpointID, options ...CallOption) error {
+	return c.do(ctx, newRequest(http.MethodDelete, endpointPath, tenant, id).takingIfMatch(), options)
+}
+
+// TestEndpoint sends the endpoint a test request. That this fails is a result, and not an error.
+func (c *Client) TestEndpoint(ctx context.Context, tenant api.Tenant, id api.EndpointID, ping api.PingRequest, options ...CallOption) (*api.PingResult, error) {
+	r := newRequest(http.MethodPost, endpointPath+"/test", tenant, id)
+	if ping.Data == nil {
+		r.body = r.encode(ping)
+	} else {
+		data := ping.Data
+		ping.Data = dataMark
+		r.body = r.encodeAround(ping, "data", data)
+	}
+	return call[api.PingResult](ctx, c, r, options)
+}
+
+// RotateSecret gives an endpoint a new signing secret.
+func (c *Client) RotateSecret(ctx context.Context, tenant api.Tenant, id api.EndpointID, rotation api.RotateRequest, options ...CallOption) (*api.RotatedSecret, error) {
+	return call[api.RotatedSecret](ctx, c, newRequest(http.MethodPost, endpointPath+"/secret/rotate", tenant, id).withBody(rotation).repeated(withKey).takingIfMatch(), options)
+}
+
+// ListHistory lists an endpoint's events.
+func (c *Client) ListHistory(tenant api.Tenant, id api.EndpointID) List[api.Event] {
+	return newList[api.Event](c, nil, endpointPath+"/history", tenant, id)
+}
+
+// DeliveryFilter narrows a list of deliveries. Its zero value takes all.
+type DeliveryFilter struct {
+	Status api.DeliveryStatus
+	// Since, which is inclusive, and Until bound the time at which the message was accepted.
+	Since, Until time.Time
+}
+
+// ListDeliveries lists an endpoint's deliveries with their attempts.
+func (c *Client) ListDeliveries(tenant api.Tenant, id api.EndpointID, filter DeliveryFilter) List[api.Delivery] {
+	return newList[api.Delivery](c, params{
+		"status": string(filter.Status), "since": timeParam(filter.Since), "until": timeParam(filter.Until),
+	}, endpointPath+"/deliveries", tenant, id)
+}
