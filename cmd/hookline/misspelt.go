@@ -39,7 +39,7 @@ func checkVariables(parsed *kong.Context, environment []string) error {
 		return next(nil)
 	})
 	var own []string
-	for _, flag := range parsed.Flags() {
+	for _, flag := range flagsAtStake(parsed) {
 		own = append(own, flag.Envs...)
 		if slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool { return step.Flag == flag }) {
 			given = append(given, flag.Envs...)
@@ -62,6 +62,17 @@ func checkVariables(parsed *kong.Context, environment []string) error {
 		}
 	}
 	return errors.Join(slips...)
+}
+
+// flagsAtStake are the command's own and, since doctor checks a server's set-up, for that command serve's too.
+func flagsAtStake(parsed *kong.Context) []*kong.Flag {
+	flags := parsed.Flags()
+	for _, command := range parsed.Model.Children {
+		if command.Name == "serve" && parsed.Command() == "doctor" {
+			flags = append(flags, command.Flags...)
+		}
+	}
+	return flags
 }
 
 // nearest returns the setting that a name misspells, if any. Case and separators count for nothing.

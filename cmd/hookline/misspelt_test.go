@@ -41,6 +41,7 @@ func TestANearMissOfASettingIsRefusedWithTheRightName(t *testing.T) {
 	}
 	require.ErrorContains(t, serve("HOOKLINE_RETENTION=720h", "HOOKLINE_RETENSION=0"), "HOOKLINE_RETENSION")
 	require.ErrorContains(t, variableCheck(t, "migrate")("HOOKLINE_DATABSE_URL=x"), "to HOOKLINE_DATABASE_URL,")
+	require.ErrorContains(t, variableCheck(t, "doctor")("HOOKLINE_RETENSION=0"), "to HOOKLINE_RETENTION,")
 	require.ErrorContains(t, variableCheck(t, "endpoints")("HOOKLINE_ULR=x"), "to HOOKLINE_URL,")
 }
 
