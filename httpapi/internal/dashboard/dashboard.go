@@ -28,7 +28,9 @@ type Options struct {
 	PublicURL string
 	// DeliveryOff puts a warning on every page.
 	DeliveryOff bool
-	Log         *slog.Logger
+	// Upgrading reports whether changes are refused until an older node has stopped.
+	Upgrading func() bool
+	Log       *slog.Logger
 }
 
 type dashboard struct {

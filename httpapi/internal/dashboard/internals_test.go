@@ -111,3 +111,17 @@ func TestEveryReasonToWaitHasWords(t *testing.T) {
 		assert.NotEmpty(t, stateOf(apitypes.Delivery{Status: engine.Pending, WaitingFor: &reason}).Reason, reason)
 	}
 }
+
+func TestAChangeThatWaitsForAnUpgradeDoesNotBlameTheDatabase(t *testing.T) {
+	pages, err := parseTemplates()
+	require.NoError(t, err)
+	for upgrading, want := range map[bool]string{true: "An upgrade is under way", false: "The database did not answer"} {
+		reply := httptest.NewRecorder()
+		v := &visit{
+			dashboard: &dashboard{Options: Options{Upgrading: func() bool { return upgrading }}, pages: pages},
+			w:         reply, r: httptest.NewRequest(http.MethodPost, Root, nil), who: &apitypes.Identity{Admin: true},
+		}
+		v.fail(&apitypes.Problem{Status: http.StatusServiceUnavailable, Code: apitypes.CodeUnavailable})
+		assert.Contains(t, reply.Body.String(), want)
+	}
+}

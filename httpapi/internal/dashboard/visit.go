@@ -208,7 +208,11 @@ func (v *visit) fail(err error) {
 		v.logFailure(err)
 		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")
 	}
-	problem = refusal(problem.Status, cmp.Or(failureDetails[problem.Code], problem.Detail))
+	detail := cmp.Or(failureDetails[problem.Code], problem.Detail)
+	if problem.Code == apitypes.CodeUnavailable && v.r.Method == http.MethodPost && v.who != nil && v.Upgrading() {
+		detail = "An upgrade is under way, so nothing was changed. Try again in a moment."
+	}
+	problem = refusal(problem.Status, detail)
 	title := cmp.Or(failureTitles[problem.Status], "That did not work")
 	if err := v.render(screen{Template: "failure", Title: title, Status: problem.Status}, problem); err != nil {
 		v.logFailure(err)
