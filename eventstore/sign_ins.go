@@ -23,15 +23,15 @@ type SessionHash = [sha256.Size]byte
 // StartSession signs someone in with a token or, if that is zero, with the admin key.
 // It returns ErrNotFound if the token has been revoked.
 func (s *Store) StartSession(ctx context.Context, hash SessionHash, token engine.TokenID, expiresAt time.Time) error {
-	ofToken := "token_id = $2" // IS NOT DISTINCT FROM would not use the index
+	sameOwner := "token_id = $2" // IS NOT DISTINCT FROM would not use the index
 	if token.IsZero() {
-		ofToken = "token_id IS NULL"
+		sameOwner = "token_id IS NULL"
 	}
 	_, err := oneByIndex(ctx, s, pgx.RowTo[bool], `
 		WITH expired AS (SELECT hash FROM hookline.sessions WHERE expires_at < $4 LIMIT $5 FOR UPDATE SKIP LOCKED),
 		     surplus AS (
-			SELECT hash FROM hookline.sessions WHERE `+ofToken+` AND number <= (
-				SELECT number FROM hookline.sessions WHERE `+ofToken+` ORDER BY token_id DESC, number DESC OFFSET $6 LIMIT 1)
+			SELECT hash FROM hookline.sessions WHERE `+sameOwner+` AND number <= (
+				SELECT number FROM hookline.sessions WHERE `+sameOwner+` ORDER BY token_id DESC, number DESC OFFSET $6 LIMIT 1)
 			FOR UPDATE SKIP LOCKED),
 		     swept AS (DELETE FROM hookline.sessions WHERE hash = ANY (ARRAY(TABLE expired UNION ALL TABLE surplus)))
 		INSERT INTO hookline.sessions (hash, token_id, expires_at)

@@ -57,22 +57,22 @@ func (f *fixture) admits(session string) bool {
 
 func TestSessions(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, withDashboard)
-	database := f.connect()
+	shared := newFixture(t, withDashboard)
+	database := shared.connect()
 	change := func(statement string, args ...any) {
 		_, err := database.Exec(t.Context(), statement, args...)
 		require.NoError(t, err)
 	}
 	// The subtests share a database, and each has a process of its own.
-	run := func(name string, test func(*testing.T, *fixture)) {
-		t.Run(name, func(t *testing.T) {
-			own := *f
-			own.t = t
-			test(t, own.peer())
-		})
+	processFor := func(t *testing.T) *fixture {
+		t.Helper()
+		own := *shared
+		own.t = t
+		return own.peer()
 	}
 
-	run("a link and its session cannot call the API", func(t *testing.T, f *fixture) {
+	t.Run("a link and its session cannot call the API", func(t *testing.T) {
+		f := processFor(t)
 		token := f.createToken(acme, `{"scope":"manage"}`)
 		assert.NotContains(t, token.PortalURL, strings.TrimPrefix(token.Token, tokenPrefix))
 		_, secret, _ := strings.Cut(token.PortalURL, "token=")
@@ -91,7 +91,8 @@ func TestSessions(t *testing.T) {
 		assert.Empty(t, f.openLink(token.PortalURL))
 	})
 
-	run("a link lasts 7 days unless an expiry was asked for", func(t *testing.T, f *fixture) {
+	t.Run("a link lasts 7 days unless an expiry was asked for", func(t *testing.T) {
+		f := processFor(t)
 		asked := f.createToken(acme, `{"scope":"read","expires_in":"30d"}`)
 		assert.Equal(t, asked.ExpiresAt, asked.PortalExpiresAt)
 		token := f.createToken(acme, `{"scope":"read"}`)
@@ -110,7 +111,8 @@ func TestSessions(t *testing.T) {
 		assert.True(t, later.admits(later.signIn(token.Token)))
 	})
 
-	run("a link that holds its token opens until that is revoked", func(t *testing.T, f *fixture) {
+	t.Run("a link that holds its token opens until that is revoked", func(t *testing.T) {
+		f := processFor(t)
 		token, publisher := f.createToken(acme, `{"scope":"read"}`), f.createToken(acme, `{"scope":"publish"}`)
 		change(`DELETE FROM hookline.portal_links WHERE token_id = $1`, token.ID)
 		session := f.openLink("/ui/portal?token=" + token.Token)
@@ -120,7 +122,8 @@ func TestSessions(t *testing.T) {
 		assert.False(t, f.admits(session))
 	})
 
-	run("signing out ends a copy on every node, and no other session", func(t *testing.T, f *fixture) {
+	t.Run("signing out ends a copy on every node, and no other session", func(t *testing.T) {
+		f := processFor(t)
 		token, elsewhere := f.createToken(acme, `{"scope":"read"}`), f.peer()
 		for _, start := range []func() string{
 			func() string { return f.signIn(adminKey) }, func() string { return f.signIn(token.Token) }, func() string { return f.openLink(token.PortalURL) },
@@ -134,7 +137,8 @@ func TestSessions(t *testing.T) {
 		}
 	})
 
-	run("one link's sessions are bounded, and end no one else's", func(t *testing.T, f *fixture) {
+	t.Run("one link's sessions are bounded, and end no one else's", func(t *testing.T) {
+		f := processFor(t)
 		token, admin := f.createToken(acme, `{"scope":"read"}`), f.signIn(adminKey)
 		oldest, second := f.openLink(token.PortalURL), f.openLink(token.PortalURL)
 		const add = `INSERT INTO hookline.sessions (hash, token_id, expires_at)
@@ -152,7 +156,8 @@ func TestSessions(t *testing.T) {
 		assert.Equal(t, []bool{true, false, true}, []bool{f.admits(f.signIn(adminKey)), f.admits(admin), f.admits(second)})
 	})
 
-	run("signing out does not pretend while the database fails", func(t *testing.T, f *fixture) {
+	t.Run("signing out does not pretend while the database fails", func(t *testing.T) {
+		f := processFor(t)
 		session := f.signIn(adminKey)
 		change(`ALTER TABLE hookline.sessions RENAME TO unreachable`)
 		status, _ := f.visit(http.MethodPost, "/ui/sign-out", session, nil)
