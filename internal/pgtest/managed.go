@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -75,7 +76,8 @@ server_reset_query_always = 1
 	if os.Geteuid() == 0 {
 		arguments = append(arguments, "--user", "nobody") // It refuses to run as root.
 	}
-	pooler := exec.Command("/bin/sh", arguments...) //nolint:noctx // Closing its input ends it.
+	pooler := exec.Command("/bin/sh", arguments...)         //nolint:noctx // Closing its input ends it.
+	pooler.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // for a share of the processors like a backend's
 	var output strings.Builder
 	pooler.Stderr = &output
 	lifeline, err := pooler.StdinPipe()
