@@ -150,7 +150,8 @@ func (k *keeper) wanted() []eventstore.Partition {
 
 // heartbeat returns how long to wait for the next.
 func (k *keeper) heartbeat(ctx context.Context) time.Duration {
-	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	// Running out of time drops every connection, so a longer lease also waits longer for a slow database.
+	ctx, cancel := context.WithTimeout(ctx, max(heartbeatTimeout, k.lease/2))
 	defer cancel()
 	held := k.held()
 	missing := without(k.wanted(), held)
