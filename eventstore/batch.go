@@ -163,9 +163,9 @@ type appended struct {
 	base    engine.Position
 	at      time.Time
 	refused map[int32]string
-	known   []int32
+	known   pgtype.FlatArray[int32]
 	// deferred are the tenants whose messages were left to the router.
-	deferred []engine.Tenant
+	deferred pgtype.FlatArray[engine.Tenant]
 	// verdict has the number zero if there is none.
 	verdict verdictStamp
 }
@@ -189,9 +189,12 @@ func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) 
 	stored := b.messages.stored(position, reply)
 	s.cache.put(stored...)
 	s.feed.head.Store(int64(position) + int64(len(b.messages.rows)))
-	s.passOnRouting(b, reply)
+	offers := s.offersOf(b, reply)
 	for i, r := range requests {
 		r.done(refusals[reply.refused[b.steps[i]]])
+	}
+	if reply.verdict.number != 0 { // after the answers, because Go runs first the goroutine that was woken last
+		s.feed.decided(reply.verdict, offers)
 	}
 	if len(b.changes) > 0 {
 		s.announce(Decided)
@@ -214,8 +217,8 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 	defer cancel()
 	var (
 		reply               appended
-		steps               []int32
-		reasons             []string
+		steps               pgtype.FlatArray[int32]
+		reasons             pgtype.FlatArray[string]
 		server              pgtype.Timestamptz
 		verdict, lastChange zeronull.Int8
 	)

@@ -64,8 +64,8 @@ func (c *routingColumns) finish() []*column {
 	return c.columns()
 }
 
-// passOnRouting offers the deliveries that an append has stored, and tells its requests what was deferred.
-func (s *Store) passOnRouting(b *batch, reply *appended) {
+// offersOf returns the deliveries that an append has stored, and tells its requests what was deferred.
+func (s *Store) offersOf(b *batch, reply *appended) hints {
 	h := make(hints, 0, offerBytes*int(b.routing.message.count))
 	for _, row := range b.messages.rows {
 		switch m := row.message; {
@@ -77,7 +77,5 @@ func (s *Store) passOnRouting(b *batch, reply *appended) {
 			row.request.deferredThrough = m.Position
 		}
 	}
-	if reply.verdict.number != 0 {
-		s.feed.decided(reply.verdict, h)
-	}
+	return h
 }

@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION hookline.check_fence() RETURNS void LANGUAGE plpgsql 
 DECLARE
     session text := current_setting('application_name');
 BEGIN
-    IF session ~ '^hookline [0-9a-f-]{36}$' THEN
+    IF session LIKE 'hookline ________-____-____-____-____________' THEN
         IF hookline.version_of(right(session, 36)) < (SELECT fence FROM hookline.schema_state WHERE only_row) THEN
             RAISE 'a newer hookline has upgraded the database: stop this process' USING ERRCODE = 'object_not_in_prerequisite_state';
         END IF;
