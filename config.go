@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -96,7 +96,7 @@ func (c Config) withDefaults() Config {
 	for _, secret := range []*string{&c.DatabaseURL, &c.APIKey, &c.EncryptionKey, &c.EgressProxy, &c.OutboxURL} {
 		*secret = setup.Unquote(*secret)
 	}
-	intervals := eventstore.DefaultIntervals()
+	intervals := nodes.DefaultIntervals()
 	c.DataDir = cmp.Or(c.DataDir, filepath.Join(xdg.DataHome, "hookline"))
 	c.MaxInFlight = cmp.Or(c.MaxInFlight, setup.Sockets().InFlight)
 	c.MaxPayload = cmp.Or(c.MaxPayload, 1<<20)
@@ -121,7 +121,7 @@ func (c Config) check() error {
 		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 (in Go, hookline.Forever) to keep everything")
 	case c.DisableAfter < 0 || c.ShutdownTimeout < 0:
 		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
-	case c.Lease < eventstore.ShortestLease || c.Lease > eventstore.LongestLease:
+	case c.Lease < nodes.ShortestLease || c.Lease > nodes.LongestLease:
 		return errors.New("HOOKLINE_LEASE is out of range: set it between 500ms and 1m")
 	case c.PollInterval < 10*time.Millisecond || c.PollInterval > c.Lease:
 		return errors.New("HOOKLINE_POLL_INTERVAL is out of range: set it between 10ms and HOOKLINE_LEASE")

@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/adapters/outbox"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -35,8 +36,8 @@ func (e *Engine) startOutbox(ctx context.Context) error {
 	running, stop := context.WithCancel(context.Background())
 	var draining sync.WaitGroup
 	draining.Go(func() {
-		if e.store.AwaitUpgrade(running) {
-			box.Drain(running, outboxLog{e.store.Installation(), e.store}, e.outboxOptions())
+		if e.store.Nodes.AwaitUpgrade(running) {
+			box.Drain(running, outboxLog{e.store.Nodes.Installation(), e.store}, e.outboxOptions())
 		}
 	})
 	e.stoppers = append(e.stoppers, func(context.Context) {
@@ -57,17 +58,17 @@ func (e *Engine) outboxOptions() outbox.Options {
 
 // outboxLog is the store as an outbox.Log.
 type outboxLog struct {
-	eventstore.Installation
+	nodes.Installation
 	store *eventstore.Store
 }
 
 func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) error {
-	switch _, err := l.store.Publish(ctx, messages...); {
-	case errors.Is(err, eventstore.ErrOverloaded):
+	switch _, err := l.store.Journal.Publish(ctx, messages...); {
+	case errors.Is(err, engine.ErrOverloaded):
 		return outbox.ErrBusy
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
+	case errors.Is(err, engine.ErrIdempotencyConflict):
 		return &outbox.RefusedError{Reason: "idempotency_key: it was used for a message with another type, ordering_key or data: use a new key"}
-	case errors.Is(err, eventstore.ErrTenantDeleted):
+	case errors.Is(err, engine.ErrTenantDeleted):
 		// Not discarded: the row was committed, and the deletion may have been a mistake.
 		return &outbox.RefusedError{All: true, Reason: "tenant: it has been deleted: run `hookline outbox discard --tenant NAME`, or set it up again and retry"}
 	default:
@@ -76,9 +77,9 @@ func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) erro
 }
 
 func (l outboxLog) Remember(ctx context.Context, box [16]byte, rows []engine.OutboxRow) ([]engine.OutboxRow, error) {
-	return l.store.RememberOutboxRows(ctx, box, rows)
+	return l.store.Catalog.RememberOutboxRows(ctx, box, rows)
 }
 
 func (l outboxLog) Forget(ctx context.Context, box [16]byte, ids []engine.MessageID) error {
-	return l.store.ForgetOutboxRows(ctx, box, ids)
+	return l.store.Catalog.ForgetOutboxRows(ctx, box, ids)
 }

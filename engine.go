@@ -88,8 +88,8 @@ func (e *Engine) watch() {
 	select {
 	case <-e.Done():
 		return
-	case <-e.store.Lifetime().Done():
-		e.end(context.Cause(e.store.Lifetime()))
+	case <-e.store.Nodes.Lifetime().Done():
+		e.end(context.Cause(e.store.Nodes.Lifetime()))
 	case <-e.database.Exited():
 		e.end(errors.New("the private Postgres has stopped"))
 	}

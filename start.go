@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/adapters/telemetry"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/httpapi"
 	"github.com/hookline/hookline/internal/setup"
 )
@@ -78,7 +79,7 @@ func (e *Engine) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	e.onClose(e.store.Close)
-	e.store.SetIntervals(eventstore.Intervals{Lease: e.config.Lease, Poll: e.config.PollInterval})
+	e.store.Nodes.SetIntervals(nodes.Intervals{Lease: e.config.Lease, Poll: e.config.PollInterval})
 	if err := e.refuseRestoredCopy(ctx); err != nil {
 		return err
 	}
@@ -88,16 +89,16 @@ func (e *Engine) openStore(ctx context.Context) (err error) {
 	if e.config.DeliveryOff { // a restored copy keeps what it was restored for
 		return nil
 	}
-	return e.store.Retain(ctx, e.config.retention())
+	return e.store.Upkeep.Retain(ctx, e.config.retention())
 }
 
 // refuseRestoredCopy lets a copy start only to be looked at.
 func (e *Engine) refuseRestoredCopy(ctx context.Context) error {
 	if !e.config.DeliveryOff {
-		return e.store.Installation().Settle(ctx)
+		return e.store.Nodes.Installation().Settle(ctx)
 	}
-	err := e.store.Installation().Check(ctx)
-	if errors.Is(err, eventstore.ErrRestored) {
+	err := e.store.Nodes.Installation().Check(ctx)
+	if errors.Is(err, nodes.ErrRestored) {
 		e.log.Warn("this database is a restored copy: it delivers only after `hookline adopt`")
 		return nil
 	}

@@ -26,10 +26,10 @@ func payloadOf(m *engine.Message) payload {
 
 func (a *endpointActor) send(d engine.Delivery, slot slotKind) {
 	var p payload
-	if m := a.node.store.CachedMessage(d.MessageID); m != nil {
+	if m := a.node.store.Journal.CachedMessage(d.MessageID); m != nil {
 		a.readAhead.hit()
 		p = payloadOf(m)
-	} else if p.largeSize = a.node.cargo.sizeOf(d.MessageID); p.largeSize == 0 {
+	} else if p.largeSize = a.node.largePayloads.sizeOf(d.MessageID); p.largeSize == 0 {
 		p.read = a.readAhead.miss(a.machine)
 	}
 	to := a.destination.Load()
@@ -42,7 +42,7 @@ func (a *endpointActor) loadMessage(d *engine.Delivery, read fetch) (*engine.Mes
 	} else if read.done != nil {
 		<-read.done
 	}
-	return a.node.store.LoadMessage(a.ctx, a.tenant, d, read.upcoming)
+	return a.node.store.Journal.LoadMessage(a.ctx, a.tenant, d, read.upcoming)
 }
 
 // attempt runs outside the actor, and returns the message that reports back.
@@ -56,13 +56,13 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 		p = payloadOf(m)
 	}
 	if p.largeSize > 0 {
-		parcel, release, err := a.node.cargo.reserve(a.waits, a.room, newParcel(a.tenant, d.MessageID, p.largeSize))
+		sharedPayload, release, err := a.node.largePayloads.reserve(a.waits, a.room, newSharedPayload(a.tenant, d.MessageID, p.largeSize))
 		if err != nil {
 			return attemptDropped{place: d.Place} // cancelled, perhaps for another endpoint that wanted the same message
 		}
 		defer release()
-		p.message, err = parcel.shared(a.node.store.Erasures(), func() (*engine.Message, error) { return a.loadMessage(&d, fetch{}) })
-		if err != nil || a.tenure.closing.Load() || a.destination.Load() != to {
+		p.message, err = sharedPayload.shared(a.node.store.Journal.Erasures(), func() (*engine.Message, error) { return a.loadMessage(&d, fetch{}) })
+		if err != nil || a.ownership.closing.Load() || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
 		}
 	}
@@ -71,11 +71,11 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 			return report
 		}
 	}
-	if !a.tenure.maySend() {
+	if !a.ownership.maySend() {
 		return attemptDropped{d.Place, errLeaseLapsed}
 	}
-	attempt := a.node.courier.attempt(a.ctx, to, d, p.message)
-	if attempt.Answer.StatusCode == 0 && !a.tenure.maySend() { // we gave up, not the receiver
+	attempt := a.node.attempter.attempt(a.ctx, to, d, p.message)
+	if attempt.Answer.StatusCode == 0 && !a.ownership.maySend() { // we gave up, not the receiver
 		return attemptDropped{d.Place, errLeaseLapsed}
 	}
 	return &attempt

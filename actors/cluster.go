@@ -2,7 +2,8 @@ package actors
 
 import (
 	"github.com/hookline/hookline/actors/internal/mesh"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/wait"
 )
 
 // Cluster configures a node's part in the cluster of its database.
@@ -22,15 +23,15 @@ func (n *Node) join(cluster *Cluster) error {
 		return err
 	}
 	n.mesh, err = mesh.Start(mesh.Options{
-		Node: n.store.NodeID(), Addresses: addresses, Keys: cluster.Keys, Log: n.log,
+		Node: n.store.Nodes.NodeID(), Addresses: addresses, Keys: cluster.Keys, Log: n.log,
 		Woken: n.woken, InFlight: n.inFlightHere,
-		Connected: func(all bool) { n.store.PollEagerly(!all) },
+		Connected: func(all bool) { n.store.Journal.PollEagerly(!all) },
 	})
 	if err != nil {
 		return err
 	}
-	n.store.OnActivity(func(activity eventstore.Activity) {
-		if activity == eventstore.Deferred {
+	n.store.Journal.OnActivity(func(activity journal.Activity) {
+		if activity == journal.Deferred {
 			n.mesh.Tell(mesh.Deferred)
 		} else {
 			n.mesh.Tell(mesh.Decided)
@@ -42,12 +43,12 @@ func (n *Node) join(cluster *Cluster) error {
 
 func (n *Node) woken(wake mesh.Wake) {
 	if wake&mesh.Deferred != 0 {
-		n.store.Notice(eventstore.Deferred)
+		n.store.Journal.Notice(journal.Deferred)
 	}
 	if wake&mesh.Decided != 0 {
-		n.store.Notice(eventstore.Decided)
+		n.store.Journal.Notice(journal.Decided)
 	}
 	if wake&mesh.Moved != 0 {
-		nudge(n.wakeKeeper)
+		wait.Nudge(n.wakeLeaseLoop)
 	}
 }

@@ -1,6 +1,6 @@
 // Package actors delivers. It feeds package engine and carries out what that decides.
 //
-//	verdicts ─► watermill ─► hints ─► supervisor ─► endpoint actor ─► courier ─► HTTP
+//	verdicts ─► watermill ─► hints ─► supervisor ─► endpoint actor ─► attempt ─► HTTP
 //
 // Most messages get their deliveries as they are appended. The router gives the
 // rest theirs, with a goroutine for each tenant. Each partition of the endpoints
@@ -13,7 +13,7 @@
 // panics is replaced by one that reloads, once the old one's requests have
 // ended and its outcomes are stored.
 //
-// All of it runs under leases, which the keeper renews. A tenure is the time
-// for which one is held. Its requests are cancelled before the lease can run
-// out, and its outcomes are refused once the lease has another epoch.
+// All of it runs under leases, which the lease loop renews as [engine.Leases] says. An
+// ownership is the time for which one is held. Its requests are cancelled before the
+// lease can run out, and its outcomes are refused once the lease has another epoch.
 package actors

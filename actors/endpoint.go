@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/journal"
 )
 
 const maxEarlyHints = 8
@@ -50,7 +50,7 @@ type (
 // successor has its own PID, so nothing meant for this one can reach it.
 type endpointActor struct {
 	node         *Node
-	tenure       *tenure
+	ownership    *ownership
 	tenant       engine.Tenant
 	id           engine.EndpointID
 	self, parent *actor.PID
@@ -66,15 +66,15 @@ type endpointActor struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	// waits ends with ctx, or when the tenure closes: what has not started must not hold up a handover.
+	// waits ends with ctx, or when the ownership closes: what has not started must not hold up a handover.
 	waits     context.Context
 	stopWaits context.CancelFunc
 	// outstanding counts goroutines and unstored outcomes, for clearing up after a panic.
 	outstanding sync.WaitGroup
 	slots       slotHolder
-	// room is the endpoint's share of the cargo.
+	// room is the endpoint's share of the room for large payloads.
 	room *semaphore.Weighted
-	// entered says that the tenure waits for this actor.
+	// entered says that the ownership waits for this actor.
 	entered bool
 
 	alarm      *time.Timer
@@ -84,13 +84,13 @@ type endpointActor struct {
 	pausedUntil time.Time
 	hintsSeen   int
 	retiring    bool
-	wrecked     bool
+	panicked    bool
 }
 
-func newEndpointActor(node *Node, t *tenure, tenant engine.Tenant, id engine.EndpointID) *endpointActor {
-	a := &endpointActor{node: node, tenure: t, tenant: tenant, id: id, outdated: true, room: semaphore.NewWeighted(endpointCargo)}
-	a.ctx, a.cancel = context.WithCancel(t.ctx)
-	a.waits, a.stopWaits = context.WithCancel(t.open)
+func newEndpointActor(node *Node, o *ownership, tenant engine.Tenant, id engine.EndpointID) *endpointActor {
+	a := &endpointActor{node: node, ownership: o, tenant: tenant, id: id, outdated: true, room: semaphore.NewWeighted(endpointPayloadBytes)}
+	a.ctx, a.cancel = context.WithCancel(o.ctx)
+	a.waits, a.stopWaits = context.WithCancel(o.open)
 	a.slots = slotHolder{slots: node.slots, tenant: tenant, granted: func() { a.post(slotGranted{}) }}
 	return a
 }
@@ -101,7 +101,7 @@ func (a *endpointActor) Receive(c actor.Context) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			a.node.logPanic("the actor of "+a.id.String(), reason, debug.Stack())
-			a.wrecked = true
+			a.panicked = true
 			panic(reason) // for the supervisor's strategy
 		}
 	}()
@@ -115,7 +115,7 @@ func (a *endpointActor) Receive(c actor.Context) {
 		a.stopped()
 		return
 	case goroutinePanicked:
-		a.wrecked = true
+		a.panicked = true
 		c.Stop(a.self)
 		return
 	case inFlightQuestion:
@@ -131,7 +131,7 @@ func (a *endpointActor) Receive(c actor.Context) {
 		a.lastActive = now
 		a.hear(message, now)
 	}
-	if !a.retiring && !a.wrecked {
+	if !a.retiring && !a.panicked {
 		a.act(now)
 	}
 }
@@ -158,7 +158,7 @@ func (a *endpointActor) hear(message any, now time.Time) {
 	case *engine.Attempt:
 		a.record(message)
 	case attemptDropped:
-		if errors.Is(message.err, eventstore.ErrNotFound) {
+		if errors.Is(message.err, engine.ErrNotFound) {
 			a.machine.Vanish(message.place)
 		} else {
 			a.machine.Abort(message.place)
@@ -166,8 +166,8 @@ func (a *endpointActor) hear(message any, now time.Time) {
 		}
 	case outcomeStored:
 		if message.err != nil {
-			// The store and the machine disagree now, and only a new tenure forgets the machine's side.
-			a.tenure.abort()
+			// The store and the machine disagree now, and only a new ownership forgets the machine's side.
+			a.ownership.abort()
 		}
 		a.machine.Committed(message.place)
 	}
@@ -175,17 +175,17 @@ func (a *endpointActor) hear(message any, now time.Time) {
 
 func (a *endpointActor) takeHint(h *hint) {
 	switch {
-	case h.kind == eventstore.HintComing:
-	case h.kind == eventstore.HintChanged:
+	case h.kind == journal.HintComing:
+	case h.kind == journal.HintChanged:
 		a.outdated = true
 	case a.machine == nil && !a.reading: // the read will show it
 	case a.machine == nil && len(a.early) < maxEarlyHints:
 		a.early = append(a.early, h)
 	case a.machine == nil:
-		a.early[0] = &hint{kind: eventstore.HintRewind} // all is read again, and the other offers are ignored
-	case h.kind == eventstore.HintOffer:
+		a.early[0] = &hint{kind: journal.HintRewind} // all is read again, and the other offers are ignored
+	case h.kind == journal.HintOffer:
 		a.machine.Offer(h.verdict, h.deliveries)
-	case h.kind == eventstore.HintRewind:
+	case h.kind == journal.HintRewind:
 		a.machine.Rewind()
 	default:
 		a.machine.Wake()
@@ -196,7 +196,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	early := a.early
 	a.reading, a.early = false, nil
 	e, err := read.endpoint, read.err
-	if errors.Is(err, eventstore.ErrNotFound) { // gone with its tenant
+	if errors.Is(err, engine.ErrNotFound) { // gone with its tenant
 		e, err = &engine.Endpoint{ID: a.id, Version: 1<<63 - 1, Settings: engine.Settings{Status: engine.Deleted}}, nil
 	}
 	var target *engine.Target
@@ -209,7 +209,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 		return
 	}
 	if a.machine == nil {
-		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, a.tenure.began)
+		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, a.ownership.began)
 		if read.err == nil {
 			a.machine.Begin(read.load, read.page)
 		}
@@ -225,7 +225,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 func (a *endpointActor) pauseAfter(err error, now time.Time) {
 	switch {
 	case err == nil:
-	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, errLeaseLapsed): // the keeper and the appender report these
+	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, errLeaseLapsed): // the lease loop and the appender report these
 		a.pausedUntil = now.Add(retryPause)
 	default:
 		a.node.log.Error("cannot serve an endpoint; trying again", "endpoint", a.id, "error", err)
@@ -240,7 +240,7 @@ func (a *endpointActor) record(attempt *engine.Attempt) {
 	a.node.logOutcome(e, &outcome)
 	place := attempt.Delivery.Place
 	a.outstanding.Add(1)
-	a.node.store.Record(a.tenure.lease, e, &outcome, func(err error) {
+	a.node.store.Journal.Record(a.ownership.lease, e, &outcome, func(err error) {
 		a.post(outcomeStored{place, err})
 		a.outstanding.Done()
 	})
@@ -249,7 +249,7 @@ func (a *endpointActor) record(attempt *engine.Attempt) {
 // act does what the machine wants done now, and sets the alarm for the rest.
 func (a *endpointActor) act(now time.Time) {
 	switch {
-	case a.tenure.closing.Load() || now.Before(a.pausedUntil) || a.reading:
+	case a.ownership.closing.Load() || now.Before(a.pausedUntil) || a.reading:
 	case a.outdated:
 		a.outdated, a.reading = false, true
 		a.readEndpoint(now)
@@ -258,7 +258,7 @@ func (a *endpointActor) act(now time.Time) {
 	}
 	if a.entered && !a.machine.Busy() {
 		a.entered = false
-		a.tenure.leave()
+		a.ownership.leave()
 	}
 	a.plan(now)
 }
@@ -270,9 +270,9 @@ func (a *endpointActor) readEndpoint(now time.Time) {
 	}
 	a.spawn(func() {
 		if read.load != nil {
-			read.endpoint, read.page, read.err = a.node.store.EndpointAndWindow(a.ctx, a.tenant, a.id, read.load)
+			read.endpoint, read.page, read.err = a.node.store.Dispatch.EndpointAndWindow(a.ctx, a.tenant, a.id, read.load)
 		} else {
-			read.endpoint, read.err = a.node.store.EndpointToServe(a.ctx, a.tenant, a.id)
+			read.endpoint, read.err = a.node.store.Dispatch.EndpointToServe(a.ctx, a.tenant, a.id)
 		}
 		a.post(read)
 	})
@@ -280,7 +280,7 @@ func (a *endpointActor) readEndpoint(now time.Time) {
 
 func (a *endpointActor) startWork(now time.Time) {
 	if !a.entered {
-		if a.entered = a.tenure.enter(); !a.entered {
+		if a.entered = a.ownership.enter(); !a.entered {
 			return
 		}
 	}
@@ -293,7 +293,7 @@ func (a *endpointActor) startWork(now time.Time) {
 	}
 	if load := a.machine.NextLoad(now); load != nil {
 		a.spawn(func() {
-			page, err := a.node.store.LoadWindow(a.ctx, a.tenant, a.id, load)
+			page, err := a.node.store.Dispatch.LoadWindow(a.ctx, a.tenant, a.id, load)
 			a.post(windowLoaded{page, err})
 		})
 	}
@@ -315,7 +315,7 @@ func (a *endpointActor) spawn(work func()) {
 
 // plan sets the alarm, or retires an actor that has had nothing to do for a while.
 func (a *endpointActor) plan(now time.Time) {
-	if a.reading || a.tenure.closing.Load() {
+	if a.reading || a.ownership.closing.Load() {
 		return
 	}
 	if now.Before(a.pausedUntil) {
@@ -362,10 +362,10 @@ func (a *endpointActor) stopped() {
 		a.outstanding.Wait()
 		a.slots.forget()
 		if a.entered {
-			a.tenure.leave()
+			a.ownership.leave()
 		}
-		if a.wrecked {
-			a.node.system.Root.Send(a.parent, wreckCleared{a.id})
+		if a.panicked {
+			a.node.system.Root.Send(a.parent, panicCleared{a.id})
 		}
 	}()
 }

@@ -11,21 +11,21 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/journal"
 )
 
 // startHints runs the watermill router that carries the verdicts of all nodes to this one's supervisors.
 func (n *Node) startHints() (stop func(), err error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	subscriber, subscribeErr := n.store.Subscribe(ctx)
+	subscriber, subscribeErr := n.store.Journal.Subscribe(ctx)
 	hints, routerErr := message.NewRouter(message.RouterConfig{}, watermill.NopLogger{})
 	if err := errors.Join(subscribeErr, routerErr); err != nil {
 		cancel()
 		return nil, err
 	}
 	hints.AddMiddleware(n.reloadAfterPanic, middleware.Recoverer)
-	hints.AddConsumerHandler("supervisors", eventstore.HintsTopic, subscriber, n.dispatch)
-	n.store.OnMatch(n.prepare)
+	hints.AddConsumerHandler("supervisors", journal.HintsTopic, subscriber, n.dispatch)
+	n.store.Journal.OnMatch(n.prepare)
 
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -45,7 +45,7 @@ func (n *Node) reloadAfterPanic(next message.HandlerFunc) message.HandlerFunc {
 		_, err := next(m)
 		if panicked, ok := errors.AsType[middleware.RecoveredPanicError](err); ok {
 			n.logPanic("the dispatch of hints", panicked.V, []byte(panicked.Stacktrace))
-			n.keeper.each((*tenure).abort)
+			n.leaseLoop.each((*ownership).abort)
 		}
 		return nil, nil
 	}
@@ -54,18 +54,18 @@ func (n *Node) reloadAfterPanic(next message.HandlerFunc) message.HandlerFunc {
 // dispatch sends each supervisor its share of the hints.
 func (n *Node) dispatch(m *message.Message) error {
 	var (
-		shares [eventstore.Partitions][]hint
+		shares [engine.Partitions][]hint
 		// offers finds an endpoint's last offer in its share.
 		offers = map[engine.EndpointID]int{}
 	)
-	eventstore.ReadHints(m, func(h eventstore.Hint) {
-		share := &shares[eventstore.PartitionOf(h.Endpoint)]
+	journal.ReadHints(m, func(h journal.Hint) {
+		share := &shares[engine.PartitionOf(h.Endpoint)]
 		index, offered := offers[h.Endpoint]
-		if h.Kind != eventstore.HintOffer || !offered || (*share)[index].verdict != h.Verdict {
+		if h.Kind != journal.HintOffer || !offered || (*share)[index].verdict != h.Verdict {
 			index = len(*share)
 			*share = append(*share, hint{kind: h.Kind, tenant: h.Tenant, endpoint: h.Endpoint, verdict: h.Verdict})
 		}
-		if h.Kind == eventstore.HintOffer {
+		if h.Kind == journal.HintOffer {
 			offers[h.Endpoint] = index
 			(*share)[index].deliveries = append((*share)[index].deliveries, h.Delivery)
 		}
@@ -80,8 +80,8 @@ func (n *Node) dispatch(m *message.Message) error {
 
 // prepare has an idle endpoint's actor start, and read what it needs while its delivery is being committed.
 func (n *Node) prepare(tenant engine.Tenant, id engine.EndpointID) {
-	if pid := n.supervisors[eventstore.PartitionOf(id)].Load(); pid != nil && !n.running.has(id) {
-		n.system.Root.Send(pid, []hint{{kind: eventstore.HintComing, tenant: tenant, endpoint: id}})
+	if pid := n.supervisors[engine.PartitionOf(id)].Load(); pid != nil && !n.running.has(id) {
+		n.system.Root.Send(pid, []hint{{kind: journal.HintComing, tenant: tenant, endpoint: id}})
 	}
 }
 

@@ -23,8 +23,8 @@ const (
 	crowdedActors, crowdedIdleAfter = 10_000, 250 * time.Millisecond
 	// retryPause follows a database error.
 	retryPause = 250 * time.Millisecond
-	// askPatience bounds a question to an actor.
-	askPatience = 500 * time.Millisecond
+	// askTimeout bounds a question to an actor.
+	askTimeout = 500 * time.Millisecond
 )
 
 // Sender makes one HTTP request.
@@ -55,24 +55,24 @@ type Options struct {
 
 // Node is one process's share of routing and delivery.
 type Node struct {
-	options Options
-	store   *eventstore.Store
-	log     *slog.Logger
-	system  *actor.ActorSystem
-	courier *courier
-	slots   *slots
-	cargo   *cargo
-	workers *workers
-	tracing *tracing
-	metrics *metrics
-	keeper  *keeper
+	options       Options
+	store         *eventstore.Store
+	log           *slog.Logger
+	system        *actor.ActorSystem
+	attempter     *attempter
+	slots         *slots
+	largePayloads *largePayloads
+	workers       *workers
+	tracing       *tracing
+	metrics       *metrics
+	leaseLoop     *leaseLoop
 	// mesh is nil outside a cluster.
 	mesh *mesh.Mesh
-	// wakeKeeper brings the next heartbeat forward.
-	wakeKeeper chan struct{}
+	// wakeLeaseLoop brings the next heartbeat forward.
+	wakeLeaseLoop chan struct{}
 
 	// supervisors holds the supervisor of each partition that is held.
-	supervisors [eventstore.Partitions]atomic.Pointer[actor.PID]
+	supervisors [engine.Partitions]atomic.Pointer[actor.PID]
 
 	// running has the endpoints that have an actor.
 	running runningActors
@@ -90,13 +90,13 @@ func Start(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		options: options, store: options.Store, log: options.Log, wakeKeeper: make(chan struct{}, 1),
-		workers: newWorkers(), slots: newSlots(options.MaxInFlight), cargo: newCargo(), tracing: newTracing(options.TracerProvider), metrics: metrics,
+		options: options, store: options.Store, log: options.Log, wakeLeaseLoop: make(chan struct{}, 1),
+		workers: newWorkers(), slots: newSlots(options.MaxInFlight), largePayloads: newLargePayloads(), tracing: newTracing(options.TracerProvider), metrics: metrics,
 		system: actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 			return slog.New(libraryLog{options.Log.Handler()})
 		})),
 	}
-	n.courier = &courier{sender: options.Sender, tracing: n.tracing, signing: fair.New(fair.Rule{Capacity: int64(runtime.GOMAXPROCS(0))})}
+	n.attempter = &attempter{sender: options.Sender, tracing: n.tracing, signing: fair.New(fair.Rule{Capacity: int64(runtime.GOMAXPROCS(0))})}
 	if options.Cluster != nil {
 		if err := n.join(options.Cluster); err != nil {
 			return nil, err
@@ -105,14 +105,14 @@ func Start(options Options) (*Node, error) {
 	if n.stopHints, err = n.startHints(); err != nil {
 		return nil, err
 	}
-	n.keeper = startKeeper(n)
+	n.leaseLoop = startLeaseLoop(n)
 	return n, nil
 }
 
 // Stop starts no more attempts, waits for those in flight to end and be
 // stored, and frees the leases. If ctx ends first it cancels them, and reports false.
 func (n *Node) Stop(ctx context.Context) (drained bool) {
-	drained = n.keeper.stop(ctx)
+	drained = n.leaseLoop.stop(ctx)
 	if n.mesh != nil {
 		n.mesh.Close()
 	}
@@ -141,23 +141,23 @@ func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) 
 		refused.Answer.Error = "not sent: too many requests are in flight; try again shortly"
 	default:
 		defer n.slots.release(e.Tenant, furtherSlot)
-		return n.courier.attempt(ctx, &destination{id: e.ID, tenant: e.Tenant, target: target}, engine.Delivery{MessageID: m.ID}, m)
+		return n.attempter.attempt(ctx, &destination{id: e.ID, tenant: e.Tenant, target: target}, engine.Delivery{MessageID: m.ID}, m)
 	}
 	return refused
 }
 
 // InFlight returns the endpoint's deliveries that are being sent, as far as this node can find out.
 func (n *Node) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
-	if n.mesh == nil || n.supervisors[eventstore.PartitionOf(id)].Load() != nil {
+	if n.mesh == nil || n.supervisors[engine.PartitionOf(id)].Load() != nil {
 		return n.inFlightHere(ctx, id)
 	}
-	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	return n.mesh.InFlight(ctx, id)
 }
 
 func (n *Node) inFlightHere(ctx context.Context, id engine.EndpointID) []engine.Place {
-	pid := n.supervisors[eventstore.PartitionOf(id)].Load()
+	pid := n.supervisors[engine.PartitionOf(id)].Load()
 	if pid == nil {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (n *Node) inFlightHere(ctx context.Context, id engine.EndpointID) []engine.
 	case places := <-question.answer:
 		return places
 	case <-ctx.Done():
-	case <-time.After(askPatience):
+	case <-time.After(askTimeout):
 	}
 	return nil
 }
@@ -184,21 +184,3 @@ func (l libraryLog) Handle(ctx context.Context, r slog.Record) error {
 }
 func (l libraryLog) WithAttrs([]slog.Attr) slog.Handler { return l }
 func (l libraryLog) WithGroup(string) slog.Handler      { return l }
-
-// sleep reports whether ctx is still alive afterwards.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// nudge wakes whoever waits on a channel of capacity one, now or next.
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}

@@ -87,7 +87,7 @@ func newRig(t *testing.T, idleAfter time.Duration) *rig {
 	settings.Format, settings.Ordering = engine.FormatRaw, engine.Strict
 	settings.Retry.Schedule = slices.Repeat([]engine.Duration{engine.Duration(time.Second)}, 100)
 	settings.Breaker.Failures = 0
-	r.endpoint, err = r.store.CreateEndpoint(t.Context(), &engine.Endpoint{
+	r.endpoint, err = r.store.Control.CreateEndpoint(t.Context(), &engine.Endpoint{
 		Tenant: "acme", Settings: settings, Details: engine.Details{URL: receiver.URL, Secret: engine.NewSecret([32]byte{})},
 	})
 	require.NoError(t, err)
@@ -104,7 +104,7 @@ func (r *rig) Send(ctx context.Context, request engine.Request) engine.Answer {
 func (r *rig) publish(count int) {
 	for range count {
 		data := strconv.Itoa(len(r.published))
-		_, err := r.store.Publish(r.Context(), &engine.Message{Tenant: "acme", Type: "test", Timestamp: time.Now(), Data: []byte(data)})
+		_, err := r.store.Journal.Publish(r.Context(), &engine.Message{Tenant: "acme", Type: "test", Timestamp: time.Now(), Data: []byte(data)})
 		require.NoError(r, err)
 		r.published = append(r.published, data)
 	}
@@ -155,7 +155,7 @@ func TestAnActorThatPanicsAgainAndAgainIsReplacedAndLosesNothing(t *testing.T) {
 
 func TestAPanicInAnActorOrItsSupervisorLosesNothing(t *testing.T) {
 	r := newRig(t, time.Minute)
-	supervisor := &r.node.supervisors[eventstore.PartitionOf(r.endpoint.ID)]
+	supervisor := &r.node.supervisors[engine.PartitionOf(r.endpoint.ID)]
 	closed := make(chan []engine.Place)
 	close(closed)
 	// Answering on a closed channel panics: in the actor where there is one, else in the supervisor.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/hookline/hookline/internal/wait"
 )
 
 const (
@@ -15,13 +17,13 @@ const (
 
 // removeOld paces the removal of what is past retention, until ctx ends.
 func (n *Node) removeOld(ctx context.Context) {
-	sweeper := n.store.Sweeper()
+	sweeper := n.store.Upkeep.Sweeper()
 	if sweeper == nil {
 		<-ctx.Done()
 		return
 	}
 	// fineAt is the last success, or the last complaint.
-	for pause, fineAt := time.Duration(0), time.Now(); sleep(ctx, pause); {
+	for pause, fineAt := time.Duration(0), time.Now(); wait.Sleep(ctx, pause); {
 		started := time.Now()
 		idle, err := sweeper.Step(ctx)
 		if err == nil || errors.Is(err, context.Canceled) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/wait"
 )
 
 // The rollup rests rollupRest times as long as it worked, within these bounds. A step costs
@@ -19,18 +19,18 @@ const (
 
 // rollUpStats keeps the stored statistics close behind the log, until ctx ends. While the log stands still it makes no query.
 func (n *Node) rollUpStats(ctx context.Context) {
-	minRollupPause := minRollupPolls * n.store.Intervals().Poll
+	minRollupPause := minRollupPolls * n.store.Nodes.Intervals().Poll
 	rolledUp := engine.Position(-1)
-	for pause := minRollupPause; sleep(ctx, pause); {
+	for pause := minRollupPause; wait.Sleep(ctx, pause); {
 		pause = minRollupPause
-		head := n.store.Head()
+		head := n.store.Journal.Head()
 		if head == rolledUp {
 			continue
 		}
 		started := time.Now()
-		more, err := n.store.RollUpStats(ctx)
+		more, err := n.store.Upkeep.RollUpStats(ctx)
 		switch {
-		case errors.Is(err, eventstore.ErrUnavailable):
+		case errors.Is(err, engine.ErrUnavailable):
 			n.log.Debug("cannot update the statistics; trying again", "error", err)
 		case err != nil:
 			n.log.Error("cannot update the statistics; trying again", "error", err)

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/dispatch"
+	"github.com/hookline/hookline/internal/wait"
 )
 
 // workerLinger is how long a tenant's worker waits for more, and so keeps the tenant's endpoints in memory.
@@ -17,10 +18,10 @@ const workerLinger = 5 * time.Second
 // router does what appends have left: it routes deferred messages, and works off replays and cancellations.
 // Each tenant that has such work gets a goroutine, and the store lets those take turns.
 type router struct {
-	node    *Node
-	tenure  *tenure
-	routing *eventstore.Routing
-	running sync.WaitGroup
+	node      *Node
+	ownership *ownership
+	routing   *dispatch.Routing
+	running   sync.WaitGroup
 
 	mu      sync.Mutex
 	workers map[engine.Tenant]*tenantWorker
@@ -28,13 +29,13 @@ type router struct {
 
 // tenantWorker is the inbox of one tenant's goroutine. The router's mutex guards tasks.
 type tenantWorker struct {
-	tasks []eventstore.Task
+	tasks []engine.Task
 	wake  chan struct{}
 }
 
-// startRouter returns what waits for the router's end. It ends as soon as its tenure closes: it has nothing to drain.
-func (n *Node) startRouter(t *tenure) (wait func()) {
-	r := &router{node: n, tenure: t, routing: n.store.Routing(t.lease), workers: map[engine.Tenant]*tenantWorker{}}
+// startRouter returns what waits for the router's end. It ends as soon as its ownership closes: it has nothing to drain.
+func (n *Node) startRouter(o *ownership) (awaitEnd func()) {
+	r := &router{node: n, ownership: o, routing: n.store.Dispatch.Routing(o.lease), workers: map[engine.Tenant]*tenantWorker{}}
 	r.spawn(r.findWork)
 	r.spawn(n.removeOld)
 	r.spawn(n.rollUpStats)
@@ -46,24 +47,24 @@ func (r *router) spawn(work func(context.Context)) {
 		defer func() {
 			if reason := recover(); reason != nil {
 				r.node.logPanic("the router", reason, debug.Stack())
-				sleep(r.tenure.ctx, retryPause)
-				r.tenure.abort()
+				wait.Sleep(r.ownership.ctx, retryPause)
+				r.ownership.abort()
 			}
 		}()
-		work(r.tenure.ctx)
+		work(r.ownership.ctx)
 	})
 }
 
-// pauseAfter leaves the database's absence to the keeper and the appender, which say so once.
+// pauseAfter leaves the database's absence to the lease loop and the appender, which say so once.
 func (r *router) pauseAfter(ctx context.Context, err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
-	case errors.Is(err, eventstore.ErrUnavailable) || errors.Is(err, eventstore.ErrOvertaken):
+	case errors.Is(err, engine.ErrUnavailable) || errors.Is(err, dispatch.ErrOvertaken):
 		r.node.log.Debug("cannot route; trying again", "error", err)
 	default:
 		r.node.log.Error("cannot route; trying again", "error", err)
 	}
-	sleep(ctx, retryPause)
+	wait.Sleep(ctx, retryPause)
 }
 
 func (r *router) findWork(ctx context.Context) {
@@ -80,7 +81,7 @@ func (r *router) findWork(ctx context.Context) {
 	}
 }
 
-func (r *router) assign(tenant engine.Tenant, tasks []eventstore.Task) {
+func (r *router) assign(tenant engine.Tenant, tasks []engine.Task) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	w := r.workers[tenant]
@@ -90,7 +91,7 @@ func (r *router) assign(tenant engine.Tenant, tasks []eventstore.Task) {
 		r.spawn(func(ctx context.Context) { r.serve(ctx, tenant, w) })
 	}
 	w.tasks = append(w.tasks, tasks...)
-	nudge(w.wake)
+	wait.Nudge(w.wake)
 }
 
 // serve alternates between a tenant's deferred messages and its tasks.
@@ -115,7 +116,7 @@ func (r *router) serve(ctx context.Context, tenant engine.Tenant, w *tenantWorke
 	}
 }
 
-func (r *router) takeTasks(w *tenantWorker) (tasks []eventstore.Task) {
+func (r *router) takeTasks(w *tenantWorker) (tasks []engine.Task) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	select {

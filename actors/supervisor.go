@@ -3,12 +3,14 @@ package actors
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/dispatch"
+	"github.com/hookline/hookline/eventstore/journal"
 )
 
 // restartPause keeps an actor that panics at once from spinning.
@@ -16,7 +18,7 @@ const restartPause = time.Second
 
 // hint tells an endpoint's actor of something in the store. An offer has all the endpoint's deliveries of one verdict.
 type hint struct {
-	kind       eventstore.HintKind
+	kind       journal.HintKind
 	tenant     engine.Tenant
 	endpoint   engine.EndpointID
 	verdict    int64
@@ -25,15 +27,15 @@ type hint struct {
 
 // What a supervisor receives besides hints.
 type (
-	dueEndpoints []eventstore.DueEndpoint
+	dueEndpoints []dispatch.DueEndpoint
 	// retirement is an actor's request to be stopped. It has seen so many hints, and has work again at wakeAt.
 	retirement struct {
 		endpoint engine.EndpointID
 		seen     int
 		wakeAt   time.Time
 	}
-	// wreckCleared says that an actor which panicked has nothing outstanding any more.
-	wreckCleared     struct{ endpoint engine.EndpointID }
+	// panicCleared says that an actor which panicked has nothing outstanding any more.
+	panicCleared     struct{ endpoint engine.EndpointID }
 	inFlightQuestion struct {
 		endpoint engine.EndpointID
 		answer   chan []engine.Place
@@ -46,9 +48,9 @@ var stopOnPanic = actor.NewOneForOneStrategy(0, 0, func(any) actor.Directive { r
 
 // supervisor keeps at most one actor for each endpoint of a partition.
 type supervisor struct {
-	node     *Node
-	tenure   *tenure
-	children map[engine.EndpointID]*child
+	node      *Node
+	ownership *ownership
+	children  map[engine.EndpointID]*child
 	// alarms wake the endpoints that have work later and no actor now.
 	alarms map[engine.EndpointID]*time.Timer
 }
@@ -60,14 +62,14 @@ type child struct {
 	told int
 }
 
-// startSupervisor returns what stops it, once its tenure is quiet.
-func (n *Node) startSupervisor(t *tenure) (stop func()) {
+// startSupervisor returns what stops it, once its ownership is quiet.
+func (n *Node) startSupervisor(o *ownership) (stop func()) {
 	pid := n.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor {
-		return &supervisor{node: n, tenure: t, children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}}
+		return &supervisor{node: n, ownership: o, children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}}
 	}, actor.WithSupervisor(stopOnPanic), actor.WithDispatcher(n.workers)))
-	n.supervisors[t.lease.Partition].Store(pid)
+	n.supervisors[o.lease.Partition].Store(pid)
 	return func() {
-		n.supervisors[t.lease.Partition].Store(nil)
+		n.supervisors[o.lease.Partition].Store(nil)
 		n.system.Root.Stop(pid)
 	}
 }
@@ -77,7 +79,7 @@ func (s *supervisor) Receive(c actor.Context) {
 		// Its books cannot be trusted after a panic, so the partition starts over under a new lease.
 		if reason := recover(); reason != nil {
 			s.node.logPanic("a supervisor", reason, debug.Stack())
-			s.tenure.abort()
+			s.ownership.abort()
 		}
 	}()
 	switch message := c.Message().(type) {
@@ -96,7 +98,7 @@ func (s *supervisor) Receive(c actor.Context) {
 			c.Stop(child.pid)
 			s.forget(c, message.endpoint, message.wakeAt)
 		}
-	case wreckCleared:
+	case panicCleared:
 		s.forget(c, message.endpoint, time.Now().Add(restartPause))
 	case inFlightQuestion:
 		if child := s.children[message.endpoint]; child != nil {
@@ -115,7 +117,7 @@ func (s *supervisor) Receive(c actor.Context) {
 }
 
 func (s *supervisor) tell(c actor.Context, h *hint) {
-	if s.tenure.closing.Load() {
+	if s.ownership.closing.Load() {
 		return
 	}
 	target := s.children[h.endpoint]
@@ -125,7 +127,7 @@ func (s *supervisor) tell(c actor.Context, h *hint) {
 			delete(s.alarms, h.endpoint)
 		}
 		tenant, id := h.tenant, h.endpoint
-		produce := func() actor.Actor { return newEndpointActor(s.node, s.tenure, tenant, id) }
+		produce := func() actor.Actor { return newEndpointActor(s.node, s.ownership, tenant, id) }
 		target = &child{tenant: tenant, pid: c.Spawn(actor.PropsFromProducer(produce, actor.WithDispatcher(s.node.workers)))}
 		s.children[id] = target
 		s.node.running.add(id, target)
@@ -143,17 +145,48 @@ func (s *supervisor) forget(c actor.Context, id engine.EndpointID, wakeAt time.T
 	delete(s.children, id)
 	s.node.running.remove(id, child)
 	if !wakeAt.IsZero() {
-		s.wakeAt(c, eventstore.DueEndpoint{ID: id, Tenant: child.tenant, At: wakeAt})
+		s.wakeAt(c, dispatch.DueEndpoint{ID: id, Tenant: child.tenant, At: wakeAt})
 	}
 }
 
-func (s *supervisor) wakeAt(c actor.Context, due eventstore.DueEndpoint) {
+func (s *supervisor) wakeAt(c actor.Context, due dispatch.DueEndpoint) {
 	self := c.Self()
 	s.alarms[due.ID] = time.AfterFunc(time.Until(due.At), func() {
-		s.node.system.Root.Send(self, []hint{{kind: eventstore.HintWake, tenant: due.Tenant, endpoint: due.ID}})
+		s.node.system.Root.Send(self, []hint{{kind: journal.HintWake, tenant: due.Tenant, endpoint: due.ID}})
 	})
 }
 
 func (n *Node) logPanic(where string, reason any, stack []byte) {
 	n.log.Error("panic in "+where+"; its work is reloaded from the database", "reason", fmt.Sprint(reason), "stack", string(stack))
+}
+
+// restore tells new supervisors which of their endpoints have a backlog. They
+// get hints already, so nothing falls between this read and those.
+func (n *Node) restore(ownerships []*ownership) {
+	for {
+		ownerships = slices.DeleteFunc(ownerships, func(o *ownership) bool { return o.closing.Load() })
+		if len(ownerships) == 0 {
+			return
+		}
+		var shares [engine.Partitions]dueEndpoints
+		partitions := make([]engine.Partition, len(ownerships))
+		for i, o := range ownerships {
+			partitions[i] = o.lease.Partition
+		}
+		due, err := n.store.Dispatch.DueEndpoints(ownerships[0].ctx)
+		if err != nil {
+			n.log.Debug("cannot read the backlog; trying again", "error", err)
+			time.Sleep(retryPause)
+			continue
+		}
+		for _, e := range due {
+			shares[engine.PartitionOf(e.ID)] = append(shares[engine.PartitionOf(e.ID)], e)
+		}
+		for _, partition := range partitions {
+			if pid := n.supervisors[partition].Load(); pid != nil {
+				n.system.Root.Send(pid, shares[partition])
+			}
+		}
+		return
+	}
 }

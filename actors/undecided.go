@@ -14,7 +14,7 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 		return unsent
 	}
 	if err == nil { // the turn may have been long in coming, and the message erased since
-		_, err = a.node.store.LoadMessage(a.ctx, a.tenant, &d, nil)
+		_, err = a.node.store.Journal.LoadMessage(a.ctx, a.tenant, &d, nil)
 	}
 	if err != nil || a.destination.Load() != to {
 		return attemptDropped{d.Place, err}
@@ -23,7 +23,7 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 }
 
 func (a *endpointActor) filterInTurn(to *destination, d engine.Delivery, m *engine.Message) (unsent *engine.Attempt, err error) {
-	if a.node.store.InFilterTurn(a.waits, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
+	if a.node.store.Journal.InFilterTurn(a.waits, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
 		return nil, errLeaseLapsed
 	}
 	return unsent, nil

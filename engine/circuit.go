@@ -20,8 +20,8 @@ type Circuit struct {
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	Trying       Trying    `json:"trying,omitzero"`
 	LastSuccess  time.Time `json:"last_success,omitzero"`
-	// UnsentNewsUntil is the time up to which the news of failures without a request has used up its rate.
-	UnsentNewsUntil time.Time `json:"unsent_news_until,omitzero"`
+	// UnsentNoticesUntil is the time up to which the notices of failures without a request have used up their rate.
+	UnsentNoticesUntil time.Time `json:"unsent_notices_until,omitzero"`
 }
 
 // BreakerState is the state of an endpoint's circuit breaker.

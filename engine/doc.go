@@ -6,5 +6,6 @@
 // jitter are arguments, so every rule can be driven from a seed.
 //
 // Start at [Machine], the state machine of one endpoint, and at [Judge], the
-// table of receivers' answers.
+// table of receivers' answers. [Leases] is the machine of a node's leases;
+// [DeferredLog] and [TaskQueue] are those of the router.
 package engine

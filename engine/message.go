@@ -9,7 +9,7 @@ import (
 // Tenant names the customer that messages and endpoints belong to.
 type Tenant string
 
-// SystemTenant receives Hookline's own news.
+// SystemTenant receives Hookline's own notices.
 const SystemTenant Tenant = "_system"
 
 // MessageType is a dotted name such as "invoice.paid".

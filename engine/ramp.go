@@ -12,8 +12,8 @@ const (
 	fastGrowth = 4
 	// slowGrowth is the least share by which it grows in a round trip, near where the receiver last pushed back.
 	slowGrowth = 1.0 / 32
-	// minPatience is the least time for which a request holds back the next.
-	minPatience = 500 * time.Millisecond
+	// minHoldBack is the least time for which a request holds back the next.
+	minHoldBack = 500 * time.Millisecond
 	// What a receiver has shown is forgotten after minMemory, or after memoryRounds of its round trips if they take longer.
 	minMemory    = 10 * time.Second
 	memoryRounds = 64
@@ -36,7 +36,7 @@ type ramp struct {
 type openRequest struct {
 	place Place
 	since time.Time
-	// excused says that it was in flight when the ramp last backed off, so its answer is no news.
+	// excused says that it was in flight when the ramp last backed off, so its answer says nothing new.
 	excused bool
 }
 
@@ -58,7 +58,7 @@ func (r *ramp) roomAt() time.Time {
 	if over < 0 {
 		return time.Time{}
 	}
-	return r.open[over].since.Add(max(minPatience, 2*r.usual))
+	return r.open[over].since.Add(max(minHoldBack, 2*r.usual))
 }
 
 func (r *ramp) start(place Place, now time.Time) {
@@ -88,7 +88,7 @@ func (r *ramp) finish(attempt *Attempt, timedOut bool, ceiling int) {
 	case timedOut:
 		r.backOff(ceiling)
 		r.allowance = min(r.allowance, firstAllowance)
-		r.usual = min(max(2*r.usual, minPatience), attempt.Duration)
+		r.usual = min(max(2*r.usual, minHoldBack), attempt.Duration)
 	case code == 429 || code == 503:
 		r.backOff(ceiling)
 	}

@@ -6,11 +6,11 @@ import (
 )
 
 const (
-	// baseStock is how many deliveries a window keeps at hand beyond two for each request that is allowed.
-	baseStock = 96
-	// blockedPerStock bounds a window under key ordering, in multiples of its stock.
-	blockedPerStock = 4
-	maxSkipLanes    = 64
+	// baseSupply is how many deliveries a window keeps at hand beyond two for each request that is allowed.
+	baseSupply = 96
+	// blockedPerSupply bounds a window under key ordering, in multiples of its supply.
+	blockedPerSupply = 4
+	maxSkipLanes     = 64
 )
 
 // Load asks the store for parts of an endpoint's backlog, all from one
@@ -90,10 +90,10 @@ type reader struct {
 	woken, outdated bool
 }
 
-func (m *Machine) fullStock() int { return baseStock + 2*m.Allowance() }
+func (m *Machine) fullSupply() int { return baseSupply + 2*m.Allowance() }
 
 func (m *Machine) admit(d Delivery, now time.Time) bool {
-	if !d.DueAt.After(now) && m.window.admit(d, blockedPerStock*m.fullStock()) {
+	if !d.DueAt.After(now) && m.window.admit(d, blockedPerSupply*m.fullSupply()) {
 		return true
 	}
 	m.reader.skipped = true
@@ -116,7 +116,7 @@ func (m *Machine) Wake() {
 func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
 	r := &m.reader
 	if r.load != nil {
-		if r.offered += len(deliveries); r.offered > m.fullStock() {
+		if r.offered += len(deliveries); r.offered > m.fullSupply() {
 			r.woken = true
 		} else {
 			r.offers = append(r.offers, offer{verdict, deliveries})
@@ -126,11 +126,11 @@ func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
 	if verdict <= r.verdict || r.behind || r.barred {
 		return
 	}
-	fresh, _ := m.window.stock()
+	fresh, _ := m.window.supply()
 	for index, d := range deliveries {
 		// Only the store knows a lane's predecessor that is outside the window.
 		mayBeBlocked := m.window.ordering == ByKey && d.Lane != 0 && (r.skipped || r.dueBehind || !r.nextDue.IsZero())
-		if fresh+index >= m.fullStock() || mayBeBlocked {
+		if fresh+index >= m.fullSupply() || mayBeBlocked {
 			r.behind = true
 			return
 		}
@@ -140,7 +140,7 @@ func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
 }
 
 // FirstLoad returns what a new machine would read first. It does for any endpoint, once its Ordering is set.
-func FirstLoad(now time.Time) *Load { return &Load{Now: now, Limit: baseStock, DueLimit: baseStock} }
+func FirstLoad(now time.Time) *Load { return &Load{Now: now, Limit: baseSupply, DueLimit: baseSupply} }
 
 // Begin gives a new machine the page of a FirstLoad, unless that was read for another ordering.
 func (m *Machine) Begin(load *Load, page *Page) {
@@ -161,8 +161,8 @@ func (m *Machine) NextLoad(now time.Time) *Load {
 	if !forProbe && (next.IsZero() || next.After(now)) {
 		return nil
 	}
-	fresh, retries := m.window.stock()
-	full := m.fullStock()
+	fresh, retries := m.window.supply()
+	full := m.fullSupply()
 	wantsFresh := (r.behind || len(r.freedLanes) > 0) && fresh <= full/2
 	wantsRetries := (r.dueBehind || (!r.nextDue.IsZero() && !r.nextDue.After(now))) && retries <= full/2
 	if !wantsFresh && !wantsRetries && !forProbe {

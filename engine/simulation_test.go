@@ -285,7 +285,7 @@ func (s *simulation) act() {
 }
 
 func (s *simulation) recentStarts() []Delivery {
-	return first(s.inFlight, len(s.inFlight), func(d Delivery) bool { return s.now.Sub(s.startedAt[d.Place]) < minPatience })
+	return first(s.inFlight, len(s.inFlight), func(d Delivery) bool { return s.now.Sub(s.startedAt[d.Place]) < minHoldBack })
 }
 
 // checkStart holds the rules that must be true of every attempt.

@@ -75,7 +75,7 @@ func (s *Source) SetSecret(text string) error {
 // Validate checks a source. The error is a *FieldError.
 func (s *Source) Validate() error {
 	if s.Tenant == SystemTenant {
-		return refuse("tenant", "_system is for Hookline's own news: choose another")
+		return refuse("tenant", "_system is for Hookline's own notices: choose another")
 	}
 	for _, err := range []error{
 		validateLabel("name", s.Name), s.validateScheme(), s.validateSecret(), (&Message{Type: s.Type}).Validate(),

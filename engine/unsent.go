@@ -3,10 +3,10 @@ package engine
 import "time"
 
 // An endpoint's deliveries can fail without a request as fast as they are
-// published, with no breaker to slow them. So their news has a rate.
+// published, with no breaker to slow them. So their notices have a rate.
 const (
-	unsentNewsBurst = 10
-	unsentNewsEvery = time.Minute
+	unsentNoticeBurst = 10
+	unsentNoticeEvery = time.Minute
 )
 
 // Screen applies an endpoint's filter, if it has one, to an undecided delivery.
@@ -31,8 +31,8 @@ func judgeUnsent(c *Circuit, out *Outcome, now time.Time) {
 	if out.Result != Failed {
 		return
 	}
-	paidUntil := later(c.UnsentNewsUntil, now).Add(unsentNewsEvery)
-	if out.Quiet = paidUntil.Sub(now) > unsentNewsBurst*unsentNewsEvery; !out.Quiet {
-		c.UnsentNewsUntil = paidUntil
+	paidUntil := later(c.UnsentNoticesUntil, now).Add(unsentNoticeEvery)
+	if out.Quiet = paidUntil.Sub(now) > unsentNoticeBurst*unsentNoticeEvery; !out.Quiet {
+		c.UnsentNoticesUntil = paidUntil
 	}
 }

@@ -63,7 +63,7 @@ func TestFailuresWithoutARequestSpareTheCircuitAndAreAnnouncedAtARate(t *testing
 		for range 100 {
 			out := Judge(e, Attempt{StartedAt: now, Unsent: Failed}, Judgement{DisableAfter: 1})
 			require.Equal(t, Failed, out.Result)
-			require.Equal(t, Circuit{Failures: 4, LastSuccess: judgedAt, UnsentNewsUntil: e.Circuit.UnsentNewsUntil}, *out.Circuit)
+			require.Equal(t, Circuit{Failures: 4, LastSuccess: judgedAt, UnsentNoticesUntil: e.Circuit.UnsentNoticesUntil}, *out.Circuit)
 			if !out.Quiet {
 				count++
 			}

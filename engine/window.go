@@ -149,9 +149,9 @@ func (w *window) newestStartable() *entry {
 	return nil
 }
 
-// stock counts what is at hand from the queue, and of the retries. What waits behind
+// supply counts what is at hand from the queue, and of the retries. What waits behind
 // another delivery of its key does not count: it is of no use to a free slot.
-func (w *window) stock() (fresh, retries int) {
+func (w *window) supply() (fresh, retries int) {
 	for _, e := range w.entries {
 		switch {
 		case e.state != waiting || (e.blocked && w.ordering == ByKey):

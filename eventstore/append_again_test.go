@@ -1,4 +1,4 @@
-package eventstore
+package eventstore_test
 
 import (
 	"testing"
@@ -6,21 +6,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/storetest"
+	"github.com/hookline/hookline/eventstore/journal"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
 func TestARefusedChangeIsStillRefusedWhenTheReplyWasLost(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
-	e, _ := pendingDelivery(t, s)
-	pendingDelivery(t, s) // its endpoint keeps the tenant from being deleted
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	e, _ := storetest.PendingDelivery(t, s)
+	storetest.PendingDelivery(t, s) // its endpoint keeps the tenant from being deleted
 	e.Status = engine.Deleted
-	changes := []*change{
-		settingsChange(engine.EventEndpointDeleted, e),
-		newChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: e.Tenant}),
+	changes := []*journal.Change{
+		journal.SettingsChange(engine.EventEndpointDeleted, e),
+		journal.NewChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: e.Tenant}),
 	}
 	for range 2 {
-		require.ErrorIs(t, s.appender.appendChanges(t.Context(), changes...), errOutdated)
+		require.ErrorIs(t, s.Journal.Append(t.Context(), changes...), journal.ErrOutdated)
 	}
-	require.Equal(t, 1, queryInt(t, s, `SELECT count(*) FROM hookline.events WHERE kind = 'endpoint.deleted'`))
+	require.Equal(t, 1, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.events WHERE kind = 'endpoint.deleted'`))
 }

@@ -1,4 +1,4 @@
-package eventstore
+package eventstore_test
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
@@ -52,8 +53,8 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			hookline.route_deferred(0, 'late' || d::text, first, first, '{}', '{}', '{}', '{}', '{}', '{}', NULL)`,
 	}
 
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
-	connection, err := s.queries.Acquire(t.Context())
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	connection, err := s.SQL.Acquire(t.Context())
 	require.NoError(t, err)
 	defer connection.Release()
 	run := func(sql string) {

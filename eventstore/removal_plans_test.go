@@ -1,10 +1,11 @@
-package eventstore
+package eventstore_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
@@ -51,8 +52,8 @@ func TestAStepOfRemovalCostsByItsBudget(t *testing.T) {
 		`purge_tenant(900000, 20, (SELECT position FROM hookline.retention), '')`, `purge_tenant(900000, 20, 900000, '')`,
 	}
 
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
-	connection, err := s.queries.Acquire(t.Context())
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	connection, err := s.SQL.Acquire(t.Context())
 	require.NoError(t, err)
 	defer connection.Release()
 	run := func(sql string) {

@@ -1,4 +1,4 @@
-package eventstore
+package eventstore_test
 
 import (
 	"testing"
@@ -7,12 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
 func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
 	for name, c := range map[string]struct {
 		// The ages of the log's two events, and the stored period.
 		oldest, newest, stored string
@@ -29,7 +30,7 @@ func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T)
 		"the default, after downtime": {oldest: "32 days", newest: "2 days", swept: true, kept: 1},
 	} {
 		run := func(sql string, args ...any) {
-			_, err := s.queries.Exec(t.Context(), sql, args...)
+			_, err := s.SQL.Exec(t.Context(), sql, args...)
 			require.NoError(t, err, name)
 		}
 		run(`DELETE FROM hookline.events`)
@@ -38,32 +39,32 @@ func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T)
 		run(`INSERT INTO hookline.events (position, occurred_at, id, kind, tenant)
 			SELECT n + 1, now() - age::interval, gen_random_uuid(), 'message.published', 'acme'
 			FROM unnest($1::text[]) WITH ORDINALITY AS e (age, n)`, []string{c.oldest, c.newest})
-		require.NoError(t, s.Retain(t.Context(), nil), name)
-		_, err := s.Sweeper().Step(t.Context())
+		require.NoError(t, s.Upkeep.Retain(t.Context(), nil), name)
+		_, err := s.Upkeep.Sweeper().Step(t.Context())
 		require.NoError(t, err, name)
-		require.Equal(t, c.kept, queryInt(t, s, `SELECT count(*) FROM hookline.events`), name)
+		require.Equal(t, c.kept, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.events`), name)
 	}
 }
 
 func TestEveryDisabledEndpointIsToldOfOnceBeforeWhatItMissedGoes(t *testing.T) {
 	t.Parallel()
-	const count = endpointsPerReview + 1
-	s := openStore(t, pgtest.NewMigratedDatabase(t))
-	_, err := s.queries.Exec(t.Context(), `INSERT INTO hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
+	const count = 201 // one more than a step of the review takes
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	_, err := s.SQL.Exec(t.Context(), `INSERT INTO hookline.endpoints (id, created, version, resumed, created_at, updated_at, details, tenant, settings)
 		SELECT gen_random_uuid(), n, n, n, now(), now(), gen_random_uuid(), 'acme', '{"status": "disabled"}' FROM generate_series(1, $1) n`, count)
 	require.NoError(t, err)
-	_, err = s.Publish(t.Context(), draftMessage(""))
+	_, err = s.Journal.Publish(t.Context(), storetest.DraftMessage(""))
 	require.NoError(t, err)
-	_, err = s.queries.Exec(t.Context(), `UPDATE hookline.events SET occurred_at = now() - interval '2 days'; UPDATE hookline.verdicts SET through = 1`)
+	_, err = s.SQL.Exec(t.Context(), `UPDATE hookline.events SET occurred_at = now() - interval '2 days'; UPDATE hookline.verdicts SET through = 1`)
 	require.NoError(t, err)
-	require.NoError(t, s.Retain(t.Context(), new(engine.Duration(24*time.Hour))))
+	require.NoError(t, s.Upkeep.Retain(t.Context(), new(engine.Duration(24*time.Hour))))
 	for range 2 { // the second is another node's
-		sweeper := s.Sweeper()
+		sweeper := s.Upkeep.Sweeper()
 		for idle := time.Duration(0); idle == 0; {
 			idle, err = sweeper.Step(t.Context())
 			require.NoError(t, err)
 		}
-		require.Zero(t, queryInt(t, s, `SELECT count(*) FROM hookline.events WHERE type = 'test'`))
-		require.Equal(t, count, queryInt(t, s, `SELECT count(*) FROM hookline.events WHERE type = 'backlog.expired'`))
+		require.Zero(t, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.events WHERE type = 'test'`))
+		require.Equal(t, count, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.events WHERE type = 'backlog.expired'`))
 	}
 }

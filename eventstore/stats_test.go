@@ -15,6 +15,7 @@ import (
 	"github.com/hookline/hookline/adapters/secrets"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/internal/pgtest"
 )
 
@@ -76,13 +77,13 @@ func (g *generatedLog) count(from string) (count int) {
 func (g *generatedLog) rollUp() {
 	for more := true; more; {
 		var err error
-		more, err = g.RollUpStats(g.tb.Context())
+		more, err = g.Upkeep.RollUpStats(g.tb.Context())
 		assert.NoError(g.tb, err)
 	}
 }
 
 // requireTally compares with what the events themselves say.
-func (g *generatedLog) requireTally(got *eventstore.Tally, q eventstore.StatsQuery, since, until time.Time) {
+func (g *generatedLog) requireTally(got *query.Tally, q query.StatsQuery, since, until time.Time) {
 	g.tb.Helper()
 	var (
 		want                 [4]int64
@@ -98,7 +99,7 @@ func (g *generatedLog) requireTally(got *eventstore.Tally, q eventstore.StatsQue
 		since, until, q.Tenant, q.Endpoint.IsZero(), [16]byte(q.Endpoint),
 	).Scan(&want[0], &want[1], &want[2], &want[3], &latencies, &durations))
 	require.Equal(g.tb, want, [4]int64{got.Messages, got.Attempts, got.Succeeded, got.FailedDeliveries}, "%+v from %s", q, since)
-	for histogram, values := range map[*eventstore.Histogram][]time.Duration{&got.Latency: latencies, &got.Duration: durations} {
+	for histogram, values := range map[*query.Histogram][]time.Duration{&got.Latency: latencies, &got.Duration: durations} {
 		slices.Sort(values)
 		for _, share := range []float64{0.5, 0.95, 0.99} {
 			estimate, known := histogram.Quantile(share)
@@ -112,15 +113,15 @@ func (g *generatedLog) requireTally(got *eventstore.Tally, q eventstore.StatsQue
 
 func (g *generatedLog) requireStatsMatchEvents() {
 	g.tb.Helper()
-	for _, q := range []eventstore.StatsQuery{{}, {Tenant: "t1"}, {Tenant: "t1", Endpoint: generatedEndpoint(4)}, {Tenant: "unused"}} {
+	for _, q := range []query.StatsQuery{{}, {Tenant: "t1"}, {Tenant: "t1", Endpoint: generatedEndpoint(4)}, {Tenant: "unused"}} {
 		for _, shape := range [][3]time.Duration{ // since, until, step
 			{0, 6 * time.Hour, time.Hour},
 			{time.Hour, 4*time.Hour + 20*time.Minute, 2 * time.Hour},
 			{30 * time.Minute, 3 * time.Hour, time.Hour},
 			{2 * time.Hour, 2*time.Hour + 45*time.Minute, 7 * time.Minute},
 		} {
-			q.Period, q.Step = eventstore.Period{Since: generatedStart.Add(shape[0]), Until: generatedStart.Add(shape[1])}, shape[2]
-			stats, err := g.Stats(g.tb.Context(), q)
+			q.Period, q.Step = engine.Period{Since: generatedStart.Add(shape[0]), Until: generatedStart.Add(shape[1])}, shape[2]
+			stats, err := g.Query.Stats(g.tb.Context(), q)
 			require.NoError(g.tb, err)
 			g.requireTally(&stats.Total, q, q.Period.Since, q.Period.Until)
 			for i := range stats.Steps {
@@ -180,8 +181,8 @@ func BenchmarkStats(b *testing.B) {
 			started := time.Now()
 			g.rollUp()
 			rollup := time.Since(started)
-			period := eventstore.Period{Since: generatedStart, Until: generatedStart.Add(month)}
-			for scope, q := range map[string]eventstore.StatsQuery{
+			period := engine.Period{Since: generatedStart, Until: generatedStart.Add(month)}
+			for scope, q := range map[string]query.StatsQuery{
 				"all":           {Period: period, Step: time.Hour},
 				"all by minute": {Period: period, Step: 45 * time.Minute},
 				"tenant":        {Period: period, Step: time.Hour, Tenant: "t0"},
@@ -189,7 +190,7 @@ func BenchmarkStats(b *testing.B) {
 			} {
 				b.Run(scope, func(b *testing.B) {
 					for b.Loop() {
-						_, err := g.Stats(b.Context(), q)
+						_, err := g.Query.Stats(b.Context(), q)
 						require.NoError(b, err)
 					}
 					b.ReportMetric(float64(rollup.Microseconds())/deliveries, "rollup-µs/attempt")

@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/internal/pg"
 )
 
 // instrument returns the store's spans, and what collects its metrics, each summed over its labels.
@@ -48,14 +48,14 @@ func TestMessagesWithoutATraceGetOneEachAndAreCountedOnce(t *testing.T) {
 	traceparents := []string{"", "", "junk", traced, traced}
 	ids := make([]engine.MessageID, len(traceparents))
 	for i := range ids {
-		ids[i] = eventstore.NewID[engine.MessageID]()
+		ids[i] = pg.NewID[engine.MessageID]()
 	}
 	publish := func() { // as the outbox does, which names its messages and may come again
 		var messages []*engine.Message
 		for i, id := range ids {
 			messages = append(messages, &engine.Message{ID: id, Tenant: "acme", Type: "a", Timestamp: time.Now(), Data: []byte("1"), Traceparent: traceparents[i]})
 		}
-		_, err := g.Publish(t.Context(), messages...)
+		_, err := g.Journal.Publish(t.Context(), messages...)
 		require.NoError(t, err)
 	}
 
@@ -93,7 +93,7 @@ func TestGaugesShowALargeBacklogAndAStoppedRouter(t *testing.T) {
 	assert.GreaterOrEqual(t, values["hookline.backlog"], 60_000.0)
 	assert.InDelta(t, time.Hour.Seconds(), values["hookline.backlog.age"], 600)
 	assert.InDelta(t, time.Since(generatedStart).Seconds(), values["hookline.router.lag"], 600)
-	assert.InDelta(t, eventstore.Partitions+1, values["hookline.leases.free"], 0)
+	assert.InDelta(t, engine.Partitions+1, values["hookline.leases.free"], 0)
 }
 
 // BenchmarkGauges collects without the cache, with a million deliveries pending at 1,000 endpoints.

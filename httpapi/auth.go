@@ -18,6 +18,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 )
 
 const (
@@ -74,7 +75,7 @@ type authenticator struct {
 	// adminKey is a hash, so that a comparison does not tell the key's length.
 	adminKey [sha256.Size]byte
 	store    *eventstore.Store
-	tokens   *lru.Cache[eventstore.TokenHash, *knownToken]
+	tokens   *lru.Cache[catalog.TokenHash, *knownToken]
 	// lookups keeps made-up tokens from taking every connection to the database.
 	lookups *semaphore.Weighted
 	// revocations counts those of this process. Each makes every token be looked up again.
@@ -82,8 +83,8 @@ type authenticator struct {
 }
 
 type knownToken struct {
-	*eventstore.Token
-	hash    eventstore.TokenHash
+	*catalog.Token
+	hash    catalog.TokenHash
 	limiter *rate.Limiter
 	checked atomic.Pointer[tokenCheck]
 	// checking lets one request ask the database for all that carry the token.
@@ -97,7 +98,7 @@ type tokenCheck struct {
 }
 
 func newAuthenticator(adminKey string, store *eventstore.Store) *authenticator {
-	tokens, _ := lru.New[eventstore.TokenHash, *knownToken](maxTokensKept) // fails only for a size below 1
+	tokens, _ := lru.New[catalog.TokenHash, *knownToken](maxTokensKept) // fails only for a size below 1
 	return &authenticator{adminKey: hashKey(adminKey), store: store, tokens: tokens, lookups: semaphore.NewWeighted(maxTokenLookups)}
 }
 
@@ -176,10 +177,10 @@ func (a *authenticator) identifyKey(ctx context.Context, key string) (*knownToke
 }
 
 // liveToken returns a token that is neither revoked nor expired.
-func (a *authenticator) liveToken(ctx context.Context, hash eventstore.TokenHash) (*knownToken, error) {
+func (a *authenticator) liveToken(ctx context.Context, hash catalog.TokenHash) (*knownToken, error) {
 	token, err := a.token(ctx, hash)
 	switch {
-	case errors.Is(err, eventstore.ErrNotFound):
+	case errors.Is(err, engine.ErrNotFound):
 		a.tokens.Remove(hash)
 		return nil, errWrongKey
 	case err != nil:
@@ -191,17 +192,17 @@ func (a *authenticator) liveToken(ctx context.Context, hash eventstore.TokenHash
 	}
 }
 
-func (a *authenticator) tokenHashOfLink(ctx context.Context, link eventstore.TokenHash) (eventstore.TokenHash, error) {
+func (a *authenticator) tokenHashOfLink(ctx context.Context, link catalog.TokenHash) (catalog.TokenHash, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupPatience)
 	defer cancel()
 	if err := a.lookups.Acquire(ctx, 1); err != nil {
-		return eventstore.TokenHash{}, err
+		return catalog.TokenHash{}, err
 	}
 	defer a.lookups.Release(1)
-	return a.store.TokenHashOfLink(ctx, link)
+	return a.store.Catalog.TokenHashOfLink(ctx, link)
 }
 
-func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*knownToken, error) {
+func (a *authenticator) token(ctx context.Context, hash catalog.TokenHash) (*knownToken, error) {
 	arrived := tokenCheck{time.Now(), a.revocations.Load()}
 	token, known := a.tokens.Get(hash)
 	if known && token.checked.Load().vouchesFor(arrived) {
@@ -222,7 +223,7 @@ func (a *authenticator) token(ctx context.Context, hash eventstore.TokenHash) (*
 	}
 
 	check := &tokenCheck{time.Now(), a.revocations.Load()}
-	stored, err := a.store.TokenByHash(ctx, hash)
+	stored, err := a.store.Catalog.TokenByHash(ctx, hash)
 	if err != nil {
 		return nil, err
 	}

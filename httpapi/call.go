@@ -4,11 +4,11 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 )
 
 // callOf returns who makes an admitted request, and on what condition.
-func (a *server) callOf(request *http.Request, r *route) (call eventstore.Call, err error) {
+func (a *server) callOf(request *http.Request, r *route) (call catalog.Call, err error) {
 	if r.access != adminOnly && r.access != anyone {
 		token, err := a.callers.identify(request)
 		if err != nil {
@@ -25,12 +25,12 @@ func (a *server) callOf(request *http.Request, r *route) (call eventstore.Call, 
 }
 
 // parseIfMatch takes a tag also without its quotes, and after a proxy that compresses has marked it as weak.
-func parseIfMatch(header string) (revisions []eventstore.Revision) {
+func parseIfMatch(header string) (revisions []catalog.Revision) {
 	if header == "" || header == "*" {
 		return nil
 	}
 	for tag := range strings.SplitSeq(header, ",") {
-		revisions = append(revisions, eventstore.Revision(strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)))
+		revisions = append(revisions, catalog.Revision(strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)))
 	}
 	return revisions
 }
@@ -41,6 +41,6 @@ type taggedReply[T any] struct {
 	Body T
 }
 
-func tagged[T any](body T, revision eventstore.Revision) *taggedReply[T] {
+func tagged[T any](body T, revision catalog.Revision) *taggedReply[T] {
 	return &taggedReply[T]{`"` + string(revision) + `"`, body}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/upkeep"
 )
 
 // publishNumbers publishes, in one batch and under one ordering key, the numbers from first to last.
@@ -33,7 +33,7 @@ func (f *fixture) requireLogIsTheTruth() {
 	f.t.Helper()
 	config, err := pgx.ParseConfig(f.databaseURL)
 	require.NoError(f.t, err)
-	findings, err := eventstore.Verify(f.t.Context(), config, func(string, int, int) {})
+	findings, err := upkeep.Verify(f.t.Context(), config, func(string, int, int) {})
 	require.NoError(f.t, err)
 	for _, finding := range findings {
 		require.Empty(f.t, finding.Examples, finding.Projection)

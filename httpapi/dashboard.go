@@ -12,7 +12,7 @@ func (a *server) routeDashboard() error {
 	}
 	pages, err := dashboard.New(dashboard.Options{
 		API: a, Sessions: &sessions{server: a, turns: newTurns("of this tenant's pages", sessionRule)},
-		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Upgrading: a.Store.Upgrading, Log: a.Log,
+		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Upgrading: a.Store.Nodes.Upgrading, Log: a.Log,
 	})
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 )
 
@@ -38,19 +38,19 @@ func (a *server) listDeliveries(ctx context.Context, in *listDeliveriesInput) (*
 	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Deliveries(ctx, in.Tenant, id, eventstore.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
+	list, err := a.Store.Query.Deliveries(ctx, in.Tenant, id, query.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
 	if err != nil {
 		return nil, err
 	}
 	return page(paging, list, a.showDeliveries(ctx, list.Items)), nil
 }
 
-func (a *server) showDeliveries(ctx context.Context, deliveries []*eventstore.Delivery) []api.Delivery {
+func (a *server) showDeliveries(ctx context.Context, deliveries []*query.Delivery) []api.Delivery {
 	ctx, cancel := context.WithTimeout(ctx, inFlightPatience)
 	defer cancel()
 	inFlight := map[engine.EndpointID][]engine.Place{}
 	now := time.Now()
-	return showEach(deliveries, func(d *eventstore.Delivery) api.Delivery {
+	return showEach(deliveries, func(d *query.Delivery) api.Delivery {
 		endpoint := &d.Endpoint
 		shown := api.Delivery{
 			ID: showID[api.DeliveryID](d.Place.DeliveryID(endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
@@ -78,7 +78,7 @@ func (a *server) showDeliveries(ctx context.Context, deliveries []*eventstore.De
 	})
 }
 
-func showAttempt(attempt eventstore.Attempt) api.Attempt {
+func showAttempt(attempt query.Attempt) api.Attempt {
 	return api.Attempt{Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}
 }
 

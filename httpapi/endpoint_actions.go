@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -39,7 +40,7 @@ func (a *server) pingEndpoint(ctx context.Context, in *param.Item, body *api.Pin
 		return nil, err
 	}
 	m := &engine.Message{
-		ID: eventstore.NewID[engine.MessageID](), Tenant: e.Tenant, Type: engine.MessageType(cmp.Or(body.Type, pingType)),
+		ID: engine.MessageID(uuid.Must(uuid.NewV7())), Tenant: e.Tenant, Type: engine.MessageType(cmp.Or(body.Type, pingType)),
 		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: body.Data,
 	}
 	if m.Data == nil {

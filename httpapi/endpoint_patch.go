@@ -16,7 +16,8 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/control"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -38,7 +39,7 @@ func newEndpoint(defaults, request []byte, secret engine.Secret) (*engine.Endpoi
 }
 
 // patchEndpoint applies a merge patch.
-func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.Call) (resumption eventstore.Resumption, err error) {
+func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call catalog.Call) (resumption control.Resumption, err error) {
 	previous := *e
 	fields := fieldsOf(e)
 	given, err := mergeFields(fields, patch)
@@ -64,7 +65,7 @@ func patchEndpoint(e *engine.Endpoint, defaults, patch []byte, call eventstore.C
 	if given["status"] != nil && !sentBackWhole && e.Status == engine.Disabled && call.ByAdmin() {
 		e.DisabledBy = engine.ByAdmin // also if it was disabled already
 	}
-	return eventstore.Resumption{ResetCircuit: given["status"] != nil && e.Status == engine.Active, SkipCatchUp: !valueOr(fields.CatchUp, true)}, nil
+	return control.Resumption{ResetCircuit: given["status"] != nil && e.Status == engine.Active, SkipCatchUp: !valueOr(fields.CatchUp, true)}, nil
 }
 
 // keepDefaultHeaders lets the operator's headers follow to a new host. A new endpoint
@@ -234,7 +235,7 @@ func checkEndpointDefaults(text []byte) ([]byte, error) {
 	case fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil:
 		err = input.Invalid("url, secret and external_id", "each endpoint has its own: remove them")
 	default:
-		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`), newSecret(eventstore.Call{}))
+		_, err = newEndpoint(text, []byte(`{"url": "https://example.com"}`), newSecret(catalog.Call{}))
 		err = cmp.Or(err, engine.ValidateFilter(valueOr(fields.Filter, "")))
 	}
 	if err != nil {

@@ -9,7 +9,9 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/control"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -58,7 +60,7 @@ func (a *server) routeEndpoints() {
 type endpointReply = taggedReply[api.Endpoint]
 
 func (a *server) createEndpoint(ctx context.Context, in *param.InTenant, _ *api.EndpointFields) (*endpointReply, error) {
-	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx), newSecret(eventstore.CallOf(ctx)))
+	draft, err := newEndpoint(a.EndpointDefaults, bodyText(ctx), newSecret(catalog.CallOf(ctx)))
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +68,13 @@ func (a *server) createEndpoint(ctx context.Context, in *param.InTenant, _ *api.
 	if err := a.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
 		return nil, err
 	}
-	e, err := a.Store.CreateEndpoint(ctx, draft)
+	e, err := a.Store.Control.CreateEndpoint(ctx, draft)
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(ctx, e, eventstore.Workload{}, time.Now())
+	shown := showEndpoint(ctx, e, query.Workload{}, time.Now())
 	shown.Secret = string(draft.Secret)
-	return tagged(shown, eventstore.EndpointRevision(e)), nil
+	return tagged(shown, catalog.EndpointRevision(e)), nil
 }
 
 type getEndpointInput struct {
@@ -103,9 +105,9 @@ func (a *server) updateEndpoint(ctx context.Context, in *param.Item, _ *api.Endp
 		return nil, err
 	}
 	var shownSecret engine.Secret
-	e, err := a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+	e, err := a.Store.Control.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (control.Resumption, error) {
 		previous := *e
-		resumption, err := patchEndpoint(e, a.EndpointDefaults, bodyText(ctx), eventstore.CallOf(ctx))
+		resumption, err := patchEndpoint(e, a.EndpointDefaults, bodyText(ctx), catalog.CallOf(ctx))
 		if err == nil {
 			err = a.checkChanged(ctx, e, &previous)
 		}
@@ -129,7 +131,7 @@ func (a *server) deleteEndpoint(ctx context.Context, in *param.Item) (*noReply, 
 	if err != nil {
 		return nil, err
 	}
-	return nil, a.Store.DeleteEndpoint(ctx, in.Tenant, id)
+	return nil, a.Store.Control.DeleteEndpoint(ctx, in.Tenant, id)
 }
 
 func (a *server) listEndpoints(ctx context.Context, tenant engine.Tenant, in *param.EndpointQuery) (*reply[api.List[api.Endpoint]], error) {
@@ -140,11 +142,11 @@ func (a *server) listEndpoints(ctx context.Context, tenant engine.Tenant, in *pa
 	if in.EventType != "" && (&engine.Message{Type: in.EventType}).Validate() != nil {
 		return nil, input.Invalid("event_type", `use one type without wildcards, such as "invoice.paid"`)
 	}
-	list, err := a.Store.Endpoints(ctx, eventstore.EndpointFilter{Tenant: tenant, Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID}, paging)
+	list, err := a.Store.Query.Endpoints(ctx, query.EndpointFilter{Tenant: tenant, Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID}, paging)
 	if err != nil {
 		return nil, err
 	}
-	workloads, err := a.Store.Workloads(ctx, tenant, list.Items...)
+	workloads, err := a.Store.Query.Workloads(ctx, tenant, list.Items...)
 	if err != nil {
 		return nil, err
 	}
@@ -161,21 +163,21 @@ func (a *server) endpoint(ctx context.Context, path param.Item) (*engine.Endpoin
 	if err != nil {
 		return nil, err
 	}
-	return a.Store.Endpoint(ctx, path.Tenant, id)
+	return a.Store.Query.Endpoint(ctx, path.Tenant, id)
 }
 
 func (a *server) replyWithEndpoint(ctx context.Context, e *engine.Endpoint) (*endpointReply, error) {
-	workloads, err := a.Store.Workloads(ctx, e.Tenant, e)
+	workloads, err := a.Store.Query.Workloads(ctx, e.Tenant, e)
 	if err != nil {
 		return nil, err
 	}
-	return tagged(showEndpoint(ctx, e, workloads[0], time.Now()), eventstore.EndpointRevision(e)), nil
+	return tagged(showEndpoint(ctx, e, workloads[0], time.Now()), catalog.EndpointRevision(e)), nil
 }
 
 // showEndpoint leaves out what the caller may not read.
-func showEndpoint(ctx context.Context, e *engine.Endpoint, workload eventstore.Workload, now time.Time) api.Endpoint {
+func showEndpoint(ctx context.Context, e *engine.Endpoint, workload query.Workload, now time.Time) api.Endpoint {
 	details := e.Masked()
-	if eventstore.CallOf(ctx).ByAdmin() {
+	if catalog.CallOf(ctx).ByAdmin() {
 		details = e.MaskedForAdmin()
 	}
 	if len(details.Metadata) == 0 {
@@ -210,7 +212,7 @@ func (a *server) checkChanged(ctx context.Context, e, previous *engine.Endpoint)
 	if err != nil || e.Filter == previous.Filter || e.Filter == "" {
 		return err
 	}
-	if busy := a.Store.InFilterTurn(ctx, e.Tenant, func() { err = engine.ValidateFilter(e.Filter) }); busy != nil {
+	if busy := a.Store.Journal.InFilterTurn(ctx, e.Tenant, func() { err = engine.ValidateFilter(e.Filter) }); busy != nil {
 		return busy
 	}
 	return err

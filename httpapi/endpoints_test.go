@@ -31,7 +31,7 @@ func (f *fixture) stored(e api.Endpoint) *engine.Endpoint {
 	f.t.Helper()
 	var id engine.EndpointID
 	require.NoError(f.t, id.UnmarshalText([]byte(e.ID)))
-	stored, err := f.server.Store.Endpoint(f.t.Context(), engine.Tenant(e.Tenant), id)
+	stored, err := f.server.Store.Query.Endpoint(f.t.Context(), engine.Tenant(e.Tenant), id)
 	require.NoError(f.t, err)
 	return stored
 }

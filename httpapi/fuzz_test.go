@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -42,9 +42,9 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 			return
 		}
 		e, err := newEndpoint([]byte(`{}`), []byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`),
-			newSecret(eventstore.Call{}))
+			newSecret(catalog.Call{}))
 		require.NoError(t, err)
-		if _, err := patchEndpoint(e, []byte(`{}`), []byte(patch), eventstore.Call{}); err != nil {
+		if _, err := patchEndpoint(e, []byte(`{}`), []byte(patch), catalog.Call{}); err != nil {
 			requireRefusal(t, err)
 			return
 		}
@@ -52,7 +52,7 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 		require.NoError(t, err)
 
 		settings, address, headers, secret := e.Settings, e.URL, e.Headers, string(e.Secret)
-		_, err = patchEndpoint(e, []byte(`{}`), []byte(`{}`), eventstore.Call{})
+		_, err = patchEndpoint(e, []byte(`{}`), []byte(`{}`), catalog.Call{})
 		require.NoError(t, err)
 		require.Equal(t, []any{settings, headers, secret}, []any{e.Settings, e.Headers, string(e.Secret)}, "an empty patch changes nothing")
 		require.Equal(t, address, e.URL)
@@ -60,7 +60,7 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 }
 
 func FuzzACursorHasOneSpelling(f *testing.F) {
-	f.Add(formatCursor(eventstore.Cursor{Major: 7, Minor: 9}), int64(0), int64(-1))
+	f.Add(formatCursor(engine.Cursor{Major: 7, Minor: 9}), int64(0), int64(-1))
 	f.Add("AAAA\n=", int64(1)<<62, int64(3))
 	f.Fuzz(func(t *testing.T, text string, major, minor int64) {
 		if paging, err := parsePaging(param.Paging{Cursor: text}); err != nil {
@@ -68,7 +68,7 @@ func FuzzACursorHasOneSpelling(f *testing.F) {
 		} else if text != "" {
 			require.Equal(t, text, formatCursor(paging.After))
 		}
-		cursor := eventstore.Cursor{Major: major, Minor: minor}
+		cursor := engine.Cursor{Major: major, Minor: minor}
 		paging, err := parsePaging(param.Paging{Cursor: formatCursor(cursor)})
 		require.Equal(t, major >= 0, err == nil)
 		require.Equal(t, cursor, paging.After)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 )
 
@@ -36,7 +36,7 @@ func (a *server) listHistory(ctx context.Context, in *listHistoryInput) (*reply[
 	if err := cmp.Or(idErr, pagingErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.History(ctx, in.Tenant, id, paging)
+	list, err := a.Store.Query.History(ctx, in.Tenant, id, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +50,10 @@ func (a *server) listHistory(ctx context.Context, in *listHistoryInput) (*reply[
 	return page(paging, list, events), nil
 }
 
-func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.HistoryEntry) (api.EventData, error) {
+func showEventData(ctx context.Context, id engine.EndpointID, entry *query.HistoryEntry) (api.EventData, error) {
 	switch out, replay := entry.Outcome, entry.Replay; {
 	case out != nil:
-		attempt := showAttempt(eventstore.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
+		attempt := showAttempt(query.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
 		return api.EventData{
 			DeliveryID: showID[api.DeliveryID](out.Delivery.Place.DeliveryID(id)), MessageID: showID[api.MessageID](out.Delivery.MessageID),
 			MessageType: api.MessageType(out.Type), Attempt: &attempt, Result: api.DeliveryStatus(out.Result), NextAttemptAt: out.DueAt.UTC(),
@@ -91,7 +91,7 @@ func showChange(ctx context.Context, before, after *engine.Endpoint) (api.EventD
 
 // showSettings goes through showEndpoint, so that one function decides what is masked.
 func showSettings(ctx context.Context, e *engine.Endpoint) (fields map[string]json.RawMessage, err error) {
-	text, err := encodeJSON(showEndpoint(ctx, e, eventstore.Workload{}, time.Time{}))
+	text, err := encodeJSON(showEndpoint(ctx, e, query.Workload{}, time.Time{}))
 	err = errors.Join(err, json.Unmarshal(text, &fields))
 	for _, name := range []string{"id", "tenant", "health", "created_at", "updated_at"} {
 		delete(fields, name)
@@ -108,11 +108,11 @@ func (a *server) pastEndpoint(ctx context.Context, path param.Item, moment strin
 	if now := time.Now(); at.After(now) { // the caller's clock may be ahead
 		at = now
 	}
-	e, err := a.Store.EndpointAt(ctx, path.Tenant, id, at)
+	e, err := a.Store.Query.EndpointAt(ctx, path.Tenant, id, at)
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(ctx, e, eventstore.Workload{}, at)
+	shown := showEndpoint(ctx, e, query.Workload{}, at)
 	health := &shown.Health
 	return &api.PastEndpoint{Endpoint: shown, Health: api.PastHealth{
 		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,

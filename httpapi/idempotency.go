@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -27,7 +27,7 @@ var (
 	errKeyReused = newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
 		"it was used on this route with another body: repeat that, or use a new key").about(keyHeader)
 	errTooManyKeys = newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
-		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", eventstore.MaxTokenClaims).about(keyHeader)
+		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", catalog.MaxTokenClaims).about(keyHeader)
 )
 
 // serveOnce gives all tries of a request one effect and one reply. See eventstore.Claim.
@@ -44,26 +44,26 @@ func (a *server) serveOnce(w http.ResponseWriter, request *http.Request, handler
 		writeJSON(w, reply.Status, reply.Body)
 		return
 	}
-	call := eventstore.CallOf(request.Context())
+	call := catalog.CallOf(request.Context())
 	call.Claim = claim
 	held := &heldReply{header: w.Header(), status: http.StatusOK}
-	handler(held, request.WithContext(eventstore.WithCall(request.Context(), call)))
+	handler(held, request.WithContext(catalog.WithCall(request.Context(), call)))
 
 	// If this fails, the next try finds its way to the same end.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), settlePatience)
 	defer cancel()
 	switch {
 	case !claim.Used() || held.status/100 == 4:
-		_ = a.Store.Release(ctx, claim)
+		_ = a.Store.Catalog.Release(ctx, claim)
 	case held.status/100 == 2:
-		_ = a.Store.Answer(ctx, claim, &eventstore.Reply{Status: held.status, ETag: w.Header().Get("ETag"), Body: held.Bytes()})
+		_ = a.Store.Catalog.Answer(ctx, claim, &catalog.Reply{Status: held.status, ETag: w.Header().Get("ETag"), Body: held.Bytes()})
 	}
 	w.WriteHeader(held.status)
 	_, _ = held.WriteTo(w)
 }
 
 // claim binds the key to its caller and path, so that nobody gets another's reply.
-func (a *server) claim(request *http.Request) (*eventstore.Claim, error) {
+func (a *server) claim(request *http.Request) (*catalog.Claim, error) {
 	keys := request.Header.Values(keyHeader)
 	if len(keys) > 1 {
 		return nil, input.Repeated(keyHeader)
@@ -72,17 +72,17 @@ func (a *server) claim(request *http.Request) (*eventstore.Claim, error) {
 		return nil, err
 	}
 	ctx := request.Context()
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", eventstore.CallOf(ctx).Token, request.URL.Path, keys[0]))
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", catalog.CallOf(ctx).Token, request.URL.Path, keys[0]))
 	// A client may write the same fields in another order. What is not JSON is for the handler to refuse.
 	body, err := jsontext.AppendFormat(nil, bodyText(ctx), jsontext.ReorderRawObjects(true))
 	if err != nil {
 		body = bodyText(ctx)
 	}
-	claim, err := a.Store.Claim(ctx, engine.Tenant(request.PathValue("tenant")), key, sha256.Sum256(body))
+	claim, err := a.Store.Catalog.Claim(ctx, engine.Tenant(request.PathValue("tenant")), key, sha256.Sum256(body))
 	switch {
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
+	case errors.Is(err, engine.ErrIdempotencyConflict):
 		return nil, errKeyReused
-	case errors.Is(err, eventstore.ErrTooManyClaims):
+	case errors.Is(err, catalog.ErrTooManyClaims):
 		return nil, errTooManyKeys
 	default:
 		return claim, err

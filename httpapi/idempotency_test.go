@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 )
 
 const (
@@ -129,7 +129,7 @@ func TestKeysAreBoundedAndExpire(t *testing.T) {
 	customer := f.holding("manage")
 	first := customer.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)
 	f.exec(`INSERT INTO hookline.claims (tenant, key, id, by_token, expires_at)
-		SELECT 'acme', int4send(n), gen_random_uuid(), true, now() + interval '2 days' FROM generate_series(2, $1) n`, eventstore.MaxTokenClaims)
+		SELECT 'acme', int4send(n), gen_random_uuid(), true, now() + interval '2 days' FROM generate_series(2, $1) n`, catalog.MaxTokenClaims)
 	customer.postOnce("one more", acme+"/endpoints", plainEndpoint).refused(http.StatusTooManyRequests, api.CodeRateLimited, keyHeader)
 	assert.Equal(t, first.body, customer.postOnce("k", acme+"/endpoints", plainEndpoint).body)
 

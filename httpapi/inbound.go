@@ -10,7 +10,8 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/journal"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -64,10 +65,10 @@ func (a *server) receive(w http.ResponseWriter, r *http.Request) error {
 
 	m := source.Message(request, time.Now())
 	receipts, err := a.publish(r, []*engine.Message{m})
-	if errors.Is(err, eventstore.ErrIdempotencyConflict) {
+	if errors.Is(err, engine.ErrIdempotencyConflict) {
 		// The id decides. Senders change a body between tries, and a 409 would only make them try again.
-		receipts = make([]eventstore.Receipt, 1)
-		receipts[0], err = a.Store.FirstUse(r.Context(), m.Tenant, m.IdempotencyKey)
+		receipts = make([]journal.Receipt, 1)
+		receipts[0], err = a.Store.Journal.FirstUse(r.Context(), m.Tenant, m.IdempotencyKey)
 	}
 	if err == nil {
 		writeJSON(w, http.StatusAccepted, append(appendReceipt(body.text[:0], m.Type, receipts[0]), '\n'))
@@ -75,7 +76,7 @@ func (a *server) receive(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-func (a *server) configuredSource(r *http.Request) (*eventstore.Source, error) {
+func (a *server) configuredSource(r *http.Request) (*catalog.Source, error) {
 	var id engine.SourceID
 	if err := pathID(r.PathValue("id"), &id); err != nil {
 		return nil, err
@@ -87,7 +88,7 @@ func (a *server) configuredSource(r *http.Request) (*eventstore.Source, error) {
 	defer done()
 	source, err := a.sources.find(r.Context(), id)
 	switch {
-	case errors.Is(err, eventstore.ErrNotFound):
+	case errors.Is(err, engine.ErrNotFound):
 		return nil, errNoSource
 	case err == nil && source.Secret == "":
 		return nil, errNotConfigured

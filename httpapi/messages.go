@@ -7,7 +7,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -50,7 +50,7 @@ func (a *server) listMessages(ctx context.Context, in *listMessagesInput) (*repl
 	if in.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{in.Type}) != nil {
 		return nil, input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
 	}
-	list, err := a.Store.Messages(ctx, in.Tenant, eventstore.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
+	list, err := a.Store.Query.Messages(ctx, in.Tenant, query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +62,11 @@ func (a *server) getMessage(ctx context.Context, in *param.Item) (*reply[api.Mes
 	if err != nil {
 		return nil, err
 	}
-	m, err := a.Store.Message(ctx, in.Tenant, id)
+	m, err := a.Store.Query.Message(ctx, in.Tenant, id)
 	if err != nil {
 		return nil, err
 	}
-	deliveries, err := a.Store.MessageDeliveries(ctx, m)
+	deliveries, err := a.Store.Query.MessageDeliveries(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (a *server) locateMessage(ctx context.Context, in *locateMessageInput) (*re
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	tenant, err := a.Store.MessageTenant(ctx, id)
+	tenant, err := a.Store.Query.MessageTenant(ctx, id)
 	return replyWith(api.MessageLocation{ID: showID[api.MessageID](id), Tenant: api.Tenant(tenant)}), err
 }
 
@@ -93,7 +93,7 @@ func (a *server) erasePayload(ctx context.Context, in *param.Item) (*noReply, er
 	if err != nil {
 		return nil, err
 	}
-	return nil, a.Store.ErasePayload(ctx, in.Tenant, id)
+	return nil, a.Store.Journal.ErasePayload(ctx, in.Tenant, id)
 }
 
 func showMessage(m *engine.Message) api.Message {

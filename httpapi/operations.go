@@ -25,7 +25,7 @@ func (a *server) routeOperations() {
 		method: http.MethodGet, path: "/readyz", access: anyone, status: http.StatusOK, replies: status,
 		id: "getReadiness", tag: "Operations", summary: "Check that messages can be stored", description: "Answers 503 while they cannot.",
 	}, func(w http.ResponseWriter, r *http.Request) {
-		if a.Store.Ready(r.Context()) != nil {
+		if a.Store.Journal.Ready(r.Context()) != nil {
 			a.fail(w, r, errNotReady)
 			return
 		}

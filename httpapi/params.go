@@ -9,7 +9,6 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -32,8 +31,8 @@ func messageID(path param.Item) (id engine.MessageID, err error) {
 	return id, err
 }
 
-func parsePaging(query param.Paging) (eventstore.Paging, error) {
-	paging := eventstore.Paging{Limit: query.Limit, Ascending: query.Order == "asc"}
+func parsePaging(query param.Paging) (engine.Paging, error) {
+	paging := engine.Paging{Limit: query.Limit, Ascending: query.Order == "asc"}
 	if query.Cursor == "" {
 		return paging, nil
 	}
@@ -45,13 +44,13 @@ func parsePaging(query param.Paging) (eventstore.Paging, error) {
 	return paging, nil
 }
 
-func formatCursor(cursor eventstore.Cursor) string {
+func formatCursor(cursor engine.Cursor) string {
 	packed, _ := binary.Append(nil, binary.BigEndian, cursor) // two integers
 	return base64.RawURLEncoding.EncodeToString(packed)
 }
 
 // page shows a part of a list. items are its items as they are shown.
-func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []T) *reply[api.List[T]] {
+func page[S, T any](paging engine.Paging, list *engine.List[S], items []T) *reply[api.List[T]] {
 	shown := api.List[T]{Data: items}
 	if list.More {
 		shown.NextCursor = new(formatCursor(list.Last))
@@ -70,7 +69,7 @@ func showEach[S, T any](items []S, show func(S) T) []T {
 	return shown
 }
 
-func parsePeriod(query param.Period) (period eventstore.Period, err error) {
+func parsePeriod(query param.Period) (period engine.Period, err error) {
 	if period.Since, err = queryTime("since", query.Since); err != nil {
 		return period, err
 	}
@@ -80,7 +79,7 @@ func parsePeriod(query param.Period) (period eventstore.Period, err error) {
 	return period, checkPeriod(period)
 }
 
-func checkPeriod(period eventstore.Period) error {
+func checkPeriod(period engine.Period) error {
 	if !period.Until.IsZero() && period.Until.Before(period.Since) {
 		return input.Invalid("until", "it lies before since: swap the two")
 	}

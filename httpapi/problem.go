@@ -13,7 +13,6 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -73,25 +72,25 @@ func (a *server) problemFor(ctx context.Context, pattern string, err error) *pro
 	case unreadable:
 		p = newProblem(cmp.Or(inputStatuses[unread.Code], http.StatusUnprocessableEntity), unread.Code, "%s", unread)
 		p.Field = unread.Field
-	case errors.Is(err, eventstore.ErrNotFound):
+	case errors.Is(err, engine.ErrNotFound):
 		p = newProblem(http.StatusNotFound, api.CodeNotFound,
 			"not found: check the tenant and the id in the path; it may also be deleted, or past retention")
-	case errors.Is(err, eventstore.ErrExternalIDTaken):
+	case errors.Is(err, engine.ErrExternalIDTaken):
 		p = newProblem(http.StatusConflict, api.CodeExternalIDTaken,
 			"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")
-	case errors.Is(err, eventstore.ErrTenantDeleted):
+	case errors.Is(err, engine.ErrTenantDeleted):
 		p = newProblem(http.StatusGone, api.CodeTenantDeleted,
 			"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")
-	case errors.Is(err, eventstore.ErrDisabledByAdmin):
+	case errors.Is(err, engine.ErrDisabledByAdmin):
 		p = newProblem(http.StatusForbidden, api.CodeForbidden, "the operator has disabled this endpoint, and only the admin key can enable it: ask them")
-	case errors.Is(err, eventstore.ErrRevisionMoved):
+	case errors.Is(err, engine.ErrRevisionMoved):
 		p = newProblem(http.StatusPreconditionFailed, api.CodePreconditionFailed,
 			"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
+	case errors.Is(err, engine.ErrIdempotencyConflict):
 		p = keyConflict("idempotency_key")
-	case errors.Is(err, eventstore.ErrOverloaded):
-		p = newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
-	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, engine.ErrOverloaded):
+		p = newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: nothing was stored, so send it again shortly", engine.ErrOverloaded)
+	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		if !errors.Is(ctx.Err(), context.Canceled) { // or it is the caller who has left
 			a.instruments.logOutage.Do(func() {
 				a.Log.WarnContext(ctx, "a request got no answer from the database", "route", pattern, "error", err)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/journal"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -54,7 +54,7 @@ func (a *server) publishMessage(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = takeKeyFromHeader(m, r.Header[idempotencyHeader])
 	}
-	var receipts []eventstore.Receipt
+	var receipts []journal.Receipt
 	if err == nil {
 		receipts, err = a.publish(r, []*engine.Message{m})
 	}
@@ -92,12 +92,12 @@ func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 	}
 	defer body.release()
 	messages, err := input.Batch(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload, time.Now())
-	var receipts []eventstore.Receipt
+	var receipts []journal.Receipt
 	if err == nil {
 		receipts, err = a.publish(r, messages)
 	}
 	if err != nil {
-		if conflict, ok := errors.AsType[*eventstore.KeyConflictError](err); ok {
+		if conflict, ok := errors.AsType[*engine.KeyConflictError](err); ok {
 			err = keyConflict(fmt.Sprintf("messages[%d].idempotency_key", conflict.Index))
 		}
 		a.fail(w, r, err)
@@ -111,10 +111,10 @@ func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 }
 
 // publish stores valid messages of one tenant, at least one, within the request's trace.
-func (a *server) publish(r *http.Request, messages []*engine.Message) ([]eventstore.Receipt, error) {
+func (a *server) publish(r *http.Request, messages []*engine.Message) ([]journal.Receipt, error) {
 	started := time.Now()
 	span := a.instruments.startPublish(r, messages)
-	receipts, err := a.Store.Publish(r.Context(), messages...)
+	receipts, err := a.Store.Journal.Publish(r.Context(), messages...)
 	endPublish(span, messages, receipts, err)
 	if err == nil {
 		a.instruments.publishDuration.Record(r.Context(), time.Since(started).Seconds())
@@ -123,7 +123,7 @@ func (a *server) publish(r *http.Request, messages []*engine.Message) ([]eventst
 }
 
 // appendReceipt writes an api.Receipt. Ids and valid types need no escaping.
-func appendReceipt(text []byte, messageType engine.MessageType, receipt eventstore.Receipt) []byte {
+func appendReceipt(text []byte, messageType engine.MessageType, receipt journal.Receipt) []byte {
 	text = append(append(text, `{"id":"`...), receipt.ID.String()...)
 	text = append(append(text, `","type":"`...), messageType...)
 	text = receipt.Timestamp.AppendFormat(append(text, `","timestamp":"`...), time.RFC3339Nano)

@@ -192,7 +192,7 @@ func TestPublishContinuesTheProducersTrace(t *testing.T) {
 		receipt := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, "traceparent", header), http.StatusAccepted)
 		var id engine.MessageID
 		require.NoError(t, id.UnmarshalText([]byte(receipt.ID)))
-		m, err := f.server.Store.Message(t.Context(), "acme", id)
+		m, err := f.server.Store.Query.Message(t.Context(), "acme", id)
 		require.NoError(t, err)
 		assert.Equal(t, orNull(traceID(m.Traceparent)), f.message(receipt).TraceID)
 		return m.Traceparent

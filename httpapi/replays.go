@@ -10,7 +10,8 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/control"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -39,11 +40,11 @@ func (a *server) routeReplays() {
 	handle(a, route{
 		method: http.MethodGet, path: replaysPath + "/{replay_id}", access: readers,
 		id: "getReplay", tag: "Replays", summary: "Follow a replay",
-	}, withReplay(a.Store.Replay))
+	}, withReplay(a.Store.Query.Replay))
 	handle(a, route{
 		method: http.MethodDelete, path: replaysPath + "/{replay_id}", access: managers,
 		id: "cancelReplay", tag: "Replays", summary: "Cancel a replay", description: "Its pending deliveries are cancelled too.",
-	}, withReplay(a.Store.CancelReplay))
+	}, withReplay(a.Store.Control.CancelReplay))
 }
 
 // startReplayReply holds an api.Replay or, after a dry run, an api.ReplayCount.
@@ -57,7 +58,7 @@ func (a *server) startReplay(ctx context.Context, in *param.Item, body *api.Repl
 	if err := cmp.Or(idErr, checkReplay(body)); err != nil {
 		return nil, err
 	}
-	request := &eventstore.ReplayRequest{
+	request := &control.ReplayRequest{
 		Select: engine.Selection(cmp.Or(body.Select, api.SelectAll)), Since: body.Since, Until: body.Until,
 		EventTypes: convertEach[engine.TypePattern](body.EventTypes), SubscribedOnly: body.SubscribedOnly, Resume: body.Resume,
 		SkipCatchUp: !valueOr(body.CatchUp, true),
@@ -73,7 +74,7 @@ func (a *server) startReplay(ctx context.Context, in *param.Item, body *api.Repl
 			return nil, err
 		}
 		defer done()
-		preview, err := a.Store.PreviewReplay(ctx, in.Tenant, id, request)
+		preview, err := a.Store.Control.PreviewReplay(ctx, in.Tenant, id, request)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func (a *server) startReplay(ctx context.Context, in *param.Item, body *api.Repl
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultPatience)
 	defer cancel()
-	replay, err := a.Store.StartReplay(ctx, in.Tenant, id, request)
+	replay, err := a.Store.Control.StartReplay(ctx, in.Tenant, id, request)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func checkReplay(r *api.ReplayRequest) error {
 			return err
 		}
 	}
-	return checkPeriod(eventstore.Period{Since: r.Since, Until: r.Until})
+	return checkPeriod(engine.Period{Since: r.Since, Until: r.Until})
 }
 
 type listReplaysInput struct {
@@ -116,7 +117,7 @@ func (a *server) listReplays(ctx context.Context, in *listReplaysInput) (*reply[
 	if err := cmp.Or(idErr, pagingErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Replays(ctx, in.Tenant, id, paging)
+	list, err := a.Store.Query.Replays(ctx, in.Tenant, id, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ type replayInput struct {
 	ReplayID string `path:"replay_id"`
 }
 
-type replayAction func(context.Context, engine.Tenant, engine.EndpointID, engine.ReplayID) (*eventstore.Replay, error)
+type replayAction func(context.Context, engine.Tenant, engine.EndpointID, engine.ReplayID) (*query.Replay, error)
 
 func withReplay(action replayAction) func(context.Context, *replayInput) (*reply[api.Replay], error) {
 	return func(ctx context.Context, in *replayInput) (*reply[api.Replay], error) {
@@ -145,7 +146,7 @@ func withReplay(action replayAction) func(context.Context, *replayInput) (*reply
 	}
 }
 
-func showReplay(r *eventstore.Replay) api.Replay {
+func showReplay(r *query.Replay) api.Replay {
 	return api.Replay{
 		ID: showID[api.ReplayID](r.ID), Status: api.ReplayStatus(r.Status), Select: api.Selection(r.Select),
 		Since: timeOrNull(r.Since), Until: timeOrNull(r.Until),

@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -98,7 +98,7 @@ func (a *server) serve(r *route, handler http.HandlerFunc) {
 			a.fail(w, request, err)
 			return
 		}
-		if r.method != http.MethodGet && !r.duringUpgrade && a.Store.Upgrading() {
+		if r.method != http.MethodGet && !r.duringUpgrade && a.Store.Nodes.Upgrading() {
 			a.fail(w, request, errUpgrading)
 			return
 		}
@@ -136,7 +136,7 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 			a.fail(w, request, err)
 			return
 		}
-		request = request.WithContext(eventstore.WithCall(request.Context(), call))
+		request = request.WithContext(catalog.WithCall(request.Context(), call))
 		if r.body != nil {
 			body, err := a.bodies.readJSON(w, request, a.bodyLimit(r))
 			if err != nil {

@@ -7,7 +7,8 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/control"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -26,26 +27,26 @@ func (a *server) rotateSecret(ctx context.Context, in *param.Item, body *api.Rot
 	if overlap < 0 || overlap > maxOverlap {
 		return nil, input.Invalid("overlap", "use a duration from 0s to %s", maxOverlap)
 	}
-	rotated := api.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
-	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+	rotated := api.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(catalog.CallOf(ctx))))}
+	_, err = a.Store.Control.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (control.Resumption, error) {
 		if e.LegacySignature != nil && body.Overlap == nil {
-			return eventstore.Resumption{}, input.Invalid("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
+			return control.Resumption{}, input.Invalid("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
 				`"0s" if the receiver takes the new secret now, or a duration such as "24h" if it accepts both until then`, e.LegacySignature.Header)
 		}
 		previous := *e
 		e.Rotate(engine.Secret(rotated.Secret), time.Duration(overlap), time.Now())
 		rotated.PublicKey = e.PublicKey()
-		return eventstore.Resumption{}, cmp.Or(e.ValidateChange(&previous), e.Validate())
+		return control.Resumption{}, cmp.Or(e.ValidateChange(&previous), e.Validate())
 	})
 	return replyWith(rotated), err
 }
 
-func newSecret(call eventstore.Call) engine.Secret {
+func newSecret(call catalog.Call) engine.Secret {
 	return engine.NewSecret(call.Random("signing secret"))
 }
 
 // changeScheme keeps a secret that the receiver knows from becoming a private key, and a private key from becoming shared.
-func changeScheme(fields *api.EndpointFields, e *engine.Endpoint, call eventstore.Call) error {
+func changeScheme(fields *api.EndpointFields, e *engine.Endpoint, call catalog.Call) error {
 	scheme := engine.SignatureScheme(valueOr(fields.Signature, api.SignatureHMAC))
 	switch secret := valueOr(fields.Secret, api.Mask); {
 	case scheme == e.Signature:

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/internal/fair"
 )
@@ -93,8 +93,8 @@ func (s *sessions) start(ctx context.Context, token *knownToken, notAfter time.T
 	if !notAfter.IsZero() && notAfter.Before(expiresAt) {
 		expiresAt = notAfter
 	}
-	return ticket, s.query(ctx, ticket, func(ctx context.Context, hash eventstore.SessionHash) error {
-		return s.server.Store.StartSession(ctx, hash, id, expiresAt)
+	return ticket, s.query(ctx, ticket, func(ctx context.Context, hash catalog.SessionHash) error {
+		return s.server.Store.Catalog.StartSession(ctx, hash, id, expiresAt)
 	})
 }
 
@@ -105,10 +105,10 @@ func (s *sessions) Resume(ctx context.Context, ticket dashboard.Ticket) (context
 		err   error
 	)
 	if ticket.Token != nil {
-		token, err = s.server.callers.liveToken(ctx, eventstore.TokenHash(ticket.Token))
+		token, err = s.server.callers.liveToken(ctx, catalog.TokenHash(ticket.Token))
 	}
 	if err == nil {
-		err = s.query(ctx, ticket, s.server.Store.CheckSession)
+		err = s.query(ctx, ticket, s.server.Store.Catalog.CheckSession)
 	}
 	if err != nil {
 		return nil, s.refusal(ctx, err)
@@ -118,11 +118,11 @@ func (s *sessions) Resume(ctx context.Context, ticket dashboard.Ticket) (context
 
 // End implements dashboard.Sessions.
 func (s *sessions) End(ctx context.Context, ticket dashboard.Ticket) error {
-	return s.refusal(ctx, s.query(context.WithoutCancel(ctx), ticket, s.server.Store.EndSession)) // the tab may be closed at once
+	return s.refusal(ctx, s.query(context.WithoutCancel(ctx), ticket, s.server.Store.Catalog.EndSession)) // the tab may be closed at once
 }
 
 // query names a session's row after its key or token too. So another admin key finds no row, and none tells of the key.
-func (s *sessions) query(ctx context.Context, ticket dashboard.Ticket, run func(context.Context, eventstore.SessionHash) error) error {
+func (s *sessions) query(ctx context.Context, ticket dashboard.Ticket, run func(context.Context, catalog.SessionHash) error) error {
 	done, err := s.turns.take(ctx, string(ticket.Tenant))
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ func (s *sessions) refusal(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
-	if errors.Is(err, eventstore.ErrNotFound) {
+	if errors.Is(err, engine.ErrNotFound) {
 		err = errSessionEnded
 	}
 	return new(s.server.problemFor(ctx, dashboard.Root, err).Problem)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 )
 
 func withDashboard(options *Options) { options.SessionKeys = [][32]byte{{1}} }
@@ -144,16 +144,16 @@ func TestSessions(t *testing.T) {
 		oldest, second := f.openLink(token.PortalURL), f.openLink(token.PortalURL)
 		const add = `INSERT INTO hookline.sessions (hash, token_id, expires_at)
 			SELECT uuid_send(gen_random_uuid()), $1, now() + $2::interval FROM generate_series(1, $3)`
-		change(add, token.ID, "1h", eventstore.MaxSessions-2)
+		change(add, token.ID, "1h", catalog.MaxSessions-2)
 		change(add, nil, "-1s", 10)
 		newest := f.openLink(token.PortalURL)
 		assert.Equal(t, []bool{false, true, true, true}, []bool{f.admits(oldest), f.admits(second), f.admits(newest), f.admits(admin)})
 		var own, expired int
 		require.NoError(t, database.QueryRow(t.Context(), `SELECT count(*) FILTER (WHERE token_id = $1), count(*) FILTER (WHERE expires_at < now())
 			FROM hookline.sessions`, token.ID).Scan(&own, &expired))
-		assert.Equal(t, []int{eventstore.MaxSessions, 0}, []int{own, expired})
+		assert.Equal(t, []int{catalog.MaxSessions, 0}, []int{own, expired})
 
-		change(add, nil, "1h", eventstore.MaxSessions)
+		change(add, nil, "1h", catalog.MaxSessions)
 		assert.Equal(t, []bool{true, false, true}, []bool{f.admits(f.signIn(adminKey)), f.admits(admin), f.admits(second)})
 	})
 

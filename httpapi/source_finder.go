@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 )
 
 const (
@@ -28,7 +29,7 @@ func newSourceFinder(store *eventstore.Store) *sourceFinder {
 	return &sourceFinder{store: store, known: known, lookups: semaphore.NewWeighted(maxUnknownLookups)}
 }
 
-func (f *sourceFinder) find(ctx context.Context, id engine.SourceID) (*eventstore.Source, error) {
+func (f *sourceFinder) find(ctx context.Context, id engine.SourceID) (*catalog.Source, error) {
 	if _, known := f.known.Get(id); !known {
 		wait, cancel := context.WithTimeout(ctx, lookupPatience)
 		defer cancel()
@@ -37,7 +38,7 @@ func (f *sourceFinder) find(ctx context.Context, id engine.SourceID) (*eventstor
 		}
 		defer f.lookups.Release(1)
 	}
-	source, err := f.store.Source(ctx, "", id)
+	source, err := f.store.Catalog.Source(ctx, "", id)
 	if err == nil {
 		f.known.Add(id, struct{}{})
 	}

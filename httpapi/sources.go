@@ -6,7 +6,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -48,7 +48,7 @@ func (a *server) createSource(ctx context.Context, in *param.InTenant, fields *a
 	if err := applySourceFields(fields, draft); err != nil {
 		return nil, err
 	}
-	return a.replyWithSource(a.Store.CreateSource(ctx, draft))
+	return a.replyWithSource(a.Store.Catalog.CreateSource(ctx, draft))
 }
 
 func (a *server) listSources(ctx context.Context, in *listSourcesInput) (*reply[api.List[api.Source]], error) {
@@ -56,7 +56,7 @@ func (a *server) listSources(ctx context.Context, in *listSourcesInput) (*reply[
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Sources(ctx, in.Tenant, paging)
+	list, err := a.Store.Catalog.Sources(ctx, in.Tenant, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (a *server) getSource(ctx context.Context, in *param.Item) (*taggedReply[ap
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return a.replyWithSource(a.Store.Source(ctx, in.Tenant, id))
+	return a.replyWithSource(a.Store.Catalog.Source(ctx, in.Tenant, id))
 }
 
 func (a *server) updateSource(ctx context.Context, in *param.Item, _ *api.SourceFields) (*taggedReply[api.Source], error) {
@@ -76,7 +76,7 @@ func (a *server) updateSource(ctx context.Context, in *param.Item, _ *api.Source
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return a.replyWithSource(a.Store.UpdateSource(ctx, in.Tenant, id, func(s *engine.Source) error {
+	return a.replyWithSource(a.Store.Catalog.UpdateSource(ctx, in.Tenant, id, func(s *engine.Source) error {
 		fields := &api.SourceFields{
 			Name: s.Name, Verify: showVerification(s), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
@@ -93,7 +93,7 @@ func (a *server) deleteSource(ctx context.Context, in *param.Item) (*noReply, er
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return nil, a.Store.DeleteSource(ctx, in.Tenant, id)
+	return nil, a.Store.Catalog.DeleteSource(ctx, in.Tenant, id)
 }
 
 func applySourceFields(f *api.SourceFields, s *engine.Source) error {
@@ -107,14 +107,14 @@ func applySourceFields(f *api.SourceFields, s *engine.Source) error {
 	return s.Validate()
 }
 
-func (a *server) replyWithSource(s *eventstore.Source, err error) (*taggedReply[api.Source], error) {
+func (a *server) replyWithSource(s *catalog.Source, err error) (*taggedReply[api.Source], error) {
 	if err != nil {
 		return nil, err
 	}
 	return tagged(a.showSource(s), s.Revision()), nil
 }
 
-func (a *server) showSource(s *eventstore.Source) api.Source {
+func (a *server) showSource(s *catalog.Source) api.Source {
 	path := inboundPath + s.ID.String()
 	return api.Source{
 		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Path: path, URL: a.PublicURL + path,

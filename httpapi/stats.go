@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -18,13 +19,13 @@ func (a *server) routeStats() {
 		method: http.MethodGet, path: "/v1/stats",
 		id: "getStats", tag: "Statistics", summary: "Get the statistics of all tenants", description: description,
 	}, func(ctx context.Context, in *param.Stats) (*reply[api.Stats], error) {
-		return a.stats(ctx, eventstore.StatsQuery{}, *in)
+		return a.stats(ctx, query.StatsQuery{}, *in)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/stats", access: readers,
 		id: "getTenantStats", tag: "Statistics", summary: "Get a tenant's statistics", description: description,
 	}, func(ctx context.Context, in *tenantStatsInput) (*reply[api.Stats], error) {
-		return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant}, in.Stats)
+		return a.stats(ctx, query.StatsQuery{Tenant: in.Tenant}, in.Stats)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath + "/stats", access: readers,
@@ -48,12 +49,12 @@ func (a *server) endpointStats(ctx context.Context, in *endpointStatsInput) (*re
 		return nil, err
 	}
 	if id.IsZero() { // to the store it would mean the whole tenant
-		return nil, eventstore.ErrNotFound
+		return nil, engine.ErrNotFound
 	}
-	return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant, Endpoint: id}, in.Stats)
+	return a.stats(ctx, query.StatsQuery{Tenant: in.Tenant, Endpoint: id}, in.Stats)
 }
 
-func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in param.Stats) (_ *reply[api.Stats], err error) {
+func (a *server) stats(ctx context.Context, query query.StatsQuery, in param.Stats) (_ *reply[api.Stats], err error) {
 	if query.Period, err = parsePeriod(param.Period{Since: in.Since, Until: in.Until}); err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in para
 			return nil, input.Invalid("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
 		}
 	}
-	stats, err := a.Store.Stats(ctx, query)
+	stats, err := a.Store.Query.Stats(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +78,7 @@ func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in para
 	return replyWith(shown), nil
 }
 
-func showTally(tally *eventstore.Tally, withMessages bool) api.Tally {
+func showTally(tally *query.Tally, withMessages bool) api.Tally {
 	shown := api.Tally{
 		Attempts: tally.Attempts, Succeeded: tally.Succeeded, FailedAttempts: tally.FailedAttempts(), FailedDeliveries: tally.FailedDeliveries,
 		Latency: showPercentiles(&tally.Latency), Duration: showPercentiles(&tally.Duration),
@@ -91,7 +92,7 @@ func showTally(tally *eventstore.Tally, withMessages bool) api.Tally {
 	return shown
 }
 
-func showPercentiles(histogram *eventstore.Histogram) api.Percentiles {
+func showPercentiles(histogram *query.Histogram) api.Percentiles {
 	milliseconds := func(share float64) *float64 {
 		value, known := histogram.Quantile(share)
 		if !known {

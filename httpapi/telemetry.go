@@ -17,7 +17,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/journal"
 )
 
 const (
@@ -73,7 +73,7 @@ func (i *instruments) startPublish(r *http.Request, messages []*engine.Message) 
 	return span
 }
 
-func endPublish(span trace.Span, messages []*engine.Message, receipts []eventstore.Receipt, err error) {
+func endPublish(span trace.Span, messages []*engine.Message, receipts []journal.Receipt, err error) {
 	if span == nil || !span.IsRecording() {
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 )
 
@@ -24,7 +24,7 @@ func (a *server) routeTenants() {
 
 func (a *server) deleteTenant(ctx context.Context, in *param.InTenant) (*noReply, error) {
 	defer a.callers.revocations.Add(1)
-	return nil, a.Store.DeleteTenant(ctx, in.Tenant)
+	return nil, a.Store.Control.DeleteTenant(ctx, in.Tenant)
 }
 
 func (a *server) listTenants(ctx context.Context, in *param.Paging) (*reply[api.List[api.TenantSummary]], error) {
@@ -32,11 +32,11 @@ func (a *server) listTenants(ctx context.Context, in *param.Paging) (*reply[api.
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Tenants(ctx, paging)
+	list, err := a.Store.Query.Tenants(ctx, paging)
 	if err != nil {
 		return nil, err
 	}
-	return page(paging, list, showEach(list.Items, func(t eventstore.TenantSummary) api.TenantSummary {
+	return page(paging, list, showEach(list.Items, func(t query.TenantSummary) api.TenantSummary {
 		return api.TenantSummary{Name: api.Tenant(t.Name), CreatedAt: t.Since.UTC(), LastMessageAt: timeOrNull(t.LastMessage), Endpoints: t.Endpoints}
 	})), nil
 }

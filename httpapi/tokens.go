@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
@@ -92,7 +92,7 @@ func (a *server) createToken(ctx context.Context, tenant engine.Tenant, request 
 	if err := engine.ValidateLabel("name", request.Name); err != nil {
 		return nil, err
 	}
-	draft := &eventstore.Token{Tenant: tenant, Scope: engine.Scope(request.Scope), Name: request.Name, CreatedAt: time.Now()}
+	draft := &catalog.Token{Tenant: tenant, Scope: engine.Scope(request.Scope), Name: request.Name, CreatedAt: time.Now()}
 	if request.ExpiresIn != nil {
 		draft.ExpiresAt = draft.CreatedAt.Add(time.Duration(*request.ExpiresIn))
 	}
@@ -100,7 +100,7 @@ func (a *server) createToken(ctx context.Context, tenant engine.Tenant, request 
 		draft.LinkExpiresAt = cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
 	}
 	text, link := randomKey(ctx, tokenPrefix), randomKey(ctx, linkPrefix)
-	token, err := a.Store.CreateToken(ctx, draft, hashKey(text), hashKey(link))
+	token, err := a.Store.Catalog.CreateToken(ctx, draft, hashKey(text), hashKey(link))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (a *server) createToken(ctx context.Context, tenant engine.Tenant, request 
 }
 
 func randomKey(ctx context.Context, prefix string) string {
-	random := eventstore.CallOf(ctx).Random(prefix)
+	random := catalog.CallOf(ctx).Random(prefix)
 	return prefix + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(random[:]))
 }
 
@@ -122,7 +122,7 @@ func (a *server) listTokens(ctx context.Context, tenant engine.Tenant, query par
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Tokens(ctx, tenant, paging)
+	list, err := a.Store.Catalog.Tokens(ctx, tenant, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -135,10 +135,10 @@ func (a *server) revokeToken(ctx context.Context, tenant engine.Tenant, text str
 		return err
 	}
 	defer a.callers.revocations.Add(1) // after an error too: the reply may be all that was lost
-	return a.Store.RevokeToken(ctx, tenant, id)
+	return a.Store.Catalog.RevokeToken(ctx, tenant, id)
 }
 
-func showToken(t *eventstore.Token) api.Token {
+func showToken(t *catalog.Token) api.Token {
 	return api.Token{
 		ID: showID[api.TokenID](t.ID), Tenant: orNull(api.Tenant(t.Tenant)), Scope: api.Scope(t.Scope), Name: t.Name,
 		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt), PortalExpiresAt: timeOrNull(t.LinkExpiresAt),

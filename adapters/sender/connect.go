@@ -35,12 +35,12 @@ func (s *Sender) connect(a *attempt) (*connection, error) {
 			return &connection{client: newInlineClient(socket, socket), socket: socket, bytes: http1Bytes}, nil
 		}
 		// An address may also accept, and then say nothing.
-		var patience time.Duration
+		var timeLimit time.Duration
 		if len(addresses) > 0 {
-			patience = a.left() / 2
+			timeLimit = a.left() / 2
 		}
-		c, err := s.secure(a, socket, socket, host, patience)
-		if patience <= 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
+		c, err := s.secure(a, socket, socket, host, timeLimit)
+		if timeLimit <= 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
 			return c, err
 		}
 	}
@@ -54,14 +54,14 @@ func portOf(address *url.URL) string {
 }
 
 // secure makes a connection of a stream that reaches the receiver, or closes the socket.
-func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string, patience time.Duration) (*connection, error) {
+func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string, timeLimit time.Duration) (*connection, error) {
 	origin := a.route.origin
 	config := s.tlsConfig(host)
 	config.ClientSessionCache, config.NextProtos = sessionOf{s.memory, origin}, []string{"h2", "http/1.1"}
 	if time.Now().Before(s.memory.recall(origin).http1Until) {
 		config.NextProtos = []string{"http/1.1"}
 	}
-	h := handshake{attempt: a, turns: &s.turns, patience: patience}
+	h := handshake{attempt: a, turns: &s.turns, timeLimit: timeLimit}
 	secured, err := h.secure(socket, stream, config)
 	if err != nil {
 		_ = socket.Close()

@@ -12,8 +12,8 @@ import (
 const (
 	// headStart is how long a dial runs before the next address is tried beside it, as RFC 8305 advises.
 	headStart = 250 * time.Millisecond
-	// addressPatience is how long an address may stay silent before it makes way for the next.
-	addressPatience = 2 * time.Second
+	// addressTimeout is how long an address may stay silent before it makes way for the next.
+	addressTimeout = 2 * time.Second
 )
 
 // resolve returns the host's addresses in the order in which to try them.
@@ -101,14 +101,14 @@ func race(a *attempt, addresses []netip.Addr, width int, dial func(context.Conte
 	for running := 0; running > 0 || len(addresses) > 0; {
 		var next <-chan time.Time
 		if running < width && len(addresses) > 0 {
-			address, patience := addresses[0], a.left()
+			address, timeLimit := addresses[0], a.left()
 			if addresses, running = addresses[1:], running+1; len(addresses) >= width {
-				patience = min(addressPatience, patience/2)
+				timeLimit = min(addressTimeout, timeLimit/2)
 			} else {
-				patience += time.Second // the attempt's own clock ends it
+				timeLimit += time.Second // the attempt's own clock ends it
 			}
 			go func() {
-				ctx, cancel := context.WithTimeout(ctx, patience)
+				ctx, cancel := context.WithTimeout(ctx, timeLimit)
 				defer cancel()
 				result := dial(ctx, address)
 				select {
@@ -119,7 +119,7 @@ func race(a *attempt, addresses []netip.Addr, width int, dial func(context.Conte
 					}
 				}
 			}()
-			next = time.After(min(headStart, patience/2))
+			next = time.After(min(headStart, timeLimit/2))
 		}
 		select {
 		case <-next:

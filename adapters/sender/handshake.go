@@ -11,9 +11,9 @@ type handshake struct {
 	attempt *attempt
 	turns   *turns
 	holds   bool
-	// patience, unless zero, bounds the wait for the peer's first bytes.
-	patience time.Duration
-	received int
+	// timeLimit, unless zero, bounds the wait for the peer's first bytes.
+	timeLimit time.Duration
+	received  int
 }
 
 // secure runs TLS over stream, which is the socket or a tunnel through it.
@@ -32,8 +32,8 @@ func (h *handshake) secure(socket *socket, stream net.Conn, config *tls.Config) 
 
 func (h *handshake) read(from net.Conn, buffer []byte) (int, error) {
 	h.endTurn()
-	if h.patience > 0 && h.received == 0 {
-		_ = from.SetReadDeadline(time.Now().Add(h.patience))
+	if h.timeLimit > 0 && h.received == 0 {
+		_ = from.SetReadDeadline(time.Now().Add(h.timeLimit))
 		defer func() { _ = from.SetReadDeadline(time.Time{}) }()
 	}
 	count, err := from.Read(buffer)

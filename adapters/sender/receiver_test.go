@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
+	timeLimit = 30 * time.Second
 	// marker is in the URL and a header of every request, and must be in no error.
 	marker = "s3cr3t-marker"
 )
@@ -119,7 +119,7 @@ func answerRaw(text string) http.HandlerFunc {
 
 func post(url string) engine.Request {
 	return engine.Request{
-		URL: url + "?key=" + marker, Body: []byte(`{"a": 1}`), Timeout: patience,
+		URL: url + "?key=" + marker, Body: []byte(`{"a": 1}`), Timeout: timeLimit,
 		Headers: []engine.Header{{Name: "x-key", Value: marker}},
 	}
 }
@@ -151,7 +151,7 @@ func requireOK(t *testing.T, answer engine.Answer) {
 
 func eventually(t *testing.T, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, patience, time.Millisecond)
+	require.Eventually(t, condition, timeLimit, time.Millisecond)
 }
 
 // stubResolver answers in memory: with the addresses, or else 127.0.0.1, for every name, or with the given failure.

@@ -58,7 +58,7 @@ func TestGuardStopsIPv6Loopback(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no IPv6 loopback:", err)
 	}
-	server := &http.Server{Handler: http.HandlerFunc(accept), ReadHeaderTimeout: patience}
+	server := &http.Server{Handler: http.HandlerFunc(accept), ReadHeaderTimeout: timeLimit}
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _ = server.Close() })
 	request := post("http://" + listener.Addr().String())
@@ -126,7 +126,7 @@ func TestSuccessDoesNotWaitForItsBody(t *testing.T) {
 				})
 				request := post(r.URL)
 				request.Timeout = time.Hour
-				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				ctx, cancel := context.WithTimeout(t.Context(), timeLimit)
 				answer := r.sender(t, sender.Options{}).Send(ctx, request)
 				require.NoError(t, ctx.Err(), name)
 				cancel()
@@ -161,11 +161,11 @@ func TestHandshakeEndsWithItsAttempt(t *testing.T) {
 	request.Timeout = 500 * time.Millisecond
 	requireFailure(t, "no connection within 500ms", newSender(t, sender.Options{AllowNetworks: loopback}).Send(t.Context(), request))
 
-	require.NoError(t, listener.SetDeadline(time.Now().Add(patience)))
+	require.NoError(t, listener.SetDeadline(time.Now().Add(timeLimit)))
 	connection, err := listener.Accept()
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = connection.Close() })
-	require.NoError(t, connection.SetDeadline(time.Now().Add(patience)))
+	require.NoError(t, connection.SetDeadline(time.Now().Add(timeLimit)))
 	_, err = io.ReadAll(connection)
 	require.NoError(t, err, "the sender left its connection open")
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 type adoptCommand struct {
@@ -36,7 +36,7 @@ func (c *adoptCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
 	if c.private() {
 		name = "the private Postgres in " + c.DataDir
 	}
-	return eventstore.WithInstallation(ctx, db.Config, func(installation eventstore.Installation) error {
+	return nodes.WithInstallation(ctx, db.Config, func(installation nodes.Installation) error {
 		wasCopy, err := installation.Adopt(ctx)
 		switch {
 		case err != nil:

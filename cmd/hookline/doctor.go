@@ -14,7 +14,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
+	"github.com/hookline/hookline/eventstore/upkeep"
 	"github.com/hookline/hookline/internal/setup"
 	"github.com/hookline/hookline/migrations"
 )
@@ -38,7 +39,7 @@ func (c *doctorCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 // checkKeys returns the keyring, or nil.
-func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
+func (c *doctorCommand) checkKeys(r *findings) engine.Keyring {
 	// Named as files, the generated keys are read but never made.
 	if c.private() && c.adminKeySettings == (adminKeySettings{}) {
 		c.APIKeyFile = filepath.Join(c.DataDir, setup.AdminKeyFile)
@@ -50,7 +51,7 @@ func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
 	if adminErr == nil {
 		_, adminErr = setup.AdminKey(adminKey, "")
 	}
-	var keyring eventstore.Keyring
+	var keyring engine.Keyring
 	keys, keyringErr := c.encryptionKey()
 	if keyringErr == nil {
 		keyring, keyringErr = setup.Keyring(keys, "")
@@ -69,7 +70,7 @@ func (c *doctorCommand) checkKeys(r *findings) eventstore.Keyring {
 	return keyring
 }
 
-func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer eventstore.Keyring) {
+func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *findings, sealer engine.Keyring) {
 	if c.privateIsMissing() {
 		r.add(problem, "database", "HOOKLINE_DATABASE_URL is not set, and there is no private Postgres in "+c.DataDir,
 			"give doctor the server's HOOKLINE_DATABASE_URL or --data-dir, or run `hookline serve` for the first time")
@@ -104,7 +105,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	} else {
 		r.add(fine, "migrations", fmt.Sprintf("the schema is at version %d", status.Database), "")
 	}
-	e, err := eventstore.Examine(ctx, db.Config, sealer)
+	e, err := upkeep.Examine(ctx, db.Config, sealer)
 	if err != nil {
 		r.add(problem, "database", err.Error(), unreachable)
 		return
@@ -118,7 +119,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	r.addSources(e.UnconfiguredSources)
 	r.addEndpoints(e.DisabledEndpoints)
 	r.addMessages(e.Unsubscribed)
-	if err := eventstore.WithInstallation(ctx, db.Config, func(installation eventstore.Installation) error {
+	if err := nodes.WithInstallation(ctx, db.Config, func(installation nodes.Installation) error {
 		defer c.checkOutboxOwner(ctx, r, installation)
 		return installation.Check(ctx)
 	}); err != nil {
@@ -126,7 +127,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	}
 }
 
-func (r *findings) addServers(e *eventstore.Examination) {
+func (r *findings) addServers(e *upkeep.Examination) {
 	if e.ReadOnly {
 		r.add(problem, "database", "it is read-only", "point HOOKLINE_DATABASE_URL at the primary")
 	}
@@ -145,19 +146,19 @@ func (r *findings) addServers(e *eventstore.Examination) {
 	}
 }
 
-func (r *findings) addSources(sources eventstore.Examples[eventstore.NamedSource]) {
+func (r *findings) addSources(sources upkeep.Examples[upkeep.NamedSource]) {
 	if sources.Total == 0 {
 		r.add(fine, "sources", "none lacks a secret", "")
 		return
 	}
 	r.add(problem, "sources", english.Plural(sources.Total, "source has no secret, and answers", "sources have no secret, and answer")+" 503",
 		`PATCH each with {"verify": {"secret": "..."}}, or DELETE it`,
-		examples(sources.Items, sources.Total, func(s eventstore.NamedSource) string {
+		examples(sources.Items, sources.Total, func(s upkeep.NamedSource) string {
 			return fmt.Sprintf("/v1/tenants/%s/sources/%s %q", s.Tenant, s.ID, s.Name)
 		})...)
 }
 
-func (r *findings) addEndpoints(disabled eventstore.Examples[eventstore.DisabledEndpoint]) {
+func (r *findings) addEndpoints(disabled upkeep.Examples[upkeep.DisabledEndpoint]) {
 	if disabled.Total == 0 {
 		r.add(fine, "endpoints", "none is disabled", "")
 		return
@@ -168,19 +169,19 @@ func (r *findings) addEndpoints(disabled eventstore.Examples[eventstore.Disabled
 	}
 	r.add(level, "endpoints", english.Plural(disabled.Total, "endpoint is disabled, and collects", "endpoints are disabled, and collect")+" nothing new",
 		`mend the receiver, then POST {"select": "missed", "resume": true} to the endpoint's /replays; or DELETE the endpoint`,
-		examples(disabled.Items, disabled.Total, func(e eventstore.DisabledEndpoint) string {
+		examples(disabled.Items, disabled.Total, func(e upkeep.DisabledEndpoint) string {
 			return fmt.Sprintf("/v1/tenants/%s/endpoints/%s (%s)", e.Tenant, e.ID, e.Reason)
 		})...)
 }
 
-func (r *findings) addMessages(types eventstore.Examples[eventstore.UnsubscribedType]) {
+func (r *findings) addMessages(types upkeep.Examples[upkeep.UnsubscribedType]) {
 	if types.Total == 0 {
 		r.add(fine, "messages", "no recent message went without a delivery", "")
 		return
 	}
 	r.add(warning, "messages", "no endpoint was subscribed to recent messages of "+english.Plural(types.Total, "type", ""),
 		`if they are wanted, check the tenant and its endpoints' event_types and filter, then replay with {"select": "missed"}`,
-		examples(types.Items, types.Total, func(t eventstore.UnsubscribedType) string {
+		examples(types.Items, types.Total, func(t upkeep.UnsubscribedType) string {
 			return fmt.Sprintf("tenant %s, type %s: %s", t.Tenant, t.Type, english.Plural(t.Messages, "message", ""))
 		})...)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/upkeep"
 	"github.com/hookline/hookline/migrations"
 )
 
@@ -33,9 +33,9 @@ func (c *rebuildCommand) Run(ctx context.Context, log *slog.Logger) (err error) 
 	if err := cmp.Or(err, status.Err(), status.Unfinished()); err != nil {
 		return err
 	}
-	fold := eventstore.Rebuild
+	fold := upkeep.Rebuild
 	if c.Verify {
-		fold = eventstore.Verify
+		fold = upkeep.Verify
 	}
 	display := foldDisplay{terminal: term.IsTerminal(int(os.Stderr.Fd()))}
 	findings, err := fold(ctx, db.config, display.show)
@@ -48,7 +48,7 @@ func (c *rebuildCommand) Run(ctx context.Context, log *slog.Logger) (err error) 
 	return c.report(findings)
 }
 
-func (c *rebuildCommand) report(findings []eventstore.Finding) error {
+func (c *rebuildCommand) report(findings []upkeep.Finding) error {
 	var (
 		table    = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		examples strings.Builder

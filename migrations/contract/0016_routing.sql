@@ -6,3 +6,4 @@ WHERE position > (SELECT through FROM hookline.verdicts ORDER BY number DESC LIM
 GROUP BY tenant;
 
 DROP FUNCTION hookline.check_verdict, hookline.create_deliveries, hookline.read_page;
+DROP VIEW hookline.folded_tasks;

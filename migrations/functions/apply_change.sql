@@ -60,13 +60,8 @@ BEGIN
     IF c_kind = 'message.erased' THEN
         PERFORM hookline.erase_message(c_tenant, (c_data ->> 'message_id')::uuid, (c_data ->> 'message')::bigint);
     END IF;
-    IF c_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired', 'tenant.deleted') THEN
-        INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
-        VALUES (p_position, c_kind, c_endpoint,
-                CASE c_kind WHEN 'endpoint.deleted' THEN 0 ELSE (c_data ->> 'first_cause')::bigint END,
-                CASE c_kind WHEN 'endpoint.deleted' THEN p_position ELSE (c_data ->> 'last_cause')::bigint END,
-                (c_data ->> 'message')::bigint);
-    END IF;
+    INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
+    SELECT p_position, c_kind, c_endpoint, * FROM hookline.task_of(p_position, c_kind, c_data);
 
     INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, tenant, data)
     VALUES (p_position, p_at, c_id, c_kind, c_endpoint, c_tenant, c_data);

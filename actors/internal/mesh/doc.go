@@ -4,7 +4,7 @@
 // Nothing here is needed for safety. Placement only says which leases a node
 // asks for, and a wake-up that is lost is made up for by polling.
 //
-// Members come from Postgres alone: the keeper passes on the nodes that each
+// Members come from Postgres alone: the lease loop passes on the nodes that each
 // heartbeat returns. The library's gossip stays off, because it bans for good a
 // member that it cannot hear, and nodes that are cut off from each other would
 // then disagree about placement. The library also bans the id of a member that

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 const (
@@ -57,7 +57,7 @@ func (e *exchange) send(address string, n note) {
 }
 
 // call sends a note, and waits for the answer until ctx ends.
-func (e *exchange) call(ctx context.Context, peer eventstore.Node, n note) (answer note, answered bool) {
+func (e *exchange) call(ctx context.Context, peer nodes.Node, n note) (answer note, answered bool) {
 	n.To, n.Number, n.From, n.ReplyTo = peer.ID, e.numbers.Add(1), e.options.Node, e.system.Address()
 	arrived := make(chan note, 1)
 	e.waiting.Store(n.Number, arrived)
@@ -71,7 +71,7 @@ func (e *exchange) call(ctx context.Context, peer eventstore.Node, n note) (answ
 	}
 }
 
-func (e *exchange) ask(ctx context.Context, peer eventstore.Node, id engine.EndpointID) []engine.Place {
+func (e *exchange) ask(ctx context.Context, peer nodes.Node, id engine.EndpointID) []engine.Place {
 	if !e.asking.TryAcquire(1) {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 const (
@@ -16,12 +16,12 @@ const (
 	wakeGap = time.Millisecond
 	// missesBeforeWarning keeps quiet about a node that has died: its row is gone by then.
 	missesBeforeWarning = 6
-	farewellPatience    = 250 * time.Millisecond
+	farewellTimeout     = 250 * time.Millisecond
 )
 
 // link carries this node's wake-ups to one member.
 type link struct {
-	peer   eventstore.Node
+	peer   nodes.Node
 	log    *slog.Logger
 	cancel context.CancelFunc
 
@@ -32,7 +32,7 @@ type link struct {
 	up atomic.Bool
 }
 
-func (m *Mesh) startLink(peer eventstore.Node) *link {
+func (m *Mesh) startLink(peer nodes.Node) *link {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &link{peer: peer, cancel: cancel, nudged: make(chan struct{}, 1), log: m.options.Log.With("address", peer.Address, "member", peer.Member)}
 	l.log.Info("a node joined the cluster")

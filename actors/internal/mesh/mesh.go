@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 // Wake is a set of reasons to look at the database.
@@ -58,7 +58,7 @@ type Mesh struct {
 
 	mu    sync.Mutex
 	links map[string]*link // by member id
-	peers []eventstore.Node
+	peers []nodes.Node
 	// member is false before the first update, and while a later node has this one's address.
 	member bool
 }
@@ -104,10 +104,10 @@ func Start(options Options) (*Mesh, error) {
 func (m *Mesh) Address() string { return m.cluster.ActorSystem.Address() }
 
 // Update takes the other live processes, and whether this one takes partitions.
-func (m *Mesh) Update(peers []eventstore.Node, delivers bool) {
+func (m *Mesh) Update(peers []nodes.Node, delivers bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	self := eventstore.Node{ID: m.options.Node, Member: m.options.Node, Address: m.Address(), Delivers: delivers}
+	self := nodes.Node{ID: m.options.Node, Member: m.options.Node, Address: m.Address(), Delivers: delivers}
 	members, nodes := m.provider.publish(append(slices.Clone(peers), self))
 	m.lookup.update(members)
 	m.peers = peers
@@ -140,10 +140,10 @@ func (m *Mesh) reportLocked() {
 }
 
 // Placed returns the partitions, the router among them, that belong on this node.
-func (m *Mesh) Placed() (partitions []eventstore.Partition) {
+func (m *Mesh) Placed() (partitions []engine.Partition) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for partition := range eventstore.RouterPartition + 1 {
+	for partition := range engine.RouterPartition + 1 {
 		identity := identityOf(partition)
 		if m.member && m.cluster.Get(identity.Identity, identity.Kind).GetAddress() == m.Address() {
 			partitions = append(partitions, partition)
@@ -166,7 +166,7 @@ func (m *Mesh) InFlight(ctx context.Context, id engine.EndpointID) []engine.Plac
 	var owner *link
 	m.mu.Lock()
 	for _, peer := range m.peers {
-		if slices.Contains(peer.Holds, eventstore.PartitionOf(id)) {
+		if slices.Contains(peer.Holds, engine.PartitionOf(id)) {
 			owner = m.links[peer.Member.String()]
 		}
 	}
@@ -179,7 +179,7 @@ func (m *Mesh) InFlight(ctx context.Context, id engine.EndpointID) []engine.Plac
 
 // Close gives the other nodes a last wake-up, and stops listening.
 func (m *Mesh) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), farewellPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
 	defer cancel()
 	m.mu.Lock()
 	for _, l := range m.links {

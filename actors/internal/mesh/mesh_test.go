@@ -25,24 +25,24 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 var oldKey, newKey, otherKey = [32]byte{1}, [32]byte{2}, [32]byte{3}
 
 type testNode struct {
 	*Mesh
-	row       eventstore.Node
+	row       nodes.Node
 	woken     atomic.Uint32
 	wakeUps   atomic.Int64
 	connected atomic.Bool
 }
 
 // startNodes starts all before any connects, because starting one replaces gRPC's global logger.
-func startNodes(t *testing.T, keyrings ...[][32]byte) (nodes []*testNode) {
+func startNodes(t *testing.T, keyrings ...[][32]byte) (all []*testNode) {
 	t.Helper()
 	for _, keys := range keyrings {
-		n := &testNode{row: eventstore.Node{ID: uuid.Must(uuid.NewV7()), Member: uuid.New(), Delivers: true}}
+		n := &testNode{row: nodes.Node{ID: uuid.Must(uuid.NewV7()), Member: uuid.New(), Delivers: true}}
 		var err error
 		n.Mesh, err = Start(Options{
 			Node: n.row.ID, Addresses: Addresses{listen: hostPort{host: "127.0.0.1"}}, Keys: keys, Log: slog.New(slog.DiscardHandler),
@@ -53,9 +53,9 @@ func startNodes(t *testing.T, keyrings ...[][32]byte) (nodes []*testNode) {
 		require.NoError(t, err)
 		t.Cleanup(n.Close)
 		n.row.Address = n.Address()
-		nodes = append(nodes, n)
+		all = append(all, n)
 	}
-	return nodes
+	return all
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {
@@ -65,16 +65,16 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func connect(t *testing.T, a, b *testNode) {
 	t.Helper()
-	a.Update([]eventstore.Node{b.row}, true)
-	b.Update([]eventstore.Node{a.row}, true)
+	a.Update([]nodes.Node{b.row}, true)
+	b.Update([]nodes.Node{a.row}, true)
 	eventually(t, "connected", func() bool { return a.connected.Load() && b.connected.Load() })
 }
 
 // One test holds all that need the network, so that no node starts while gRPC is in use.
 func TestMesh(t *testing.T) {
-	nodes := startNodes(t, [][32]byte{oldKey}, [][32]byte{newKey, oldKey})
-	a, b := nodes[0], nodes[1]
-	b.row.Holds = []eventstore.Partition{3}
+	all := startNodes(t, [][32]byte{oldKey}, [][32]byte{newKey, oldKey})
+	a, b := all[0], all[1]
+	b.row.Holds = []engine.Partition{3}
 	connect(t, a, b)
 
 	t.Run("a flood of wake-ups is gathered, and its last is not lost", func(t *testing.T) {
@@ -140,25 +140,25 @@ func TestMesh(t *testing.T) {
 	})
 
 	t.Run("a process outside the cluster has to be polled for", func(t *testing.T) {
-		a.Update([]eventstore.Node{b.row, {ID: uuid.New(), Member: uuid.New(), Delivers: true}}, true)
+		a.Update([]nodes.Node{b.row, {ID: uuid.New(), Member: uuid.New(), Delivers: true}}, true)
 		require.False(t, a.connected.Load())
-		require.Len(t, append(a.Placed(), b.Placed()...), eventstore.Partitions+1)
+		require.Len(t, append(a.Placed(), b.Placed()...), engine.Partitions+1)
 	})
 
 	t.Run("a node that stops delivering is given nothing", func(t *testing.T) {
 		b.row.Delivers = false
-		a.Update([]eventstore.Node{b.row}, true)
-		b.Update([]eventstore.Node{a.row}, false)
-		require.Len(t, a.Placed(), eventstore.Partitions+1)
+		a.Update([]nodes.Node{b.row}, true)
+		b.Update([]nodes.Node{a.row}, false)
+		require.Len(t, a.Placed(), engine.Partitions+1)
 		require.Empty(t, b.Placed())
 	})
 
 	t.Run("of two nodes with one address the later gets the partitions", func(t *testing.T) {
-		twin := eventstore.Node{ID: uuid.UUID{15: 1}, Member: uuid.New(), Address: a.Address(), Delivers: true}
-		a.Update([]eventstore.Node{twin}, true)
-		require.Len(t, a.Placed(), eventstore.Partitions+1)
+		twin := nodes.Node{ID: uuid.UUID{15: 1}, Member: uuid.New(), Address: a.Address(), Delivers: true}
+		a.Update([]nodes.Node{twin}, true)
+		require.Len(t, a.Placed(), engine.Partitions+1)
 		twin.ID = uuid.Max
-		a.Update([]eventstore.Node{twin}, true)
+		a.Update([]nodes.Node{twin}, true)
 		require.Empty(t, a.Placed())
 	})
 }

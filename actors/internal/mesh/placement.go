@@ -9,13 +9,13 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/cluster"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/engine"
 )
 
 // partitionKind is the kind of a member that takes partitions.
 const partitionKind = "partition"
 
-func identityOf(partition eventstore.Partition) *cluster.ClusterIdentity {
+func identityOf(partition engine.Partition) *cluster.ClusterIdentity {
 	return cluster.NewClusterIdentity(strconv.Itoa(int(partition)), partitionKind)
 }
 
@@ -34,7 +34,7 @@ func place(members cluster.Members) map[string]string {
 		return placed
 	}
 	hash := cluster.NewRendezvous()
-	assign := func(partition eventstore.Partition) string {
+	assign := func(partition engine.Partition) string {
 		var candidates cluster.Members
 		for _, address := range slices.Sorted(maps.Keys(open)) { // every node has to break ties alike
 			candidates = append(candidates, open[address])
@@ -44,11 +44,11 @@ func place(members cluster.Members) map[string]string {
 		placed[identity.Identity] = hash.GetByClusterIdentity(identity)
 		return placed[identity.Identity]
 	}
-	assign(eventstore.RouterPartition)
+	assign(engine.RouterPartition)
 
-	share, spare := eventstore.Partitions/len(open), eventstore.Partitions%len(open)
+	share, spare := engine.Partitions/len(open), engine.Partitions%len(open)
 	load := map[string]int{}
-	for partition := range eventstore.Partition(eventstore.Partitions) {
+	for partition := range engine.Partition(engine.Partitions) {
 		address := assign(partition)
 		if load[address]++; load[address] > share {
 			spare--

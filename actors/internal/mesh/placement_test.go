@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/engine"
 )
 
 func TestPlacementIsEvenAndTheSameOnEveryNode(t *testing.T) {
@@ -20,17 +20,17 @@ func TestPlacementIsEvenAndTheSameOnEveryNode(t *testing.T) {
 		}
 		placed := place(slices.Clone(members))
 		require.Equal(t, placed, place(rapid.Permutation(members).Draw(t, "order")))
-		require.NotContains(t, []string{"", "node:1"}, placed[identityOf(eventstore.RouterPartition).Identity])
+		require.NotContains(t, []string{"", "node:1"}, placed[identityOf(engine.RouterPartition).Identity])
 
 		load, total := map[string]int{}, 0
-		for partition := range eventstore.Partition(eventstore.Partitions) {
+		for partition := range engine.Partition(engine.Partitions) {
 			load[placed[identityOf(partition).Identity]]++
 		}
 		for _, member := range members[1:] {
-			require.Contains(t, []int{0, 1}, load[member.Address()]-eventstore.Partitions/len(ports))
+			require.Contains(t, []int{0, 1}, load[member.Address()]-engine.Partitions/len(ports))
 			total += load[member.Address()]
 		}
-		require.Equal(t, eventstore.Partitions, total)
+		require.Equal(t, engine.Partitions, total)
 	})
 }
 

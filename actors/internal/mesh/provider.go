@@ -7,7 +7,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/cluster"
 
-	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/nodes"
 )
 
 // provider is the cluster's source of members: the table of nodes in Postgres, as heartbeats return it.
@@ -24,16 +24,16 @@ func (p *provider) StartMember(c *cluster.Cluster) error {
 
 func (*provider) StartClient(*cluster.Cluster) error { return errors.New("every node is a member") }
 
-// Shutdown has nothing to do: the keeper removes the node's row.
+// Shutdown has nothing to do: the lease loop removes the node's row.
 func (*provider) Shutdown(bool) error { return nil }
 
 // publish makes members of the nodes that have an address, and returns them by
 // member id. Of two with one address the later counts: the other is what a crash left behind.
-func (p *provider) publish(nodes []eventstore.Node) (cluster.Members, map[string]eventstore.Node) {
-	slices.SortFunc(nodes, func(a, b eventstore.Node) int { return bytes.Compare(b.ID[:], a.ID[:]) })
+func (p *provider) publish(all []nodes.Node) (cluster.Members, map[string]nodes.Node) {
+	slices.SortFunc(all, func(a, b nodes.Node) int { return bytes.Compare(b.ID[:], a.ID[:]) })
 	var members cluster.Members
-	byMember, taken := map[string]eventstore.Node{}, map[hostPort]bool{}
-	for _, node := range nodes {
+	byMember, taken := map[string]nodes.Node{}, map[hostPort]bool{}
+	for _, node := range all {
 		address, ok := parseHostPort(node.Address)
 		if !ok || taken[address] {
 			continue

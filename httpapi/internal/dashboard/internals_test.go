@@ -118,9 +118,9 @@ func TestAChangeThatWaitsForAnUpgradeDoesNotBlameTheDatabase(t *testing.T) {
 		reply := httptest.NewRecorder()
 		v := &visit{
 			dashboard: &dashboard{Options: Options{Upgrading: func() bool { return upgrading }}, pages: pages},
-			w:         reply, r: httptest.NewRequest(http.MethodPost, Root, nil), who: &apitypes.Identity{Admin: true},
+			w:         reply, r: httptest.NewRequest(http.MethodPost, Root, nil), who: &api.Identity{Admin: true},
 		}
-		v.fail(&apitypes.Problem{Status: http.StatusServiceUnavailable, Code: apitypes.CodeUnavailable})
+		v.fail(&api.Problem{Status: http.StatusServiceUnavailable, Code: api.CodeUnavailable})
 		assert.Contains(t, reply.Body.String(), want)
 	}
 }

@@ -1,0 +1,69 @@
+package actors
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/fair"
+)
+
+// destination is one version of an endpoint, as far as sending needs it.
+type destination struct {
+	id     engine.EndpointID
+	tenant engine.Tenant
+	target *engine.Target
+	filter string
+}
+
+// attempter is the one send path: first attempts, retries, replays, probes and test pings.
+type attempter struct {
+	sender  Sender
+	tracing *tracing
+	// signing shares out the processor for large payloads, and bounds the copies that ed25519 and the chat formats make.
+	signing *fair.Share
+}
+
+func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
+	request, signedAt := a.sign(to, m)
+	request.Caller, request.Endpoint = engine.Caller{Tenant: to.tenant}, to.id
+	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: signedAt}
+	span, traceparent := a.tracing.startAttempt(to, &attempt, m)
+	if traceparent != "" {
+		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
+	}
+	attempt.Answer = to.target.Redacted(a.sender.Send(ctx, request))
+	attempt.StartedAt = signedAt.Add(attempt.Answer.Queued)
+	attempt.Duration = time.Since(attempt.StartedAt)
+	endAttempt(span, &attempt)
+	return attempt
+}
+
+func (a *attempter) sign(to *destination, m *engine.Message) (engine.Request, time.Time) {
+	if isLarge(m) {
+		_ = a.signing.Acquire(context.Background(), to.tenant, 1) // turns are short, and it has no other way to fail
+		defer a.signing.Release(to.tenant, 1)
+	}
+	now := time.Now()
+	return to.target.Request(m, now), now
+}
+
+// logOutcome logs what an operator may have to act on. Single failures are in the API, and at debug level.
+func (n *Node) logOutcome(e *engine.Endpoint, outcome *engine.Outcome) {
+	level, text := slog.LevelDebug, "attempt"
+	switch {
+	case outcome.Disable != "":
+		level, text = slog.LevelWarn, "endpoint disabled: "+string(outcome.Disable)
+	case outcome.Breaker == engine.BreakerOpens:
+		level, text = slog.LevelWarn, "breaker opened"
+	case outcome.Breaker == engine.BreakerCloses:
+		level, text = slog.LevelInfo, "breaker closed"
+	case outcome.Result == engine.Failed && !outcome.Quiet:
+		level, text = slog.LevelInfo, "delivery failed"
+	}
+	if ctx := context.Background(); n.log.Enabled(ctx, level) {
+		n.log.Log(ctx, level, text, "tenant", e.Tenant, "endpoint", e.ID, "message", outcome.Delivery.MessageID,
+			"attempt", outcome.Number(), "status_code", outcome.Answer.StatusCode, "error", outcome.Answer.Error)
+	}
+}

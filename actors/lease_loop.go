@@ -1,0 +1,260 @@
+package actors
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookline/hookline/actors/internal/mesh"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/nodes"
+	"github.com/hookline/hookline/internal/wait"
+)
+
+const heartbeatTimeout = 2 * time.Second
+
+// leaseLoop drives an [engine.Leases]: it sends the heartbeats, and begins and ends the work under each lease.
+type leaseLoop struct {
+	node  *Node
+	lease time.Duration
+
+	mu         sync.Mutex
+	leases     *engine.Leases
+	ownerships map[engine.Partition]*ownership
+
+	validUntil atomic.Pointer[time.Time]
+	lapse      *time.Timer
+	leaving    atomic.Bool
+	wake       chan struct{}
+	cancel     context.CancelFunc
+	stopped    chan struct{}
+
+	// These belong to run.
+	peers    []nodes.Node
+	failing  bool
+	reported int
+	// older counts the nodes that an upgrade was last said to wait for.
+	older int
+	// announced is what the other nodes were last woken for.
+	announced struct {
+		delivers bool
+		leases   map[engine.Partition]engine.Lease
+	}
+}
+
+func startLeaseLoop(node *Node) *leaseLoop {
+	ctx, cancel := context.WithCancel(context.Background())
+	l := &leaseLoop{
+		node: node, lease: node.store.Nodes.Intervals().Lease, ownerships: map[engine.Partition]*ownership{}, reported: -1,
+		wake: node.wakeLeaseLoop, cancel: cancel, stopped: make(chan struct{}),
+	}
+	l.leases = engine.NewLeases(l.lease)
+	l.validUntil.Store(&time.Time{})
+	l.lapse = time.AfterFunc(l.lease, func() {
+		if l.each((*ownership).abort) > 0 {
+			node.log.Warn("could not renew the lease in time; delivery stops until the database answers")
+		}
+	})
+	go l.run(ctx)
+	return l
+}
+
+func (l *leaseLoop) each(do func(*ownership)) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, o := range l.ownerships {
+		do(o)
+	}
+	return len(l.ownerships)
+}
+
+// stop goes on renewing while the ownerships drain.
+func (l *leaseLoop) stop(ctx context.Context) (drained bool) {
+	l.leaving.Store(true)
+	wait.Nudge(l.wake)
+	select {
+	case <-l.stopped:
+		drained = true
+	case <-ctx.Done():
+		l.each((*ownership).abort)
+		select {
+		case <-l.stopped:
+		case <-time.After(heartbeatTimeout): // the database is away, and outcomes cannot be stored
+		}
+	}
+	l.cancel()
+	<-l.stopped
+	l.lapse.Stop()
+	return drained
+}
+
+func (l *leaseLoop) run(ctx context.Context) {
+	defer close(l.stopped)
+	for ctx.Err() == nil {
+		if l.leaving.Load() && l.each((*ownership).drain) == 0 {
+			l.leave(ctx)
+			return
+		}
+		select {
+		case <-time.After(l.heartbeat(ctx)):
+		case <-l.wake:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (l *leaseLoop) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
+	defer cancel()
+	if err := l.node.store.Nodes.Leave(ctx); err != nil && l.node.store.Nodes.Lifetime().Err() == nil {
+		l.node.log.Warn("could not free the lease; it runs out by itself", "error", err)
+	}
+}
+
+// wanted returns the leases that this node should hold: in a cluster, those
+// that are placed on it. Outside one it takes all that it can get, so the
+// first process keeps them until it lets go.
+func (l *leaseLoop) wanted() []engine.Partition {
+	switch {
+	case l.leaving.Load():
+		return nil
+	case !l.node.options.DeliveryOff && l.node.mesh != nil:
+		return l.node.mesh.Placed()
+	case !l.node.options.DeliveryOff:
+		var all []engine.Partition
+		for partition := range engine.RouterPartition + 1 {
+			all = append(all, partition)
+		}
+		return all
+	case slices.ContainsFunc(l.peers, func(peer nodes.Node) bool { return peer.Delivers }):
+		return nil
+	default:
+		return []engine.Partition{engine.RouterPartition}
+	}
+}
+
+// heartbeat returns how long to wait for the next.
+func (l *leaseLoop) heartbeat(ctx context.Context) time.Duration {
+	// Running out of time drops every connection, so a longer lease also waits longer for a slow database.
+	ctx, cancel := context.WithTimeout(ctx, max(heartbeatTimeout, l.lease/2))
+	defer cancel()
+	wanted := l.wanted()
+	l.mu.Lock()
+	beat := nodes.Heartbeat{LeaseRequest: l.leases.Request(wanted, time.Now()), Delivers: !l.node.options.DeliveryOff && !l.leaving.Load()}
+	l.mu.Unlock()
+	if l.node.mesh != nil {
+		beat.Address = l.node.mesh.Address()
+	}
+	leases, peers, err := l.node.store.Nodes.Heartbeat(ctx, beat)
+	if err != nil {
+		if !l.failing && l.node.store.Nodes.Lifetime().Err() == nil {
+			l.node.log.Error("cannot renew the lease; trying again", "error", err)
+		}
+		l.failing = true
+		return l.leases.RetryPause()
+	}
+	l.failing, l.peers = false, peers
+	upgrading := l.node.store.Nodes.Upgrading()
+	l.share(beat.Delivers && !upgrading, leases)
+	if upgrading {
+		l.reportOlder()
+		return l.leases.RetryPause()
+	}
+
+	pause := l.follow(beat.LeaseRequest, leases)
+	if beat.Beat > 1 || l.node.mesh == nil { // a member's first heartbeat only finds the others
+		l.report(leases)
+	}
+	return pause
+}
+
+// follow carries out what a heartbeat's answer calls for.
+func (l *leaseLoop) follow(request engine.LeaseRequest, granted map[engine.Partition]engine.Lease) (pause time.Duration) {
+	wanted := l.wanted()
+	l.mu.Lock()
+	orders := l.leases.Answered(request, granted, wanted)
+	for _, partition := range orders.Abort {
+		l.ownerships[partition].abort()
+	}
+	for _, partition := range orders.Drain {
+		l.ownerships[partition].drain()
+	}
+	l.mu.Unlock()
+	l.validUntil.Store(&orders.ValidUntil)
+	l.lapse.Reset(time.Until(orders.ValidUntil))
+	l.begin(orders.Begin)
+	return orders.Pause
+}
+
+// share passes a heartbeat's result on to the cluster, and wakes the other nodes if this one's part has changed.
+func (l *leaseLoop) share(delivers bool, leases map[engine.Partition]engine.Lease) {
+	if l.node.mesh == nil {
+		l.node.store.Journal.PollEagerly(len(l.peers) > 0)
+		return
+	}
+	l.node.mesh.Update(l.peers, delivers)
+	if delivers != l.announced.delivers || !maps.Equal(leases, l.announced.leases) {
+		l.announced.delivers, l.announced.leases = delivers, leases
+		l.node.mesh.Tell(mesh.Moved)
+	}
+}
+
+func (l *leaseLoop) reportOlder() {
+	older := len(slices.DeleteFunc(slices.Clone(l.peers), func(peer nodes.Node) bool { return !peer.Older() }))
+	if older != l.older && older > 0 {
+		l.node.log.Warn("waiting for older nodes to stop: until then this one accepts messages, sends nothing and refuses other changes", "nodes", older)
+	}
+	l.older = older
+}
+
+func (l *leaseLoop) report(leases map[engine.Partition]engine.Lease) {
+	count := len(leases)
+	if _, routes := leases[engine.RouterPartition]; routes {
+		count--
+	}
+	if count == l.reported || l.leaving.Load() || l.node.options.DeliveryOff {
+		return
+	}
+	if l.reported = count; count == 0 {
+		l.node.log.Info("standing by: another process holds the lease on delivery")
+	} else {
+		l.node.log.Info("delivering", "partitions", count, "of", engine.Partitions)
+	}
+}
+
+// begin starts an ownership for each lease that was just claimed.
+func (l *leaseLoop) begin(claimed []engine.Lease) {
+	var supervised []*ownership
+	for _, lease := range claimed {
+		partition := lease.Partition
+		o := newOwnership(lease, &l.validUntil)
+		l.mu.Lock()
+		l.ownerships[partition] = o
+		l.mu.Unlock()
+		l.node.metrics.leases.Add(o.ctx, 1)
+		var end func()
+		if partition == engine.RouterPartition {
+			end = l.node.startRouter(o)
+		} else {
+			end = l.node.startSupervisor(o)
+			supervised = append(supervised, o)
+		}
+		go func() {
+			<-o.quiet
+			o.cancel()
+			end()
+			l.node.metrics.leases.Add(context.Background(), -1)
+			l.mu.Lock()
+			delete(l.ownerships, partition)
+			l.leases.Ended(partition)
+			l.mu.Unlock()
+			wait.Nudge(l.wake)
+		}()
+	}
+	if len(supervised) > 0 {
+		go l.node.restore(supervised)
+	}
+}

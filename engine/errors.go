@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+)
+
+// What callers tell apart. Any other error is a fault in Hookline.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrUnavailable means that Postgres did not answer. A write may still have been stored.
+	ErrUnavailable = errors.New("the database is not available")
+	// ErrOverloaded means that nothing was stored, and that it is worth trying again shortly.
+	ErrOverloaded = errors.New("messages arrive faster than they can be stored and routed")
+	// ErrIdempotencyConflict means that a key was used before for a different message.
+	ErrIdempotencyConflict = errors.New("the idempotency key was used for a different message")
+	ErrExternalIDTaken     = errors.New("another endpoint of this tenant has that external_id")
+	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
+	ErrTenantDeleted   = errors.New("the tenant has been deleted")
+	ErrDisabledByAdmin = errors.New("only the admin can enable what the admin disabled")
+	// ErrFenced means that the lease under which an attempt was made has moved on.
+	ErrFenced = errors.New("the lease has passed to another owner")
+	// ErrRevisionMoved means that a record is not at a revision that the call expects.
+	ErrRevisionMoved = errors.New("it has changed since the caller read it")
+)
+
+// KeyConflictError is ErrIdempotencyConflict for the message at Index.
+type KeyConflictError struct{ Index int }
+
+func (e *KeyConflictError) Error() string {
+	return fmt.Sprintf("message %d: %s", e.Index, ErrIdempotencyConflict)
+}
+
+func (e *KeyConflictError) Unwrap() error { return ErrIdempotencyConflict }

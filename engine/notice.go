@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// EventKind names a kind of event in the log.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventMessagePublished EventKind = "message.published"
+	EventMessageErased    EventKind = "message.erased"
+	EventAttemptFinished  EventKind = "attempt.finished"
+	EventEndpointCreated  EventKind = "endpoint.created"
+	EventEndpointUpdated  EventKind = "endpoint.updated"
+	EventEndpointDisabled EventKind = "endpoint.disabled"
+	EventEndpointDeleted  EventKind = "endpoint.deleted"
+	EventBreakerOpened    EventKind = "breaker.opened"
+	EventBreakerClosed    EventKind = "breaker.closed"
+	EventReplayRequested  EventKind = "replay.requested"
+	EventReplayCancelled  EventKind = "replay.cancelled"
+	EventBacklogExpired   EventKind = "backlog.expired"
+	EventTenantDeleted    EventKind = "tenant.deleted"
+)
+
+// notice is the data of a message to SystemTenant. It is built from settings
+// and ids alone, never from details, so it cannot hold a secret.
+type notice struct {
+	Tenant         Tenant         `json:"tenant"`
+	EndpointID     EndpointID     `json:"endpoint_id"`
+	ExternalID     string         `json:"external_id,omitempty"`
+	Status         Status         `json:"status,omitempty"`
+	DisabledReason DisabledReason `json:"disabled_reason,omitempty"`
+	DeliveryID     DeliveryID     `json:"delivery_id,omitzero"`
+	MessageID      MessageID      `json:"message_id,omitzero"`
+	MessageType    MessageType    `json:"message_type,omitempty"`
+	Attempts       int            `json:"attempts,omitempty"`
+	StatusCode     int            `json:"status_code,omitempty"`
+	Error          string         `json:"error,omitempty"`
+	Expiry
+}
+
+// Expiry is what retention takes from a disabled endpoint.
+type Expiry struct {
+	// Cancelled counts its pending deliveries that are cancelled now.
+	Cancelled int64 `json:"cancelled,omitempty"`
+	// AcceptedBefore bounds the messages that are going out of its reach.
+	AcceptedBefore time.Time `json:"accepted_before,omitzero"`
+}
+
+// EndpointNotice returns the message that tells SystemTenant of an event at an
+// endpoint, or nil for that tenant's own endpoints, whose notices would feed on themselves.
+func EndpointNotice(kind EventKind, e *Endpoint, now time.Time) *Message {
+	return noticeOf(MessageType(kind), e, notice{Status: e.Status, DisabledReason: e.DisabledReason}, now)
+}
+
+// FailureNotice is EndpointNotice for a delivery that has failed for good.
+func FailureNotice(e *Endpoint, out *Outcome, now time.Time) *Message {
+	return noticeOf("delivery.failed", e, notice{
+		DeliveryID:  out.Delivery.Place.DeliveryID(e.ID),
+		MessageID:   out.Delivery.MessageID,
+		MessageType: out.Type,
+		Attempts:    out.Number(),
+		StatusCode:  out.Answer.StatusCode,
+		Error:       out.Answer.Error,
+	}, now)
+}
+
+// ExpiryNotice is EndpointNotice for EventBacklogExpired.
+func ExpiryNotice(e *Endpoint, expiry Expiry, now time.Time) *Message {
+	expiry.AcceptedBefore = expiry.AcceptedBefore.UTC()
+	return noticeOf(MessageType(EventBacklogExpired), e, notice{Status: e.Status, DisabledReason: e.DisabledReason, Expiry: expiry}, now)
+}
+
+func noticeOf(messageType MessageType, e *Endpoint, body notice, now time.Time) *Message {
+	if e.Tenant == SystemTenant {
+		return nil
+	}
+	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
+	data, _ := json.Marshal(body)
+	now = now.Truncate(time.Microsecond) // as it will be read back, so that a repeat has the same bytes
+	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}
+}

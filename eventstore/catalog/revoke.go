@@ -1,0 +1,25 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// RevokeAccess deletes a tenant's tokens, sources and claims.
+func (s *Store) RevokeAccess(ctx context.Context, tenant engine.Tenant) error {
+	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
+	defer cancel()
+	_, err := s.db.Queries.Exec(ctx, `
+		WITH tokens AS (DELETE FROM hookline.tokens WHERE tenant = $1),
+		     sources AS (DELETE FROM hookline.sources WHERE tenant = $1 RETURNING id)
+		DELETE FROM hookline.sealed WHERE id = ANY (ARRAY(SELECT id FROM sources))`, tenant)
+	return cmp.Or(pg.Classify(err), s.forgetClaims(ctx, tenant))
+}
+
+func (s *Store) forgetClaims(ctx context.Context, tenant engine.Tenant) error {
+	return s.db.Exec(ctx, `WITH claims AS (DELETE FROM hookline.claims WHERE tenant = $1 RETURNING id)
+		DELETE FROM hookline.sealed WHERE id = ANY (ARRAY(SELECT id FROM claims))`, tenant)
+}

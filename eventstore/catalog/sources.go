@@ -1,0 +1,127 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// Source is a stored source, secret included.
+type Source struct {
+	engine.Source
+
+	number, version int64
+}
+
+// Revision changes with each update of the source.
+func (s *Source) Revision() Revision { return revision(s.version, s.UpdatedAt) }
+
+const (
+	sourceFields  = `id, tenant, settings, created_at, updated_at, number, version`
+	selectSources = `SELECT ` + sourceFields + `, (SELECT bytes FROM hookline.sealed WHERE id = s.id) FROM hookline.sources s `
+	// keepSecret follows a query called source, and makes $2 its sealed secret, or removes that if $2 is null.
+	keepSecret = `, kept AS (
+			INSERT INTO hookline.sealed SELECT id, id, $2 FROM source WHERE $2::bytea IS NOT NULL
+			ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes
+		), removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source) AND $2::bytea IS NULL)
+		SELECT ` + sourceFields + `, $2::bytea FROM source`
+)
+
+func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
+	var (
+		source Source
+		sealed []byte
+	)
+	err := row.Scan(&source.ID, &source.Tenant, &source.SourceSettings, &source.CreatedAt, &source.UpdatedAt, &source.number, &source.version, &sealed)
+	if err != nil || sealed == nil {
+		return &source, err
+	}
+	secret, err := s.db.Sealer.Open(sealed, source.ID[:])
+	if err != nil {
+		return nil, fmt.Errorf("%w of source %s: %w", pg.ErrSealed, source.ID, err)
+	}
+	source.Secret = engine.Secret(secret)
+	return &source, nil
+}
+
+func (s *Store) sealSourceSecret(id engine.SourceID, secret engine.Secret) []byte {
+	if secret == "" {
+		return nil
+	}
+	return s.db.Sealer.Seal([]byte(secret), id[:])
+}
+
+// CreateSource gives a valid source its ID, and returns it as stored.
+func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source, error) {
+	id := ClaimedID[engine.SourceID](ctx)
+	source, err := insertOnce(ctx, s, s.scanSource,
+		`WITH set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
+		      source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
+		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings)
+	if errors.Is(err, errMadeBefore) {
+		return s.Source(ctx, draft.Tenant, id)
+	}
+	return source, err
+}
+
+// Source returns one of a tenant's sources or, without a tenant, any source.
+func (s *Store) Source(ctx context.Context, tenant engine.Tenant, id engine.SourceID) (*Source, error) {
+	return pg.OneByIndex(ctx, s.db, s.scanSource, selectSources+`WHERE id = $1 AND ($2 = '' OR tenant = $2)`, id, tenant)
+}
+
+// Sources lists a tenant's sources.
+func (s *Store) Sources(ctx context.Context, tenant engine.Tenant, paging engine.Paging) (*engine.List[*Source], error) {
+	sources, err := pg.CollectByIndex(ctx, s.db, s.scanSource,
+		pg.Directed(paging, selectSources+`WHERE tenant = $1 AND number {past} $2 ORDER BY number {order} LIMIT $3`),
+		tenant, paging.Start().Major, paging.Limit+1)
+	return engine.NewList(paging, sources, func(source *Source) engine.Cursor { return engine.Cursor{Major: source.number} }), err
+}
+
+// UpdateSource applies an edit, which runs again if the source changed meanwhile, and returns the source as stored.
+func (s *Store) UpdateSource(ctx context.Context, tenant engine.Tenant, id engine.SourceID, edit func(*engine.Source) error) (*Source, error) {
+	for {
+		source, err := s.sourceToChange(ctx, tenant, id)
+		if err != nil {
+			return nil, err
+		}
+		if err := edit(&source.Source); err != nil {
+			return nil, err
+		}
+		source, err = pg.OneByIndex(ctx, s.db, s.scanSource, `WITH source AS (
+			UPDATE hookline.sources SET settings = $4, version = version + 1, updated_at = now() WHERE id = $1 AND version = $3 RETURNING *)`+keepSecret,
+			id, s.sealSourceSecret(id, source.Secret), source.version, source.SourceSettings)
+		if !errors.Is(err, engine.ErrNotFound) {
+			return source, err
+		}
+	}
+}
+
+func (s *Store) sourceToChange(ctx context.Context, tenant engine.Tenant, id engine.SourceID) (*Source, error) {
+	source, err := s.Source(ctx, tenant, id)
+	if err != nil {
+		return nil, err
+	}
+	return source, CallOf(ctx).Expect(source.Revision())
+}
+
+// DeleteSource deletes a source and its secret. Its messages stay.
+func (s *Store) DeleteSource(ctx context.Context, tenant engine.Tenant, id engine.SourceID) error {
+	for {
+		source, err := s.sourceToChange(ctx, tenant, id)
+		if err != nil {
+			return err
+		}
+		_, err = pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `
+			WITH source AS (DELETE FROM hookline.sources WHERE id = $1 AND version = $2 RETURNING id),
+			     removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source))
+			SELECT true FROM source`, id, source.version)
+		if !errors.Is(err, engine.ErrNotFound) {
+			return err
+		}
+	}
+}

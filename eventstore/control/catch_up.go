@@ -1,0 +1,59 @@
+package control
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+	"github.com/hookline/hookline/eventstore/journal"
+)
+
+// A catch-up sends an endpoint what it missed while Hookline had it disabled. It
+// is a replay, appended with the change that ends the disabling, so no later
+// message passes it and no crash comes between.
+//
+// A replay queues behind the backlog, but what failed in the outage, as on a 410,
+// belongs ahead of it. So a catch-up first reopens those deliveries in their old
+// places, and the endpoint sends nothing until they are back.
+
+func callsForCatchUp(before, after *engine.Settings) bool {
+	return before.Status == engine.Disabled && before.DisabledReason != engine.DisabledManually && after.Status.Collects()
+}
+
+// appendWithCatchUp appends the changes that resume an endpoint. A small catch-up is queued by the time it returns.
+func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, changes []*journal.Change) error {
+	plan := &journal.ReplayPlan{Select: engine.SelectMissed, Subscribed: e.EventTypes, Filter: e.Filter, SubscribedOnly: true}
+	reopenAfter, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (after engine.Position, err error) {
+		var retainedSince *time.Time
+		if err = row.Scan(&after, &plan.After, &retainedSince); retainedSince != nil {
+			plan.RetainedSince = retainedSince.UTC()
+		}
+		return after, err
+	}, `SELECT * FROM hookline.outage_of($1, $2)`, e.Tenant, e.ID)
+	if err != nil {
+		return err
+	}
+	// It goes ahead of a replay that the caller asked for, unless that one can stand in for it.
+	at := slices.IndexFunc(changes, func(c *journal.Change) bool { return c.Data.Replay != nil })
+	if at < 0 || !covers(changes[at].Data.Replay, plan) {
+		if at < 0 {
+			at = len(changes)
+		}
+		changes = slices.Insert(changes, at, journal.NewChange(engine.EventReplayRequested, e))
+		changes[at].Data.Replay = plan
+	}
+	changes[at].Data.ReopenAfter = &reopenAfter
+	if err := s.journal.Append(ctx, changes...); err != nil {
+		return err
+	}
+	s.journal.AwaitTask(ctx, changes[at].Position())
+	return nil
+}
+
+func covers(p, catchUp *journal.ReplayPlan) bool {
+	return p.Select != engine.SelectFailed && p.After <= catchUp.After && p.Until.IsZero() && len(p.EventTypes) == 0 && len(p.Messages) == 0
+}

@@ -1,0 +1,136 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/journal"
+)
+
+func (s *Store) sealDetails(c *journal.Change, e *engine.Endpoint) error {
+	plaintext, err := json.Marshal(&e.Details) //nolint:gosec // sealed on the next line
+	c.Sealed = s.db.Sealer.Seal(plaintext, c.ID[:])
+	return err
+}
+
+// CreateEndpoint stores a valid endpoint of which Tenant, Settings and Details are set, and returns it as stored.
+func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*engine.Endpoint, error) {
+	call := catalog.CallOf(ctx)
+	e := &engine.Endpoint{ID: catalog.ClaimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
+	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.Author() // kept only if it starts disabled
+	c := journal.SettingsChange(engine.EventEndpointCreated, e)
+	c.ByToken = !call.ByAdmin()
+	if call.Claim != nil {
+		c.ID = uuid.UUID(e.ID)
+		// Retention may have taken the event by which the append would know a repeat.
+		if made, err := s.query.AnyEndpoint(ctx, e.ID); !errors.Is(err, engine.ErrNotFound) {
+			return made, err
+		}
+	}
+	if err := s.sealDetails(c, e); err != nil {
+		return nil, err
+	}
+	if err := s.journal.Append(ctx, c); err != nil {
+		return nil, err
+	}
+	return s.query.AnyEndpoint(ctx, e.ID)
+}
+
+// Edit changes an endpoint's Settings and Details in place. It runs again if the endpoint changed meanwhile.
+type Edit func(e *engine.Endpoint) (Resumption, error)
+
+// Resumption says what an edit does beyond the settings.
+type Resumption struct {
+	// ResetCircuit closes the breaker, and forgets how long the endpoint has failed.
+	ResetCircuit bool
+	// SkipCatchUp leaves out what the endpoint missed, if the edit ends a disabling by Hookline.
+	SkipCatchUp bool
+}
+
+// UpdateEndpoint applies an edit, and returns the endpoint as stored.
+func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
+	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
+		wasDisabled, previousURL := e.Status == engine.Disabled, e.URL
+		resumption, err := edit(e)
+		if err != nil {
+			return decision{}, err
+		}
+		kind := engine.EventEndpointUpdated
+		if e.Status == engine.Disabled && !wasDisabled {
+			kind, e.DisabledReason, e.DisabledBy = engine.EventEndpointDisabled, engine.DisabledManually, catalog.CallOf(ctx).Author()
+		}
+		c := journal.SettingsChange(kind, e)
+		c.ID = catalog.ClaimedID[uuid.UUID](ctx)
+		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
+			return decision{c.Resumption(e), resumption.SkipCatchUp}, s.sealDetails(c, e)
+		}
+		return decision{[]*journal.Change{c}, resumption.SkipCatchUp}, s.sealDetails(c, e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.query.AnyEndpoint(ctx, id)
+}
+
+// DeleteEndpoint deletes an endpoint and has its backlog cancelled.
+func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
+	var c *journal.Change
+	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
+		e.Status = engine.Deleted
+		c = journal.SettingsChange(engine.EventEndpointDeleted, e)
+		return decision{changes: []*journal.Change{c}}, nil
+	})
+	if err == nil {
+		s.journal.AwaitTask(ctx, c.Position())
+	}
+	return err
+}
+
+// decision is what is to be appended for an endpoint.
+type decision struct {
+	changes     []*journal.Change
+	skipCatchUp bool
+}
+
+// changeEndpoint reads, decides and appends, until nobody has come between.
+// The rules that hold for every way of changing an endpoint are here.
+func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID,
+	decide func(*engine.Endpoint) (decision, error),
+) error {
+	call := catalog.CallOf(ctx)
+	for {
+		e, err := s.query.Endpoint(ctx, tenant, id)
+		if err != nil {
+			return err
+		}
+		// Asked after the read, so that a try which comes later outdates what was read.
+		repeated, err := s.catalog.AppendedBefore(ctx)
+		if err == nil && !repeated {
+			err = call.Expect(catalog.EndpointRevision(e))
+		}
+		if err != nil {
+			return err
+		}
+		before := e.Settings
+		decided, err := decide(e)
+		if err != nil || repeated {
+			return err
+		}
+		if before.Disabler() == engine.ByAdmin && e.Status.Collects() && !call.ByAdmin() {
+			return engine.ErrDisabledByAdmin
+		}
+		if !decided.skipCatchUp && callsForCatchUp(&before, &e.Settings) {
+			err = s.appendWithCatchUp(ctx, e, decided.changes)
+		} else {
+			err = s.journal.Append(ctx, decided.changes...)
+		}
+		if !errors.Is(err, journal.ErrOutdated) {
+			return err
+		}
+	}
+}

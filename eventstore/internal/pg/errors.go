@@ -1,0 +1,42 @@
+package pg
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// Rejected reports whether Postgres refused the statement for what was in it,
+// so that sending it again would fail again.
+func Rejected(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return false
+	}
+	switch pgErr.Code[:2] {
+	case "22", "23", "54": // data, constraints, program limits
+		return true
+	default:
+		return false
+	}
+}
+
+// Classify turns a driver's error into one of ours.
+func Classify(err error) error {
+	_, unscannable := errors.AsType[pgx.ScanArgError](err)
+	switch {
+	case err == nil || unscannable || Rejected(err) || errors.Is(err, ErrSealed):
+		return err
+	case errors.Is(err, pgx.ErrNoRows):
+		return engine.ErrNotFound
+	default:
+		return fmt.Errorf("%w: %w", engine.ErrUnavailable, err)
+	}
+}
+
+// ErrSealed is no outage: it lasts until someone sets the right key.
+var ErrSealed = errors.New("cannot open the secrets")

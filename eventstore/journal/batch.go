@@ -1,0 +1,176 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// refusals are the reasons that hookline.append gives.
+var refusals = map[string]error{
+	"repeat":         nil,
+	"fenced":         engine.ErrFenced,
+	"missing":        engine.ErrNotFound,
+	"outdated":       ErrOutdated,
+	"external_id":    engine.ErrExternalIDTaken,
+	"idempotency":    engine.ErrIdempotencyConflict,
+	"tenant_deleted": engine.ErrTenantDeleted,
+}
+
+// batch is the arguments of hookline.append. The appender has one, and fills it again and again.
+type batch struct {
+	attempts attemptColumns
+	changes  []*Change
+	messages messageColumns
+	routing  routingColumns
+	// steps is the last step of each request that decides its answer.
+	steps    []int32
+	checkIDs bool
+}
+
+// empty lets go of the requests, and keeps the buffers.
+func (b *batch) empty() {
+	for _, c := range append(b.attempts.columns(), b.messages.columns()...) {
+		c.reset()
+	}
+	b.routing.reset()
+	clear(b.messages.rows)
+	b.messages.rows, b.messages.keyed, b.changes, b.checkIDs = b.messages.rows[:0], false, nil, false
+}
+
+func (b *batch) fill(requests []*request, d *directory) {
+	b.steps = make([]int32, len(requests))
+	var step int32
+	for i, r := range requests {
+		if r.attempt != nil { // these come first, so attempt n is step n
+			step++
+			b.steps[i] = step
+			b.attempts.add(r.attempt)
+		}
+	}
+	for i, r := range requests {
+		b.checkIDs = b.checkIDs || r.mayBeStored
+		for _, c := range r.changes {
+			step++
+			c.Step, c.After = step, b.steps[i]
+			if r.attempt == nil {
+				b.steps[i] = step
+			}
+			b.changes = append(b.changes, c)
+			if c.notice != nil {
+				b.addMessage(messageRow{message: c.notice, step: step, proposal: d.proposeNow(c.notice)})
+			}
+		}
+		if b.steps[i] == 0 {
+			step++
+			b.steps[i] = step
+		}
+		p := r.proposal
+		if p == nil && len(r.messages) > 0 {
+			p = d.proposeNow(r.messages...)
+		}
+		for index, m := range r.messages {
+			b.addMessage(messageRow{m, b.steps[i], r, p, index})
+		}
+	}
+}
+
+func (b *batch) addMessage(row messageRow) {
+	b.messages.add(row)
+	b.routing.add(len(b.messages.rows), row)
+}
+
+const (
+	appendParameters = 38
+	appendStatement  = `SELECT * FROM hookline.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
+		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38)`
+)
+
+// appended is the reply of hookline.append.
+type appended struct {
+	base    engine.Position
+	at      time.Time
+	refused map[int32]string
+	known   pgtype.FlatArray[int32]
+	// deferred are the tenants whose messages were left to the router.
+	deferred pgtype.FlatArray[engine.Tenant]
+	// verdict has the number zero if there is none.
+	verdict VerdictStamp
+}
+
+// appendBatch answers every request, or returns an error and answers none.
+func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) error {
+	b.fill(requests, s.directory)
+	defer b.empty()
+	reply, err := s.callAppend(ctx, b)
+	if err != nil {
+		return err
+	}
+
+	position := reply.base + engine.Position(b.attempts.endpoint.count)
+	for _, c := range b.changes {
+		position++
+		if _, refused := reply.refused[c.Step]; !refused {
+			c.position = position
+		}
+	}
+	stored := b.messages.stored(position, reply)
+	s.cache.put(stored...)
+	s.feed.head.Store(int64(position) + int64(len(b.messages.rows)))
+	offers := s.offersOf(b, reply)
+	for i, r := range requests {
+		r.done(refusals[reply.refused[b.steps[i]]])
+	}
+	if reply.verdict.Number != 0 { // after the answers, because Go runs first the goroutine that was woken last
+		s.feed.decided(reply.verdict, offers)
+	}
+	if len(b.changes) > 0 {
+		s.announce(Decided)
+	}
+	if len(reply.deferred) > 0 {
+		s.announce(Deferred)
+	}
+	return nil
+}
+
+func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
+	var changes []byte
+	if len(b.changes) > 0 {
+		var err error
+		if changes, err = json.Marshal(b.changes); err != nil {
+			return nil, fmt.Errorf("encode changes: %w", err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
+	defer cancel()
+	var (
+		reply               appended
+		steps               pgtype.FlatArray[int32]
+		reasons             pgtype.FlatArray[string]
+		server              pgtype.Timestamptz
+		verdict, lastChange zeronull.Int8
+	)
+	arguments := appendArguments(make([][]byte, 0, appendParameters), b.attempts.columns())
+	arguments = appendArguments(append(arguments, jsonbArgument(changes)), b.messages.columns())
+	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(b.routing.server))
+	err := s.queryBinary(ctx, appendStatement, appendArguments(arguments, b.routing.finish()),
+		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, &server)
+	reply.verdict = VerdictStamp{int64(verdict), engine.Position(lastChange), server.Time}
+	if err != nil {
+		return nil, err
+	}
+	if len(steps) > 0 {
+		reply.refused = make(map[int32]string, len(steps))
+		for i, step := range steps {
+			reply.refused[step] = reasons[i]
+		}
+	}
+	return &reply, nil
+}

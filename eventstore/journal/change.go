@@ -1,0 +1,115 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// Change is an event other than a message or an attempt. Its JSON is what hookline.apply_change takes.
+type Change struct {
+	Step  int32 `json:"step"`
+	After int32 `json:"after,omitempty"`
+
+	ID         uuid.UUID        `json:"id"`
+	Kind       engine.EventKind `json:"kind"`
+	Tenant     engine.Tenant    `json:"tenant"`
+	EndpointID *uuid.UUID       `json:"endpoint_id,omitempty"`
+	// Version and Resumed, where set, must still be the endpoint's.
+	Version engine.Position `json:"version,omitempty"`
+	Resumed engine.Position `json:"resumed,omitempty"`
+	// ByToken keeps a new endpoint from setting a deleted tenant up again.
+	ByToken bool       `json:"by_token,omitempty"`
+	Data    ChangeData `json:"data"`
+	Sealed  []byte     `json:"sealed,omitempty"`
+
+	// notice is published if the change is accepted.
+	notice *engine.Message
+	// position is set by the append, unless the change had been stored before.
+	position engine.Position
+}
+
+// ChangeData is the column events.data of a change: a stored format.
+type ChangeData struct {
+	Settings *engine.Settings `json:"settings,omitempty"`
+	// Circuit, beside Settings, resets the endpoint's circuit. On a breaker's event it only informs.
+	Circuit *engine.Circuit `json:"circuit,omitempty"`
+
+	Replay *ReplayPlan `json:"replay,omitempty"`
+	// ReopenAfter makes the replay a catch-up: it first reopens the deliveries that failed after this position.
+	ReopenAfter *engine.Position `json:"reopen_after,omitempty"`
+	// FirstCause and LastCause bound the deliveries that are cancelled.
+	FirstCause *engine.Position `json:"first_cause,omitempty"`
+	LastCause  *engine.Position `json:"last_cause,omitempty"`
+
+	Message   engine.Position `json:"message,omitempty"`
+	MessageID *uuid.UUID      `json:"message_id,omitempty"`
+}
+
+// NewChange returns a change of an endpoint or, if that has no ID, of its tenant.
+func NewChange(kind engine.EventKind, e *engine.Endpoint) *Change {
+	return &Change{ID: pg.NewID[uuid.UUID](), Kind: kind, Tenant: e.Tenant, EndpointID: pg.NullID(e.ID)}
+}
+
+// Position returns where the change has been appended. It is zero if it was refused, or had been stored before.
+func (c *Change) Position() engine.Position { return c.position }
+
+// Announce has a message, unless that is nil, published if the change is accepted.
+func (c *Change) Announce(notice *engine.Message) { c.notice = identified(notice) }
+
+// withNotice has SystemTenant told of the change.
+func (c *Change) withNotice(e *engine.Endpoint) *Change {
+	c.Announce(engine.EndpointNotice(c.Kind, e, time.Now()))
+	return c
+}
+
+func identified(notice *engine.Message) *engine.Message {
+	if notice != nil {
+		notice.ID = pg.NewID[engine.MessageID]()
+	}
+	return notice
+}
+
+// SettingsChange is the event that gives an endpoint the settings of e, if it is still at e's version.
+func SettingsChange(kind engine.EventKind, e *engine.Endpoint) *Change {
+	if e.Status != engine.Disabled {
+		e.DisabledReason, e.DisabledBy = "", ""
+	}
+	c := NewChange(kind, e).withNotice(e)
+	settings := e.Settings
+	c.Version, c.Data.Settings = e.Version, &settings
+	return c
+}
+
+// Resumption makes the change reset the circuit too. If that closes the breaker, its event follows.
+func (c *Change) Resumption(e *engine.Endpoint) []*Change {
+	c.Data.Circuit = &engine.Circuit{LastSuccess: e.Circuit.LastSuccess}
+	if e.Circuit.Cooldown == 0 {
+		return []*Change{c}
+	}
+	closed := NewChange(engine.EventBreakerClosed, e).withNotice(e)
+	closed.Data.Circuit = c.Data.Circuit
+	return []*Change{c, closed}
+}
+
+// ErrOutdated refuses a change that was made for another version of its endpoint.
+var ErrOutdated = errors.New("the endpoint changed meanwhile")
+
+// ChangedMeanwhile reports whether a change was refused because its endpoint has changed, or gone, since it was read.
+func ChangedMeanwhile(err error) bool {
+	return errors.Is(err, ErrOutdated) || errors.Is(err, engine.ErrNotFound)
+}
+
+// Append stores changes, of which each depends on the one before.
+func (s *Store) Append(ctx context.Context, changes ...*Change) error {
+	room, tenant := s.admission.changes, changes[0].Tenant
+	if !room.TryAcquire(tenant, 1) {
+		return engine.ErrOverloaded
+	}
+	return s.appender.await(ctx, &request{tenant: tenant, changes: changes}, func() { room.Release(tenant, 1) })
+}

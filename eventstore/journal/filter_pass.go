@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// What a pass reads at once of the payloads that are not cached.
+const filterReadAhead, filterReadAheadBytes = 256, 512 << 10
+
+// filterPass gives filters the data of one tenant's stored messages, in log order.
+type filterPass struct {
+	store  *Store
+	tenant engine.Tenant
+	turn   *filterTurn
+	read   map[engine.Position][]byte
+	// budget is the work that needs no turn, so that a tenant with plain filters never waits for the costly ones of others.
+	budget engine.Work
+}
+
+// BeginFilterPass returns a pass over so many messages at most.
+func (s *Store) BeginFilterPass(tenant engine.Tenant, messages int) *filterPass {
+	return &filterPass{store: s, tenant: tenant, turn: s.filters.turn(tenant), budget: ownWork + ownWorkEach*engine.Work(messages)}
+}
+
+// End must follow each pass.
+func (p *filterPass) End() { p.turn.end() }
+
+// TakeTurn comes before an evaluation that the caller makes itself.
+func (p *filterPass) TakeTurn(ctx context.Context) error { return p.turn.take(ctx) }
+
+// Input returns the first of the messages, or nil if it is erased. The others will be asked for next.
+func (p *filterPass) Input(ctx context.Context, messages []engine.LoggedMessage) (*engine.FilterInput, error) {
+	first := &messages[0]
+	data, known := p.read[first.Position]
+	if m := p.store.cache.get(first.ID); m != nil {
+		data = m.Data
+	} else if !known {
+		p.turn.end()
+		positions := make([]int64, min(len(messages), filterReadAhead))
+		for i := range positions {
+			positions[i] = int64(messages[i].Position)
+		}
+		loaded, err := p.store.loadMessages(ctx, p.tenant, positions, filterReadAheadBytes)
+		if err != nil {
+			return nil, err
+		}
+		p.read = make(map[engine.Position][]byte, len(loaded))
+		for _, m := range loaded {
+			p.read[m.Position] = m.Data
+		}
+		data = p.read[first.Position]
+	}
+	if data == nil {
+		return nil, nil
+	}
+	return engine.NewFilterInput(first.Type, data), nil
+}
+
+// FilterResult is what Filter.Matches gave.
+type FilterResult struct {
+	Passes bool
+	Err    error
+}
+
+// Matches evaluates a filter within the budget or, beyond that, in the tenant's turn.
+func (p *filterPass) Matches(ctx context.Context, source string, input *engine.FilterInput) (result FilterResult, err error) {
+	filter, err := p.store.filters.compiled(ctx, p.turn, source)
+	if err != nil {
+		return result, err
+	}
+	if result.Passes, result.Err = filter.matchesWithin(input, &p.budget); !errors.Is(result.Err, engine.ErrOverBudget) {
+		return result, nil
+	}
+	if err = p.turn.take(ctx); err == nil {
+		result.Passes, result.Err = filter.matches(input)
+	}
+	return result, err
+}

@@ -1,0 +1,9 @@
+package journal_test
+
+import (
+	"testing"
+
+	"github.com/hookline/hookline/internal/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -1,0 +1,146 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// refusal says why a publish was not confirmed.
+type refusal string
+
+const (
+	refusedOverloaded  refusal = "overloaded"
+	refusedUnavailable refusal = "unavailable"
+	refusedConflict    refusal = "idempotency_conflict"
+	refusedDeleted     refusal = "tenant_deleted"
+	refusedInternal    refusal = "internal"
+)
+
+func refusalOf(err error) refusal {
+	switch {
+	case errors.Is(err, engine.ErrOverloaded):
+		return refusedOverloaded
+	case errors.Is(err, engine.ErrUnavailable):
+		return refusedUnavailable
+	case errors.Is(err, engine.ErrIdempotencyConflict):
+		return refusedConflict
+	case errors.Is(err, engine.ErrTenantDeleted):
+		return refusedDeleted
+	default:
+		return refusedInternal
+	}
+}
+
+func (r refusal) label() metric.AddOption {
+	return metric.WithAttributes(attribute.String("reason", string(r)))
+}
+
+// instruments measure Publish, which every way in goes through. A nil one measures nothing.
+type instruments struct {
+	// tracer is nil when tracing is off.
+	tracer                                   trace.Tracer
+	accepted, duplicates, refused, unmatched metric.Int64Counter
+}
+
+// Measure has what is published traced and counted. The tracer is nil when tracing is off.
+func (s *Store) Measure(tracer trace.Tracer, meter metric.Meter) error {
+	i := &instruments{tracer: tracer}
+	var errs [4]error
+	i.accepted, errs[0] = meter.Int64Counter("hookline.messages.accepted", metric.WithUnit("{message}"),
+		metric.WithDescription("New messages stored, from the API, the outbox and sources."))
+	i.duplicates, errs[1] = meter.Int64Counter("hookline.messages.duplicate", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages that were stored before."))
+	i.refused, errs[2] = meter.Int64Counter("hookline.messages.refused", metric.WithUnit("{message}"),
+		metric.WithDescription("Valid messages whose storing was not confirmed, by reason."))
+	i.unmatched, errs[3] = meter.Int64Counter("hookline.messages.unmatched", metric.WithUnit("{message}"),
+		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	// A series that starts at zero lets a rate see its first increase.
+	ctx := context.Background()
+	i.accepted.Add(ctx, 0)
+	i.duplicates.Add(ctx, 0)
+	i.unmatched.Add(ctx, 0)
+	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedDeleted, refusedInternal} {
+		i.refused.Add(ctx, 0, reason.label())
+	}
+	s.instruments = i
+	return nil
+}
+
+// startAppend starts a span for each run of messages that share a trace context.
+// A message without one gets its span's, and so a trace of its own.
+func (i *instruments) startAppend(messages []*engine.Message) (spans []trace.Span) {
+	if i == nil || i.tracer == nil {
+		return nil
+	}
+	for n, m := range messages {
+		if n > 0 && m.Traceparent == messages[n-1].Traceparent {
+			continue
+		}
+		carrier := &engine.TraceCarrier{Traceparent: m.Traceparent}
+		parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
+		ctx, span := i.tracer.Start(parent, "append")
+		if !trace.SpanContextFromContext(parent).IsValid() {
+			propagation.TraceContext{}.Inject(ctx, carrier)
+			m.Traceparent = carrier.Traceparent
+		}
+		spans = append(spans, span)
+	}
+	return spans
+}
+
+func (i *instruments) endAppend(spans []trace.Span, published, stored int, err error) {
+	if i == nil {
+		return
+	}
+	for _, span := range spans {
+		if err != nil { // its text may name the database
+			span.SetAttributes(attribute.String("error.type", string(refusalOf(err))))
+			span.SetStatus(codes.Error, "")
+		}
+		span.End()
+	}
+	ctx := context.Background()
+	if err != nil {
+		i.refused.Add(ctx, int64(published), refusalOf(err).label())
+		return
+	}
+	i.accepted.Add(ctx, int64(stored))
+	if stored < published {
+		i.duplicates.Add(ctx, int64(published-stored))
+	}
+}
+
+// routed records the time until the commit of a message's deliveries: since its matching began or, if it was deferred, since its append.
+func (i *instruments) routed(tenant engine.Tenant, m *engine.LoggedMessage, deliveries int, since time.Time) {
+	if i == nil {
+		return
+	}
+	if deliveries == 0 && tenant != engine.SystemTenant {
+		i.unmatched.Add(context.Background(), 1)
+	}
+	if i.tracer == nil || m.Traceparent == "" {
+		return
+	}
+	now := time.Now()
+	if since.After(now) { // the database's clock is ahead of this one
+		since = now
+	}
+	parent := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: m.Traceparent})
+	_, span := i.tracer.Start(parent, "route", trace.WithTimestamp(since))
+	if span.IsRecording() {
+		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.Int("hookline.deliveries", deliveries))
+	}
+	span.End(trace.WithTimestamp(now))
+}

@@ -1,0 +1,195 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// maxMessageDeliveries bounds what is shown with one message. Each endpoint's own list is complete.
+const maxMessageDeliveries = 10_000
+
+// Delivery is a delivery with its attempts.
+type Delivery struct {
+	Place     engine.Place
+	MessageID engine.MessageID
+	Type      engine.MessageType
+	Status    engine.DeliveryStatus
+	// QueuedAt is the time of the delivery's cause.
+	QueuedAt time.Time
+	Attempts []Attempt
+	// Endpoint has its ID and, while the delivery is pending, its Settings and Circuit.
+	Endpoint engine.Endpoint
+	// Waiting is set while the delivery is pending, but for InFlight, which only the endpoint's actor knows.
+	Waiting engine.Waiting
+
+	attemptPositions []int64
+}
+
+// Attempt is a recorded attempt.
+type Attempt struct {
+	Number    int
+	StartedAt time.Time
+	Duration  time.Duration
+	Answer    engine.Answer
+}
+
+// DeliveryFilter narrows an endpoint's deliveries. Zero fields narrow nothing.
+type DeliveryFilter struct {
+	engine.Period
+	Status engine.DeliveryStatus
+}
+
+// selectDeliveries reads what scanDelivery takes, for the rows of a subquery.
+const selectDeliveries = `
+	SELECT d.endpoint_id, d.cause, d.message, d.status::text, d.attempts, nullif(d.due_at, '-infinity'), m.id, m.type,
+	       coalesce((SELECT occurred_at FROM hookline.events WHERE position = d.cause), m.occurred_at),
+	       coalesce(e.settings, '{}'), coalesce(e.circuit, '{}'),
+	       CASE WHEN coalesce(e.settings ->> 'ordering', 'best_effort') = 'best_effort' THEN false
+	            WHEN (SELECT position FROM hookline.tasks WHERE endpoint_id = d.endpoint_id AND NOT done AND kind = 'replay.requested'
+	                  ORDER BY position LIMIT 1) < d.cause THEN true
+	            WHEN e.settings ->> 'ordering' = 'strict' THEN (
+	                SELECT true FROM hookline.backlog WHERE endpoint_id = d.endpoint_id AND (cause, message) < (d.cause, d.message)
+	                ORDER BY cause DESC, message DESC LIMIT 1) IS NOT NULL
+	            ELSE d.lane <> 0 AND (
+	                SELECT true FROM hookline.backlog WHERE endpoint_id = d.endpoint_id AND lane <> 0 AND lane >= d.lane
+	                  AND (lane, cause, message) < (d.lane, d.cause, d.message)
+	                ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) IS NOT NULL END
+	FROM (%s) d
+	CROSS JOIN LATERAL (SELECT id, type, occurred_at FROM hookline.events WHERE position = d.message LIMIT 1) m
+	LEFT JOIN LATERAL (SELECT settings, circuit FROM hookline.endpoints WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
+
+const (
+	fromBacklog = `SELECT endpoint_id, cause, message, 'pending'::hookline.delivery_status AS status, attempts, lane, due_at
+		FROM hookline.backlog `
+	fromFinished = `SELECT endpoint_id, cause, message, status, attempts, 0::bigint AS lane, NULL::timestamptz AS due_at
+		FROM hookline.finished `
+)
+
+func scanDelivery(row pgx.CollectableRow) (*Delivery, error) {
+	var (
+		d     Delivery
+		dueAt pgtype.Timestamptz
+	)
+	err := row.Scan(&d.Endpoint.ID, &d.Place.Cause, &d.Place.Message, &d.Status, &d.attemptPositions, &dueAt, &d.MessageID, &d.Type,
+		&d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Waiting.Blocked)
+	d.Waiting.DueAt = dueAt.Time
+	return &d, err
+}
+
+func deliveryCursor(d *Delivery) engine.Cursor {
+	return engine.Cursor{Major: int64(d.Place.Cause), Minor: int64(d.Place.Message)}
+}
+
+// MessageDeliveries returns the deliveries of a stored message, by endpoint.
+func (s *Store) MessageDeliveries(ctx context.Context, m *engine.Message) (*engine.List[*Delivery], error) {
+	s.journal.AwaitRouted(ctx, m.Tenant, m.Position)
+	const ofMessage = `WHERE message = $1 ORDER BY endpoint_id, cause LIMIT $2`
+	deliveries, err := pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries,
+		`(`+fromBacklog+ofMessage+`) UNION ALL (`+fromFinished+ofMessage+`) ORDER BY endpoint_id, cause LIMIT $2`),
+		m.Position, maxMessageDeliveries+1)
+	if err != nil {
+		return nil, err
+	}
+	list := engine.NewList(engine.Paging{Limit: maxMessageDeliveries}, deliveries, deliveryCursor)
+	return list, s.addAttempts(ctx, list.Items)
+}
+
+// Deliveries lists an endpoint's deliveries in the order of its queue.
+func (s *Store) Deliveries(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, filter DeliveryFilter, paging engine.Paging) (*engine.List[*Delivery], error) {
+	if _, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `
+		SELECT true FROM hookline.endpoints WHERE id = $1 AND tenant = $2 AND status <> 'deleted'`, id, tenant); err != nil {
+		return nil, err
+	}
+	if err := s.journal.AwaitTenant(ctx, tenant); err != nil {
+		return nil, err
+	}
+	within, err := s.spanOf(ctx, filter.Period)
+	if err != nil {
+		return nil, err
+	}
+	start := paging.Start()
+	if paging.Ascending && start.Major < within.First { // no cause comes before its message
+		start = engine.Cursor{Major: within.First}
+	}
+	deliveries, err := pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries, deliveriesQuery(filter.Status, paging)),
+		id, start.Major, start.Minor, within.First, within.Last, paging.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	list := engine.NewList(paging, deliveries, deliveryCursor)
+	return list, s.addAttempts(ctx, list.Items)
+}
+
+func deliveriesQuery(status engine.DeliveryStatus, paging engine.Paging) string {
+	where := `WHERE endpoint_id = $1 AND message BETWEEN $4 AND $5 `
+	if !paging.Ascending {
+		where += `AND cause >= $4 `
+	}
+	const (
+		order   = `ORDER BY cause {order}, message {order} LIMIT $6`
+		inOrder = `AND (cause, message) {past} ($2, $3) ` + order
+		// The rare statuses have an index of their own.
+		unsuccessful = `AND status <> 'succeeded' AND status {upto} {status} AND (status, cause, message) {past} ({status}, $2, $3)
+			ORDER BY status {order}, cause {order}, message {order} LIMIT $6`
+	)
+	var query string
+	switch status {
+	case engine.Pending:
+		query = fromBacklog + where + inOrder
+	case engine.Succeeded:
+		query = fromFinished + where + `AND status = 'succeeded' ` + inOrder
+	case engine.Failed, engine.Cancelled:
+		query = fromFinished + where + strings.ReplaceAll(unsuccessful, "{status}", "'"+string(status)+"'")
+	default:
+		query = `(` + fromBacklog + where + inOrder + `) UNION ALL (` + fromFinished + where + inOrder + `) ` + order
+	}
+	return pg.Directed(paging, query)
+}
+
+func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
+	var (
+		positions []int64
+		owners    = map[int64]*Delivery{}
+	)
+	for _, d := range deliveries {
+		for _, position := range d.attemptPositions {
+			positions, owners[position] = append(positions, position), d
+		}
+	}
+	if len(positions) == 0 {
+		return nil
+	}
+	type recorded struct {
+		Attempt
+		position int64
+	}
+	attempts, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (a recorded, err error) {
+		err = row.Scan(&a.position, &a.Number, &a.StartedAt, &a.Duration, &a.Answer.StatusCode, &a.Answer.Error, &a.Answer.Body)
+		return a, err
+	}, `SELECT a.position, a.number, a.started_at, a.duration_us * interval '1 microsecond', coalesce(a.status_code, 0), coalesce(a.error, ''),
+		       (SELECT body FROM hookline.responses WHERE message = a.message AND position = a.position)
+		FROM unnest($1::bigint[]) AS wanted (position),
+		     LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) a`, positions)
+	if err != nil {
+		return err
+	}
+	answers := make([]storedAnswer, len(attempts))
+	for i, a := range attempts {
+		answers[i] = storedAnswer{owners[a.position].Endpoint.ID, a.position, &attempts[i].Answer}
+	}
+	if err := s.redactOldResponses(ctx, answers); err != nil {
+		return err
+	}
+	for _, a := range attempts {
+		owners[a.position].Attempts = append(owners[a.position].Attempts, a.Attempt)
+	}
+	return nil
+}

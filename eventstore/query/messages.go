@@ -1,0 +1,141 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+const (
+	// maxListBytes ends a part of the list early, at the message whose data reaches it.
+	maxListBytes = 8 << 20
+	// maxTypeScan is how many messages one request passes over in search of a
+	// type, which has no index because publishing would pay for it.
+	maxTypeScan = 200_000
+)
+
+// MessageFilter narrows a tenant's messages. Zero fields narrow nothing.
+type MessageFilter struct {
+	engine.Period
+	Type           engine.TypePattern
+	IdempotencyKey string
+}
+
+// messageFields reads what scanMessage takes, from the event e and the payload p.
+const messageFields = `e.position, e.id, e.tenant, e.type, e.timestamp, e.occurred_at, coalesce(e.traceparent, ''),
+	coalesce(p.idempotency_key, ''), coalesce(p.ordering_key, ''), p.data`
+
+func scanMessage(row pgx.CollectableRow) (*engine.Message, error) {
+	var m engine.Message
+	return &m, row.Scan(&m.Position, &m.ID, &m.Tenant, &m.Type, &m.Timestamp, &m.AcceptedAt, &m.Traceparent,
+		&m.IdempotencyKey, &m.OrderingKey, &m.Data)
+}
+
+// Message returns one of a tenant's messages.
+func (s *Store) Message(ctx context.Context, tenant engine.Tenant, id engine.MessageID) (*engine.Message, error) {
+	return pg.OneByIndex(ctx, s.db, scanMessage, `
+		SELECT `+messageFields+` FROM hookline.payloads p,
+		       LATERAL (SELECT * FROM hookline.events WHERE position = p.position LIMIT 1) e
+		WHERE p.message_id = $1 AND e.tenant = $2 AND p.position > (SELECT hookline.tenant_floor($2))`, id, tenant)
+}
+
+// Messages lists a tenant's messages with their data. A part may be short, or even empty, and still have More.
+func (s *Store) Messages(ctx context.Context, tenant engine.Tenant, filter MessageFilter, paging engine.Paging) (*engine.List[*engine.Message], error) {
+	within, err := s.messageSpan(ctx, tenant, filter)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.findMessages(ctx, tenant, filter.Type, within, paging)
+	if err != nil {
+		return nil, err
+	}
+	list := &engine.List[*engine.Message]{Last: paging.After}
+	var (
+		positions []int64
+		bytes     int
+	)
+	for _, m := range found {
+		if len(positions) == paging.Limit || bytes >= maxListBytes {
+			list.More = true
+			break
+		}
+		if m.Matches {
+			positions, bytes = append(positions, m.Position), bytes+m.Bytes
+		}
+		list.Last, list.More = engine.Cursor{Major: m.Position}, m.EndsScan
+	}
+	list.Items, err = pg.CollectByIndex(ctx, s.db, scanMessage, `
+		SELECT `+messageFields+` FROM unnest($1::bigint[]) AS wanted (position),
+		       LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) e,
+		       LATERAL (SELECT * FROM hookline.payloads WHERE message_id = e.id LIMIT 1) p`, positions)
+	return list, err
+}
+
+func (s *Store) messageSpan(ctx context.Context, tenant engine.Tenant, filter MessageFilter) (span, error) {
+	within, err := s.spanOf(ctx, filter.Period)
+	if err != nil || filter.IdempotencyKey == "" {
+		return within, err
+	}
+	position, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[int64], `
+		SELECT position FROM hookline.payloads
+		WHERE message_id = (SELECT message_id FROM hookline.find_key($1, $2))`,
+		tenant, filter.IdempotencyKey)
+	if errors.Is(err, engine.ErrNotFound) {
+		return span{}, nil // no event has position 0
+	}
+	return span{max(within.First, position), min(within.Last, position)}, err
+}
+
+type foundMessage struct {
+	Position int64
+	Bytes    int
+	// One that does not match is there only because it ends the scan.
+	Matches, EndsScan bool
+}
+
+func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, pattern engine.TypePattern, within span, paging engine.Paging) ([]foundMessage, error) {
+	start, end := max(paging.Start().Major, within.First-1), within.Last
+	if !paging.Ascending {
+		start, end = min(paging.Start().Major-1, within.Last)+1, within.First
+	}
+	found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundMessage], pg.Directed(paging, `
+		SELECT position, coalesce((SELECT length(data) FROM hookline.payloads WHERE message_id = id), 0), matches, n = $6
+		FROM (SELECT position, id, $5 = '' OR type ~ $5 AS matches, row_number() OVER () AS n
+		      FROM (SELECT position, id, type FROM hookline.events
+		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[$1::text]) AND position {past} $2 AND position {upto} $3
+		              AND position > (SELECT hookline.tenant_floor($1))
+		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
+		WHERE matches OR n = $6 LIMIT $4`),
+		tenant, start, end, paging.Limit+1, typeExpression(pattern), maxTypeScan)
+	return found, err
+}
+
+// typeExpression writes a valid pattern as a regular expression.
+func typeExpression(pattern engine.TypePattern) string {
+	if pattern == "" {
+		return ""
+	}
+	head, open := strings.CutSuffix(string(pattern), "*")
+	expression := "^" + strings.NewReplacer(".", `\.`, "*", `[^.]+`).Replace(head)
+	if !open {
+		expression += "$"
+	}
+	return expression
+}
+
+// MessageTenant returns the tenant that has a message.
+func (s *Store) MessageTenant(ctx context.Context, id engine.MessageID) (engine.Tenant, error) {
+	tenant, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[engine.Tenant], `
+		SELECT e.tenant FROM hookline.payloads p,
+		       LATERAL (SELECT tenant FROM hookline.events WHERE position = p.position LIMIT 1) e
+		WHERE p.message_id = $1`, id)
+	if err == nil {
+		_, err = s.Message(ctx, tenant, id) // which knows what a tenant's deletion hides
+	}
+	return tenant, err
+}

@@ -1,0 +1,61 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// TenantSummary describes a tenant that has a message or has had an endpoint.
+type TenantSummary struct {
+	Name engine.Tenant
+	// Since is the time of its oldest endpoint or retained message.
+	Since time.Time
+	// LastMessage is zero if it has no message.
+	LastMessage time.Time
+	Endpoints   int
+
+	first int64
+}
+
+// Tenants lists the tenants by their first use. They have no table, so it
+// skips through two indexes, which costs by the tenant and not by the message.
+func (s *Store) Tenants(ctx context.Context, paging engine.Paging) (*engine.List[TenantSummary], error) {
+	tenants, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (t TenantSummary, err error) {
+		var lastMessage pgtype.Timestamptz
+		err = row.Scan(&t.Name, &t.first, &t.Since, &lastMessage, &t.Endpoints)
+		t.LastMessage = lastMessage.Time
+		return t, err
+	}, pg.Directed(paging, `
+		WITH RECURSIVE publishing AS (
+			(SELECT tenant FROM hookline.events WHERE kind = 'message.published' ORDER BY tenant, position LIMIT 1)
+			UNION ALL
+			SELECT next.* FROM publishing, LATERAL (
+				SELECT tenant FROM hookline.events WHERE kind = 'message.published' AND tenant > publishing.tenant
+				ORDER BY tenant, position LIMIT 1) next
+		), receiving AS (
+			(SELECT tenant FROM hookline.endpoints ORDER BY tenant, created LIMIT 1)
+			UNION ALL
+			SELECT next.* FROM receiving, LATERAL (
+				SELECT tenant FROM hookline.endpoints WHERE tenant > receiving.tenant
+				ORDER BY tenant, created LIMIT 1) next)
+		SELECT t.*,
+		       (SELECT occurred_at FROM hookline.events WHERE kind = 'message.published' AND tenant BETWEEN t.tenant AND t.tenant
+		          AND position > (SELECT hookline.tenant_floor(t.tenant)) ORDER BY tenant DESC, position DESC LIMIT 1),
+		       (SELECT count(*) FROM hookline.endpoints WHERE tenant = t.tenant AND status <> 'deleted')
+		FROM (SELECT tenant, min(position), min(occurred_at)
+		      FROM (SELECT tenant, hookline.tenant_floor(tenant) AS floor
+		            FROM (TABLE publishing UNION TABLE receiving) names OFFSET 0) named, LATERAL (
+			(SELECT position, occurred_at FROM hookline.events
+			 WHERE kind = 'message.published' AND tenant = ANY (ARRAY[named.tenant]) AND position > floor ORDER BY tenant, position LIMIT 1)
+			UNION ALL
+			(SELECT created, created_at FROM hookline.endpoints
+			 WHERE tenant = ANY (ARRAY[named.tenant]) AND created > floor ORDER BY tenant, created LIMIT 1)) uses
+		      GROUP BY tenant HAVING min(position) {past} $1 ORDER BY 2 {order} LIMIT $2) t`), paging.Start().Major, paging.Limit+1)
+	return engine.NewList(paging, tenants, func(t TenantSummary) engine.Cursor { return engine.Cursor{Major: t.first} }), err
+}

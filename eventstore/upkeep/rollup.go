@@ -1,0 +1,19 @@
+package upkeep
+
+import (
+	"context"
+
+	"github.com/hookline/hookline/eventstore/internal/pg"
+)
+
+// rollupSpan is how many positions of the log one step of the rollup covers.
+const rollupSpan = 100_000
+
+// RollUpStats adds one bounded stretch of the log to the stored statistics, and
+// reports whether more is left. Several processes may call it at once.
+func (s *Store) RollUpStats(ctx context.Context) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 6*pg.StatementTimeout) // nobody waits, and a step that never fits would never end
+	defer cancel()
+	err = s.db.Queries.QueryRow(ctx, `SELECT hookline.roll_up_stats($1)`, rollupSpan).Scan(&more)
+	return more, pg.Classify(err)
+}
