@@ -20,7 +20,13 @@ const (
 	metrics signal = "METRICS"
 )
 
-// protocol is how a signal leaves the process.
+// export is how a signal leaves the process.
+type export struct {
+	via protocol
+	// target is a gRPC endpoint that is written as host:port. The exporters read the variable as a URL, which 10.0.0.5:4317 is not.
+	target string
+}
+
 type protocol int
 
 const (
@@ -42,11 +48,11 @@ func otlpSetting(s signal, setting string) (name, value string) {
 	return name, variable(name)
 }
 
-// exportProtocol warns of a choice that it does not know and carries on, as OpenTelemetry specifies.
-func exportProtocol(s signal, log *slog.Logger) (protocol, error) {
+// exportOf warns of a choice that it does not know and carries on, as OpenTelemetry specifies.
+func exportOf(s signal, log *slog.Logger) (export, error) {
 	endpointName, endpoint := otlpSetting(s, "ENDPOINT")
 	if sdkDisabled() || !wantsOTLP(s, log) || endpoint == "" {
-		return notExported, nil
+		return export{}, nil
 	}
 	chosen := overHTTP
 	switch name, value := otlpSetting(s, "PROTOCOL"); strings.ToLower(value) {
@@ -61,16 +67,18 @@ func exportProtocol(s signal, log *slog.Logger) (protocol, error) {
 		log.Warn("unknown OTLP protocol; using http/protobuf (or set grpc)", "variable", name, "value", value)
 	}
 
-	// The exporters would take a bare host:port for a scheme, and send nowhere.
-	address, err := url.Parse(endpoint)
-	if err == nil {
+	if bare, err := url.Parse("//" + endpoint); chosen == overGRPC && err == nil && bare.Host == endpoint && bare.Port() != "" {
+		return export{chosen, endpoint}, nil
+	}
+	// The exporters take anything else in silence, and send nowhere.
+	if address, err := url.Parse(endpoint); err == nil {
 		web := (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
 		if web || (address.Scheme == "unix" && chosen == overGRPC) {
-			return chosen, nil
+			return export{via: chosen}, nil
 		}
 	}
 	// The value is not quoted, since it may hold a password.
-	return notExported, fmt.Errorf("%s must be a URL that starts with http:// or https://, such as http://localhost:4318", endpointName)
+	return export{}, fmt.Errorf("%s must be a URL that starts with http:// or https://, such as http://localhost:4318", endpointName)
 }
 
 func wantsOTLP(s signal, log *slog.Logger) bool {

@@ -13,7 +13,7 @@ import (
 )
 
 func (t *Telemetry) startMetrics(ctx context.Context, service *resource.Resource, registry prometheus.Registerer) error {
-	via, err := exportProtocol(metrics, t.log)
+	to, err := exportOf(metrics, t.log)
 	if err != nil {
 		return err
 	}
@@ -24,12 +24,16 @@ func (t *Telemetry) startMetrics(ctx context.Context, service *resource.Resource
 	options := []sdkmetric.Option{sdkmetric.WithResource(service), sdkmetric.WithReader(scraped)}
 
 	var pushed sdkmetric.Exporter
-	switch via {
+	switch to.via {
 	case notExported:
 	case overHTTP:
 		pushed, err = otlpmetrichttp.New(ctx)
 	case overGRPC:
-		pushed, err = otlpmetricgrpc.New(ctx)
+		var target []otlpmetricgrpc.Option
+		if to.target != "" {
+			target = append(target, otlpmetricgrpc.WithEndpoint(to.target))
+		}
+		pushed, err = otlpmetricgrpc.New(ctx, target...)
 	}
 	if err != nil {
 		return fmt.Errorf("set up the export of metrics: %w: check the OTEL_* variables", err)

@@ -156,6 +156,7 @@ func TestVariablesChooseWhatIsExported(t *testing.T) {
 			started, log := start(t, environment{"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, c.name: c.value})
 			publish(t, started, 1)
 			require.Contains(t, scrape(t, started), "\ngo_goroutines ")
+			require.Contains(t, scrape(t, started), "\nhookline_messages_total 1\n")
 			started.Shutdown(t.Context())
 			require.Len(t, collector.received().spans, c.spans)
 			require.Len(t, collector.received().metrics, c.metrics)
@@ -172,6 +173,20 @@ func TestOneSignalsEndpointExportsOnlyThatSignal(t *testing.T) {
 	started.Shutdown(t.Context())
 	require.Equal(t, []string{"/my/traces"}, collector.received().paths)
 	require.Equal(t, "hookline", collector.received().resource["service.name"])
+}
+
+func TestAGRPCEndpointMayBeAHostAndPort(t *testing.T) {
+	for _, host := range []string{"127.0.0.1", "localhost"} {
+		collector := newCollector(t)
+		started, _ := start(t, environment{
+			"OTEL_EXPORTER_OTLP_ENDPOINT": strings.Replace(collector.url, "http://127.0.0.1", host, 1),
+			"OTEL_EXPORTER_OTLP_PROTOCOL": "grpc", "OTEL_EXPORTER_OTLP_INSECURE": "true",
+		})
+		publish(t, started, 1)
+		started.Shutdown(t.Context())
+		require.Equal(t, []string{"publish"}, collector.received().spans, host)
+		require.Equal(t, []string{"hookline.messages"}, collector.received().metrics, host)
+	}
 }
 
 func TestEndpointWithoutASchemeIsRefused(t *testing.T) {

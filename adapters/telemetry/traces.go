@@ -21,19 +21,23 @@ const (
 )
 
 func (t *Telemetry) startTraces(ctx context.Context, service *resource.Resource) error {
-	via, err := exportProtocol(traces, t.log)
+	to, err := exportOf(traces, t.log)
 	if err != nil {
 		return err
 	}
 	var exporter sdktrace.SpanExporter
-	switch via {
+	switch to.via {
 	case notExported:
 		t.TracerProvider = noop.NewTracerProvider()
 		return nil
 	case overHTTP:
 		exporter, err = otlptracehttp.New(ctx)
 	case overGRPC:
-		exporter, err = otlptracegrpc.New(ctx)
+		var target []otlptracegrpc.Option
+		if to.target != "" {
+			target = append(target, otlptracegrpc.WithEndpoint(to.target))
+		}
+		exporter, err = otlptracegrpc.New(ctx, target...)
 	}
 	if err != nil {
 		return fmt.Errorf("set up the export of spans: %w: check the OTEL_* variables", err)
