@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/api"
+	rest "github.com/hookline/hookline/client"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -56,20 +58,41 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
 
 // run sends one message the whole way.
 func (d *demo) run(ctx context.Context, s *server) error {
-	if err := d.placeEndpoint(ctx, s); err != nil {
+	// It waits out an upgrade, during which endpoints cannot be changed.
+	hooks, err := rest.New(rest.Options{Handler: s.engine.Handler(), APIKey: s.engine.APIKey(), RetryFor: 24 * time.Hour})
+	if err != nil {
+		return err
+	}
+	if err := d.placeEndpoint(ctx, hooks); err != nil {
 		return fmt.Errorf("set up the demo's endpoint: %w", err)
 	}
 	if d.settings.Delivery == "on" {
-		id, err := d.publish(ctx, s)
+		receipt, err := hooks.PublishMessage(ctx, demoTenant, api.NewMessage{Type: "demo.hello", Data: []byte(`{"greeting":"Hello from Hookline"}`)})
 		if err != nil {
 			return fmt.Errorf("publish the demo's message: %w", err)
 		}
-		if err := d.await(ctx, id); err != nil {
+		if err := d.await(ctx, string(receipt.ID)); err != nil {
 			return err
 		}
 	}
 	d.printHints(s)
 	return nil
+}
+
+// placeEndpoint also sets what an earlier run or the operator's defaults could have put in the message's way.
+func (d *demo) placeEndpoint(ctx context.Context, hooks *rest.Client) error {
+	fields := api.EndpointFields{
+		ExternalID: new(demoExternalID), Name: new("Demo receiver"), URL: &d.url, Secret: new(string(d.secret)),
+		Signature: new(api.SignatureHMAC), Status: new(api.StatusActive), EventTypes: []api.TypePattern{"*"}, Filter: new(""),
+	}
+	for earlier, err := range hooks.ListEndpoints(demoTenant, rest.EndpointFilter{ExternalID: demoExternalID}).All(ctx, rest.Paging{}) {
+		if err == nil {
+			_, err = hooks.UpdateEndpoint(ctx, demoTenant, earlier.ID, fields)
+		}
+		return err
+	}
+	_, err := hooks.CreateEndpoint(ctx, demoTenant, fields)
+	return err
 }
 
 func (d *demo) await(ctx context.Context, id string) error {
