@@ -2,13 +2,13 @@ package dashboard
 
 import (
 	"math"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 // timeRange is a stretch that the charts can show, with a bar for each step and a label for each interval.
@@ -40,7 +40,19 @@ type figure struct{ Label, Value, Note string }
 
 const noValue = "–"
 
-func loadActivity(v *visit, path string) (*activity, error) {
+// stats are those of the endpoint or the tenant in the path, or else of all tenants.
+func (v *visit) stats(period client.StatsPeriod) (*api.Stats, error) {
+	switch {
+	case v.endpointID() != "":
+		return v.rest.GetEndpointStats(v.asVisitor, v.tenant, v.endpointID(), period)
+	case v.tenant != "":
+		return v.rest.GetTenantStats(v.asVisitor, v.tenant, period)
+	default:
+		return v.rest.GetStats(v.asVisitor, period)
+	}
+}
+
+func loadActivity(v *visit) (*activity, error) {
 	named := func(value string) int {
 		return slices.IndexFunc(timeRanges, func(r timeRange) bool { return r.Value == value })
 	}
@@ -49,7 +61,7 @@ func loadActivity(v *visit, path string) (*activity, error) {
 		chosen = timeRanges[i]
 	}
 	since := time.Now().UTC().Add(chosen.step - chosen.length).Truncate(chosen.step)
-	stats, err := get[api.Stats](v, path+"/stats", url.Values{"since": queryTime(since), "step": {chosen.step.String()}})
+	stats, err := v.stats(client.StatsPeriod{Since: since, Step: chosen.step})
 	if err != nil {
 		return nil, err
 	}

@@ -1,62 +1,24 @@
 package dashboard
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 // rowsPerPage is the length of a page of any list.
 const rowsPerPage = 25
 
-// call makes a request of the API as the visitor. A refusal is an *api.Problem.
-func call[T any](v *visit, method, path string, body any) (*T, error) {
-	var content bytes.Buffer
-	if body != nil {
-		if err := json.NewEncoder(&content).Encode(body); err != nil {
-			return nil, fmt.Errorf("encode %s %s: %w", method, path, err)
-		}
-	}
-	request, err := http.NewRequestWithContext(v.asVisitor, method, "/v1"+path, &content)
-	if err != nil {
-		return nil, err
-	}
-	request.RemoteAddr = v.r.RemoteAddr
-	reply := &recording{header: http.Header{}}
-	v.API.ServeHTTP(reply, request)
-
-	if status := cmp.Or(reply.status, http.StatusOK); status >= http.StatusMultipleChoices {
-		problem := &api.Problem{Status: status}
-		if err := json.Unmarshal(reply.Bytes(), problem); err != nil {
-			return nil, fmt.Errorf("%s %s answered %d: %w", method, path, status, err)
-		}
-		return nil, problem
-	}
-	result := new(T)
-	if reply.Len() > 0 {
-		if err := json.Unmarshal(reply.Bytes(), result); err != nil {
-			return nil, fmt.Errorf("decode the reply to %s %s: %w", method, path, err)
-		}
-	}
-	return result, nil
-}
-
-func get[T any](v *visit, path string, query url.Values) (*T, error) {
-	return call[T](v, http.MethodGet, withQuery(path, query), nil)
-}
-
-// send is call for requests whose reply does not matter.
-func send(v *visit, method, path string, body any) error {
-	_, err := call[struct{}](v, method, path, body)
-	return err
+// asTyped sends what the visitor typed as it is, so that the API is the one to judge it.
+func asTyped(fields object) client.CallOption {
+	text, _ := json.Marshal(fields) // text, finite numbers, and JSON that was checked
+	return client.RawBody(text)
 }
 
 // withQuery leaves out empty values.
@@ -80,16 +42,19 @@ type listing[T any] struct {
 }
 
 // list fetches the page that the visit's cursor names.
-func list[T any](v *visit, path string, filters url.Values) (page listing[T], err error) {
-	query := url.Values{"limit": {strconv.Itoa(rowsPerPage)}, "cursor": {v.input("cursor")}}
-	for name, values := range filters {
-		query[name] = values
-	}
-	part, err := get[api.List[T]](v, path, query)
+func list[T any](v *visit, items client.List[T]) (listing[T], error) {
+	return listAs(v, items, func(item T) T { return item })
+}
+
+// listAs is list for rows that are made from the items.
+func listAs[T, Row any](v *visit, items client.List[T], row func(T) Row) (page listing[Row], err error) {
+	part, err := items.Page(v.asVisitor, client.Paging{Limit: rowsPerPage, Cursor: v.input("cursor")})
 	if err != nil {
 		return page, err
 	}
-	page.Rows = part.Data
+	for _, item := range part.Data {
+		page.Rows = append(page.Rows, row(item))
+	}
 	if v.input("cursor") != "" {
 		page.First = v.linkWith("cursor", "")
 	}
@@ -98,16 +63,6 @@ func list[T any](v *visit, path string, filters url.Values) (page listing[T], er
 	}
 	return page, nil
 }
-
-// recording takes the API's reply. The API bounds its size.
-type recording struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func (r *recording) Header() http.Header    { return r.header }
-func (r *recording) WriteHeader(status int) { r.status = status }
 
 func refusal(status int, detail string) *api.Problem {
 	return &api.Problem{Status: status, Detail: detail}

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+
+	"github.com/hookline/hookline/client"
 )
 
 const (
@@ -33,6 +35,8 @@ type Options struct {
 
 type dashboard struct {
 	Options
+	// rest has no key: the context of each call says who the visitor is.
+	rest    *client.Client
 	cookies *cookies
 	pages   templates
 }
@@ -49,6 +53,9 @@ func New(options Options) (http.Handler, error) {
 		return nil, fmt.Errorf("read the public URL: %w", err)
 	}
 	d := &dashboard{Options: options}
+	if d.rest, err = client.New(client.Options{Handler: options.API, RetryFor: client.NoRetries}); err != nil {
+		return nil, err
+	}
 	if d.cookies, err = newCookies(options.Keys, public.Scheme == "https"); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,8 @@
 package dashboard
 
 import (
-	"net/http"
-	"net/url"
-
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 var deliveryStatuses = []choice{
@@ -61,8 +59,8 @@ func listDeliveries(v *visit, f *endpointFrame) error {
 	since, until := v.period(faults)
 	if len(faults) == 0 {
 		var err error
-		deliveries, err = list[api.Delivery](v, v.endpointPath()+"/deliveries",
-			url.Values{"status": {status}, "since": queryTime(since), "until": queryTime(until)})
+		deliveries, err = list(v, v.rest.ListDeliveries(v.tenant, v.endpointID(),
+			client.DeliveryFilter{Status: api.DeliveryStatus(status), Since: since, Until: until}))
 		if err != nil {
 			return err
 		}
@@ -81,7 +79,7 @@ func listDeliveries(v *visit, f *endpointFrame) error {
 }
 
 func retryDelivery(v *visit) error {
-	replay, err := call[api.Replay](v, http.MethodPost, v.endpointPath()+"/replays", object{"message_ids": []string{v.input("message")}})
+	replay, err := v.rest.StartReplay(v.asVisitor, v.tenant, v.endpointID(), api.ReplayRequest{MessageIDs: []api.MessageID{api.MessageID(v.input("message"))}})
 	if err != nil {
 		return err
 	}

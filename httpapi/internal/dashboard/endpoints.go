@@ -2,23 +2,31 @@ package dashboard
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 const (
 	endpointsSection = "Endpoints"
 	// recentDeliveries is how many an endpoint's overview shows.
-	recentDeliveries = "5"
+	recentDeliveries = 5
 )
 
 var endpointStatuses = []choice{{"", "All"}, {"active", "Active"}, {"paused", "Paused"}, {"disabled", "Disabled"}}
 
+// endpoints are those of the tenant in the path, or else of all tenants.
+func (v *visit) endpoints(filter client.EndpointFilter) client.List[endpoint] {
+	if v.tenant == "" {
+		return v.rest.ListAllEndpoints(filter)
+	}
+	return v.rest.ListEndpoints(v.tenant, filter)
+}
+
 func listEndpoints(v *visit) error {
 	status := v.input("status")
-	endpoints, err := list[*endpoint](v, v.tenantPath()+"/endpoints", url.Values{"status": {status}})
+	endpoints, err := listAs(v, v.endpoints(client.EndpointFilter{Status: api.EndpointStatus(status)}), func(e endpoint) *endpoint { return &e })
 	if err != nil {
 		return err
 	}
@@ -45,7 +53,7 @@ func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) 
 // atEndpoint fetches the endpoint in the path for one of its pages.
 func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 	return func(v *visit) error {
-		e, err := get[endpoint](v, v.endpointPath(), nil)
+		e, err := v.rest.GetEndpoint(v.asVisitor, v.tenant, v.endpointID())
 		if err != nil {
 			return err
 		}
@@ -71,11 +79,11 @@ func (f *endpointFrame) tab(label, template string, status int) screen {
 }
 
 func showEndpoint(v *visit, f *endpointFrame) error {
-	recent, err := list[api.Delivery](v, v.endpointPath()+"/deliveries", url.Values{"limit": {recentDeliveries}})
+	recent, err := v.rest.ListDeliveries(v.tenant, v.endpointID(), client.DeliveryFilter{}).Page(v.asVisitor, client.Paging{Limit: recentDeliveries})
 	if err != nil {
 		return err
 	}
-	charts, err := loadActivity(v, v.endpointPath())
+	charts, err := loadActivity(v)
 	if err != nil {
 		return err
 	}
@@ -84,7 +92,7 @@ func showEndpoint(v *visit, f *endpointFrame) error {
 		Deliveries deliveryTable
 		Activity   *activity
 		Facts      []fact
-	}{f, newDeliveryTable(v, f, recent), charts, factsOf(f.Endpoint)})
+	}{f, newDeliveryTable(v, f, listing[api.Delivery]{Rows: recent.Data}), charts, factsOf(f.Endpoint)})
 }
 
 // fact is a setting as it is read rather than edited.
@@ -115,7 +123,7 @@ func factsOf(e *endpoint) (facts []fact) {
 }
 
 func testEndpoint(v *visit, f *endpointFrame) (err error) {
-	if f.Test, err = call[api.PingResult](v, http.MethodPost, v.endpointPath()+"/test", api.PingRequest{}); err != nil {
+	if f.Test, err = v.rest.TestEndpoint(v.asVisitor, v.tenant, v.endpointID(), api.PingRequest{}); err != nil {
 		return err
 	}
 	v.r.URL.Path = f.URL // the page's links to itself must not lead back to this post
@@ -138,7 +146,7 @@ func createEndpoint(v *visit) error {
 	if len(faults) > 0 {
 		return renderNewEndpoint(v, faults)
 	}
-	e, err := call[endpoint](v, http.MethodPost, v.tenantPath()+"/endpoints", fields)
+	e, err := v.rest.CreateEndpoint(v.asVisitor, v.tenant, api.EndpointFields{}, asTyped(fields))
 	if err != nil {
 		return orElse(faults.blame(err, settingNames()...), func() error { return renderNewEndpoint(v, faults) })
 	}
@@ -192,7 +200,7 @@ func saveSettings(v *visit, f *endpointFrame) error {
 	if len(faults) > 0 {
 		return renderSettings(v, f, faults)
 	}
-	e, err := call[endpoint](v, http.MethodPatch, v.endpointPath(), patch)
+	e, err := v.rest.UpdateEndpoint(v.asVisitor, v.tenant, v.endpointID(), api.EndpointFields{}, asTyped(patch))
 	if err != nil {
 		return orElse(faults.blame(err, settingNames()...), func() error { return renderSettings(v, f, faults) })
 	}
@@ -213,7 +221,7 @@ func rotateSecret(v *visit, f *endpointFrame) error {
 	if overlap := v.input("overlap"); overlap != "" {
 		request["overlap"] = overlap
 	}
-	rotated, err := call[api.RotatedSecret](v, http.MethodPost, v.endpointPath()+"/secret/rotate", request)
+	rotated, err := v.rest.RotateSecret(v.asVisitor, v.tenant, v.endpointID(), api.RotateRequest{}, asTyped(request))
 	if err != nil {
 		return err
 	}
@@ -238,14 +246,14 @@ func setStatus(v *visit, f *endpointFrame) error {
 	if v.input("catch_up") == "false" {
 		patch.CatchUp = new(false)
 	}
-	if err := send(v, http.MethodPatch, v.endpointPath(), patch); err != nil {
+	if _, err := v.rest.UpdateEndpoint(v.asVisitor, v.tenant, v.endpointID(), patch); err != nil {
 		return err
 	}
 	return v.done(ownPage(v.input("back"), f.URL), notice{Text: statusNotices[status]})
 }
 
 func deleteEndpoint(v *visit) error {
-	if err := send(v, http.MethodDelete, v.endpointPath(), nil); err != nil {
+	if err := v.rest.DeleteEndpoint(v.asVisitor, v.tenant, v.endpointID()); err != nil {
 		return err
 	}
 	return v.done(Root+v.tenantPath()+"/endpoints", notice{Text: "The endpoint was deleted."})

@@ -64,13 +64,6 @@ func (v *visit) period(faults fieldErrors) (since, until time.Time) {
 	return since, until
 }
 
-func queryTime(t time.Time) []string {
-	if t.IsZero() {
-		return nil
-	}
-	return []string{t.Format(time.RFC3339Nano)}
-}
-
 // splitList takes commas, spaces and line breaks alike.
 func splitList[T ~string](text string) (items []T) {
 	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {

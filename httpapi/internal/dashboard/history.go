@@ -19,7 +19,7 @@ type entry struct {
 }
 
 func listHistory(v *visit, f *endpointFrame) error {
-	events, err := list[api.Event](v, v.endpointPath()+"/history", nil)
+	events, err := list(v, v.rest.ListHistory(v.tenant, v.endpointID()))
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -79,9 +79,8 @@ func listMessages(v *visit) (err error) {
 	faults := fieldErrors{}
 	since, until := v.period(faults)
 	if len(faults) == 0 {
-		page.listing, err = list[messageView](v, v.tenantPath()+"/messages", url.Values{
-			"type": {v.input("type")}, "idempotency_key": {v.input("idempotency_key")}, "since": queryTime(since), "until": queryTime(until),
-		})
+		filter := client.MessageFilter{Type: api.TypePattern(v.input("type")), IdempotencyKey: v.input("idempotency_key"), Since: since, Until: until}
+		page.listing, err = listAs(v, v.rest.ListMessages(v.tenant, filter), func(m api.Message) messageView { return messageView{m} })
 		if faults.blame(err, "type", "idempotency_key", "since", "until") != nil || faults[""] != "" {
 			return err
 		}
@@ -94,7 +93,8 @@ func listMessages(v *visit) (err error) {
 }
 
 func loadMessage(v *visit) (*messageView, error) {
-	return get[messageView](v, v.tenantPath()+"/messages/"+v.r.PathValue("message"), nil)
+	m, err := v.rest.GetMessage(v.asVisitor, v.tenant, api.MessageID(v.r.PathValue("message")))
+	return &messageView{orZero(m)}, err
 }
 
 // journey is one delivery on its message's page.
@@ -131,7 +131,7 @@ func showMessage(v *visit) error {
 	for _, d := range shown {
 		e, known := endpoints[d.EndpointID]
 		if !known {
-			e, err = get[endpoint](v, v.tenantPath()+"/endpoints/"+d.EndpointID.String(), nil)
+			e, err = v.rest.GetEndpoint(v.asVisitor, v.tenant, d.EndpointID)
 			if err != nil && statusOf(err) != http.StatusNotFound {
 				return err
 			}
@@ -184,7 +184,7 @@ func find(v *visit) error {
 	_, notATenant := engine.ParseTenant(text)
 	switch {
 	case isID[api.MessageID](id):
-		tenant, err := tenantOfMessage(v, id)
+		tenant, err := tenantOfMessage(v, api.MessageID(id))
 		if err == nil {
 			return v.redirect(Root + tenantPath(tenant) + "/messages/" + id)
 		}
@@ -200,10 +200,11 @@ func find(v *visit) error {
 	}{text, isID[api.MessageID](id)})
 }
 
-func tenantOfMessage(v *visit, id string) (api.Tenant, error) {
+func tenantOfMessage(v *visit, id api.MessageID) (api.Tenant, error) {
 	if !v.who.Admin {
-		return *v.who.Tenant, send(v, http.MethodGet, tenantPath(*v.who.Tenant)+"/messages/"+id, nil)
+		_, err := v.rest.GetMessage(v.asVisitor, *v.who.Tenant, id)
+		return *v.who.Tenant, err
 	}
-	location, err := get[api.MessageLocation](v, "/messages/"+id, nil)
+	location, err := v.rest.LocateMessage(v.asVisitor, id)
 	return orZero(location).Tenant, err
 }

@@ -2,11 +2,9 @@ package dashboard
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
-	"strconv"
 
-	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 const (
@@ -29,22 +27,22 @@ type survey struct {
 }
 
 func surveyEndpoints(v *visit) (s survey, err error) {
-	query := url.Values{"limit": {strconv.Itoa(surveyPageSize)}}
+	paging := client.Paging{Limit: surveyPageSize}
 	for range surveyPages {
-		part, err := get[api.List[*endpoint]](v, v.tenantPath()+"/endpoints", query)
+		part, err := v.endpoints(client.EndpointFilter{}).Page(v.asVisitor, paging)
 		if err != nil {
 			return s, err
 		}
 		for _, e := range part.Data {
 			s.Endpoints, s.Pending = s.Endpoints+1, s.Pending+e.Health.Pending
-			if conditionOf(e).Reason != "" {
-				s.Troubled = append(s.Troubled, e)
+			if conditionOf(&e).Reason != "" {
+				s.Troubled = append(s.Troubled, &e)
 			}
 		}
 		if s.Partial = part.NextCursor != nil; !s.Partial {
 			break
 		}
-		query.Set("cursor", *part.NextCursor)
+		paging.Cursor = *part.NextCursor
 	}
 	slices.SortStableFunc(s.Troubled, func(a, b *endpoint) int {
 		return cmp.Or(toneRanks[conditionOf(a).Tone]-toneRanks[conditionOf(b).Tone], cmp.Compare(b.Health.Pending, a.Health.Pending))
@@ -63,7 +61,7 @@ func showHome(v *visit) error {
 }
 
 func showOverview(v *visit) error {
-	charts, err := loadActivity(v, v.tenantPath())
+	charts, err := loadActivity(v)
 	if err != nil {
 		return err
 	}

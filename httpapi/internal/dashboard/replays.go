@@ -62,8 +62,7 @@ func showReplays(v *visit, f *endpointFrame) (err error) {
 	page := replaysPage{endpointFrame: f, Faults: fieldErrors{}}
 	request := readReplay(v, page.Faults)
 	if v.input("select") != "" && len(page.Faults) == 0 && v.canManage() {
-		request.DryRun = true
-		page.Preview, err = call[api.ReplayCount](v, http.MethodPost, v.endpointPath()+"/replays", request)
+		page.Preview, err = v.rest.CountReplay(v.asVisitor, v.tenant, v.endpointID(), request)
 		if err = page.Faults.blame(err, "select", "event_types", "since", "until"); err != nil {
 			return err
 		}
@@ -71,7 +70,7 @@ func showReplays(v *visit, f *endpointFrame) (err error) {
 	for _, each := range replayFields {
 		page.Fields = append(page.Fields, each.filled(v, page.Faults))
 	}
-	if page.Replays, err = list[replayView](v, v.endpointPath()+"/replays", nil); err != nil {
+	if page.Replays, err = listAs(v, v.rest.ListReplays(v.tenant, v.endpointID()), func(r api.Replay) replayView { return replayView{r} }); err != nil {
 		return err
 	}
 	return v.render(f.tab("Replays", "endpoint_replays", page.Faults.status()), page)
@@ -83,17 +82,17 @@ func startReplay(v *visit, f *endpointFrame) error {
 	if len(faults) > 0 {
 		return showReplays(v, f)
 	}
-	replay, err := call[api.Replay](v, http.MethodPost, v.endpointPath()+"/replays", request)
+	replay, err := v.rest.StartReplay(v.asVisitor, v.tenant, v.endpointID(), request)
 	if err != nil {
 		return err
 	}
 	return v.redirect(f.URL + "/replays/" + replay.ID.String())
 }
 
-func (v *visit) replayPath() string { return v.endpointPath() + "/replays/" + v.r.PathValue("replay") }
+func (v *visit) replayID() api.ReplayID { return api.ReplayID(v.r.PathValue("replay")) }
 
 func showReplay(v *visit, f *endpointFrame) error {
-	replay, err := get[replayView](v, v.replayPath(), nil)
+	replay, err := v.rest.GetReplay(v.asVisitor, v.tenant, v.endpointID(), v.replayID())
 	if err != nil {
 		return err
 	}
@@ -102,12 +101,12 @@ func showReplay(v *visit, f *endpointFrame) error {
 		Replay *replayView
 		// Unfinished says that some of it may have yet to go out.
 		Unfinished bool
-	}{f, replay, replay.Status == api.ReplayRunning || replay.Status == api.ReplayDone && f.Endpoint.Health.Pending > 0})
+	}{f, &replayView{*replay}, replay.Status == api.ReplayRunning || replay.Status == api.ReplayDone && f.Endpoint.Health.Pending > 0})
 }
 
 func cancelReplay(v *visit) error {
-	if err := send(v, http.MethodDelete, v.replayPath(), nil); err != nil {
+	if _, err := v.rest.CancelReplay(v.asVisitor, v.tenant, v.endpointID(), v.replayID()); err != nil {
 		return err
 	}
-	return v.done(Root+v.replayPath(), notice{Text: "The replay was cancelled."})
+	return v.done(Root+v.endpointPath()+"/replays/"+v.replayID().String(), notice{Text: "The replay was cancelled."})
 }

@@ -47,7 +47,7 @@ var errReadOnly = refusal(http.StatusForbidden, "Your access is read-only. Ask f
 // resume asks the API whose session this is.
 func (v *visit) resume(ticket Ticket) (err error) {
 	if v.asVisitor, err = v.Sessions.Resume(v.r.Context(), ticket); err == nil {
-		v.who, err = get[api.Identity](v, "/me", nil)
+		v.who, err = v.rest.GetIdentity(v.asVisitor)
 	}
 	return err
 }

@@ -1,14 +1,12 @@
 package dashboard
 
 import (
-	"net/http"
-
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 )
 
 func listTenants(v *visit) error {
-	tenants, err := list[api.TenantSummary](v, "/tenants", nil)
+	tenants, err := list(v, v.rest.ListTenants())
 	if err != nil {
 		return err
 	}
@@ -36,7 +34,7 @@ var portalFields = []field{
 func listPortalLinks(v *visit) error { return renderPortalLinks(v, nil) }
 
 func renderPortalLinks(v *visit, faults fieldErrors) error {
-	tokens, err := list[api.Token](v, v.tenantPath()+"/tokens", nil)
+	tokens, err := list(v, v.rest.ListTokens(v.tenant))
 	if err != nil {
 		return err
 	}
@@ -52,8 +50,8 @@ func renderPortalLinks(v *visit, faults fieldErrors) error {
 }
 
 func createPortalLink(v *visit) error {
-	token, err := call[api.Token](v, http.MethodPost, v.tenantPath()+"/tokens",
-		object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in")})
+	token, err := v.rest.CreateToken(v.asVisitor, v.tenant, api.TokenRequest{},
+		asTyped(object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in")}))
 	if err != nil {
 		faults := fieldErrors{}
 		return orElse(faults.blame(err, "name", "scope", "expires_in"), func() error { return renderPortalLinks(v, faults) })
@@ -64,7 +62,7 @@ func createPortalLink(v *visit) error {
 }
 
 func revokePortalLink(v *visit) error {
-	if err := send(v, http.MethodDelete, v.tenantPath()+"/tokens/"+v.r.PathValue("token"), nil); err != nil {
+	if err := v.rest.RevokeToken(v.asVisitor, v.tenant, api.TokenID(v.r.PathValue("token"))); err != nil {
 		return err
 	}
 	return v.done(Root+v.tenantPath()+"/portal", notice{Text: "The token was revoked, which ends its sessions."})

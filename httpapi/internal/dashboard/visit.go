@@ -93,7 +93,7 @@ func (v *visit) readForm() error {
 	return nil
 }
 
-// readPath admits only well-formed names and ids, which is what makes it safe to put them into the API's paths.
+// readPath admits only well-formed names and ids, which is what makes it safe to put them into links.
 func (v *visit) readPath() (err error) {
 	if name := v.r.PathValue("tenant"); name != "" {
 		v.tenant = api.Tenant(name)
@@ -123,8 +123,7 @@ func (v *visit) input(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(v.r.Form.Get(name), "\r\n", "\n"))
 }
 
-// Pages and the API name things alike, so a path serves both: below Root, and below /v1.
-
+// tenantPath, like the other paths, starts below Root.
 func tenantPath(tenant api.Tenant) string {
 	if tenant == "" {
 		return ""
@@ -133,6 +132,8 @@ func tenantPath(tenant api.Tenant) string {
 }
 
 func (v *visit) tenantPath() string { return tenantPath(v.tenant) }
+
+func (v *visit) endpointID() api.EndpointID { return api.EndpointID(v.r.PathValue("endpoint")) }
 
 func (v *visit) endpointPath() string {
 	return v.tenantPath() + "/endpoints/" + v.r.PathValue("endpoint")
