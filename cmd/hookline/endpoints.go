@@ -3,18 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 type endpointsCommand struct {
@@ -39,16 +37,12 @@ func (c *listEndpoints) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := url.Values{}
-	if c.Status != "" {
-		query.Set("status", c.Status)
-	}
 	list := newTable()
-	err = eachEndpoint(ctx, server, query, func(e shown[api.Endpoint]) error {
+	err = eachEndpoint(ctx, server, client.EndpointFilter{Status: api.EndpointStatus(c.Status)}, func(e shown[api.Endpoint]) error {
 		if c.JSON {
 			return printJSON(e.raw)
 		}
-		addEndpointRow(list, &e.value)
+		addEndpointRow(list, e.value)
 		return nil
 	})
 	if err == nil && list.rows == 0 && !c.JSON {
@@ -57,13 +51,24 @@ func (c *listEndpoints) Run(ctx context.Context) error {
 	return errors.Join(err, list.Flush())
 }
 
-// eachEndpoint goes through the client's tenant or, without one, through all.
-func eachEndpoint(ctx context.Context, server *client, query url.Values, each func(shown[api.Endpoint]) error) error {
-	path := "/endpoints"
+// eachEndpoint goes through the connection's tenant or, without one, through all, oldest first.
+func eachEndpoint(ctx context.Context, server *connection, filter client.EndpointFilter, each func(shown[api.Endpoint]) error) error {
+	list := server.ListAllEndpoints(filter)
 	if server.tenant != "" {
-		path = tenantPath(server.tenant) + path
+		list = server.ListEndpoints(server.tenant, filter)
 	}
-	return listAll(ctx, server, path, query, each)
+	var reply client.Reply
+	for page, err := range list.Pages(ctx, client.Paging{Limit: largestPage, OldestFirst: true}, client.Record(&reply)) {
+		if err != nil {
+			return err
+		}
+		for _, e := range showEach(page.Data, &reply) {
+			if err := each(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func addEndpointRow(list *table, e *api.Endpoint) {
@@ -85,7 +90,7 @@ func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {
 		return printJSON(e.raw)
 	}
 	list := newTable()
-	addEndpointRow(list, &e.value)
+	addEndpointRow(list, e.value)
 	err := list.Flush()
 	if e.value.Secret != "" {
 		fmt.Println("\nIts secret, which is not shown again:", e.value.Secret)
@@ -126,8 +131,8 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
 	}
-	e, err := ask[shown[api.Endpoint]](ctx, server, call{
-		method: http.MethodPost, path: tenantPath(server.tenant) + "/endpoints", body: body, idempotencyKey: rand.Text(),
+	e, err := show(func(record client.CallOption) (*api.Endpoint, error) {
+		return server.CreateEndpoint(ctx, server.tenant, api.EndpointFields{}, client.RawBody(body), record)
 	})
 	if err != nil {
 		return err
@@ -141,16 +146,19 @@ type oneEndpoint struct {
 	clientSettings
 }
 
-func askEndpoint[T any](ctx context.Context, c *oneEndpoint, method, suffix string, body []byte) (reply shown[T], err error) {
-	server, err := c.connectToTenant()
+// ask is show for a command that makes one call.
+func ask[T any](s *clientSettings, call func(*connection, client.CallOption) (*T, error)) (shown[T], error) {
+	server, err := s.connectToTenant()
 	if err != nil {
-		return reply, err
+		return shown[T]{}, err
 	}
-	return ask[shown[T]](ctx, server, call{method: method, path: endpointPath(server.tenant, c.Endpoint) + suffix, body: body})
+	return show(func(record client.CallOption) (*T, error) { return call(server, record) })
 }
 
-func (c *oneEndpoint) patch(ctx context.Context, patch []byte) error {
-	e, err := askEndpoint[api.Endpoint](ctx, c, http.MethodPatch, "", patch)
+func (c *oneEndpoint) update(ctx context.Context, fields api.EndpointFields, options ...client.CallOption) error {
+	e, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.Endpoint, error) {
+		return server.UpdateEndpoint(ctx, server.tenant, c.Endpoint, fields, append(options, record)...)
+	})
 	if err != nil {
 		return err
 	}
@@ -173,7 +181,9 @@ type (
 )
 
 func (c *getEndpoint) Run(ctx context.Context) error {
-	e, err := askEndpoint[api.Endpoint](ctx, &c.oneEndpoint, http.MethodGet, "", nil)
+	e, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.Endpoint, error) {
+		return server.GetEndpoint(ctx, server.tenant, c.Endpoint, record)
+	})
 	if err != nil {
 		return err
 	}
@@ -186,11 +196,11 @@ func (c *getEndpoint) Run(ctx context.Context) error {
 }
 
 func (c *pauseEndpoint) Run(ctx context.Context) error {
-	return c.patch(ctx, []byte(`{"status":"paused"}`))
+	return c.update(ctx, api.EndpointFields{Status: new(api.StatusPaused)})
 }
 
 func (c *resumeEndpoint) Run(ctx context.Context) error {
-	return c.patch(ctx, fmt.Appendf(nil, `{"status":"active","catch_up":%t}`, c.CatchUp))
+	return c.update(ctx, api.EndpointFields{Status: new(api.StatusActive), CatchUp: &c.CatchUp})
 }
 
 func (c *updateEndpoint) Run(ctx context.Context) error {
@@ -198,7 +208,7 @@ func (c *updateEndpoint) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.patch(ctx, patch)
+	return c.update(ctx, api.EndpointFields{}, client.RawBody(patch))
 }
 
 type rotateSecret struct {
@@ -208,13 +218,8 @@ type rotateSecret struct {
 }
 
 func (c *rotateSecret) Run(ctx context.Context) error {
-	server, err := c.connectToTenant()
-	if err != nil {
-		return err
-	}
-	body, _ := json.Marshal(api.RotateRequest{Secret: c.Secret, Overlap: c.Overlap}) //nolint:gosec // it is sent to be stored
-	rotated, err := ask[shown[api.RotatedSecret]](ctx, server, call{
-		method: http.MethodPost, path: endpointPath(server.tenant, c.Endpoint) + "/secret/rotate", body: body, idempotencyKey: rand.Text(),
+	rotated, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.RotatedSecret, error) {
+		return server.RotateSecret(ctx, server.tenant, c.Endpoint, api.RotateRequest{Secret: c.Secret, Overlap: c.Overlap}, record)
 	})
 	if err != nil {
 		return err
@@ -228,7 +233,9 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 }
 
 func (c *testEndpoint) Run(ctx context.Context) error {
-	ping, err := askEndpoint[api.PingResult](ctx, &c.oneEndpoint, http.MethodPost, "/test", []byte("{}"))
+	ping, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.PingResult, error) {
+		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{}, record)
+	})
 	switch {
 	case err != nil:
 		return err
@@ -251,7 +258,11 @@ func describeAnswer(a *api.Answer) string {
 }
 
 func (c *deleteEndpoint) Run(ctx context.Context) error {
-	_, err := askEndpoint[struct{}](ctx, &c.oneEndpoint, http.MethodDelete, "", nil)
+	server, err := c.connectToTenant()
+	if err != nil {
+		return err
+	}
+	err = server.DeleteEndpoint(ctx, server.tenant, c.Endpoint)
 	if err == nil && !c.JSON {
 		fmt.Println("Deleted", c.Endpoint)
 	}

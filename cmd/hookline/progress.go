@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
@@ -16,7 +16,8 @@ type progress struct {
 	total    int64
 	terminal bool
 	next     time.Time
-	drawn    bool
+	// bar is nil until it is first drawn.
+	bar *progressbar.ProgressBar
 }
 
 const (
@@ -33,18 +34,21 @@ func (p *progress) set(done int64) {
 	if time.Now().Before(p.next) {
 		return
 	}
-	percent := int(100 * min(done, p.total) / p.total)
+	done = min(done, p.total)
 	if !p.terminal {
 		p.next = time.Now().Add(reportEvery)
-		fmt.Fprintf(os.Stderr, "%s: %d%%\n", p.label, percent)
+		fmt.Fprintf(os.Stderr, "%s: %d%%\n", p.label, 100*done/p.total)
 		return
 	}
-	p.next, p.drawn = time.Now().Add(redrawEvery), true
-	fmt.Fprintf(os.Stderr, "\r\x1b[K%s [%-*s] %d%%", p.label, barWidth, strings.Repeat("=", percent*barWidth/100), percent)
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions64(p.total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.label),
+			progressbar.OptionSetWidth(barWidth), progressbar.OptionThrottle(redrawEvery), progressbar.OptionSetRenderBlankState(true))
+	}
+	_ = p.bar.Set64(done) // the work goes on without its bar
 }
 
 func (p *progress) finish() {
-	if p.drawn {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	if p.bar != nil {
+		_ = p.bar.Clear()
 	}
 }

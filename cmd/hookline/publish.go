@@ -7,14 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 type publishCommand struct {
@@ -24,9 +25,9 @@ type publishCommand struct {
 	IdempotencyKey string `placeholder:"KEY" help:"Makes publishing it again harmless."`
 	OrderingKey    string `placeholder:"KEY" help:"Keeps it in order with the others of this key."`
 
-	File     string `short:"f" placeholder:"FILE" help:"Publish a JSON Lines file instead, or - for standard input: one {\"type\":...,\"data\":...} to a line."`
+	File     string `short:"f" placeholder:"FILE" help:"Publish a file instead, or - for standard input: {\"type\":...,\"data\":...} objects, one after another or in an array."`
 	FromLine int    `default:"1" placeholder:"N" help:"Begin at this line of the file."`
-	Again    bool   `help:"Publish the file's lines as new messages, even if they were published before."`
+	Again    bool   `help:"Publish the file's messages as new ones, even if they were published before."`
 	Resume   string `placeholder:"RUN" help:"Go on with an interrupted --again, whose error names the run."`
 	clientSettings
 }
@@ -34,7 +35,7 @@ type publishCommand struct {
 func (c *publishCommand) Run(ctx context.Context) error {
 	switch {
 	case c.File != "" && c.Type+c.IdempotencyKey+c.OrderingKey != "":
-		return errors.New("with --file, each line has its own type, data and keys: leave them off the command line")
+		return errors.New("with --file, each message has its own type, data and keys: leave them off the command line")
 	case c.File == "" && (c.Again || c.Resume != ""):
 		return errors.New("--again and --resume go with --file: a single message without --idempotency-key is always new")
 	case c.File == "" && c.Data == "":
@@ -51,32 +52,21 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	receipt, err := ask[shown[api.Receipt]](ctx, server, call{
-		method: http.MethodPost, path: tenantPath(server.tenant) + "/messages", repeatable: c.IdempotencyKey != "",
-		body: encodeMessage(api.NewMessage{
-			Type: api.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey,
-		}),
+	message := api.NewMessage{Type: api.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey}
+	receipt, err := show(func(record client.CallOption) (*api.Receipt, error) {
+		return server.PublishMessage(ctx, server.tenant, message, record)
 	})
 	switch {
 	case err != nil:
 		return err
 	case c.JSON:
 		return printJSON(receipt.raw)
-	case receipt.value.Duplicate:
+	case receipt.value.Duplicate && c.IdempotencyKey != "":
 		fmt.Println(receipt.value.ID, "was published before with this key")
 	default:
 		fmt.Println(receipt.value.ID)
 	}
 	return nil
-}
-
-// encodeMessage appends the data itself, because encoding/json would rewrite it.
-func encodeMessage(m api.NewMessage) []byte {
-	data := m.Data
-	m.Data, m.Timestamp = json.RawMessage("0"), m.Timestamp.UTC() // a zone such as +24:00 can be read, but not written
-	envelope, _ := json.Marshal(m)
-	before, after, _ := bytes.Cut(envelope, []byte(`,"data":0`)) // inside a string the quotes would be escaped
-	return bytes.Join([][]byte{before, []byte(`,"data":`), data, after}, nil)
 }
 
 func openInput(name string) (*os.File, error) {
@@ -100,11 +90,11 @@ func readJSONArgument(argument string) ([]byte, error) {
 			return nil, err
 		}
 		defer file.Close()
-		if text, err = io.ReadAll(io.LimitReader(asUTF8(file), largestPayload+1)); err != nil {
+		if text, err = io.ReadAll(io.LimitReader(asUTF8(file), hookline.LargestPayload+1)); err != nil {
 			return nil, err
 		}
 	}
-	if len(text) > largestPayload {
+	if len(text) > hookline.LargestPayload {
 		return nil, errors.New("the JSON is larger than 16 MiB, which no server accepts")
 	}
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {

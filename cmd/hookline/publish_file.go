@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,49 +12,37 @@ import (
 	"strings"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
-// fileBatchBytes keeps one request from holding the server's appender for long.
-const fileBatchBytes = 2 << 20
+const (
+	// fileBatchBytes keeps one request from holding the server's appender for long.
+	fileBatchBytes = 2 << 20
+	maxShownErrors = 10
+)
 
-// publishFile reads the input twice, so that a bad line anywhere publishes nothing.
-func (c *publishCommand) publishFile(ctx context.Context, server *client) error {
-	input, err := openInput(c.File)
+// publishFile reads the input twice, so that a bad message anywhere publishes nothing.
+func (c *publishCommand) publishFile(ctx context.Context, server *connection) error {
+	file, err := openInput(c.File)
 	if err != nil {
 		return err
 	}
-	defer input.Close()
-	// A copy can be read again even if the input is a pipe, and cannot change meanwhile.
-	checked, err := os.CreateTemp("", "hookline-publish-*")
+	defer file.Close()
+	text, err := newSpool(asUTF8(file))
 	if err != nil {
 		return err
 	}
-	defer checked.Close()
-	if err := os.Remove(checked.Name()); err != nil {
-		return err
-	}
-	total, err := checkLines(io.TeeReader(asUTF8(input), checked), c.FromLine)
+	defer text.Close()
+	total, err := checkFile(text, c.FromLine)
 	if err != nil {
 		return fmt.Errorf("nothing was published:\n%w", err)
-	}
-	if _, err := checked.Seek(0, io.SeekStart); err != nil {
-		return err
 	}
 
 	upload := &fileUpload{server: server, json: c.JSON, run: c.Resume, progress: startProgress("Publishing", int64(total))}
 	if c.Again && upload.run == "" {
 		upload.run = rand.Text()
 	}
-	keys := newLineKeys(upload.run)
-	err = eachLine(checked, 1, func(number int, line []byte) error {
-		if key := keys.next(line); number >= c.FromLine {
-			return upload.add(ctx, number, line, key)
-		}
-		return nil
-	})
-	if err == nil {
-		err = upload.flush(ctx)
-	}
+	err = upload.all(ctx, text, c.FromLine)
 	upload.progress.finish()
 	if err != nil {
 		return upload.explain(err)
@@ -67,41 +55,76 @@ func (c *publishCommand) publishFile(ctx context.Context, server *client) error 
 		fmt.Println(".")
 	}
 	if upload.duplicates > 0 && upload.run == "" && c.FromLine <= 1 {
-		fmt.Fprintln(os.Stderr, "What was published before was skipped: --again repeats it, except for lines with their own idempotency_key.")
+		fmt.Fprintln(os.Stderr, "What was published before was skipped: --again repeats it, except for messages with their own idempotency_key.")
 	}
 	return nil
 }
 
-// fileUpload publishes lines in batches, one after the other, which keeps their order.
+// checkFile counts the messages from firstLine on, or lists what is wrong with them.
+func checkFile(text io.ReaderAt, firstLine int) (count int, err error) {
+	var problems []error
+	for e, err := range entries(text, firstLine) {
+		if err == nil && e.line >= firstLine {
+			count++
+			if _, err = e.message(); err != nil {
+				err = fmt.Errorf("%s: %w", e.place, err)
+			}
+		}
+		if err != nil && len(problems) == maxShownErrors {
+			return count, errors.Join(append(problems, errors.New("and more"))...)
+		} else if err != nil {
+			problems = append(problems, err)
+		}
+	}
+	if len(problems) == 0 && count == 0 {
+		return 0, errors.New("the file has no messages")
+	}
+	return count, errors.Join(problems...)
+}
+
+// fileUpload publishes messages in batches, one after the other, which keeps their order.
 type fileUpload struct {
-	server *client
+	server *connection
 	json   bool
 	// run names a deliberate repeat, and is otherwise empty.
 	run      string
 	progress *progress
 
-	messages [][]byte
-	lines    []int
+	messages []api.NewMessage
+	places   []place
 	bytes    int
 
 	published, duplicates int
 }
 
-func (u *fileUpload) add(ctx context.Context, number int, line []byte, key string) error {
-	m, err := parseLine(line)
+func (u *fileUpload) all(ctx context.Context, text io.ReaderAt, firstLine int) error {
+	keys := newFileKeys(u.run)
+	for e, err := range entries(text, firstLine) {
+		if err != nil {
+			return err
+		}
+		if key := keys.next(e.text); e.line >= firstLine {
+			if err := u.add(ctx, e, key); err != nil {
+				return err
+			}
+		}
+	}
+	return u.flush(ctx)
+}
+
+func (u *fileUpload) add(ctx context.Context, e entry, key string) error {
+	m, err := e.message()
 	if err != nil {
 		return err
 	}
-	if m.IdempotencyKey == "" {
-		m.IdempotencyKey = key
-	}
-	encoded := encodeMessage(m)
-	if len(u.messages) == api.MaxBatchMessages || u.bytes+len(encoded) > fileBatchBytes {
+	m.IdempotencyKey = cmp.Or(m.IdempotencyKey, key)
+	size := len(e.text) + len(key)
+	if len(u.messages) == api.MaxBatchMessages || u.bytes+size > fileBatchBytes {
 		if err := u.flush(ctx); err != nil {
 			return err
 		}
 	}
-	u.messages, u.lines, u.bytes = append(u.messages, encoded), append(u.lines, number), u.bytes+len(encoded)
+	u.messages, u.places, u.bytes = append(u.messages, m), append(u.places, e.place), u.bytes+size
 	return nil
 }
 
@@ -109,14 +132,12 @@ func (u *fileUpload) flush(ctx context.Context) error {
 	if len(u.messages) == 0 {
 		return nil
 	}
-	receipts, err := ask[api.List[shown[api.Receipt]]](ctx, u.server, call{
-		method: http.MethodPost, path: tenantPath(u.server.tenant) + "/messages/batch", repeatable: true,
-		body: fmt.Appendf(nil, `{"messages":[%s]}`, bytes.Join(u.messages, []byte(","))),
-	})
+	var reply client.Reply
+	receipts, err := u.server.PublishBatch(ctx, u.server.tenant, u.messages, client.Record(&reply))
 	if err != nil {
 		return err
 	}
-	for _, receipt := range receipts.Data {
+	for _, receipt := range showEach(receipts, &reply) {
 		if u.published++; receipt.value.Duplicate {
 			u.duplicates++
 		}
@@ -124,28 +145,28 @@ func (u *fileUpload) flush(ctx context.Context) error {
 			err = errors.Join(err, printJSON(receipt.raw))
 		}
 	}
-	u.messages, u.lines, u.bytes = u.messages[:0], u.lines[:0], 0
+	u.messages, u.places, u.bytes = u.messages[:0], u.places[:0], 0
 	u.progress.set(int64(u.published))
 	return err
 }
 
 // explain turns the failure of a batch into line numbers.
 func (u *fileUpload) explain(err error) error {
-	if len(u.lines) == 0 {
+	if len(u.places) == 0 {
 		return err
 	}
-	goOn := fmt.Sprintf("go on with --from-line %d", u.lines[0])
+	goOn := fmt.Sprintf("go on with --from-line %d", u.places[0].line)
 	if u.run != "" {
 		goOn += " --resume " + u.run
 	}
 	problem, _ := errors.AsType[*api.Problem](err)
 	if problem == nil || problem.Status >= http.StatusInternalServerError {
 		return fmt.Errorf("%w\n%d messages were published, and lines %d to %d may have been. Nothing is repeated if you %s",
-			err, u.published, u.lines[0], u.lines[len(u.lines)-1], goOn)
+			err, u.published, u.places[0].line, u.places[len(u.places)-1].line, goOn)
 	}
 	var index int
-	if _, scanErr := fmt.Sscanf(problem.Field, "messages[%d]", &index); scanErr == nil && index < len(u.lines) {
-		err = fmt.Errorf("line %d: %s", u.lines[index], strings.ReplaceAll(problem.Detail, fmt.Sprintf("messages[%d].", index), ""))
+	if _, scanErr := fmt.Sscanf(problem.Field, "messages[%d]", &index); scanErr == nil && index < len(u.places) {
+		err = fmt.Errorf("%s: %s", u.places[index], strings.ReplaceAll(problem.Detail, fmt.Sprintf("messages[%d].", index), ""))
 	}
 	if u.published == 0 {
 		return fmt.Errorf("nothing was published:\n%w", err)

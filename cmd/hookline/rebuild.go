@@ -9,10 +9,8 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/term"
 
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/migrations"
@@ -24,12 +22,12 @@ type rebuildCommand struct {
 }
 
 func (c *rebuildCommand) Run(ctx context.Context, log *slog.Logger) (err error) {
-	db, err := c.open(ctx, log, true)
+	db, err := c.openDatabase(ctx, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.close()) }()
-	status, err := migrations.Check(ctx, db.config)
+	defer func() { err = errors.Join(err, db.Close()) }()
+	status, err := migrations.Check(ctx, db.Config)
 	if err := cmp.Or(err, status.Err(), status.Unfinished()); err != nil {
 		return err
 	}
@@ -37,11 +35,15 @@ func (c *rebuildCommand) Run(ctx context.Context, log *slog.Logger) (err error) 
 	if c.Verify {
 		fold = eventstore.Verify
 	}
-	display := foldDisplay{terminal: term.IsTerminal(int(os.Stderr.Fd()))}
-	findings, err := fold(ctx, db.config, display.show)
-	if display.terminal {
-		fmt.Fprint(os.Stderr, clearLine)
-	}
+	stage := &progress{}
+	findings, err := fold(ctx, db.Config, func(name string, done, steps int) {
+		if name != stage.label {
+			stage.finish()
+			stage = startProgress(name, int64(steps))
+		}
+		stage.set(int64(done))
+	})
+	stage.finish()
 	if err != nil {
 		return err
 	}
@@ -73,28 +75,4 @@ func (c *rebuildCommand) report(findings []eventstore.Finding) error {
 	}
 	fmt.Print("\n", examples.String())
 	return fmt.Errorf("the log differs from %s: stop the servers and run `hookline rebuild`", strings.Join(damaged, ", "))
-}
-
-const (
-	clearLine = "\r\x1b[K"
-	// foldReportEvery spaces the lines of progress where they cannot be overwritten.
-	foldReportEvery = 5 * time.Second
-)
-
-// foldDisplay shows a rebuild's progress: one moving line on a terminal, else a line now and then.
-type foldDisplay struct {
-	terminal bool
-	shownAt  time.Time
-}
-
-func (d *foldDisplay) show(stage string, done, steps int) {
-	const width = 30
-	percent := 100 * done / steps
-	switch {
-	case d.terminal:
-		fmt.Fprintf(os.Stderr, "%s%-10s [%-*s] %3d%%", clearLine, stage, width, strings.Repeat("=", width*done/steps), percent)
-	case done == steps || (done > 0 && time.Since(d.shownAt) >= foldReportEvery):
-		fmt.Fprintf(os.Stderr, "%s: %d%%\n", stage, percent)
-		d.shownAt = time.Now()
-	}
 }

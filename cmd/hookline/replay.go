@@ -2,17 +2,15 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os"
 	"strconv"
 	"time"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 const followEvery = 500 * time.Millisecond
@@ -84,13 +82,13 @@ func tellReach(replays []*endpointReplay) {
 }
 
 // targets leaves alone what a person paused or disabled, and what answered 410, unless it is named.
-func (c *replayCommand) targets(ctx context.Context, server *client) (targets []*endpointReplay, err error) {
+func (c *replayCommand) targets(ctx context.Context, server *connection) (targets []*endpointReplay, err error) {
 	if !c.AllEndpoints {
 		return []*endpointReplay{{Tenant: server.tenant, EndpointID: c.Endpoint, resume: c.Resume}}, nil
 	}
 	leftOut := 0
-	err = eachEndpoint(ctx, server, url.Values{}, func(item shown[api.Endpoint]) error {
-		e := &item.value
+	err = eachEndpoint(ctx, server, client.EndpointFilter{}, func(item shown[api.Endpoint]) error {
+		e := item.value
 		revive := c.Resume && e.DisabledBy != nil && *e.DisabledBy == api.ByHookline &&
 			(*e.DisabledReason == api.DisabledFailing || *e.DisabledReason == api.DisabledExhausted)
 		if e.Status == api.StatusDisabled && !revive {
@@ -110,21 +108,21 @@ func (c *replayCommand) targets(ctx context.Context, server *client) (targets []
 }
 
 // start returns the replays that it started, also when it stops at an error.
-func (c *replayCommand) start(ctx context.Context, server *client, targets []*endpointReplay) (started []*endpointReplay, err error) {
+func (c *replayCommand) start(ctx context.Context, server *connection, targets []*endpointReplay) (started []*endpointReplay, err error) {
 	progress := startProgress("Asking", int64(len(targets)))
 	defer progress.finish()
 	for i, target := range targets {
-		body, _ := json.Marshal(api.ReplayRequest{
+		request := api.ReplayRequest{
 			Select: c.Select, Since: c.Since.Time, Until: c.Until.Time, EventTypes: c.EventTypes, MessageIDs: c.MessageIDs,
 			SubscribedOnly: c.SubscribedOnly || c.AllEndpoints, Resume: target.resume, CatchUp: &c.CatchUp, DryRun: c.DryRun,
+		}
+		target.replay, err = show(func(record client.CallOption) (*api.Replay, error) {
+			return server.StartReplay(ctx, target.Tenant, target.EndpointID, request, record)
 		})
-		target.replay, err = ask[shown[api.Replay]](ctx, server, call{
-			method: http.MethodPost, path: endpointPath(target.Tenant, target.EndpointID) + "/replays", body: body, idempotencyKey: rand.Text(),
-		})
-		switch problem, _ := errors.AsType[*api.Problem](err); {
+		switch {
 		case err == nil:
 			started = append(started, target)
-		case c.AllEndpoints && problem != nil && problem.Code == api.CodeNotFound: // deleted meanwhile
+		case c.AllEndpoints && errors.Is(err, api.CodeNotFound): // deleted meanwhile
 		default:
 			return started, fmt.Errorf("%s: %w", target.EndpointID, err)
 		}
@@ -134,7 +132,7 @@ func (c *replayCommand) start(ctx context.Context, server *client, targets []*en
 }
 
 // follow waits for each replay in turn. They all run meanwhile.
-func follow(ctx context.Context, server *client, replays []*endpointReplay) error {
+func follow(ctx context.Context, server *connection, replays []*endpointReplay) error {
 	const steps = 1000 // for each replay
 	progress := startProgress("Queueing", int64(steps*len(replays)))
 	defer progress.finish()
@@ -146,8 +144,9 @@ func follow(ctx context.Context, server *client, replays []*endpointReplay) erro
 			case <-ctx.Done():
 				return errors.New("stopped waiting; what was started goes on")
 			}
-			path := endpointPath(r.Tenant, r.EndpointID) + "/replays/" + r.replay.value.ID.String()
-			latest, err := ask[shown[api.Replay]](ctx, server, call{method: http.MethodGet, path: path})
+			latest, err := show(func(record client.CallOption) (*api.Replay, error) {
+				return server.GetReplay(ctx, r.Tenant, r.EndpointID, r.replay.value.ID, record)
+			})
 			if err != nil {
 				return err
 			}
@@ -160,7 +159,7 @@ func follow(ctx context.Context, server *client, replays []*endpointReplay) erro
 func (c *replayCommand) print(replays []*endpointReplay) (err error) {
 	list := newTable()
 	for i, r := range replays {
-		replay := &r.replay.value
+		replay := r.replay.value
 		count := func(n int64) string { return strconv.FormatInt(n, 10) }
 		switch {
 		case c.JSON:

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 type tailCommand struct {
@@ -28,9 +26,9 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case c.Endpoint == "":
-		err = tail(ctx, c, server, tenantPath(server.tenant)+"/messages", describeMessage)
+		err = tail(ctx, c, server.ListMessages(server.tenant, client.MessageFilter{}), describeMessage)
 	default:
-		err = tail(ctx, c, server, endpointPath(server.tenant, c.Endpoint)+"/history", describeEvent)
+		err = tail(ctx, c, server.ListHistory(server.tenant, c.Endpoint), describeEvent)
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil // an interrupt is how it ends
@@ -38,35 +36,35 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func tail[T any](ctx context.Context, c *tailCommand, server *client, path string, describe func(*T) string) error {
-	get := func(query url.Values) (api.List[shown[T]], error) {
-		return ask[api.List[shown[T]]](ctx, server, call{method: http.MethodGet, path: path, query: query})
-	}
+func tail[T any](ctx context.Context, c *tailCommand, list client.List[T], describe func(*T) string) error {
 	// The cursor after one entry too many is where the wanted ones begin.
-	newest, err := get(url.Values{"limit": {strconv.Itoa(c.Lines + 1)}})
+	newest, err := list.Page(ctx, client.Paging{Limit: c.Lines + 1})
 	if err != nil {
 		return err
 	}
-	query, surplus := url.Values{"order": {"asc"}, "limit": {largestPage}}, len(newest.Data)-c.Lines
+	paging, surplus := client.Paging{Limit: largestPage, OldestFirst: true}, len(newest.Data)-c.Lines
 	if newest.NextCursor != nil {
-		query.Set("cursor", *newest.NextCursor)
-		surplus = 0
+		paging.Cursor, surplus = *newest.NextCursor, 0
 	}
 	for {
-		page, err := get(query)
-		for _, item := range page.Data {
+		var reply client.Reply
+		page, err := list.Page(ctx, paging, client.Record(&reply))
+		if err != nil {
+			return err
+		}
+		for _, item := range showEach(page.Data, &reply) {
 			switch surplus--; {
 			case surplus >= 0:
 			case c.JSON:
 				err = printJSON(item.raw)
 			default:
-				_, err = fmt.Println(describe(&item.value))
+				_, err = fmt.Println(describe(item.value))
 			}
 		}
 		if err != nil {
 			return err
 		}
-		query.Set("cursor", page.FollowCursor)
+		paging.Cursor = page.FollowCursor
 		if page.NextCursor == nil {
 			select {
 			case <-time.After(followEvery):
