@@ -40,6 +40,7 @@ type Config struct {
 	// DataDir holds the private Postgres and its keys. By default it is "hookline" in the user's data folder.
 	DataDir string
 	// PublicURL is where others reach the Handler: the base of portal links and of sources' URLs.
+	// By default it is the address at which a request arrives.
 	PublicURL string
 
 	// AllowNetworks are exempt from the guard against private addresses.

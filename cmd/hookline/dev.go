@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/api"
-	rest "github.com/hookline/hookline/client"
+	"github.com/hookline/hookline/client"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -59,7 +59,7 @@ func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
 // run sends one message the whole way.
 func (d *demo) run(ctx context.Context, s *server) error {
 	// It waits out an upgrade, during which endpoints cannot be changed.
-	hooks, err := rest.New(rest.Options{Handler: s.engine.Handler(), APIKey: s.engine.APIKey(), RetryFor: 24 * time.Hour})
+	hooks, err := client.New(client.Options{Handler: s.engine.Handler(), APIKey: s.engine.APIKey(), RetryFor: 24 * time.Hour})
 	if err != nil {
 		return err
 	}
@@ -80,12 +80,12 @@ func (d *demo) run(ctx context.Context, s *server) error {
 }
 
 // placeEndpoint also sets what an earlier run or the operator's defaults could have put in the message's way.
-func (d *demo) placeEndpoint(ctx context.Context, hooks *rest.Client) error {
+func (d *demo) placeEndpoint(ctx context.Context, hooks *client.Client) error {
 	fields := api.EndpointFields{
 		ExternalID: new(demoExternalID), Name: new("Demo receiver"), URL: &d.url, Secret: new(string(d.secret)),
 		Signature: new(api.SignatureHMAC), Status: new(api.StatusActive), EventTypes: []api.TypePattern{"*"}, Filter: new(""),
 	}
-	for earlier, err := range hooks.ListEndpoints(demoTenant, rest.EndpointFilter{ExternalID: demoExternalID}).All(ctx, rest.Paging{}) {
+	for earlier, err := range hooks.ListEndpoints(demoTenant, client.EndpointFilter{ExternalID: demoExternalID}).All(ctx, client.Paging{}) {
 		if err == nil {
 			_, err = hooks.UpdateEndpoint(ctx, demoTenant, earlier.ID, fields)
 		}
