@@ -84,7 +84,7 @@ func (e *Engine) onClose(closer func()) {
 }
 
 // watch stops an engine that cannot go on.
-func (e *Engine) watch() {
+func (e *Engine) watch(ctx context.Context) {
 	select {
 	case <-e.Done():
 		return
@@ -95,6 +95,6 @@ func (e *Engine) watch() {
 	}
 	if err := e.Err(); !errors.Is(err, ErrClosed) {
 		e.log.Error("stopping", "error", err)
-		_ = e.Close(context.Background()) // the owner's Close returns the same
+		_ = e.Close(ctx) // the owner's Close returns the same
 	}
 }

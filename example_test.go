@@ -77,7 +77,7 @@ func ExampleEngine_Handler() {
 	mux := http.NewServeMux()
 	mux.Handle("hooks.example.com/", engine.Handler())
 	server := &http.Server{Addr: "127.0.0.1:8080", Handler: mux, ReadTimeout: 10 * time.Second}
-	defer server.Shutdown(context.WithoutCancel(ctx))
+	defer func() { _ = server.Shutdown(context.WithoutCancel(ctx)) }()
 	failed := make(chan error, 1)
 	go func() { failed <- server.ListenAndServe() }()
 

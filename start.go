@@ -29,7 +29,7 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 			return nil, errors.Join(err, e.Close(context.WithoutCancel(ctx)))
 		}
 	}
-	go e.watch()
+	go e.watch(context.WithoutCancel(ctx))
 	return e, nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -36,7 +35,7 @@ func TestANearMissOfASettingIsRefusedWithTheRightName(t *testing.T) {
 		"HOOKLINE_LOG_LEVEL":         "HOOKLINE_LOGLEVEL",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			assert.EqualError(t, serve(name+"=secret"), `the variable "`+name+`" is no setting: rename it to `+meant+", or unset it")
+			require.EqualError(t, serve(name+"=secret"), `the variable "`+name+`" is no setting: rename it to `+meant+", or unset it")
 		}
 	}
 	require.ErrorContains(t, serve("HOOKLINE_RETENTION=720h", "HOOKLINE_RETENSION=0"), "HOOKLINE_RETENSION")
@@ -55,7 +54,7 @@ func TestVariablesThatAreNoSlipPass(t *testing.T) {
 		}
 	}
 	for _, command := range []string{"serve", "dev", "doctor", "listen", "publish", "endpoints", "ready"} {
-		assert.NoError(t, variableCheck(t, command)(environment...), command)
+		require.NoError(t, variableCheck(t, command)(environment...), command)
 	}
 	serve := variableCheck(t, "serve")
 	require.NoError(t, serve("HOOKLINE_TENNANT=acme", "HOOKLINE_SECRET=x"), "they are not for this command")
@@ -78,7 +77,7 @@ func TestEveryVariableThatTheManualShowsPasses(t *testing.T) {
 	for _, command := range []string{"serve", "listen", "publish"} {
 		check := variableCheck(t, command)
 		for _, name := range shown {
-			assert.NoError(t, check(name+"=x"), command)
+			require.NoError(t, check(name+"=x"), command)
 		}
 	}
 }

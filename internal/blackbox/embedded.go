@@ -10,5 +10,6 @@ func TenantAt(tb testing.TB, url, adminKey, name string) Tenant {
 
 // ClientAt returns a client without a key, whose paths start at the URL.
 func ClientAt(tb testing.TB, url string) Client {
+	tb.Helper()
 	return Client{tb: tb, base: func() string { return url }, http: httpClient}
 }
