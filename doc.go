@@ -22,8 +22,8 @@
 //
 //   - Importing gRPC and Prometheus adds /debug/requests, /debug/events and /debug/vars
 //     to http.DefaultServeMux. Serve a mux of your own.
-//   - With ClusterListen, Proto.Actor replaces gRPC's logger during Start, which puts it back.
-//     gRPC has no lock for that, so start before the program uses gRPC.
+//   - With ClusterListen, and only then, Proto.Actor silences gRPC's logger during Start, without
+//     a lock. Start the engine before the program uses gRPC.
 //
 // This package is the one place where the parts are wired: see start.go.
 package hookline

@@ -46,9 +46,15 @@ func liveHeap() int64 {
 	return int64(stats.HeapAlloc)
 }
 
+func TestOutsideAClusterGRPCKeepsItsLogger(t *testing.T) {
+	const verbosity = 7
+	grpclog.SetLoggerV2(grpclog.NewLoggerV2WithVerbosity(io.Discard, io.Discard, io.Discard, verbosity))
+	embed(t, newConfig(t))
+	require.True(t, grpclog.V(verbosity))
+}
+
 // It runs alone, and in a cluster, where the libraries do most.
 func TestAnEngineSetsNoGlobalState(t *testing.T) {
-	grpclog.SetLoggerV2(grpclog.NewLoggerV2WithVerbosity(io.Discard, io.Discard, io.Discard, 7))
 	config := newConfig(t)
 	config.ClusterListen = "127.0.0.1:0"
 	before, heap := globals(t), liveHeap()
@@ -56,7 +62,6 @@ func TestAnEngineSetsNoGlobalState(t *testing.T) {
 	e := embed(t, config)
 	e.deliverOne(t)
 	require.Equal(t, before, globals(t))
-	require.True(t, grpclog.V(7), "gRPC has another logger")
 	require.Less(t, liveHeap()-heap, int64(32<<20), "there is ballast")
 	for _, path := range []string{"/", "/metrics", "/debug/pprof/"} {
 		_, pattern := http.DefaultServeMux.Handler(httptest.NewRequest(http.MethodGet, path, nil))

@@ -120,7 +120,6 @@ func (e *Engine) startDelivery(context.Context) (err error) {
 		Log: e.log, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	}
 	if c.ClusterListen != "" {
-		defer keepGRPCLogger()()
 		options.Cluster = &actors.Cluster{Listen: c.ClusterListen, Advertise: c.ClusterAdvertise, Keys: e.keyring.Derive("cluster")}
 	}
 	if e.node, err = actors.Start(options); err != nil {
