@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"net/http" //nolint:depguard // for ParseTime, which does no I/O
 	"strconv"
 	"strings"
 	"time"
@@ -152,9 +153,6 @@ func (p *RetryPolicy) plan(out *Outcome, now time.Time, wait time.Duration, jitt
 	return true
 }
 
-// httpDateLayouts are the three that RFC 9110 has recipients accept.
-var httpDateLayouts = [...]string{"Mon, 02 Jan 2006 15:04:05 GMT", time.RFC850, time.ANSIC}
-
 // retryAfter returns how long the receiver asked to be left alone, if it did so usably.
 func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
 	if code := answer.StatusCode; code != 429 && code != 503 {
@@ -165,10 +163,8 @@ func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
 		seconds, _ := strconv.ParseUint(text, 10, 32) // the largest there is, if it is out of range
 		return min(time.Duration(seconds)*time.Second, maxRetryAfter), true
 	}
-	for _, layout := range httpDateLayouts {
-		if date, err := time.Parse(layout, text); err == nil && date.After(now) {
-			return min(date.Sub(now), maxRetryAfter), true
-		}
+	if date, err := http.ParseTime(text); err == nil && date.After(now) {
+		return min(date.Sub(now), maxRetryAfter), true
 	}
 	return 0, false
 }

@@ -5,11 +5,13 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/hookline/hookline/api"
 )
 
 const (
 	// Mask stands for a secret value. It has the same length whatever it hides.
-	Mask       = "********"
+	Mask       = api.Mask
 	maskedPath = "/" + Mask
 	// maskRemnant is what is left of a mask that someone has typed into.
 	maskRemnant = "****"

@@ -1,8 +1,10 @@
 package engine
 
 import (
-	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // EventKind names a kind of event in the log.
@@ -30,22 +32,22 @@ const (
 type news struct {
 	Tenant         Tenant         `json:"tenant"`
 	EndpointID     EndpointID     `json:"endpoint_id"`
-	ExternalID     string         `json:"external_id,omitempty"`
-	Status         Status         `json:"status,omitempty"`
-	DisabledReason DisabledReason `json:"disabled_reason,omitempty"`
+	ExternalID     string         `json:"external_id,omitzero"`
+	Status         Status         `json:"status,omitzero"`
+	DisabledReason DisabledReason `json:"disabled_reason,omitzero"`
 	DeliveryID     DeliveryID     `json:"delivery_id,omitzero"`
 	MessageID      MessageID      `json:"message_id,omitzero"`
-	MessageType    MessageType    `json:"message_type,omitempty"`
-	Attempts       int            `json:"attempts,omitempty"`
-	StatusCode     int            `json:"status_code,omitempty"`
-	Error          string         `json:"error,omitempty"`
+	MessageType    MessageType    `json:"message_type,omitzero"`
+	Attempts       int            `json:"attempts,omitzero"`
+	StatusCode     int            `json:"status_code,omitzero"`
+	Error          string         `json:"error,omitzero"`
 	Expiry
 }
 
 // Expiry is what retention takes from a disabled endpoint.
 type Expiry struct {
 	// Cancelled counts its pending deliveries that are cancelled now.
-	Cancelled int64 `json:"cancelled,omitempty"`
+	Cancelled int64 `json:"cancelled,omitzero"`
 	// AcceptedBefore bounds the messages that are going out of its reach.
 	AcceptedBefore time.Time `json:"accepted_before,omitzero"`
 }
@@ -79,7 +81,7 @@ func newsOf(messageType MessageType, e *Endpoint, body news, now time.Time) *Mes
 		return nil
 	}
 	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
-	data, _ := json.Marshal(body)
+	data, _ := json.Marshal(body, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
 	now = now.Truncate(time.Microsecond) // as it will be read back, so that a repeat has the same bytes
 	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}
 }

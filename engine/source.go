@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/api"
 )
 
 // SourceID names a source. It is part of the source's URL, and no secret.
@@ -89,9 +91,10 @@ func (s *Source) Validate() error {
 }
 
 func (s *Source) validateScheme() error {
+	if err := ValidateChoice("verify.scheme", api.VerifyScheme(s.Scheme)); err != nil {
+		return err
+	}
 	switch {
-	case s.Scheme != VerifyStandard && s.Scheme != VerifyHMAC && s.Scheme != VerifyToken:
-		return refuse("verify.scheme", `use "standard", "hmac" or "token"`)
 	case s.Scheme == VerifyStandard && s.Header != "":
 		return refuse("verify.header", `"standard" has its own headers: remove it`)
 	case s.Scheme == VerifyHMAC && s.Header == "":

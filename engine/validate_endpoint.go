@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/api"
 )
 
 const (
@@ -49,15 +51,15 @@ func (e *Endpoint) Validate() error {
 		validateLabel("name", e.Name),
 		validateLabel("external_id", e.ExternalID),
 		validateMetadata(e.Metadata),
-		validateChoice("status", e.Status, Active, Paused, Disabled),
+		ValidateChoice("status", api.EndpointStatus(e.Status)),
 		ValidateTypePatterns("event_types", e.EventTypes),
-		validateChoice("signature", e.Signature, HMAC, Ed25519),
+		ValidateChoice("signature", api.SignatureScheme(e.Signature)),
 		e.Secret.validate(e.Signature),
 		e.validateHeaders(target.User != nil),
-		validateChoice("format", e.Format, FormatStandard, FormatRaw, FormatSlack, FormatDiscord),
+		ValidateChoice("format", api.Format(e.Format)),
 		validateDuration("timeout", e.Timeout, minTimeout, maxTimeout),
 		e.Retry.validate(),
-		validateChoice("ordering", e.Ordering, BestEffort, Strict, ByKey),
+		ValidateChoice("ordering", api.Ordering(e.Ordering)),
 		e.validatePace(),
 		e.Breaker.validate(),
 	)
@@ -112,8 +114,9 @@ func validateMetadata(metadata []byte) error {
 	}
 }
 
-func validateChoice[T ~string](field string, value T, choices ...T) error {
-	if !slices.Contains(choices, value) {
+// ValidateChoice checks that a value is one that the API lists. The error is a *FieldError under field.
+func ValidateChoice[E api.Enum[E]](field string, value E) error {
+	if choices := value.Values(); !slices.Contains(choices, value) {
 		return refuse(field, "use one of %q", choices)
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 const (
@@ -11,7 +13,6 @@ const (
 	maxHeaderNameLength   = 128
 	maxHeaderValueLength  = 8192
 	maxCustomHeadersBytes = 16 << 10
-	headerNamePunctuation = "!#$%&'*+-.^_`|~"
 )
 
 // protocolHeaders belong to Hookline or to HTTP itself.
@@ -42,12 +43,7 @@ func (claims headerClaims) claim(field, name string) error {
 }
 
 func isHeaderName(name string) bool {
-	for i := range len(name) {
-		if !isAlphanumeric(name[i]) && strings.IndexByte(headerNamePunctuation, name[i]) < 0 {
-			return false
-		}
-	}
-	return name != "" && len(name) <= maxHeaderNameLength
+	return len(name) <= maxHeaderNameLength && httpguts.ValidHeaderFieldName(name)
 }
 
 // headerField names a custom header in an error. An invalid name is left out:
