@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/adapters/telemetry"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi"
+	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -133,13 +134,18 @@ func (e *Engine) startDelivery(context.Context) (err error) {
 	return nil
 }
 
-func (e *Engine) startAPI(context.Context) (err error) {
+func (e *Engine) startAPI(context.Context) error {
 	c := &e.config
-	e.requests.next, err = httpapi.New(httpapi.Options{
-		Store: e.store, Courier: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey,
+	useCases, err := service.New(service.Options{
+		Store: e.store, Deliverer: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey,
 		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults),
-		PublicURL: c.PublicURL, Version: setup.Version(), DeliveryOff: c.DeliveryOff,
-		Log: e.log, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
+		DeliveryOff: c.DeliveryOff, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
+	})
+	if err != nil {
+		return err
+	}
+	e.requests.next, err = httpapi.New(httpapi.Options{
+		Service: useCases, PublicURL: c.PublicURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
 		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"),
 	})
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/service"
 )
 
 type documentedOperation struct {
@@ -74,7 +75,7 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 					r.refused(http.StatusForbidden, api.CodeForbidden, "")
 				}
 			}
-			for _, key := range []string{"", "wrong", adminKey + "x", tokenPrefix + "madeup"} {
+			for _, key := range []string{"", "wrong", adminKey + "x", "hlt_madeup"} {
 				r := try(key, "acme")
 				r.refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 				assert.Equal(t, "Bearer", r.header.Get("WWW-Authenticate"))
@@ -119,7 +120,7 @@ func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	portal := f.createToken(acme, `{"scope":"manage","name":"Support","expires_in":"1h"}`)
-	link, found := strings.CutPrefix(portal.PortalURL, "https://hooks.example.com/ui/portal?token="+linkPrefix)
+	link, found := strings.CutPrefix(portal.PortalURL, "https://hooks.example.com/ui/portal?token=hlp_")
 	assert.True(t, found, portal.PortalURL)
 	assert.Equal(t, time.Hour, portal.ExpiresAt.Sub(portal.CreatedAt))
 	global := f.createToken("/v1", `{"scope":"publish"}`)
@@ -128,7 +129,7 @@ func TestTokenIsShownOnceAndStoredHashed(t *testing.T) {
 	var rows string
 	require.NoError(t, f.connect().QueryRow(t.Context(), `SELECT string_agg(t::text || encode(t.hash, 'escape') || l::text || encode(l.hash, 'escape'), '')
 		FROM hookline.tokens t, hookline.portal_links l`).Scan(&rows))
-	assert.NotContains(t, rows, strings.TrimPrefix(portal.Token, tokenPrefix))
+	assert.NotContains(t, rows, strings.TrimPrefix(portal.Token, "hlt_"))
 	assert.NotContains(t, rows, link)
 
 	portal.Token, portal.PortalURL, global.Token = "", "", ""
@@ -176,7 +177,7 @@ func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
 	// The requests are refused after the check of the token and before the database, so they outrun the rate.
 	passed := func(scope, method string) (count int, last *response) {
 		caller := f.as(f.createToken(acme, `{"scope":"`+scope+`"}`).Token)
-		for ; count < 5*tokenBurst; count++ {
+		for ; count < 5*service.TokenBurst; count++ {
 			if last = caller.call(method, acme+"/messages?limit=0", ""); last.status == http.StatusTooManyRequests {
 				break
 			}
@@ -185,12 +186,12 @@ func TestOnlyPortalTokensAreRateLimited(t *testing.T) {
 	}
 	for _, scope := range []string{"read", "manage"} {
 		count, last := passed(scope, http.MethodGet)
-		assert.GreaterOrEqual(t, count, tokenBurst)
+		assert.GreaterOrEqual(t, count, service.TokenBurst)
 		last.refused(http.StatusTooManyRequests, api.CodeRateLimited, "")
 		assert.Equal(t, "1", last.header.Get("Retry-After"))
 	}
 	count, _ := passed("publish", http.MethodPost)
-	assert.Equal(t, 5*tokenBurst, count)
+	assert.Equal(t, 5*service.TokenBurst, count)
 }
 
 func TestDocumentIsCompleteInItself(t *testing.T) {

@@ -28,9 +28,9 @@ const (
 	firstBufferBytes = 4 << 10
 	smallBodyBytes   = 64 << 10
 
-	// A body may pause for readPatience, and fall that far behind minBodyRate, in bytes a second.
-	readPatience = 10 * time.Second
-	minBodyRate  = 16 << 10
+	// A body may pause for readTimeout, and fall that far behind minBodyRate, in bytes a second.
+	readTimeout = 10 * time.Second
+	minBodyRate = 16 << 10
 )
 
 var (
@@ -135,7 +135,7 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request, limit int64) error {
 			started = time.Now()
 		}
 		behind := max(0, time.Since(started)-time.Duration(size)*time.Second/minBodyRate)
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readPatience - behind)) // a caller in process has none
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout - behind)) // a caller in process has none
 	}
 	return nil
 }
@@ -180,7 +180,7 @@ func (b *body) uncharge() {
 // they have sent everything, and would see a broken connection in place of the 429.
 func discardRest(w http.ResponseWriter, r *http.Request) {
 	control := http.NewResponseController(w)
-	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(readPatience)) == nil {
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(readTimeout)) == nil {
 		_, _ = io.CopyN(io.Discard, r.Body, api.MaxBatchBytes+envelopeBytes)
 	}
 }

@@ -1,27 +1,62 @@
 package httpapi
 
 import (
+	"net"
 	"net/http"
 	"strings"
 
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/service"
 )
 
-// callOf returns who makes an admitted request, and on what condition.
-func (a *server) callOf(request *http.Request, r *route) (call eventstore.Call, err error) {
-	if r.access != adminOnly && r.access != anyone {
-		token, err := a.callers.identify(request)
-		if err != nil {
-			return call, err
-		}
-		if token != nil {
-			call.Token = token.ID
-		}
+// call is the service's Call for a request, with what its handler needs of HTTP.
+type call struct {
+	service.Call
+	request   *http.Request
+	publicURL string
+	// body is valid until the handler returns.
+	body []byte
+}
+
+// baseURL returns the start of links to this server, which is empty for a call in process without a PublicURL.
+func (c *call) baseURL() string {
+	local, connected := c.request.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	switch {
+	case c.publicURL != "" || !connected:
+		return c.publicURL
+	case c.request.TLS != nil:
+		return "https://" + local.String()
+	default:
+		return "http://" + local.String()
 	}
-	if r.conditional {
-		call.Expects = parseIfMatch(strings.Join(request.Header.Values("If-Match"), ","))
+}
+
+// callKey takes the *call through huma.
+type callKey struct{}
+
+// identify returns whose the request's key is or, without one, its session.
+func (a *restAPI) identify(r *http.Request) (service.Caller, error) {
+	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return a.Service.Identify(r.Context(), strings.TrimSpace(key))
 	}
-	return call, nil
+	if visitor, signedIn := r.Context().Value(visitorKey{}).(service.Caller); signedIn {
+		return visitor, nil
+	}
+	return service.Caller{}, service.ErrNoKey
+}
+
+// admit starts the call of a request. That of a public route may do nothing.
+func (a *restAPI) admit(request *http.Request, r *route) (service.Call, error) {
+	if r.public {
+		return service.Call{}, nil
+	}
+	caller, err := a.identify(request)
+	if err != nil {
+		return service.Call{}, err
+	}
+	return a.Service.Admit(caller, r.action, engine.Tenant(request.PathValue("tenant")))
 }
 
 // parseIfMatch takes a tag also without its quotes, and after a proxy that compresses has marked it as weak.

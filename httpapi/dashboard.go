@@ -6,13 +6,13 @@ import (
 	"github.com/hookline/hookline/httpapi/internal/dashboard"
 )
 
-func (a *server) routeDashboard() error {
+func (a *restAPI) routeDashboard() error {
 	if len(a.SessionKeys) == 0 {
 		return nil
 	}
 	pages, err := dashboard.New(dashboard.Options{
-		API: a, Sessions: &sessions{server: a, turns: newTurns("of this tenant's pages", sessionRule)},
-		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.DeliveryOff, Log: a.Log,
+		API: a, Sessions: sessions{a},
+		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.Service.DeliveryOff(), Log: a.Log,
 	})
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,16 +11,15 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/service"
 )
 
-// inFlightPatience bounds the time that one request spends asking the actors what they have open.
-const inFlightPatience = time.Second
-
-func (a *server) routeDeliveries() {
+func (a *restAPI) routeDeliveries() {
 	handle(a, route{
-		method: http.MethodGet, path: endpointPath + "/deliveries", access: readers,
+		method: http.MethodGet, path: endpointPath + "/deliveries", action: service.Read,
 		id: "listDeliveries", tag: "Deliveries", summary: "List an endpoint's deliveries with their attempts",
-	}, a.listDeliveries)
+	}, listDeliveries)
 }
 
 type listDeliveriesInput struct {
@@ -31,51 +29,27 @@ type listDeliveriesInput struct {
 	Status api.DeliveryStatus `query:"status"`
 }
 
-func (a *server) listDeliveries(ctx context.Context, in *listDeliveriesInput) (*reply[api.List[api.Delivery]], error) {
+func listDeliveries(ctx context.Context, c *call, in *listDeliveriesInput) (*reply[api.List[api.Delivery]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
 	period, periodErr := parsePeriod(in.Period)
 	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Deliveries(ctx, in.Tenant, id, eventstore.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
+	list, err := c.Deliveries(ctx, id, eventstore.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
 	if err != nil {
 		return nil, err
 	}
-	return page(paging, list, a.showDeliveries(ctx, list.Items)), nil
+	return page(paging, list, showDelivery), nil
 }
 
-func (a *server) showDeliveries(ctx context.Context, deliveries []*eventstore.Delivery) []api.Delivery {
-	ctx, cancel := context.WithTimeout(ctx, inFlightPatience)
-	defer cancel()
-	inFlight := map[engine.EndpointID][]engine.Place{}
-	now := time.Now()
-	return showEach(deliveries, func(d *eventstore.Delivery) api.Delivery {
-		endpoint := &d.Endpoint
-		shown := api.Delivery{
-			ID: showID[api.DeliveryID](d.Place.DeliveryID(endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
-			EndpointID: showID[api.EndpointID](endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status),
-			Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: showEach(d.Attempts, showAttempt),
-		}
-		if d.Status != engine.Pending {
-			return shown
-		}
-		if a.DeliveryOff {
-			shown.WaitingFor = new(api.WaitPaused)
-			return shown
-		}
-		places, asked := inFlight[endpoint.ID]
-		if !asked && ctx.Err() == nil {
-			places = a.Courier.InFlight(ctx, endpoint.ID)
-			inFlight[endpoint.ID] = places
-		}
-		d.Waiting.InFlight = slices.Contains(places, d.Place)
-		shown.WaitingFor = new(api.WaitReason(endpoint.WaitingFor(d.Waiting, now)))
-		if !d.Waiting.InFlight {
-			shown.NextAttemptAt = timeOrNull(endpoint.NotBefore(d.Waiting.DueAt, now))
-		}
-		return shown
-	})
+func showDelivery(d service.Delivery) api.Delivery {
+	return api.Delivery{
+		ID: showID[api.DeliveryID](d.Place.DeliveryID(d.Endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
+		EndpointID: showID[api.EndpointID](d.Endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status),
+		Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: convert.Each(d.Attempts, showAttempt),
+		WaitingFor: convert.OrNil(api.WaitReason(d.WaitingFor)), NextAttemptAt: timeOrNull(d.NextAttemptAt),
+	}
 }
 
 func showAttempt(attempt eventstore.Attempt) api.Attempt {
@@ -84,7 +58,7 @@ func showAttempt(attempt eventstore.Attempt) api.Attempt {
 
 func showAnswer(answer *engine.Answer, took time.Duration) api.Answer {
 	return api.Answer{
-		DurationMS: took.Round(time.Millisecond).Milliseconds(), StatusCode: orNull(answer.StatusCode), Error: orNull(answer.Error),
+		DurationMS: took.Round(time.Millisecond).Milliseconds(), StatusCode: convert.OrNil(answer.StatusCode), Error: convert.OrNil(answer.Error),
 		ResponseBody: responseText(answer.Body),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 // awaitDeliveries waits until the endpoint's deliveries, oldest first, wait for these reasons or have ended so.
@@ -20,8 +21,8 @@ func (f *fixture) awaitDeliveries(endpoint, states string) (deliveries []api.Del
 	f.t.Helper()
 	f.await(states, func() bool {
 		deliveries = list[api.Delivery](f, endpoint+"/deliveries?order=asc")
-		return states == strings.Join(showEach(deliveries, func(d api.Delivery) string {
-			return string(valueOr(d.WaitingFor, api.WaitReason(d.Status)))
+		return states == strings.Join(convert.Each(deliveries, func(d api.Delivery) string {
+			return string(convert.ValueOr(d.WaitingFor, api.WaitReason(d.Status)))
 		}), " ")
 	})
 	return deliveries
@@ -73,7 +74,7 @@ func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
 	assert.NotNil(t, f.health(breaking).LastSuccessAt)
 	f.patched(strict, `{"status":"disabled"}`)
 	f.awaitDeliveries(strict, "disabled disabled disabled")
-	f.peer(func(o *Options) { o.DeliveryOff = true }).awaitDeliveries(byKey, "paused paused succeeded")
+	f.peer(func(o *setup) { o.DeliveryOff = true }).awaitDeliveries(byKey, "paused paused succeeded")
 }
 
 func TestResponsesBecomeText(t *testing.T) {
@@ -105,7 +106,7 @@ func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
 		f.delete(acme + "/messages/" + receipt.ID.String() + "/payload").is(http.StatusNoContent)
 	}
 	attempts := f.awaitDeliveries(endpoint, "cancelled")[0].Attempts
-	assert.Equal(t, []string{"", ""}, showEach(attempts, func(a api.Attempt) string { return a.ResponseBody }))
+	assert.Equal(t, []string{"", ""}, convert.Each(attempts, func(a api.Attempt) string { return a.ResponseBody }))
 	erased := f.message(receipt)
 	assert.True(t, erased.Erased)
 	assert.Equal(t, "null", string(erased.Data))
@@ -148,7 +149,7 @@ func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
 	healed.Store(true)
 	start(`{"select":"missed","event_types":["b"],"resume":true}`)
 	all := f.awaitDeliveries(endpoint, "succeeded failed cancelled cancelled succeeded")
-	assert.Equal(t, []bool{false, true, true}, showEach(f.message(bad).Deliveries, func(d api.Delivery) bool { return d.Replayed }))
+	assert.Equal(t, []bool{false, true, true}, convert.Each(f.message(bad).Deliveries, func(d api.Delivery) bool { return d.Replayed }))
 	for _, status := range []api.DeliveryStatus{api.DeliveryPending, api.DeliverySucceeded, api.DeliveryFailed, api.DeliveryCancelled} {
 		want := slices.DeleteFunc(slices.Clone(all), func(d api.Delivery) bool { return d.Status != status })
 		for _, order := range []string{"asc", "desc"} {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 )
 
 const jsonType = "application/json"
@@ -65,18 +66,17 @@ func encodeMessages(list api.List[api.Message]) (text []byte, err error) {
 	return append(text, bytes.TrimPrefix(rest, []byte(opening))...), err
 }
 
-// orNull shows the zero value as null.
-func orNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
 func timeOrNull(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil
 	}
 	return new(t.UTC())
+}
+
+// showID shows an id that is unset as "".
+func showID[Shown ~string, K engine.Prefixer](id engine.ID[K]) Shown {
+	if id.IsZero() {
+		return ""
+	}
+	return Shown(id.String())
 }

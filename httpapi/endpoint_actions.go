@@ -1,58 +1,52 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
-const (
-	pingType = "test.ping"
-	// pingPatience outlasts the longest timeout of an endpoint.
-	pingPatience = defaultPatience + 30*time.Second
-)
+// pingTimeout outlasts the longest timeout of an endpoint.
+const pingTimeout = defaultTimeout + 30*time.Second
 
-func (a *server) routeEndpointActions() {
+func (a *restAPI) routeEndpointActions() {
 	handleBody(a, route{
-		method: http.MethodPost, path: endpointPath + "/test", access: managers, optionalBody: true, carriesData: true, patience: pingPatience, duringUpgrade: true,
+		method: http.MethodPost, path: endpointPath + "/test", action: service.Ping, optionalBody: true, carriesData: true, timeout: pingTimeout,
 		id: "testEndpoint", tag: "Endpoints", summary: "Send a test request",
 		description: "Sends one signed request now, whatever the endpoint's status. It is not retried or recorded.",
-	}, a.pingEndpoint)
+	}, pingEndpoint)
 	handleBody(a, route{
-		method: http.MethodPost, path: endpointPath + "/secret/rotate", access: managers, optionalBody: true, repeatable: true, conditional: true,
+		method: http.MethodPost, path: endpointPath + "/secret/rotate", action: service.Manage, optionalBody: true, repeatable: true, conditional: true,
 		id: "rotateSecret", tag: "Endpoints", summary: "Rotate the signing secret",
 		description: "During the overlap each request is signed with the old secret and with the new one.",
-	}, a.rotateSecret)
+	}, rotateSecret)
 }
 
-func (a *server) pingEndpoint(ctx context.Context, in *param.Item, body *api.PingRequest) (*reply[api.PingResult], error) {
-	e, err := a.endpoint(ctx, *in)
+func pingEndpoint(ctx context.Context, c *call, in *param.Item, body *api.PingRequest) (*reply[api.PingResult], error) {
+	id, err := endpointID(*in)
 	if err != nil {
 		return nil, err
 	}
-	m := &engine.Message{
-		ID: eventstore.NewID[engine.MessageID](), Tenant: e.Tenant, Type: engine.MessageType(cmp.Or(body.Type, pingType)),
-		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: body.Data,
-	}
-	if m.Data == nil {
-		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)
-	}
-	if err := cmp.Or(m.Validate(), input.CheckSize(m.Data, a.MaxPayload), input.CheckDepth("data", m.Data)); err != nil {
-		return nil, err
-	}
-	done, err := a.pingTurns.take(ctx, string(e.Tenant))
+	attempt, err := c.Ping(ctx, id, engine.MessageType(body.Type), body.Data)
 	if err != nil {
 		return nil, err
 	}
-	defer done()
-	attempt := a.Courier.Ping(ctx, e, m)
 	return replyWith(api.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
+}
+
+func rotateSecret(ctx context.Context, c *call, in *param.Item, body *api.RotateRequest) (*reply[api.RotatedSecret], error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	rotated, err := c.RotateSecret(ctx, id, *body)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(*rotated), nil
 }

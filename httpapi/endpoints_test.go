@@ -14,6 +14,8 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/service"
 )
 
 const everyField = `,"name":"Billing","external_id":"17","metadata":{"n":12345678901234567890,"none":null,"deep":{"a":"<"}},"status":"paused",
@@ -31,7 +33,7 @@ func (f *fixture) stored(e api.Endpoint) *engine.Endpoint {
 	f.t.Helper()
 	var id engine.EndpointID
 	require.NoError(f.t, id.UnmarshalText([]byte(e.ID)))
-	stored, err := f.server.Store.Endpoint(f.t.Context(), engine.Tenant(e.Tenant), id)
+	stored, err := f.setup.Store.Endpoint(f.t.Context(), engine.Tenant(e.Tenant), id)
 	require.NoError(f.t, err)
 	return stored
 }
@@ -179,7 +181,7 @@ func TestExternalIDIsUniqueInItsTenant(t *testing.T) {
 
 func TestOperatorsDefaultsApplyOnCreation(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, func(o *Options) {
+	f := newFixture(t, func(o *setup) {
 		o.EndpointDefaults = []byte(`{"timeout":"30s","max_in_flight":8,"rate_limit":5,"retry":{"schedule":["1m"]}}`)
 	})
 	e, _ := f.createEndpoint(nowhere, `,"rate_limit":null,"retry":{"stop_on_4xx":true}`)
@@ -191,9 +193,9 @@ func TestOperatorsDefaultsApplyOnCreation(t *testing.T) {
 	assert.Equal(t, 1, strict.MaxInFlight)
 
 	for _, defaults := range []string{`{`, `[]`, `{"timeout":"1h"}`, `{"timeuot":"1s"}`, `{"secret":"one-secret-for-everyone"}`} {
-		options := f.server.Options
+		options := f.setup.Options
 		options.EndpointDefaults = []byte(defaults)
-		_, err := New(options)
+		_, err := service.New(options)
 		require.ErrorContains(t, err, "HOOKLINE_ENDPOINT_DEFAULTS", defaults)
 	}
 }
@@ -216,7 +218,7 @@ func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
 		result.DurationMS = 0
 		require.Equal(t, api.PingResult{Success: true, Answer: api.Answer{StatusCode: new(200), ResponseBody: "pong"}}, result)
 		got := <-requests
-		return string(got.body), showEach(secrets, func(secret string) bool {
+		return string(got.body), convert.Each(secrets, func(secret string) bool {
 			verifier, err := standardwebhooks.NewWebhook(secret)
 			require.NoError(t, err)
 			return verifier.Verify(got.body, got.header) == nil

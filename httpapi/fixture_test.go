@@ -27,6 +27,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/migrations"
 )
 
@@ -43,22 +44,31 @@ var encryptionKey = secrets.GenerateKey()
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
+const defaultMaxPayload = 1 << 20
+
+// setup is how a fixture's service and handler are made.
+type setup struct {
+	service.Options
+	web Options
+}
+
 // fixture is the API over real HTTP, Postgres and actors. It checks every reply against the OpenAPI document.
 type fixture struct {
 	t           testing.TB
-	server      *server
+	server      *restAPI
+	setup       setup
 	url         string
 	databaseURL string
 	// key is what requests carry.
 	key string
 }
 
-func newFixture(t testing.TB, adjust ...func(*Options)) *fixture {
+func newFixture(t testing.TB, adjust ...func(*setup)) *fixture {
 	t.Helper()
 	return newFixtureOn(t, pgtest.NewMigratedDatabase(t), adjust...)
 }
 
-func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *fixture {
+func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*setup)) *fixture {
 	t.Helper()
 	config, err := pgx.ParseConfig(databaseURL)
 	require.NoError(t, err)
@@ -83,27 +93,30 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*Options)) *f
 		defer cancel()
 		node.Stop(ctx)
 	})
-	base := &fixture{t: t, databaseURL: databaseURL, server: &server{Options: Options{
-		Store: store, Courier: node, CheckURL: outside.CheckURL, AdminKey: adminKey, PublicURL: "https://hooks.example.com/", Log: log,
-		Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}),
-	}}}
+	base := &fixture{t: t, databaseURL: databaseURL, setup: setup{
+		Options: service.Options{Store: store, Deliverer: node, CheckURL: outside.CheckURL, AdminKey: adminKey, MaxPayload: defaultMaxPayload},
+		web:     Options{PublicURL: "https://hooks.example.com/", Log: log, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})},
+	}}
 	return base.peer(adjust...)
 }
 
 // peer serves the same database from a handler of its own, as another process would.
-func (f *fixture) peer(adjust ...func(*Options)) *fixture {
+func (f *fixture) peer(adjust ...func(*setup)) *fixture {
 	f.t.Helper()
-	options := f.server.Options
+	options := f.setup
 	for _, change := range adjust {
 		change(&options)
 	}
-	handler, err := New(options)
+	var err error
+	options.web.Service, err = service.New(options.Options)
+	require.NoError(f.t, err)
+	handler, err := New(options.web)
 	require.NoError(f.t, err)
 	web := httptest.NewUnstartedServer(nil)
 	web.Config = NewServer(handler)
 	web.Start()
 	f.t.Cleanup(web.Close)
-	return &fixture{t: f.t, server: handler.(*server), url: web.URL, databaseURL: f.databaseURL, key: adminKey}
+	return &fixture{t: f.t, server: handler.(*restAPI), setup: options, url: web.URL, databaseURL: f.databaseURL, key: adminKey}
 }
 
 // as returns the fixture for a caller with another key.

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 	"testing"
@@ -13,19 +12,15 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 // requireRefusal requires an error that the client gets as its own fault, not as a 500.
 func requireRefusal(t *testing.T, err error) {
 	t.Helper()
-	if p, ok := errors.AsType[*problem](err); ok {
-		require.Less(t, p.Status, http.StatusInternalServerError)
-		return
-	}
-	if _, unreadable := errors.AsType[*input.Error](err); !unreadable {
-		require.ErrorAs(t, err, new(*engine.FieldError))
-	}
+	p := refusalFor(err)
+	require.NotNil(t, p, err)
+	require.Less(t, p.Status, http.StatusInternalServerError)
 }
 
 func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
@@ -37,14 +32,16 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, patch string) {
-		if !utf8.ValidString(patch) {
+	defaults, err := service.ParseEndpointDefaults(nil)
+	require.NoError(f, err)
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
 			return
 		}
-		e, err := newEndpoint([]byte(`{}`), []byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`),
-			newSecret(eventstore.Call{}))
+		e, err := defaults.NewEndpoint(
+			creation([]byte(`{"url":"https://u:p@example.com/a","headers":{"X-Key":"k"},"metadata":{"a":{"b":1},"c":null}}`)), eventstore.Call{})
 		require.NoError(t, err)
-		if _, err := patchEndpoint(e, []byte(`{}`), []byte(patch), eventstore.Call{}); err != nil {
+		if _, err := defaults.Change(e, patch([]byte(text)), eventstore.Call{}); err != nil {
 			requireRefusal(t, err)
 			return
 		}
@@ -52,7 +49,7 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 		require.NoError(t, err)
 
 		settings, address, headers, secret := e.Settings, e.URL, e.Headers, string(e.Secret)
-		_, err = patchEndpoint(e, []byte(`{}`), []byte(`{}`), eventstore.Call{})
+		_, err = defaults.Change(e, patch([]byte(`{}`)), eventstore.Call{})
 		require.NoError(t, err)
 		require.Equal(t, []any{settings, headers, secret}, []any{e.Settings, e.Headers, string(e.Secret)}, "an empty patch changes nothing")
 		require.Equal(t, address, e.URL)

@@ -11,18 +11,21 @@ import (
 	"slices"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/service"
 )
 
-func (a *server) routeHistory() {
+func (a *restAPI) routeHistory() {
 	handle(a, route{
-		method: http.MethodGet, path: endpointPath + "/history", access: readers,
+		method: http.MethodGet, path: endpointPath + "/history", action: service.Read,
 		id: "listHistory", tag: "Endpoints", summary: "List an endpoint's events",
 		description: "Its changes, attempts, breaker moves and replays, as far back as retention goes. It answers for a deleted endpoint too.",
-	}, a.listHistory)
+	}, listHistory)
 }
 
 type listHistoryInput struct {
@@ -30,27 +33,25 @@ type listHistoryInput struct {
 	param.Paging
 }
 
-func (a *server) listHistory(ctx context.Context, in *listHistoryInput) (*reply[api.List[api.Event]], error) {
+func listHistory(ctx context.Context, c *call, in *listHistoryInput) (*reply[api.List[api.Event]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
 	if err := cmp.Or(idErr, pagingErr); err != nil {
 		return nil, err
 	}
-	list, err := a.Store.History(ctx, in.Tenant, id, paging)
+	list, err := c.History(ctx, id, paging)
 	if err != nil {
 		return nil, err
 	}
-	events := make([]api.Event, len(list.Items))
-	for i, entry := range list.Items {
-		events[i] = api.Event{ID: showID[api.EventID](entry.Position.EventID()), Type: api.EventKind(entry.Kind), OccurredAt: entry.OccurredAt.UTC()}
-		if events[i].Data, err = showEventData(ctx, id, entry); err != nil {
-			return nil, err
-		}
-	}
-	return page(paging, list, events), nil
+	shown := page(paging, list, func(entry service.Event) api.Event {
+		data, dataErr := showEventData(id, entry)
+		err = cmp.Or(err, dataErr)
+		return api.Event{ID: showID[api.EventID](entry.Position.EventID()), Type: api.EventKind(entry.Kind), OccurredAt: entry.OccurredAt.UTC(), Data: data}
+	})
+	return shown, err
 }
 
-func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.HistoryEntry) (api.EventData, error) {
+func showEventData(id engine.EndpointID, entry service.Event) (api.EventData, error) {
 	switch out, replay := entry.Outcome, entry.Replay; {
 	case out != nil:
 		attempt := showAttempt(eventstore.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
@@ -62,23 +63,20 @@ func showEventData(ctx context.Context, id engine.EndpointID, entry *eventstore.
 		return api.EventData{ReplayID: showID[api.ReplayID](replay.ID), Select: api.Selection(replay.Select), Since: replay.Since, Until: replay.Until}, nil
 	case entry.Circuit != nil:
 		return api.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
-	case entry.After != nil:
-		return showChange(ctx, entry.Before, entry.After)
+	case entry.Change != nil:
+		return showChange(entry.Change)
 	default:
 		return api.EventData{}, nil
 	}
 }
 
-func showChange(ctx context.Context, before, after *engine.Endpoint) (api.EventData, error) {
-	settings, err := showSettings(ctx, after)
-	if err != nil || before == nil {
+func showChange(change *service.Change) (api.EventData, error) {
+	settings, err := showSettings(change.After)
+	if err != nil || change.Before == nil {
 		return api.EventData{Settings: settings}, err
 	}
-	earlier, err := showSettings(ctx, before)
-	// The masks hide these.
-	changed := map[string]bool{
-		"url": before.URL != after.URL, "secret": before.Secret != after.Secret, "headers": !maps.Equal(before.Headers, after.Headers),
-	}
+	earlier, err := showSettings(change.Before)
+	changed := map[string]bool{"url": change.URL, "secret": change.Secret, "headers": change.Headers}
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(earlier)), maps.Keys(settings)) {
 		changed[name] = changed[name] || (name != "headers" && !bytes.Equal(earlier[name], settings[name]))
 	}
@@ -89,30 +87,28 @@ func showChange(ctx context.Context, before, after *engine.Endpoint) (api.EventD
 	return api.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
 }
 
-// showSettings goes through showEndpoint, so that one function decides what is masked.
-func showSettings(ctx context.Context, e *engine.Endpoint) (fields map[string]json.RawMessage, err error) {
-	text, err := encodeJSON(showEndpoint(ctx, e, eventstore.Workload{}, time.Time{}))
-	err = errors.Join(err, json.Unmarshal(text, &fields))
+func showSettings(e *service.Endpoint) (fields map[string]json.RawMessage, err error) {
+	text, err := encodeJSON(showEndpoint(e, time.Time{}))
+	err = errors.Join(err, jsonv2.Unmarshal(text, &fields))
 	for _, name := range []string{"id", "tenant", "health", "created_at", "updated_at"} {
 		delete(fields, name)
 	}
 	return fields, err
 }
 
-func (a *server) pastEndpoint(ctx context.Context, path param.Item, moment string) (*api.PastEndpoint, error) {
-	id, idErr := endpointID(path)
-	at, atErr := queryTime("at", moment)
-	if err := cmp.Or(idErr, atErr); err != nil {
+func pastEndpoint(ctx context.Context, c *call, id engine.EndpointID, moment string) (*api.PastEndpoint, error) {
+	at, err := queryTime("at", moment)
+	if err != nil {
 		return nil, err
 	}
 	if now := time.Now(); at.After(now) { // the caller's clock may be ahead
 		at = now
 	}
-	e, err := a.Store.EndpointAt(ctx, path.Tenant, id, at)
+	e, err := c.EndpointAt(ctx, id, at)
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(ctx, e, eventstore.Workload{}, at)
+	shown := showEndpoint(e, at)
 	health := &shown.Health
 	return &api.PastEndpoint{Endpoint: shown, Health: api.PastHealth{
 		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,

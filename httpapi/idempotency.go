@@ -2,91 +2,46 @@ package httpapi
 
 import (
 	"bytes"
-	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"net/http"
-	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
-const (
-	keyHeader = "Idempotency-Key"
-	// settlePatience bounds noting how a try ended, which is done also for a client that has left.
-	settlePatience = 5 * time.Second
-)
+const keyHeader = "Idempotency-Key"
 
-var (
-	errKeyReused = newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
-		"it was used on this route with another body: repeat that, or use a new key").about(keyHeader)
-	errTooManyKeys = newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
-		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", eventstore.MaxTokenClaims).about(keyHeader)
-)
-
-// serveOnce gives all tries of a request one effect and one reply. See eventstore.Claim.
-func (a *server) serveOnce(w http.ResponseWriter, request *http.Request, handler http.HandlerFunc) {
-	claim, err := a.claim(request)
-	if err != nil {
-		a.fail(w, request, err)
-		return
-	}
-	if reply := claim.Reply(); reply != nil {
-		if reply.ETag != "" {
-			w.Header().Set("ETag", reply.ETag)
-		}
-		writeJSON(w, reply.Status, reply.Body)
-		return
-	}
-	call := eventstore.CallOf(request.Context())
-	call.Claim = claim
-	held := &heldReply{header: w.Header(), status: http.StatusOK}
-	handler(held, request.WithContext(eventstore.WithCall(request.Context(), call)))
-
-	// If this fails, the next try finds its way to the same end.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), settlePatience)
-	defer cancel()
-	switch {
-	case !claim.Used() || held.status/100 == 4:
-		_ = a.Store.Release(ctx, claim)
-	case held.status/100 == 2:
-		_ = a.Store.Answer(ctx, claim, &eventstore.Reply{Status: held.status, ETag: w.Header().Get("ETag"), Body: held.Bytes()})
-	}
-	w.WriteHeader(held.status)
-	_, _ = held.WriteTo(w)
-}
-
-// claim binds the key to its caller and path, so that nobody gets another's reply.
-func (a *server) claim(request *http.Request) (*eventstore.Claim, error) {
-	keys := request.Header.Values(keyHeader)
+// serveOnce gives all tries of a request one effect and one reply. With an error it has written nothing.
+func serveOnce(w http.ResponseWriter, c *call, run func(http.ResponseWriter)) error {
+	keys := c.request.Header.Values(keyHeader)
 	if len(keys) > 1 {
-		return nil, input.Repeated(keyHeader)
+		return input.Repeated(keyHeader)
 	}
 	if err := engine.ValidateLabel(keyHeader, keys[0]); err != nil {
-		return nil, err
+		return err
 	}
-	ctx := request.Context()
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", eventstore.CallOf(ctx).Token, request.URL.Path, keys[0]))
-	// A client may write the same fields in another order. What is not JSON is for the handler to refuse.
-	body, err := jsontext.AppendFormat(nil, bodyText(ctx), jsontext.ReorderRawObjects(true))
-	if err != nil {
-		body = bodyText(ctx)
-	}
-	claim, err := a.Store.Claim(ctx, engine.Tenant(request.PathValue("tenant")), key, sha256.Sum256(body))
+	held := &heldReply{header: w.Header(), status: http.StatusOK}
+	earlier, err := c.Once(c.request.Context(), service.Try{Target: c.request.URL.Path, Key: keys[0], Body: c.body}, func() service.Outcome {
+		run(held)
+		if held.status/100 == 2 {
+			return service.Outcome{Reply: &eventstore.Reply{Status: held.status, ETag: w.Header().Get("ETag"), Body: held.Bytes()}}
+		}
+		return service.Outcome{Refused: held.status/100 == 4}
+	})
 	switch {
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
-		return nil, errKeyReused
-	case errors.Is(err, eventstore.ErrTooManyClaims):
-		return nil, errTooManyKeys
+	case err != nil:
+		return err
+	case earlier == nil:
+		w.WriteHeader(held.status)
+		_, _ = held.WriteTo(w)
 	default:
-		return claim, err
+		if earlier.ETag != "" {
+			w.Header().Set("ETag", earlier.ETag)
+		}
+		writeJSON(w, earlier.Status, earlier.Body)
 	}
+	return nil
 }
 
 // heldReply keeps a reply from the client until it is stored.

@@ -5,22 +5,19 @@ import (
 	"reflect"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/service"
 )
 
-func (a *server) routeIdentity() {
+func (a *restAPI) routeIdentity() {
 	handlePlain[struct{}](a, route{
-		method: http.MethodGet, path: "/v1/me", access: holders,
+		method: http.MethodGet, path: "/v1/me", action: service.Describe,
 		id: "getIdentity", tag: "Tokens", summary: "Describe the caller's key or token",
 		status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[api.Identity]()},
-	}, func(w http.ResponseWriter, r *http.Request) {
-		token, err := a.callers.identify(r)
-		if err != nil {
-			a.fail(w, r, err)
-			return
-		}
+	}, func(w http.ResponseWriter, _ *http.Request, c service.Call) {
 		identity := api.Identity{Admin: true}
-		if token != nil {
-			identity = api.Identity{Scope: new(api.Scope(token.Scope)), Tenant: orNull(api.Tenant(token.Tenant)), ExpiresAt: timeOrNull(token.ExpiresAt)}
+		if token, ok := c.Token(); ok {
+			identity = api.Identity{Scope: new(api.Scope(token.Scope)), Tenant: convert.OrNil(api.Tenant(token.Tenant)), ExpiresAt: timeOrNull(token.ExpiresAt)}
 		}
 		text, _ := encodeJSON(identity) // names and a time that the store gave
 		w.Header().Set("Cache-Control", "no-store")

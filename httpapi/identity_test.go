@@ -20,7 +20,7 @@ func TestAnyCallerMayAskWhoItIs(t *testing.T) {
 		assert.Equal(t, api.Identity{Scope: &token.Scope, Tenant: token.Tenant, ExpiresAt: token.ExpiresAt},
 			decode[api.Identity](f.as(token.Token).get("/v1/me"), http.StatusOK))
 	}
-	for _, key := range []string{"", tokenPrefix + "madeup"} {
+	for _, key := range []string{"", "hlt_madeup"} {
 		f.as(key).get("/v1/me").refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 	}
 }
@@ -31,4 +31,12 @@ func TestTheAdminFindsAMessageWithoutItsTenant(t *testing.T) {
 	id := f.publish(plainMessage).ID
 	assert.Equal(t, api.MessageLocation{ID: id, Tenant: "acme"}, decode[api.MessageLocation](f.get("/v1/messages/"+id.String()), http.StatusOK))
 	f.get("/v1/messages/" + engine.MessageID{1}.String()).notFound()
+}
+
+func TestLinksWithoutAPublicURLLeadToTheAddressThatWasCalled(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, func(o *setup) { o.web.PublicURL = "" })
+	assert.Regexp(t, "^"+f.url+"/ui/portal", f.createToken(acme, `{"scope":"read"}`).PortalURL)
+	source := decode[api.Source](f.post(acme+"/sources", `{"type":"a","verify":{"scheme":"token"}}`), http.StatusCreated)
+	assert.Equal(t, f.url+source.Path, source.URL)
 }

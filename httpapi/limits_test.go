@@ -42,7 +42,7 @@ func (f *fixture) readAnswer(conn net.Conn) *response {
 
 func TestOversizedBodyIsRefusedBeforeItEnds(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, func(o *Options) { o.MaxPayload = 100 })
+	f := newFixture(t, func(o *setup) { o.MaxPayload = 100 })
 	for _, path := range []string{"/messages", "/messages/batch", "/endpoints"} {
 		f.readAnswer(f.startPost(acme+path, "Content-Length: 1000000000", "{")).refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "")
 	}

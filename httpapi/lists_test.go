@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 // allPages follows the cursors of a path that has a query.
@@ -60,7 +61,7 @@ func TestEveryListPagesBothWays(t *testing.T) {
 		f.get(path+"?page=2").refused(http.StatusUnprocessableEntity, api.CodeUnknownField, "page")
 	}
 	tenants := list[api.TenantSummary](f, "/v1/tenants?order=asc")
-	assert.Equal(t, []api.Tenant{"acme", "_system", "t4", "t3", "t2", "t1"}, showEach(tenants, func(t api.TenantSummary) api.Tenant { return t.Name }))
+	assert.Equal(t, []api.Tenant{"acme", "_system", "t4", "t3", "t2", "t1"}, convert.Each(tenants, func(t api.TenantSummary) api.Tenant { return t.Name }))
 	assert.Equal(t, count, tenants[0].Endpoints)
 }
 
@@ -104,8 +105,8 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 			assert.ElementsMatch(t, strings.Split(want, ""), dataOf(messages), query)
 			if strings.HasPrefix(query, "since") || strings.HasPrefix(query, "until") {
 				deliveries, _ := allPages[api.Delivery](f, endpoint+"/deliveries?limit=1&order="+order+"&"+query)
-				assert.Equal(t, showEach(messages, func(m api.Message) api.MessageID { return m.ID }),
-					showEach(deliveries, func(d api.Delivery) api.MessageID { return d.MessageID }), query)
+				assert.Equal(t, convert.Each(messages, func(m api.Message) api.MessageID { return m.ID }),
+					convert.Each(deliveries, func(d api.Delivery) api.MessageID { return d.MessageID }), query)
 			}
 		}
 	}
@@ -139,7 +140,7 @@ func TestEndpointsFilter(t *testing.T) {
 		acme + "/endpoints?external_id=17&status=active": "", "/v1/endpoints?external_id=17": "db", "/v1/endpoints?event_type=x": "da",
 	} {
 		endpoints, _ := allPages[api.Endpoint](f, path+"&limit=1")
-		assert.Equal(t, want, strings.Join(showEach(endpoints, func(e api.Endpoint) string { return e.Name }), ""), path)
+		assert.Equal(t, want, strings.Join(convert.Each(endpoints, func(e api.Endpoint) string { return e.Name }), ""), path)
 	}
 	f.get(acme + "/endpoints?status=deleted").invalid("status")
 	f.get(acme + "/endpoints?event_type=invoice.*").invalid("event_type")

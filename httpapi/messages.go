@@ -9,28 +9,29 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
-	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/service"
 )
 
-func (a *server) routeMessages() {
+func (a *restAPI) routeMessages() {
 	handle(a, route{
-		method: http.MethodGet, path: tenantPath + "/messages", access: readers,
+		method: http.MethodGet, path: tenantPath + "/messages", action: service.Read,
 		id: "listMessages", tag: "Messages", summary: "List messages",
 		description: "A page ends early at 8 MiB of data, or after a search for a type has passed 200,000 messages.",
-	}, a.listMessages)
+	}, listMessages)
 	handle(a, route{
-		method: http.MethodGet, path: tenantPath + "/messages/{id}", access: readers,
+		method: http.MethodGet, path: tenantPath + "/messages/{id}", action: service.Read,
 		id: "getMessage", tag: "Messages", summary: "Get a message with its deliveries",
-	}, a.getMessage)
+	}, getMessage)
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/messages/{id}",
+		method: http.MethodGet, path: "/v1/messages/{id}", action: service.Inspect,
 		id: "locateMessage", tag: "Messages", summary: "Find the tenant that has a message",
-	}, a.locateMessage)
+	}, locateMessage)
 	handle(a, route{
 		method: http.MethodDelete, path: tenantPath + "/messages/{id}/payload",
 		id: "erasePayload", tag: "Messages", summary: "Erase a message's data",
 		description: "Also erases the stored responses to it, and cancels its pending deliveries.",
-	}, a.erasePayload)
+	}, erasePayload)
 }
 
 type listMessagesInput struct {
@@ -41,37 +42,30 @@ type listMessagesInput struct {
 	IdempotencyKey string             `query:"idempotency_key" doc:"Finds a message for as long as its key is remembered: at least 24 hours."`
 }
 
-func (a *server) listMessages(ctx context.Context, in *listMessagesInput) (*reply[api.List[api.Message]], error) {
+func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[api.List[api.Message]], error) {
 	paging, pagingErr := parsePaging(in.Paging)
 	period, periodErr := parsePeriod(in.Period)
-	if err := cmp.Or(pagingErr, periodErr, engine.ValidateLabel("idempotency_key", in.IdempotencyKey)); err != nil {
+	if err := cmp.Or(pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	if in.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{in.Type}) != nil {
-		return nil, input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
-	}
-	list, err := a.Store.Messages(ctx, in.Tenant, eventstore.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
+	list, err := c.Messages(ctx, eventstore.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
 	if err != nil {
 		return nil, err
 	}
-	return page(paging, list, showEach(list.Items, showMessage)), nil
+	return page(paging, list, showMessage), nil
 }
 
-func (a *server) getMessage(ctx context.Context, in *param.Item) (*reply[api.Message], error) {
+func getMessage(ctx context.Context, c *call, in *param.Item) (*reply[api.Message], error) {
 	id, err := messageID(*in)
 	if err != nil {
 		return nil, err
 	}
-	m, err := a.Store.Message(ctx, in.Tenant, id)
-	if err != nil {
-		return nil, err
-	}
-	deliveries, err := a.Store.MessageDeliveries(ctx, m)
+	m, deliveries, err := c.Message(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	shown := showMessage(m)
-	shown.Deliveries, shown.MoreDeliveries = a.showDeliveries(ctx, deliveries.Items), deliveries.More
+	shown.Deliveries, shown.MoreDeliveries = convert.Each(deliveries.Items, showDelivery), deliveries.More
 	return replyWith(shown), nil
 }
 
@@ -79,27 +73,27 @@ type locateMessageInput struct {
 	ID string `path:"id"`
 }
 
-func (a *server) locateMessage(ctx context.Context, in *locateMessageInput) (*reply[api.MessageLocation], error) {
+func locateMessage(ctx context.Context, c *call, in *locateMessageInput) (*reply[api.MessageLocation], error) {
 	var id engine.MessageID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	tenant, err := a.Store.MessageTenant(ctx, id)
+	tenant, err := c.MessageTenant(ctx, id)
 	return replyWith(api.MessageLocation{ID: showID[api.MessageID](id), Tenant: api.Tenant(tenant)}), err
 }
 
-func (a *server) erasePayload(ctx context.Context, in *param.Item) (*noReply, error) {
+func erasePayload(ctx context.Context, c *call, in *param.Item) (*noReply, error) {
 	id, err := messageID(*in)
 	if err != nil {
 		return nil, err
 	}
-	return nil, a.Store.ErasePayload(ctx, in.Tenant, id)
+	return nil, c.ErasePayload(ctx, id)
 }
 
 func showMessage(m *engine.Message) api.Message {
 	return api.Message{
 		ID: showID[api.MessageID](m.ID), Type: api.MessageType(m.Type), Timestamp: m.Timestamp.UTC(), AcceptedAt: m.AcceptedAt.UTC(),
-		IdempotencyKey: orNull(m.IdempotencyKey), OrderingKey: orNull(m.OrderingKey), TraceID: orNull(traceID(m.Traceparent)),
+		IdempotencyKey: convert.OrNil(m.IdempotencyKey), OrderingKey: convert.OrNil(m.OrderingKey), TraceID: convert.OrNil(traceID(m.Traceparent)),
 		Erased: m.Data == nil, Data: m.Data,
 	}
 }

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"reflect"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/service"
 )
 
 const securityScheme = "bearer"
@@ -33,16 +33,16 @@ func newDocument(version string, schemas enumRegistry) *huma.OpenAPI {
 	}
 }
 
-func (a *server) operation(r *route) huma.Operation {
+func (a *restAPI) operation(r *route) huma.Operation {
 	operation := huma.Operation{
 		Method: r.method, Path: r.path, OperationID: r.id, Tags: []string{r.tag}, Summary: r.summary, Description: r.description,
 		DefaultStatus: r.status,
 		Metadata:      map[string]any{routeKey: r},
 		Responses:     map[string]*huma.Response{},
 	}
-	if r.access != anyone {
+	if !r.public {
 		operation.Security = []map[string][]string{{securityScheme: {}}}
-		operation.Extensions = map[string]any{"x-scopes": r.access.scopes()}
+		operation.Extensions = map[string]any{"x-scopes": r.action.Scopes()}
 	}
 	if r.repeatable {
 		operation.Parameters = append(operation.Parameters, headerParameter(keyHeader,
@@ -83,7 +83,7 @@ func headerParameter(name, description string) *huma.Param {
 }
 
 func (r *route) refusals() (statuses []int) {
-	if r.access != anyone {
+	if !r.public {
 		statuses = append(statuses, http.StatusUnauthorized, http.StatusForbidden)
 	}
 	if strings.HasPrefix(r.path, "/v1/") {
@@ -121,13 +121,13 @@ func documentBody(document *huma.OpenAPI, operation *huma.Operation) {
 }
 
 // routeDocument serves the document, so it comes after all other routes.
-func (a *server) routeDocument() error {
+func (a *restAPI) routeDocument() error {
 	var text []byte
 	handlePlain[struct{}](a, route{
-		method: http.MethodGet, path: "/openapi.json", access: anyone,
+		method: http.MethodGet, path: "/openapi.json", public: true,
 		id: "getOpenAPI", tag: "Operations", summary: "Get this document",
 		status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[map[string]any]()},
-	}, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, text) })
+	}, func(w http.ResponseWriter, _ *http.Request, _ service.Call) { writeJSON(w, http.StatusOK, text) })
 
 	a.huma.OpenAPI().Components.Schemas = a.schemas.finish()
 	schemas := a.schemas.Map()
@@ -137,7 +137,7 @@ func (a *server) routeDocument() error {
 	for name, schema := range schemas {
 		documentNulls(schema, strings.HasSuffix(name, "Fields"))
 	}
-	text, err := json.Marshal(a.huma.OpenAPI())
+	text, err := a.huma.OpenAPI().MarshalJSON()
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/service"
 )
 
 var (
@@ -14,18 +15,18 @@ var (
 )
 
 // routeOperations adds what probes and scrapers call. These ignore the query, to which such programs add their own.
-func (a *server) routeOperations() {
+func (a *restAPI) routeOperations() {
 	status := map[int]reflect.Type{http.StatusOK: reflect.TypeFor[api.ServerStatus]()}
 	handlePlain[struct{}](a, route{
-		method: http.MethodGet, path: "/healthz", access: anyone, status: http.StatusOK, replies: status,
+		method: http.MethodGet, path: "/healthz", public: true, status: http.StatusOK, replies: status,
 		id: "getHealth", tag: "Operations", summary: "Check that the process is alive",
-	}, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, statusOK) })
+	}, func(w http.ResponseWriter, _ *http.Request, _ service.Call) { writeJSON(w, http.StatusOK, statusOK) })
 
 	handlePlain[struct{}](a, route{
-		method: http.MethodGet, path: "/readyz", access: anyone, status: http.StatusOK, replies: status,
+		method: http.MethodGet, path: "/readyz", public: true, status: http.StatusOK, replies: status,
 		id: "getReadiness", tag: "Operations", summary: "Check that messages can be stored", description: "Answers 503 while they cannot.",
-	}, func(w http.ResponseWriter, r *http.Request) {
-		if a.Store.Ready(r.Context()) != nil {
+	}, func(w http.ResponseWriter, r *http.Request, _ service.Call) {
+		if a.Service.Ready(r.Context()) != nil {
 			a.fail(w, r, errNotReady)
 			return
 		}
@@ -34,8 +35,9 @@ func (a *server) routeOperations() {
 
 	if a.Metrics != nil {
 		handlePlain[struct{}](a, route{
-			method: http.MethodGet, path: "/metrics", status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[string]()},
+			method: http.MethodGet, path: "/metrics", action: service.Inspect,
+			status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[string]()},
 			id: "getMetrics", tag: "Operations", summary: "Get the metrics in Prometheus's format",
-		}, a.Metrics.ServeHTTP)
+		}, func(w http.ResponseWriter, r *http.Request, _ service.Call) { a.Metrics.ServeHTTP(w, r) })
 	}
 }

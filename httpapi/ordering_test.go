@@ -97,7 +97,7 @@ func TestOnlyNamingKeyOrderingBringsItsConcurrency(t *testing.T) {
 		`{"ordering":"key"}`:         {Ordering: api.OrderingKey, MaxInFlight: 16},
 		`{"max_in_flight":8}`:        {Ordering: api.OrderingKey, MaxInFlight: 8},
 	} {
-		e, _ := f.peer(func(o *Options) { o.EndpointDefaults = []byte(defaults) }).createEndpoint(nowhere, "")
+		e, _ := f.peer(func(o *setup) { o.EndpointDefaults = []byte(defaults) }).createEndpoint(nowhere, "")
 		is(e, want.Ordering, want.MaxInFlight)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -50,9 +51,9 @@ func formatCursor(cursor eventstore.Cursor) string {
 	return base64.RawURLEncoding.EncodeToString(packed)
 }
 
-// page shows a part of a list. items are its items as they are shown.
-func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []T) *reply[api.List[T]] {
-	shown := api.List[T]{Data: items}
+// page shows a part of a list.
+func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], show func(S) T) *reply[api.List[T]] {
+	shown := api.List[T]{Data: convert.Each(list.Items, show)}
 	if list.More {
 		shown.NextCursor = new(formatCursor(list.Last))
 	}
@@ -62,29 +63,12 @@ func page[S, T any](paging eventstore.Paging, list *eventstore.List[S], items []
 	return replyWith(shown)
 }
 
-func showEach[S, T any](items []S, show func(S) T) []T {
-	shown := make([]T, len(items))
-	for i, item := range items {
-		shown[i] = show(item)
-	}
-	return shown
-}
-
 func parsePeriod(query param.Period) (period eventstore.Period, err error) {
 	if period.Since, err = queryTime("since", query.Since); err != nil {
 		return period, err
 	}
-	if period.Until, err = queryTime("until", query.Until); err != nil {
-		return period, err
-	}
-	return period, checkPeriod(period)
-}
-
-func checkPeriod(period eventstore.Period) error {
-	if !period.Until.IsZero() && period.Until.Before(period.Since) {
-		return input.Invalid("until", "it lies before since: swap the two")
-	}
-	return nil
+	period.Until, err = queryTime("until", query.Until)
+	return period, err
 }
 
 // queryTime returns zero for an absent parameter.

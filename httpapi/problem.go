@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/input"
 )
@@ -22,11 +20,7 @@ const problemType = "application/problem+json"
 // problem is an error that is ready for the client.
 type problem struct{ api.Problem }
 
-var (
-	errInternal  = newProblem(http.StatusInternalServerError, api.CodeInternal, "this is a fault in Hookline: its log has the cause")
-	errUpgrading = newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
-		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")
-)
+var errInternal = newProblem(http.StatusInternalServerError, api.CodeInternal, "this is a fault in Hookline: its log has the cause")
 
 func newProblem(status int, code api.Code, detail string, args ...any) *problem {
 	return &problem{api.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
@@ -56,41 +50,12 @@ func (p *problem) GetHeaders() http.Header {
 	}
 }
 
-var inputStatuses = map[api.Code]int{
-	api.CodeInvalidJSON: http.StatusBadRequest, api.CodeInvalidEncoding: http.StatusBadRequest, api.CodeTooLarge: http.StatusRequestEntityTooLarge,
-}
-
 // problemFor decides what the client is told. The store's own words stay
 // here: they may name the database's address and user.
-func (a *server) problemFor(ctx context.Context, pattern string, err error) *problem {
-	p, known := errors.AsType[*problem](err)
-	field, invalid := errors.AsType[*engine.FieldError](err)
-	unread, unreadable := errors.AsType[*input.Error](err)
+func (a *restAPI) problemFor(ctx context.Context, pattern string, err error) *problem {
+	p := refusalFor(err)
 	switch {
-	case known:
-	case invalid:
-		p = newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField, "%s", field.Remedy).about(field.Field)
-	case unreadable:
-		p = newProblem(cmp.Or(inputStatuses[unread.Code], http.StatusUnprocessableEntity), unread.Code, "%s", unread)
-		p.Field = unread.Field
-	case errors.Is(err, eventstore.ErrNotFound):
-		p = newProblem(http.StatusNotFound, api.CodeNotFound,
-			"not found: check the tenant and the id in the path; it may also be deleted, or past retention")
-	case errors.Is(err, eventstore.ErrExternalIDTaken):
-		p = newProblem(http.StatusConflict, api.CodeExternalIDTaken,
-			"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")
-	case errors.Is(err, eventstore.ErrTenantDeleted):
-		p = newProblem(http.StatusGone, api.CodeTenantDeleted,
-			"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")
-	case errors.Is(err, eventstore.ErrDisabledByAdmin):
-		p = newProblem(http.StatusForbidden, api.CodeForbidden, "the operator has disabled this endpoint, and only the admin key can enable it: ask them")
-	case errors.Is(err, eventstore.ErrRevisionMoved):
-		p = newProblem(http.StatusPreconditionFailed, api.CodePreconditionFailed,
-			"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")
-	case errors.Is(err, eventstore.ErrIdempotencyConflict):
-		p = keyConflict("idempotency_key")
-	case errors.Is(err, eventstore.ErrOverloaded):
-		p = newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)
+	case p != nil:
 	case errors.Is(err, eventstore.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		if !errors.Is(ctx.Err(), context.Canceled) { // or it is the caller who has left
 			a.instruments.logOutage.Do(func() {
@@ -107,13 +72,8 @@ func (a *server) problemFor(ctx context.Context, pattern string, err error) *pro
 	return p
 }
 
-func keyConflict(field string) *problem {
-	return newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
-		"it was used for a message with another type, ordering_key or data: repeat those byte for byte, or use a new key").about(field)
-}
-
 // fail answers with the problem for err.
-func (a *server) fail(w http.ResponseWriter, r *http.Request, err error) {
+func (a *restAPI) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if unread, ok := errors.AsType[*input.Error](err); ok && unread.Code == api.CodeInvalidEncoding && r.Header.Get("Content-Encoding") != "" {
 		err = errCompressed
 	}

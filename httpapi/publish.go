@@ -13,10 +13,10 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 const (
-	idempotencyHeader = "Idempotency-Key"
 	// receiptBytes is room for a receipt with a type of ordinary length.
 	receiptBytes = 160
 )
@@ -26,16 +26,16 @@ type publishInput struct {
 	IdempotencyKey string `header:"Idempotency-Key" doc:"The same as the field idempotency_key."`
 }
 
-func (a *server) routePublishing() {
+func (a *restAPI) routePublishing() {
 	const stored = "A 202 follows the commit. After a 503 or a lost connection it may be stored or not: send it again with the same idempotency key."
 	handlePlain[publishInput](a, route{
-		method: http.MethodPost, path: tenantPath + "/messages", access: publishers, duringUpgrade: true,
+		method: http.MethodPost, path: tenantPath + "/messages", action: service.Publish,
 		id: "publishMessage", tag: "Messages", summary: "Publish a message", description: stored,
 		body: reflect.TypeFor[api.NewMessage](), conflicts: true,
 		status: http.StatusAccepted, replies: map[int]reflect.Type{http.StatusAccepted: reflect.TypeFor[api.Receipt]()},
 	}, a.publishMessage)
 	handlePlain[param.InTenant](a, route{
-		method: http.MethodPost, path: tenantPath + "/messages/batch", access: publishers, duringUpgrade: true,
+		method: http.MethodPost, path: tenantPath + "/messages/batch", action: service.Publish,
 		id: "publishBatch", tag: "Messages", summary: "Publish a batch",
 		description: "Up to 1,000 messages and 16 MiB, stored in order, all or none. " + stored,
 		body:        reflect.TypeFor[api.Batch](), conflicts: true,
@@ -43,20 +43,20 @@ func (a *server) routePublishing() {
 	}, a.publishBatch)
 }
 
-func (a *server) publishMessage(w http.ResponseWriter, r *http.Request) {
-	body, err := a.bodies.readJSON(w, r, a.MaxPayload+envelopeBytes)
+func (a *restAPI) publishMessage(w http.ResponseWriter, r *http.Request, c service.Call) {
+	body, err := a.bodies.readJSON(w, r, a.Service.MaxPayload()+envelopeBytes)
 	if err != nil {
 		a.fail(w, r, err)
 		return
 	}
 	defer body.release() // its share of the budget stands for the copy of data from here on
-	m, err := input.Message(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload, time.Now())
+	m, err := input.Message(body.text, c.Tenant(), a.Service.MaxPayload(), time.Now())
 	if err == nil {
-		err = takeKeyFromHeader(m, r.Header[idempotencyHeader])
+		err = takeKeyFromHeader(m, r.Header[keyHeader])
 	}
 	var receipts []eventstore.Receipt
 	if err == nil {
-		receipts, err = a.publish(r, []*engine.Message{m})
+		receipts, err = c.Publish(producersContext(r), m)
 	}
 	if err != nil {
 		a.fail(w, r, err)
@@ -71,18 +71,18 @@ func takeKeyFromHeader(m *engine.Message, values []string) error {
 		case m.IdempotencyKey == "":
 			m.IdempotencyKey = key
 		case key != m.IdempotencyKey && key != "":
-			return input.Invalid("idempotency_key", "it differs from the header %s: give one key, in either place", idempotencyHeader)
+			return input.Invalid("idempotency_key", "it differs from the header %s: give one key, in either place", keyHeader)
 		}
-		if err := engine.ValidateLabel(idempotencyHeader, key); err != nil {
+		if err := engine.ValidateLabel(keyHeader, key); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get(idempotencyHeader) != "" {
-		a.fail(w, r, input.Invalid(idempotencyHeader, "a batch has no key of its own: give each message an idempotency_key"))
+func (a *restAPI) publishBatch(w http.ResponseWriter, r *http.Request, c service.Call) {
+	if r.Header.Get(keyHeader) != "" {
+		a.fail(w, r, input.Invalid(keyHeader, "a batch has no key of its own: give each message an idempotency_key"))
 		return
 	}
 	body, err := a.bodies.readJSON(w, r, api.MaxBatchBytes)
@@ -91,10 +91,10 @@ func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer body.release()
-	messages, err := input.Batch(body.text, engine.Tenant(r.PathValue("tenant")), a.MaxPayload, time.Now())
+	messages, err := input.Batch(body.text, c.Tenant(), a.Service.MaxPayload(), time.Now())
 	var receipts []eventstore.Receipt
 	if err == nil {
-		receipts, err = a.publish(r, messages)
+		receipts, err = c.Publish(producersContext(r), messages...)
 	}
 	if err != nil {
 		if conflict, ok := errors.AsType[*eventstore.KeyConflictError](err); ok {
@@ -108,18 +108,6 @@ func (a *server) publishBatch(w http.ResponseWriter, r *http.Request) {
 		text = append(appendReceipt(text, messages[i].Type, receipt), ',')
 	}
 	writeJSON(w, http.StatusAccepted, append(text[:len(text)-1], "]}\n"...))
-}
-
-// publish stores valid messages of one tenant, at least one, within the request's trace.
-func (a *server) publish(r *http.Request, messages []*engine.Message) ([]eventstore.Receipt, error) {
-	started := time.Now()
-	span := a.instruments.startPublish(r, messages)
-	receipts, err := a.Store.Publish(r.Context(), messages...)
-	endPublish(span, messages, receipts, err)
-	if err == nil {
-		a.instruments.publishDuration.Record(r.Context(), time.Since(started).Seconds())
-	}
-	return receipts, err
 }
 
 // appendReceipt writes an api.Receipt. Ids and valid types need no escaping.

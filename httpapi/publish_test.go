@@ -20,6 +20,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 const plainMessage = `{"type":"a","data":1}`
@@ -133,11 +134,11 @@ func TestOneIdempotencyKeyMakesOneMessage(t *testing.T) {
 	}
 	assert.Len(t, slices.DeleteFunc(receipts, func(r api.Receipt) bool { return r.Duplicate }), 1)
 
-	byHeader := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, idempotencyHeader, "k"), http.StatusAccepted)
+	byHeader := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, keyHeader, "k"), http.StatusAccepted)
 	assert.Equal(t, first.ID, byHeader.ID)
-	f.call(http.MethodPost, acme+"/messages", keyed, idempotencyHeader, "k").is(http.StatusAccepted)
-	f.call(http.MethodPost, acme+"/messages", keyed, idempotencyHeader, "other").invalid("idempotency_key")
-	f.call(http.MethodPost, acme+"/messages", plainMessage, idempotencyHeader, "\xff").invalid(idempotencyHeader)
+	f.call(http.MethodPost, acme+"/messages", keyed, keyHeader, "k").is(http.StatusAccepted)
+	f.call(http.MethodPost, acme+"/messages", keyed, keyHeader, "other").invalid("idempotency_key")
+	f.call(http.MethodPost, acme+"/messages", plainMessage, keyHeader, "\xff").invalid(keyHeader)
 	for _, changed := range []string{`"type":"b","data":1`, `"type":"a","data":1.0`, `"type":"a","data":1,"ordering_key":"o"`} {
 		f.post(acme+"/messages", `{"idempotency_key":"k",`+changed+`}`).refused(http.StatusConflict, api.CodeIdempotencyConflict, "idempotency_key")
 	}
@@ -158,7 +159,7 @@ func TestEachMessageOfABatchGetsItsOwnAnswer(t *testing.T) {
 	receipts := decode[api.BatchReceipt](f.post(acme+"/messages/batch",
 		batchOf(keyed("fresh", 1), keyed("stored", 0), keyed("twice", 2), `{"type":"b","data":3}`, keyed("twice", 2))), http.StatusAccepted).Data
 
-	assert.Equal(t, []bool{false, true, false, false, true}, showEach(receipts, func(r api.Receipt) bool { return r.Duplicate }))
+	assert.Equal(t, []bool{false, true, false, false, true}, convert.Each(receipts, func(r api.Receipt) bool { return r.Duplicate }))
 	assert.Equal(t, stored.ID, receipts[1].ID)
 	assert.Equal(t, receipts[2].ID, receipts[4].ID)
 	assert.EqualValues(t, "b", receipts[3].Type)
@@ -173,7 +174,7 @@ func TestEachMessageOfABatchGetsItsOwnAnswer(t *testing.T) {
 		f.post(acme+"/messages/batch", body).invalid(field)
 	}
 	f.post(acme+"/messages/batch", `{"messages":[`+plainMessage).refused(http.StatusBadRequest, api.CodeInvalidJSON, "")
-	f.call(http.MethodPost, acme+"/messages/batch", batchOf(plainMessage), idempotencyHeader, "k").invalid(idempotencyHeader)
+	f.call(http.MethodPost, acme+"/messages/batch", batchOf(plainMessage), keyHeader, "k").invalid(keyHeader)
 	assert.Equal(t, []string{"0", "1", "2", "3"}, dataOf(list[api.Message](f, acme+"/messages?order=asc")))
 
 	full := f.post(acme+"/messages/batch", batchOf(slices.Repeat([]string{plainMessage}, api.MaxBatchMessages)...))
@@ -181,7 +182,7 @@ func TestEachMessageOfABatchGetsItsOwnAnswer(t *testing.T) {
 }
 
 func dataOf(messages []api.Message) []string {
-	return showEach(messages, func(m api.Message) string { return string(m.Data) })
+	return convert.Each(messages, func(m api.Message) string { return string(m.Data) })
 }
 
 func TestPublishContinuesTheProducersTrace(t *testing.T) {
@@ -192,9 +193,9 @@ func TestPublishContinuesTheProducersTrace(t *testing.T) {
 		receipt := decode[api.Receipt](f.call(http.MethodPost, acme+"/messages", plainMessage, "traceparent", header), http.StatusAccepted)
 		var id engine.MessageID
 		require.NoError(t, id.UnmarshalText([]byte(receipt.ID)))
-		m, err := f.server.Store.Message(t.Context(), "acme", id)
+		m, err := f.setup.Store.Message(t.Context(), "acme", id)
 		require.NoError(t, err)
-		assert.Equal(t, orNull(traceID(m.Traceparent)), f.message(receipt).TraceID)
+		assert.Equal(t, convert.OrNil(traceID(m.Traceparent)), f.message(receipt).TraceID)
 		return m.Traceparent
 	}
 	untraced := newFixture(t)
@@ -202,7 +203,7 @@ func TestPublishContinuesTheProducersTrace(t *testing.T) {
 	assert.Empty(t, stored(untraced, "00-junk"))
 
 	spans := tracetest.NewSpanRecorder()
-	traced := untraced.peer(func(o *Options) { o.TracerProvider = sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)) })
+	traced := untraced.peer(func(o *setup) { o.TracerProvider = sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)) })
 	continued := stored(traced, traceparent)
 	require.Len(t, spans.Ended(), 1)
 	span := spans.Ended()[0]

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
@@ -28,6 +29,6 @@ func TestAResumeThatClosesTheBreakerSaysSo(t *testing.T) {
 		resume() // which finds it closed
 		require.Len(t, list[api.Message](f, "/v1/tenants/_system/messages?type=breaker.closed"), before+1)
 	}
-	require.Contains(t, showEach(list[api.Event](f, path+"/history"), func(e api.Event) api.EventKind { return e.Type }),
+	require.Contains(t, convert.Each(list[api.Event](f, path+"/history"), func(e api.Event) api.EventKind { return e.Type }),
 		api.EventBreakerClosed)
 }

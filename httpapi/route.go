@@ -6,26 +6,29 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 const (
 	tenantPath = "/v1/tenants/{tenant}"
-	// defaultPatience ends a request that a silent database would hold for ever.
-	defaultPatience = 20 * time.Second
+	// defaultTimeout ends a request that a silent database would hold for ever.
+	defaultTimeout = 20 * time.Second
 )
 
 // route declares an operation, for the mux and for the OpenAPI document alike.
 type route struct {
 	method, path string
-	// access is who may call it; by default only the admin.
-	access access
+	// action says who is admitted; by default only the admin.
+	action service.Action
+	// public says that it takes no key.
+	public bool
 
 	id, tag, summary, description string
 	// status is that of success: by default 200, or 204 without a reply.
@@ -34,14 +37,12 @@ type route struct {
 	replies map[int]reflect.Type
 	// conflicts says that it may answer 409.
 	conflicts bool
-	// duringUpgrade says that it changes nothing that an older node would mishandle. Reads never do.
-	duringUpgrade bool
-	// repeatable says that it honours Idempotency-Key. Its handler takes ids and secrets from the call's claim.
+	// repeatable says that it honours Idempotency-Key.
 	repeatable bool
 	// conditional says that it honours If-Match.
 	conditional bool
-	// patience replaces defaultPatience.
-	patience time.Duration
+	// timeout replaces defaultTimeout.
+	timeout time.Duration
 
 	// body is the type of the request's body, which handleBody sets.
 	body         reflect.Type
@@ -58,11 +59,12 @@ type noReply struct{}
 func replyWith[T any](body T) *reply[T] { return &reply[T]{body} }
 
 // handle adds a route without a request body. I holds its parameters, with huma's tags.
-func handle[I, O any](a *server, r route, handler func(context.Context, *I) (*O, error)) {
+func handle[I, O any](a *restAPI, r route, handler func(context.Context, *call, *I) (*O, error)) {
 	huma.Register(a.huma, a.operation(&r), func(ctx context.Context, in *I) (*O, error) {
-		ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.patience, defaultPatience))
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, defaultTimeout))
 		defer cancel()
-		out, err := handler(ctx, in)
+		c, _ := ctx.Value(callKey{}).(*call)
+		out, err := handler(ctx, c, in)
 		if err != nil {
 			return nil, a.problemFor(ctx, r.pattern(), err)
 		}
@@ -71,19 +73,22 @@ func handle[I, O any](a *server, r route, handler func(context.Context, *I) (*O,
 }
 
 // handleBody adds a route whose request has a JSON body of type B.
-func handleBody[I, B, O any](a *server, r route, handler func(context.Context, *I, *B) (*O, error)) {
+func handleBody[I, B, O any](a *restAPI, r route, handler func(context.Context, *call, *I, *B) (*O, error)) {
 	r.body = reflect.TypeFor[B]()
-	handle(a, r, func(ctx context.Context, in *I) (*O, error) {
+	handle(a, r, func(ctx context.Context, c *call, in *I) (*O, error) {
 		var body B
-		if err := input.Object(bodyText(ctx), &body, r.carriesData); err != nil {
+		if err := input.Object(c.body, &body, r.carriesData); err != nil {
 			return nil, err
 		}
-		return handler(ctx, in, &body)
+		return handler(ctx, c, in, &body)
 	})
 }
 
+// plainHandler takes its call by value, which keeps that off the heap.
+type plainHandler func(http.ResponseWriter, *http.Request, service.Call)
+
 // handlePlain adds a route that huma only documents. I holds its parameters.
-func handlePlain[I any](a *server, r route, handler http.HandlerFunc) {
+func handlePlain[I any](a *restAPI, r route, handler plainHandler) {
 	operation := a.operation(&r)
 	operation.Metadata[plainKey] = handler
 	huma.Register(a.huma, operation, func(context.Context, *I) (*noReply, error) { return nil, errInternal })
@@ -92,17 +97,14 @@ func handlePlain[I any](a *server, r route, handler http.HandlerFunc) {
 func (r *route) pattern() string { return r.method + " " + r.path }
 
 // serve is the one door to the routes.
-func (a *server) serve(r *route, handler http.HandlerFunc) {
+func (a *restAPI) serve(r *route, handler plainHandler) {
 	a.mux.HandleFunc(r.pattern(), func(w http.ResponseWriter, request *http.Request) {
-		if err := a.callers.admit(request, r.access); err != nil {
+		admitted, err := a.admit(request, r)
+		if err != nil {
 			a.fail(w, request, err)
 			return
 		}
-		if r.method != http.MethodGet && !r.duringUpgrade && a.Store.Upgrading() {
-			a.fail(w, request, errUpgrading)
-			return
-		}
-		handler(w, request)
+		handler(w, request, admitted)
 	})
 }
 
@@ -113,30 +115,21 @@ const (
 )
 
 // adapter makes whatever is registered with huma pass through serve.
-type adapter struct{ *server }
+type adapter struct{ *restAPI }
 
 func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 	r := routeOf(operation)
-	if plain, ok := operation.Metadata[plainKey].(http.HandlerFunc); ok {
+	if plain, ok := operation.Metadata[plainKey].(plainHandler); ok {
 		a.serve(r, plain)
 		return
 	}
-	a.serve(r, func(w http.ResponseWriter, request *http.Request) {
+	a.serve(r, func(w http.ResponseWriter, request *http.Request, admitted service.Call) {
+		c := &call{Call: admitted, request: request, publicURL: a.PublicURL}
+		defer c.End()
 		w.Header().Set("Cache-Control", "no-store")
-		if tenant := request.PathValue("tenant"); tenant != "" && r.method == http.MethodGet {
-			done, err := a.readTurns.take(request.Context(), tenant)
-			if err != nil {
-				a.fail(w, request, err)
-				return
-			}
-			defer done()
+		if r.conditional {
+			c.Expects = parseIfMatch(strings.Join(request.Header.Values("If-Match"), ","))
 		}
-		call, err := a.callOf(request, r)
-		if err != nil {
-			a.fail(w, request, err)
-			return
-		}
-		request = request.WithContext(eventstore.WithCall(request.Context(), call))
 		if r.body != nil {
 			body, err := a.bodies.readJSON(w, request, a.bodyLimit(r))
 			if err != nil {
@@ -144,26 +137,17 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 				return
 			}
 			defer body.release()
-			text := body.text
-			if r.optionalBody && input.IsBlank(text) {
-				text = []byte("{}")
+			if c.body = body.text; r.optionalBody && input.IsBlank(c.body) {
+				c.body = []byte("{}")
 			}
-			request = request.WithContext(context.WithValue(request.Context(), bodyKey{}, text))
 		}
-		// After the body has come, and not for routes that may take long, which have turns of their own.
-		if tenant := request.PathValue("tenant"); tenant != "" && r.method != http.MethodGet && r.patience == 0 {
-			done, err := a.changeTurns.take(request.Context(), tenant)
-			if err != nil {
-				a.fail(w, request, err)
-				return
-			}
-			defer done()
+		run := func(w http.ResponseWriter) {
+			handler(humago.NewContext(operation, request.WithContext(context.WithValue(request.Context(), callKey{}, c)), w))
 		}
-		run := func(w http.ResponseWriter, request *http.Request) { handler(humago.NewContext(operation, request, w)) }
-		if r.repeatable && request.Header.Get(keyHeader) != "" {
-			a.serveOnce(w, request, run)
-		} else {
-			run(w, request)
+		if !r.repeatable || request.Header.Get(keyHeader) == "" {
+			run(w)
+		} else if err := serveOnce(w, c, run); err != nil {
+			a.fail(w, request, err)
 		}
 	})
 }
@@ -176,22 +160,14 @@ func routeOf(operation *huma.Operation) *route {
 	return &route{method: operation.Method, path: operation.Path}
 }
 
-func (a *server) bodyLimit(r *route) int64 {
+func (a *restAPI) bodyLimit(r *route) int64 {
 	if r.carriesData {
-		return a.MaxPayload + envelopeBytes
+		return a.Service.MaxPayload() + envelopeBytes
 	}
 	return maxSettingsBytes
 }
 
-type bodyKey struct{}
-
-// bodyText returns the request's body, which is valid until the handler returns.
-func bodyText(ctx context.Context) []byte {
-	text, _ := ctx.Value(bodyKey{}).([]byte)
-	return text
-}
-
-func newHuma(a *server) huma.API {
+func newHuma(a *restAPI) huma.API {
 	format := huma.Format{Marshal: func(w io.Writer, value any) error {
 		text, err := encodeJSON(value)
 		_, _ = w.Write(text) // huma would panic over a client that has left

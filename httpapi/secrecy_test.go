@@ -26,7 +26,7 @@ func (f *fixture) exec(statement string, args ...any) {
 
 func TestSavedHeadersReachNoNewHost(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, func(o *Options) { o.EndpointDefaults = []byte(`{"headers":{"User-Agent":"Operator/1"}}`) })
+	f := newFixture(t, func(o *setup) { o.EndpointDefaults = []byte(`{"headers":{"User-Agent":"Operator/1"}}`) })
 	customer := f.holding("manage")
 	e, path := f.createEndpoint(nowhere, `,"headers":{"X-Key":"MARKER"}`)
 	const elsewhere = `"url":"https://elsewhere.invalid/hook"`

@@ -16,7 +16,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 )
 
-func withDashboard(options *Options) { options.SessionKeys = [][32]byte{{1}} }
+func withDashboard(options *setup) { options.web.SessionKeys = [][32]byte{{1}} }
 
 // visit asks for a page with a session's cookie, and returns the status and the session that it is given, if any.
 func (f *fixture) visit(method, path, session string, form url.Values) (status int, started string) {
@@ -75,11 +75,11 @@ func TestSessions(t *testing.T) {
 
 	run("a link and its session cannot call the API", func(t *testing.T, f *fixture) {
 		token := f.createToken(acme, `{"scope":"manage"}`)
-		assert.NotContains(t, token.PortalURL, strings.TrimPrefix(token.Token, tokenPrefix))
+		assert.NotContains(t, token.PortalURL, strings.TrimPrefix(token.Token, "hlt_"))
 		_, secret, _ := strings.Cut(token.PortalURL, "token=")
 		session := f.openLink(token.PortalURL)
 		assert.True(t, f.admits(session))
-		for _, key := range []string{"", secret, tokenPrefix + strings.TrimPrefix(secret, linkPrefix), session} {
+		for _, key := range []string{"", secret, "hlt_" + strings.TrimPrefix(secret, "hlp_"), session} {
 			f.as(key).call(http.MethodGet, acme+"/messages", "", "Cookie", "hookline_session="+session).
 				refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 			assert.Empty(t, f.signIn(key))
@@ -103,7 +103,7 @@ func TestSessions(t *testing.T) {
 		session := f.openLink(token.PortalURL)
 		assert.True(t, f.admits(session))
 		change(`WITH links AS (UPDATE hookline.portal_links SET expires_at = expires_at - interval '1h' WHERE token_id = $1)
-			UPDATE hookline.sessions SET expires_at = expires_at - interval '1h' WHERE token_id = $1`, token.ID)
+			UPDATE hookline.sessions SET expires_at = expires_at - interval '1h' WHERE token_id = $1`, storedID(t, token.ID))
 		later := f.peer()
 		assert.False(t, later.admits(session), "a session does not outlast its link")
 		assert.Empty(t, later.openLink(token.PortalURL))
@@ -140,13 +140,13 @@ func TestSessions(t *testing.T) {
 		oldest, second := f.openLink(token.PortalURL), f.openLink(token.PortalURL)
 		const add = `INSERT INTO hookline.sessions (hash, token_id, expires_at)
 			SELECT uuid_send(gen_random_uuid()), $1, now() + $2::interval FROM generate_series(1, $3)`
-		change(add, token.ID, "1h", eventstore.MaxSessions-2)
+		change(add, storedID(t, token.ID), "1h", eventstore.MaxSessions-2)
 		change(add, nil, "-1s", 10)
 		newest := f.openLink(token.PortalURL)
 		assert.Equal(t, []bool{false, true, true, true}, []bool{f.admits(oldest), f.admits(second), f.admits(newest), f.admits(admin)})
 		var own, expired int
 		require.NoError(t, database.QueryRow(t.Context(), `SELECT count(*) FILTER (WHERE token_id = $1), count(*) FILTER (WHERE expires_at < now())
-			FROM hookline.sessions`, token.ID).Scan(&own, &expired))
+			FROM hookline.sessions`, storedID(t, token.ID)).Scan(&own, &expired))
 		assert.Equal(t, []int{eventstore.MaxSessions, 0}, []int{own, expired})
 
 		change(add, nil, "1h", eventstore.MaxSessions)

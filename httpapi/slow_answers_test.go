@@ -70,7 +70,7 @@ func TestTheTestOfAHangingEndpointTimesOutAndLeavesItsConnectionHealthy(t *testi
 	} {
 		accepted := make(chan *hurriedConn, 1)
 		_, endpoint := f.createEndpoint(newReceiver(t, func(_ http.ResponseWriter, r *http.Request, _ []byte) {
-			(<-accepted).skip(pingPatience)
+			(<-accepted).skip(pingTimeout)
 			<-r.Context().Done()
 		}), `,"timeout":"300ms","status":"paused"`)
 		t.Run(name, func(t *testing.T) {

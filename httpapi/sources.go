@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 type listSourcesInput struct {
@@ -16,114 +17,108 @@ type listSourcesInput struct {
 	param.Paging
 }
 
-func (a *server) routeSources() {
+func (a *restAPI) routeSources() {
 	const sourcePath = tenantPath + "/sources/{id}"
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated, repeatable: true,
 		id: "createSource", tag: "Sources", summary: "Create a source",
 		description: "A source publishes the webhooks that another service posts to its path. The secret may follow later.",
-	}, a.createSource)
+	}, createSource)
 	handle(a, route{
-		method: http.MethodGet, path: tenantPath + "/sources",
+		method: http.MethodGet, path: tenantPath + "/sources", action: service.Inspect,
 		id: "listSources", tag: "Sources", summary: "List a tenant's sources",
-	}, a.listSources)
+	}, listSources)
 	handle(a, route{
-		method: http.MethodGet, path: sourcePath,
+		method: http.MethodGet, path: sourcePath, action: service.Inspect,
 		id: "getSource", tag: "Sources", summary: "Get a source",
-	}, a.getSource)
+	}, getSource)
 	handleBody(a, route{
 		method: http.MethodPatch, path: sourcePath, conditional: true,
 		id: "updateSource", tag: "Sources", summary: "Change a source",
 		description: "A JSON merge patch: what is left out stays, and null clears a field. A new secret replaces the old one at once.",
-	}, a.updateSource)
+	}, updateSource)
 	handle(a, route{
 		method: http.MethodDelete, path: sourcePath, conditional: true,
 		id: "deleteSource", tag: "Sources", summary: "Delete a source", description: "Its messages stay.",
-	}, a.deleteSource)
+	}, deleteSource)
 	a.routeInbound()
 }
 
-func (a *server) createSource(ctx context.Context, in *param.InTenant, fields *api.SourceFields) (*taggedReply[api.Source], error) {
-	draft := &engine.Source{Tenant: in.Tenant}
-	if err := applySourceFields(fields, draft); err != nil {
-		return nil, err
-	}
-	return a.replyWithSource(a.Store.CreateSource(ctx, draft))
+func createSource(ctx context.Context, c *call, _ *param.InTenant, fields *api.SourceFields) (*taggedReply[api.Source], error) {
+	source, err := c.CreateSource(ctx, readSourceFields(fields))
+	return replyWithSource(c, source, err)
 }
 
-func (a *server) listSources(ctx context.Context, in *listSourcesInput) (*reply[api.List[api.Source]], error) {
+func listSources(ctx context.Context, c *call, in *listSourcesInput) (*reply[api.List[api.Source]], error) {
 	paging, err := parsePaging(in.Paging)
 	if err != nil {
 		return nil, err
 	}
-	list, err := a.Store.Sources(ctx, in.Tenant, paging)
+	list, err := c.Sources(ctx, paging)
 	if err != nil {
 		return nil, err
 	}
-	return page(paging, list, showEach(list.Items, a.showSource)), nil
+	return page(paging, list, func(s *eventstore.Source) api.Source { return showSource(c, s) }), nil
 }
 
-func (a *server) getSource(ctx context.Context, in *param.Item) (*taggedReply[api.Source], error) {
+func getSource(ctx context.Context, c *call, in *param.Item) (*taggedReply[api.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return a.replyWithSource(a.Store.Source(ctx, in.Tenant, id))
+	source, err := c.Source(ctx, id)
+	return replyWithSource(c, source, err)
 }
 
-func (a *server) updateSource(ctx context.Context, in *param.Item, _ *api.SourceFields) (*taggedReply[api.Source], error) {
+func updateSource(ctx context.Context, c *call, in *param.Item, _ *api.SourceFields) (*taggedReply[api.Source], error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return a.replyWithSource(a.Store.UpdateSource(ctx, in.Tenant, id, func(s *engine.Source) error {
+	source, err := c.UpdateSource(ctx, id, func(s *service.SourceFields) error {
 		fields := &api.SourceFields{
-			Name: s.Name, Verify: showVerification(s), Type: api.MessageType(s.Type),
+			Name: s.Name, Verify: showVerification(&s.SourceSettings, s.Secret), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
 		}
-		if err := input.Object(bodyText(ctx), fields, false); err != nil {
-			return err
-		}
-		return applySourceFields(fields, s)
-	}))
+		err := input.Object(c.body, fields, false)
+		*s = readSourceFields(fields)
+		return err
+	})
+	return replyWithSource(c, source, err)
 }
 
-func (a *server) deleteSource(ctx context.Context, in *param.Item) (*noReply, error) {
+func deleteSource(ctx context.Context, c *call, in *param.Item) (*noReply, error) {
 	var id engine.SourceID
 	if err := pathID(in.ID, &id); err != nil {
 		return nil, err
 	}
-	return nil, a.Store.DeleteSource(ctx, in.Tenant, id)
+	return nil, c.DeleteSource(ctx, id)
 }
 
-func applySourceFields(f *api.SourceFields, s *engine.Source) error {
-	s.SourceSettings = engine.SourceSettings{
+func readSourceFields(f *api.SourceFields) service.SourceFields {
+	return service.SourceFields{Secret: f.Verify.Secret, SourceSettings: engine.SourceSettings{
 		Name: f.Name, Scheme: engine.VerifyScheme(f.Verify.Scheme), Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
 		Type: engine.MessageType(f.Type), TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
-	}
-	if err := s.SetSecret(f.Verify.Secret); err != nil {
-		return err
-	}
-	return s.Validate()
+	}}
 }
 
-func (a *server) replyWithSource(s *eventstore.Source, err error) (*taggedReply[api.Source], error) {
+func replyWithSource(c *call, s *eventstore.Source, err error) (*taggedReply[api.Source], error) {
 	if err != nil {
 		return nil, err
 	}
-	return tagged(a.showSource(s), s.Revision()), nil
+	return tagged(showSource(c, s), s.Revision()), nil
 }
 
-func (a *server) showSource(s *eventstore.Source) api.Source {
+func showSource(c *call, s *eventstore.Source) api.Source {
 	path := inboundPath + s.ID.String()
 	return api.Source{
-		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Path: path, URL: a.PublicURL + path,
-		Configured: s.Secret != "", Verify: showVerification(&s.Source), Type: api.MessageType(s.Type),
+		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Path: path, URL: c.baseURL() + path,
+		Configured: s.Secret != "", Verify: showVerification(&s.SourceSettings, string(s.Secret)), Type: api.MessageType(s.Type),
 		TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
 		CreatedAt: s.CreatedAt.UTC(), UpdatedAt: s.UpdatedAt.UTC(),
 	}
 }
 
-func showVerification(s *engine.Source) api.SourceVerifyFields {
-	return api.SourceVerifyFields{Scheme: api.VerifyScheme(s.Scheme), Secret: s.MaskedSecret(), Header: s.Header, Prefix: s.Prefix, Param: s.Param}
+func showVerification(s *engine.SourceSettings, secret string) api.SourceVerifyFields {
+	return api.SourceVerifyFields{Scheme: api.VerifyScheme(s.Scheme), Secret: secret, Header: s.Header, Prefix: s.Prefix, Param: s.Param}
 }

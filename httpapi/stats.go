@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -10,26 +11,25 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
-func (a *server) routeStats() {
+func (a *restAPI) routeStats() {
 	const description = "Counts and latency percentiles, in all and in steps of time. They are current, and reach as far back as retention."
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/stats",
+		method: http.MethodGet, path: "/v1/stats", action: service.Inspect,
 		id: "getStats", tag: "Statistics", summary: "Get the statistics of all tenants", description: description,
-	}, func(ctx context.Context, in *param.Stats) (*reply[api.Stats], error) {
-		return a.stats(ctx, eventstore.StatsQuery{}, *in)
-	})
+	}, getStats)
 	handle(a, route{
-		method: http.MethodGet, path: tenantPath + "/stats", access: readers,
+		method: http.MethodGet, path: tenantPath + "/stats", action: service.Read,
 		id: "getTenantStats", tag: "Statistics", summary: "Get a tenant's statistics", description: description,
-	}, func(ctx context.Context, in *tenantStatsInput) (*reply[api.Stats], error) {
-		return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant}, in.Stats)
+	}, func(ctx context.Context, c *call, in *tenantStatsInput) (*reply[api.Stats], error) {
+		return getStats(ctx, c, &in.Stats)
 	})
 	handle(a, route{
-		method: http.MethodGet, path: endpointPath + "/stats", access: readers,
+		method: http.MethodGet, path: endpointPath + "/stats", action: service.Read,
 		id: "getEndpointStats", tag: "Statistics", summary: "Get an endpoint's statistics", description: description,
-	}, a.endpointStats)
+	}, endpointStats)
 }
 
 type tenantStatsInput struct {
@@ -42,31 +42,40 @@ type endpointStatsInput struct {
 	param.Stats
 }
 
-func (a *server) endpointStats(ctx context.Context, in *endpointStatsInput) (*reply[api.Stats], error) {
-	id, err := endpointID(in.Item)
+func getStats(ctx context.Context, c *call, in *param.Stats) (*reply[api.Stats], error) {
+	period, step, err := parseStats(in)
 	if err != nil {
 		return nil, err
 	}
-	if id.IsZero() { // to the store it would mean the whole tenant
-		return nil, eventstore.ErrNotFound
+	stats, err := c.Stats(ctx, period, step)
+	if err != nil {
+		return nil, err
 	}
-	return a.stats(ctx, eventstore.StatsQuery{Tenant: in.Tenant, Endpoint: id}, in.Stats)
+	return showStats(stats, true), nil
 }
 
-func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in param.Stats) (_ *reply[api.Stats], err error) {
-	if query.Period, err = parsePeriod(param.Period{Since: in.Since, Until: in.Until}); err != nil {
+func endpointStats(ctx context.Context, c *call, in *endpointStatsInput) (*reply[api.Stats], error) {
+	id, idErr := endpointID(in.Item)
+	period, step, queryErr := parseStats(&in.Stats)
+	if err := cmp.Or(idErr, queryErr); err != nil {
 		return nil, err
 	}
-	if in.Step != "" {
-		if err := (*api.Duration)(&query.Step).UnmarshalText([]byte(in.Step)); err != nil || query.Step == 0 {
-			return nil, input.Invalid("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
-		}
-	}
-	stats, err := a.Store.Stats(ctx, query)
+	stats, err := c.EndpointStats(ctx, id, period, step)
 	if err != nil {
 		return nil, err
 	}
-	withMessages := query.Endpoint.IsZero()
+	return showStats(stats, false), nil
+}
+
+func parseStats(in *param.Stats) (period eventstore.Period, step time.Duration, err error) {
+	period, err = parsePeriod(param.Period{Since: in.Since, Until: in.Until})
+	if err == nil && in.Step != "" && ((*api.Duration)(&step).UnmarshalText([]byte(in.Step)) != nil || step == 0) {
+		err = input.Invalid("step", `give a whole number of minutes or hours, such as "5m" or "24h"`)
+	}
+	return period, step, err
+}
+
+func showStats(stats *eventstore.Stats, withMessages bool) *reply[api.Stats] {
 	shown := api.Stats{
 		Since: stats.Period.Since, Until: stats.Period.Until, Step: api.Duration(stats.Step),
 		Total: showTally(&stats.Total, withMessages), Steps: make([]api.StatsStep, len(stats.Steps)),
@@ -74,7 +83,7 @@ func (a *server) stats(ctx context.Context, query eventstore.StatsQuery, in para
 	for i := range stats.Steps {
 		shown.Steps[i] = api.StatsStep{Start: stats.Start(i), Tally: showTally(&stats.Steps[i], withMessages)}
 	}
-	return replyWith(shown), nil
+	return replyWith(shown)
 }
 
 func showTally(tally *eventstore.Tally, withMessages bool) api.Tally {

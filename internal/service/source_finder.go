@@ -1,4 +1,4 @@
-package httpapi
+package service
 
 import (
 	"context"
@@ -30,7 +30,7 @@ func newSourceFinder(store *eventstore.Store) *sourceFinder {
 
 func (f *sourceFinder) find(ctx context.Context, id engine.SourceID) (*eventstore.Source, error) {
 	if _, known := f.known.Get(id); !known {
-		wait, cancel := context.WithTimeout(ctx, lookupPatience)
+		wait, cancel := context.WithTimeout(ctx, lookupTimeout)
 		defer cancel()
 		if err := f.lookups.Acquire(wait, 1); err != nil {
 			return nil, err

@@ -1,4 +1,4 @@
-package httpapi
+package service
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -17,18 +17,19 @@ const (
 	maxOverlap     = api.Duration(365 * 24 * time.Hour)
 )
 
-func (a *server) rotateSecret(ctx context.Context, in *param.Item, body *api.RotateRequest) (*reply[api.RotatedSecret], error) {
-	id, err := endpointID(*in)
+// RotateSecret gives an endpoint a new signing secret, beside which the old one signs for the overlap.
+func (c *Call) RotateSecret(ctx context.Context, id engine.EndpointID, request api.RotateRequest) (*api.RotatedSecret, error) {
+	ctx, err := c.begin(ctx, Manage)
 	if err != nil {
 		return nil, err
 	}
-	overlap := valueOr(body.Overlap, defaultOverlap)
+	overlap := convert.ValueOr(request.Overlap, defaultOverlap)
 	if overlap < 0 || overlap > maxOverlap {
 		return nil, input.Invalid("overlap", "use a duration from 0s to %s", maxOverlap)
 	}
-	rotated := api.RotatedSecret{Secret: valueOr(body.Secret, string(newSecret(eventstore.CallOf(ctx))))}
-	_, err = a.Store.UpdateEndpoint(ctx, in.Tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
-		if e.LegacySignature != nil && body.Overlap == nil {
+	rotated := api.RotatedSecret{Secret: convert.ValueOr(request.Secret, string(newSecret(eventstore.CallOf(ctx))))}
+	_, err = c.service.store.UpdateEndpoint(ctx, c.tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+		if e.LegacySignature != nil && request.Overlap == nil {
 			return eventstore.Resumption{}, input.Invalid("overlap", "choose one, because %s holds one signature, which the old secret makes until the overlap ends: "+
 				`"0s" if the receiver takes the new secret now, or a duration such as "24h" if it accepts both until then`, e.LegacySignature.Header)
 		}
@@ -37,7 +38,10 @@ func (a *server) rotateSecret(ctx context.Context, in *param.Item, body *api.Rot
 		rotated.PublicKey = e.PublicKey()
 		return eventstore.Resumption{}, cmp.Or(e.ValidateChange(&previous), e.Validate())
 	})
-	return replyWith(rotated), err
+	if err != nil {
+		return nil, err
+	}
+	return &rotated, nil
 }
 
 func newSecret(call eventstore.Call) engine.Secret {
@@ -46,8 +50,8 @@ func newSecret(call eventstore.Call) engine.Secret {
 
 // changeScheme keeps a secret that the receiver knows from becoming a private key, and a private key from becoming shared.
 func changeScheme(fields *api.EndpointFields, e *engine.Endpoint, call eventstore.Call) error {
-	scheme := engine.SignatureScheme(valueOr(fields.Signature, api.SignatureHMAC))
-	switch secret := valueOr(fields.Secret, api.Mask); {
+	scheme := engine.SignatureScheme(convert.ValueOr(fields.Signature, api.SignatureHMAC))
+	switch secret := convert.ValueOr(fields.Secret, api.Mask); {
 	case scheme == e.Signature:
 	case secret == api.Mask:
 		fields.Secret = new(string(newSecret(call)))

@@ -1,0 +1,108 @@
+package httpapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
+)
+
+// refusals words the errors that say no more than their name. The first that matches counts.
+var refusals = []struct {
+	err     error
+	problem *problem
+}{
+	{service.ErrNoKey, unauthorized(`send the admin key or a token in the header "Authorization: Bearer KEY"`)},
+	{service.ErrWrongKey, unauthorized("the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")},
+	{service.ErrQuotedKey, unauthorized("the key is in quotes: remove them")},
+	{service.ErrLinkAsKey, unauthorized(`this is from a portal link, which only opens the portal: use the "token" of the same reply`)},
+	{service.ErrTokenExpired, newProblem(http.StatusUnauthorized, api.CodeTokenExpired, "the token has expired: ask for a new one")},
+	{service.ErrSessionEnded, unauthorized("the session has ended: sign in again")},
+	{service.ErrDeadLink, unauthorized("the link has expired or was withdrawn: ask for a new one")},
+
+	{service.ErrAdminOnly, forbidden("no token may do this: use the admin key")},
+	{service.ErrOtherTenant, forbidden("this token is not for the tenant in the path: use one of that tenant's")},
+	{service.ErrOnlyPublish, forbidden("this token can only publish. Use the admin key, or a read or manage token")},
+	{eventstore.ErrDisabledByAdmin, forbidden("the operator has disabled this endpoint, and only the admin key can enable it: ask them")},
+
+	{service.ErrRateLimited, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
+		"a token may make %d requests a second: wait, and try again", service.TokenRate)},
+	{eventstore.ErrTooManyClaims, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
+		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", eventstore.MaxTokenClaims).about(keyHeader)},
+	{eventstore.ErrOverloaded, newProblem(http.StatusTooManyRequests, api.CodeOverloaded,
+		"%s: nothing was stored, so send it again shortly", eventstore.ErrOverloaded)},
+	{service.ErrUpgrading, newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
+		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")},
+
+	{service.ErrNoSource, newProblem(http.StatusNotFound, api.CodeNotFound, "there is no such source: use the path that its creation returned")},
+	// It is a 503 so that a sender which retries loses nothing while the source is being set up.
+	{service.ErrNotConfigured, newProblem(http.StatusServiceUnavailable, api.CodeNotConfigured,
+		"this source has no secret yet, so nothing was stored: set its verify.secret, and send again")},
+	{service.ErrFormBody, newProblem(http.StatusBadRequest, api.CodeInvalidJSON,
+		"the body is a form, not JSON: set the sender's content type to application/json")},
+
+	{eventstore.ErrNotFound, newProblem(http.StatusNotFound, api.CodeNotFound,
+		"not found: check the tenant and the id in the path; it may also be deleted, or past retention")},
+	{eventstore.ErrExternalIDTaken, newProblem(http.StatusConflict, api.CodeExternalIDTaken,
+		"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")},
+	{eventstore.ErrTenantDeleted, newProblem(http.StatusGone, api.CodeTenantDeleted,
+		"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")},
+	{eventstore.ErrRevisionMoved, newProblem(http.StatusPreconditionFailed, api.CodePreconditionFailed,
+		"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")},
+	{eventstore.ErrIdempotencyConflict, keyConflict("idempotency_key")},
+	{service.ErrKeyReused, newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
+		"it was used on this route with another body: repeat that, or use a new key").about(keyHeader)},
+}
+
+var inputStatuses = map[api.Code]int{
+	api.CodeInvalidJSON: http.StatusBadRequest, api.CodeInvalidEncoding: http.StatusBadRequest, api.CodeTooLarge: http.StatusRequestEntityTooLarge,
+}
+
+// refusalFor returns the problem for an error by which a request was turned down, or nil for a failure.
+func refusalFor(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if field, ok := errors.AsType[*engine.FieldError](err); ok {
+		return newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField, "%s", field.Remedy).about(field.Field)
+	}
+	if unread, ok := errors.AsType[*input.Error](err); ok {
+		p := newProblem(cmp.Or(inputStatuses[unread.Code], http.StatusUnprocessableEntity), unread.Code, "%s", unread)
+		p.Field = unread.Field
+		return p
+	}
+	if scope, ok := errors.AsType[*service.ScopeError](err); ok {
+		return forbidden(fmt.Sprintf("this token has the scope %q: use one with %q, or the admin key", scope.Has, scope.Needs))
+	}
+	if busy, ok := errors.AsType[*service.BusyError](err); ok {
+		return newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: try again shortly, with fewer at once", busy)
+	}
+	if unverified, ok := errors.AsType[*service.UnverifiedError](err); ok {
+		return unauthorized(unverified.Error())
+	}
+	for _, known := range refusals {
+		if errors.Is(err, known.err) {
+			return known.problem
+		}
+	}
+	return nil
+}
+
+func unauthorized(detail string) *problem {
+	return newProblem(http.StatusUnauthorized, api.CodeUnauthorized, "%s", detail)
+}
+
+func forbidden(detail string) *problem {
+	return newProblem(http.StatusForbidden, api.CodeForbidden, "%s", detail)
+}
+
+func keyConflict(field string) *problem {
+	return newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
+		"it was used for a message with another type, ordering_key or data: repeat those byte for byte, or use a new key").about(field)
+}

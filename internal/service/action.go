@@ -1,0 +1,93 @@
+package service
+
+import (
+	"slices"
+
+	"github.com/hookline/hookline/engine"
+)
+
+// Action is a kind of thing that a caller wants done. The admin may do them all.
+type Action int
+
+// The actions. The zero value is the one that fewest may do.
+const (
+	// Administer changes tenants, tokens and sources, and erases data.
+	Administer Action = iota
+	// Inspect reads tokens, sources, metrics and what spans tenants.
+	Inspect
+	// Revoke ends a token.
+	Revoke
+	// Publish stores messages.
+	Publish
+	// Read looks at a tenant's messages, endpoints and deliveries.
+	Read
+	// Manage changes a tenant's endpoints.
+	Manage
+	// Replay counts or starts a replay.
+	Replay
+	// Ping sends a test request.
+	Ping
+	// Describe asks who the caller is.
+	Describe
+)
+
+// rule is all that is decided about an action before its use case runs.
+type rule struct {
+	// scopes are those of the tokens that may do it.
+	scopes []engine.Scope
+	// ofNoTenant lets a token do it outside its tenant.
+	ofNoTenant bool
+	// duringUpgrade says that it changes nothing that an older node would mishandle.
+	duringUpgrade bool
+	// turn is what it holds until the call ends. What may take long has turns of its own instead.
+	turn turnKind
+}
+
+var (
+	managers = []engine.Scope{engine.ScopeManage}
+
+	rules = [...]rule{
+		Administer: {turn: changeTurn},
+		Inspect:    {turn: readTurn, duringUpgrade: true},
+		Revoke:     {turn: changeTurn, duringUpgrade: true},
+		Publish:    {scopes: []engine.Scope{engine.ScopePublish}, duringUpgrade: true},
+		Read:       {scopes: []engine.Scope{engine.ScopeRead, engine.ScopeManage}, turn: readTurn, duringUpgrade: true},
+		Manage:     {scopes: managers, turn: changeTurn},
+		Replay:     {scopes: managers},
+		Ping:       {scopes: managers, duringUpgrade: true},
+		Describe:   {scopes: []engine.Scope{engine.ScopePublish, engine.ScopeRead, engine.ScopeManage}, ofNoTenant: true, duringUpgrade: true},
+	}
+)
+
+// Scopes returns those of the tokens that may do it.
+func (a Action) Scopes() []engine.Scope { return append([]engine.Scope{}, rules[a].scopes...) }
+
+// Caller is whose a key or a session is. The zero Caller may do nothing.
+type Caller struct {
+	admin bool
+	token *knownToken
+}
+
+func (c Caller) may(action Action, tenant engine.Tenant) error {
+	switch rule, token := &rules[action], c.token; {
+	case c.admin:
+		return nil
+	case token == nil:
+		return ErrNoKey
+	case rule.ofNoTenant:
+		return nil
+	case len(rule.scopes) == 0 || tenant == "":
+		return ErrAdminOnly
+	case !slices.Contains(rule.scopes, token.Scope):
+		return &ScopeError{Has: token.Scope, Needs: rule.scopes[0]}
+	case token.Tenant != tenant && (token.Tenant != "" || tenant == engine.SystemTenant):
+		return ErrOtherTenant
+	default:
+		return nil
+	}
+}
+
+// withinRate counts a request against the rate of a read or manage token.
+func (c Caller) withinRate() bool {
+	return c.token == nil || c.token.Scope == engine.ScopePublish || c.token.limiter.Allow()
+}

@@ -1,0 +1,85 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/time/rate"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+func tokenCaller(scope engine.Scope, tenant engine.Tenant) Caller {
+	return Caller{token: &knownToken{Token: &eventstore.Token{Scope: scope, Tenant: tenant}, limiter: rate.NewLimiter(TokenRate, TokenBurst)}}
+}
+
+// The service has no store here, so a use case that forgets to ask panics. A new one is the admin's until it is listed.
+func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T) {
+	t.Parallel()
+	reads := []string{"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Replays", "Replay", "Stats", "EndpointStats"}
+	changes := []string{"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "Ping", "PreviewReplay", "StartReplay", "CancelReplay"}
+	noUseCases := []string{"End", "Once", "Tenant", "Token"}
+	for name, c := range map[string]struct {
+		caller  Caller
+		tenant  engine.Tenant
+		allowed []string
+	}{
+		"publish":                     {tokenCaller(engine.ScopePublish, "acme"), "acme", []string{"Publish"}},
+		"read":                        {tokenCaller(engine.ScopeRead, "acme"), "acme", reads},
+		"manage":                      {tokenCaller(engine.ScopeManage, "acme"), "acme", slices.Concat(reads, changes)},
+		"manage, of another tenant":   {tokenCaller(engine.ScopeManage, "other"), "acme", nil},
+		"manage, across tenants":      {tokenCaller(engine.ScopeManage, "acme"), "", nil},
+		"publish, of another tenant":  {tokenCaller(engine.ScopePublish, "other"), "acme", nil},
+		"publish for all, to _system": {tokenCaller(engine.ScopePublish, ""), engine.SystemTenant, nil},
+	} {
+		call, err := new(Service).Admit(c.caller, Describe, c.tenant)
+		require.NoError(t, err)
+		for method, useCase := range reflect.ValueOf(&call).Methods() {
+			if slices.Contains(noUseCases, method.Name) || slices.Contains(c.allowed, method.Name) {
+				continue
+			}
+			err := callWithZeros(t.Context(), useCase)
+			_, wrongScope := errors.AsType[*ScopeError](err)
+			assert.True(t, wrongScope || errors.Is(err, ErrAdminOnly) || errors.Is(err, ErrOtherTenant), "%s: %s: %v", name, method.Name, err)
+		}
+	}
+}
+
+func callWithZeros(ctx context.Context, useCase reflect.Value) error {
+	args := []reflect.Value{reflect.ValueOf(ctx)}
+	for i := 1; i < useCase.Type().NumIn() && !useCase.Type().IsVariadic(); i++ {
+		args = append(args, reflect.Zero(useCase.Type().In(i)))
+	}
+	results := useCase.Call(args)
+	err, _ := reflect.TypeAssert[error](results[len(results)-1])
+	return err
+}
+
+func TestZeroValuesMayDoNothing(t *testing.T) {
+	t.Parallel()
+	for action := range rules {
+		_, err := new(Service).Admit(Caller{}, Action(action), "acme")
+		require.ErrorIs(t, err, ErrNoKey)
+	}
+	require.ErrorIs(t, new(Call).DeleteTenant(t.Context()), ErrNoKey)
+}
+
+func TestACallHoldsOneTurnUntilItEnds(t *testing.T) {
+	t.Parallel()
+	s := &Service{turns: newTurns()}
+	call, err := s.Admit(Caller{admin: true}, Read, "acme")
+	require.NoError(t, err)
+	for range 5 {
+		_, err := call.begin(t.Context(), Read)
+		require.NoError(t, err)
+	}
+	assert.EqualValues(t, 1, s.turns[readTurn].share.Held())
+	call.End()
+	assert.Zero(t, s.turns[readTurn].share.Held())
+}

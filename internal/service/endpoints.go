@@ -1,0 +1,147 @@
+package service
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
+)
+
+// Endpoint is an endpoint as the caller may see it: its Details are masked.
+type Endpoint struct {
+	engine.Endpoint
+	PublicKey string
+	Revision  eventstore.Revision
+	// Workload is zero for one of the past.
+	Workload eventstore.Workload
+	// NewSecret is the signing secret, if this call has made one that the caller has yet to learn.
+	NewSecret engine.Secret
+}
+
+// mask is the one place that decides what a caller may read of an endpoint.
+func (c *Call) mask(e *engine.Endpoint, workload eventstore.Workload) *Endpoint {
+	shown := &Endpoint{Endpoint: *e, PublicKey: e.PublicKey(), Revision: eventstore.EndpointRevision(e), Workload: workload}
+	if shown.Details = e.Masked(); c.caller.admin {
+		shown.Details = e.MaskedForAdmin()
+	}
+	return shown
+}
+
+func (c *Call) withWorkload(ctx context.Context, e *engine.Endpoint) (*Endpoint, error) {
+	workloads, err := c.service.store.Workloads(ctx, e.Tenant, e)
+	if err != nil {
+		return nil, err
+	}
+	return c.mask(e, workloads[0]), nil
+}
+
+// CreateEndpoint makes an endpoint of what edit makes of the operator's defaults.
+func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint, error) {
+	ctx, err := c.begin(ctx, Manage)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := c.service.defaults.NewEndpoint(edit, eventstore.CallOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	draft.Tenant = c.tenant
+	if err := c.service.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
+		return nil, err
+	}
+	e, err := c.service.store.CreateEndpoint(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	shown := c.mask(e, eventstore.Workload{})
+	shown.NewSecret = draft.Secret
+	return shown, nil
+}
+
+// Endpoint returns one of the tenant's endpoints.
+func (c *Call) Endpoint(ctx context.Context, id engine.EndpointID) (*Endpoint, error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.service.store.Endpoint(ctx, c.tenant, id)
+	if err != nil {
+		return nil, err
+	}
+	return c.withWorkload(ctx, e)
+}
+
+// Endpoints lists those of the call's tenant, or of all, whatever tenant the filter names.
+func (c *Call) Endpoints(ctx context.Context, filter eventstore.EndpointFilter, paging eventstore.Paging) (*eventstore.List[*Endpoint], error) {
+	ctx, err := c.beginAcross(ctx, Read)
+	if err := cmp.Or(err, engine.ValidateLabel("external_id", filter.ExternalID), checkFilter("status", api.EndpointStatus(filter.Status))); err != nil {
+		return nil, err
+	}
+	if filter.Type != "" && (&engine.Message{Type: filter.Type}).Validate() != nil {
+		return nil, input.Invalid("event_type", `use one type without wildcards, such as "invoice.paid"`)
+	}
+	filter.Tenant = c.tenant
+	list, err := c.service.store.Endpoints(ctx, filter, paging)
+	if err != nil {
+		return nil, err
+	}
+	workloads, err := c.service.store.Workloads(ctx, c.tenant, list.Items...)
+	if err != nil {
+		return nil, err
+	}
+	return withItems(list, func(i int, e *engine.Endpoint) *Endpoint { return c.mask(e, workloads[i]) }), nil
+}
+
+// UpdateEndpoint lets edit change the present fields. It is called again if they have changed meanwhile.
+func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit EndpointEdit) (*Endpoint, error) {
+	ctx, err := c.begin(ctx, Manage)
+	if err != nil {
+		return nil, err
+	}
+	var newSecret engine.Secret
+	e, err := c.service.store.UpdateEndpoint(ctx, c.tenant, id, func(e *engine.Endpoint) (eventstore.Resumption, error) {
+		previous := *e
+		resumption, err := c.service.defaults.Change(e, edit, eventstore.CallOf(ctx))
+		if err == nil {
+			err = c.service.checkChanged(ctx, e, &previous)
+		}
+		if newSecret = ""; e.Signature != previous.Signature {
+			newSecret = e.Secret
+		}
+		return resumption, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	shown, err := c.withWorkload(ctx, e)
+	if err == nil {
+		shown.NewSecret = newSecret
+	}
+	return shown, err
+}
+
+// DeleteEndpoint deletes an endpoint, and cancels its pending deliveries.
+func (c *Call) DeleteEndpoint(ctx context.Context, id engine.EndpointID) error {
+	ctx, err := c.begin(ctx, Manage)
+	if err != nil {
+		return err
+	}
+	return c.service.store.DeleteEndpoint(ctx, c.tenant, id)
+}
+
+// checkChanged checks a new URL and a new filter. One that is no longer allowed must not keep its endpoint from being paused.
+func (s *Service) checkChanged(ctx context.Context, e, previous *engine.Endpoint) (err error) {
+	if e.URL != previous.URL {
+		err = s.checkURL(e.URL)
+	}
+	if err != nil || e.Filter == previous.Filter || e.Filter == "" {
+		return err
+	}
+	if busy := s.store.InFilterTurn(ctx, e.Tenant, func() { err = engine.ValidateFilter(e.Filter) }); busy != nil {
+		return busy
+	}
+	return err
+}

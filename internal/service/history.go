@@ -1,0 +1,66 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+)
+
+// Event is an entry of an endpoint's history. The entry's own Before and After, which hold secrets, are nil.
+type Event struct {
+	*eventstore.HistoryEntry
+	// Change is nil unless the event changed the endpoint's settings.
+	Change *Change
+}
+
+// Change is an endpoint before and after. A creation has no Before.
+type Change struct {
+	Before, After *Endpoint
+	// These say which of the masked fields have changed.
+	URL, Secret, Headers bool
+}
+
+// History lists an endpoint's events, also after its deletion.
+func (c *Call) History(ctx context.Context, id engine.EndpointID, paging eventstore.Paging) (*eventstore.List[Event], error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	list, err := c.service.store.History(ctx, c.tenant, id, paging)
+	if err != nil {
+		return nil, err
+	}
+	return withItems(list, func(_ int, entry *eventstore.HistoryEntry) Event {
+		event := Event{entry, c.maskChange(entry.Before, entry.After)}
+		entry.Before, entry.After = nil, nil
+		return event
+	}), nil
+}
+
+func (c *Call) maskChange(before, after *engine.Endpoint) *Change {
+	if after == nil {
+		return nil
+	}
+	change := &Change{After: c.mask(after, eventstore.Workload{})}
+	if before != nil {
+		change.Before = c.mask(before, eventstore.Workload{})
+		change.URL, change.Secret, change.Headers = before.URL != after.URL, before.Secret != after.Secret, !maps.Equal(before.Headers, after.Headers)
+	}
+	return change
+}
+
+// EndpointAt returns an endpoint as it was at a time within retention.
+func (c *Call) EndpointAt(ctx context.Context, id engine.EndpointID, at time.Time) (*Endpoint, error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.service.store.EndpointAt(ctx, c.tenant, id, at)
+	if err != nil {
+		return nil, err
+	}
+	return c.mask(e, eventstore.Workload{}), nil
+}

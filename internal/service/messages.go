@@ -1,0 +1,93 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
+)
+
+// Publish stores messages for the call's tenant, in order, all or none. Their data must be as
+// package input returns it: it is not parsed again. Deliveries continue the context's trace.
+func (c *Call) Publish(ctx context.Context, messages ...*engine.Message) ([]eventstore.Receipt, error) {
+	if err := c.allow(Publish); err != nil { // begin would allocate a context, of which the store needs nothing here
+		return nil, err
+	}
+	if c.tenant == "" {
+		return nil, errNoTenant
+	}
+	for _, m := range messages {
+		m.Tenant = c.tenant
+		if err := cmp.Or(m.Validate(), input.CheckSize(m.Data, c.service.maxPayload)); err != nil {
+			return nil, err
+		}
+	}
+	return c.service.publish(ctx, messages)
+}
+
+func (s *Service) publish(ctx context.Context, messages []*engine.Message) ([]eventstore.Receipt, error) {
+	if len(messages) == 0 {
+		return nil, nil
+	}
+	started := time.Now()
+	span := s.instruments.startPublish(ctx, messages)
+	receipts, err := s.store.Publish(ctx, messages...)
+	endPublish(span, messages, receipts, err)
+	if err == nil {
+		s.instruments.publishDuration.Record(ctx, time.Since(started).Seconds())
+	}
+	return receipts, err
+}
+
+// Messages lists the tenant's messages.
+func (c *Call) Messages(ctx context.Context, filter eventstore.MessageFilter, paging eventstore.Paging) (*eventstore.List[*engine.Message], error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey)); err != nil {
+		return nil, err
+	}
+	if filter.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{filter.Type}) != nil {
+		return nil, input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
+	}
+	return c.service.store.Messages(ctx, c.tenant, filter, paging)
+}
+
+// Message returns a message and the first of its deliveries.
+func (c *Call) Message(ctx context.Context, id engine.MessageID) (*engine.Message, *eventstore.List[Delivery], error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := c.service.store.Message(ctx, c.tenant, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	deliveries, err := c.service.store.MessageDeliveries(ctx, m)
+	if err != nil {
+		return nil, nil, err
+	}
+	return m, c.service.explain(ctx, deliveries), nil
+}
+
+// MessageTenant returns the tenant that has a message.
+func (c *Call) MessageTenant(ctx context.Context, id engine.MessageID) (engine.Tenant, error) {
+	ctx, err := c.beginAcross(ctx, Inspect)
+	if err != nil {
+		return "", err
+	}
+	return c.service.store.MessageTenant(ctx, id)
+}
+
+// ErasePayload erases a message's data and the responses to it, and cancels its pending deliveries.
+func (c *Call) ErasePayload(ctx context.Context, id engine.MessageID) error {
+	ctx, err := c.begin(ctx, Administer)
+	if err != nil {
+		return err
+	}
+	return c.service.store.ErasePayload(ctx, c.tenant, id)
+}

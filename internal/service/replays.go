@@ -1,0 +1,83 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
+)
+
+const maxNamedMessages = 1000
+
+// PreviewReplay counts what a replay would send, and changes nothing.
+func (c *Call) PreviewReplay(ctx context.Context, id engine.EndpointID, request eventstore.ReplayRequest) (*eventstore.Replay, error) {
+	ctx, err := c.begin(ctx, Replay)
+	if err := cmp.Or(err, completeReplay(&request)); err != nil {
+		return nil, err
+	}
+	done, err := c.service.turns[dryRunTurn].take(ctx, string(c.tenant))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return c.service.store.PreviewReplay(ctx, c.tenant, id, &request)
+}
+
+// StartReplay sends past messages to an endpoint.
+func (c *Call) StartReplay(ctx context.Context, id engine.EndpointID, request eventstore.ReplayRequest) (*eventstore.Replay, error) {
+	ctx, err := c.begin(ctx, Replay)
+	if err := cmp.Or(err, completeReplay(&request)); err != nil {
+		return nil, err
+	}
+	return c.service.store.StartReplay(ctx, c.tenant, id, &request)
+}
+
+// completeReplay checks a request, in which named messages need no selection.
+func completeReplay(r *eventstore.ReplayRequest) error {
+	if r.MessageIDs != nil {
+		if len(r.MessageIDs) == 0 || len(r.MessageIDs) > maxNamedMessages { // an empty list must not mean everything
+			return input.Invalid("message_ids", "list 1 to %d ids, or leave the field out", maxNamedMessages)
+		}
+		r.Select = cmp.Or(r.Select, engine.SelectAll)
+	}
+	if selection := api.Selection(r.Select); !slices.Contains(selection.Values(), selection) {
+		return input.Invalid("select", "use one of %q, or name the messages in message_ids", selection.Values())
+	}
+	if r.EventTypes != nil {
+		if err := engine.ValidateTypePatterns("event_types", r.EventTypes); err != nil {
+			return err
+		}
+	}
+	return checkPeriod(eventstore.Period{Since: r.Since, Until: r.Until})
+}
+
+// Replays lists an endpoint's replays.
+func (c *Call) Replays(ctx context.Context, id engine.EndpointID, paging eventstore.Paging) (*eventstore.List[*eventstore.Replay], error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.store.Replays(ctx, c.tenant, id, paging)
+}
+
+// Replay returns a replay's progress.
+func (c *Call) Replay(ctx context.Context, endpoint engine.EndpointID, id engine.ReplayID) (*eventstore.Replay, error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.store.Replay(ctx, c.tenant, endpoint, id)
+}
+
+// CancelReplay cancels a replay and its pending deliveries.
+func (c *Call) CancelReplay(ctx context.Context, endpoint engine.EndpointID, id engine.ReplayID) (*eventstore.Replay, error) {
+	ctx, err := c.begin(ctx, Manage)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.store.CancelReplay(ctx, c.tenant, endpoint, id)
+}

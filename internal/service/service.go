@@ -1,0 +1,110 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/input"
+)
+
+// Deliverer is the delivery side, as the use cases need it.
+type Deliverer interface {
+	// Ping makes one attempt now, whatever the endpoint's status, and records nothing.
+	Ping(ctx context.Context, endpoint *engine.Endpoint, message *engine.Message) engine.Attempt
+	// InFlight returns the endpoint's deliveries that have a request open.
+	InFlight(ctx context.Context, endpoint engine.EndpointID) []engine.Place
+}
+
+// Options configure the use cases. Those up to MaxPayload are required.
+type Options struct {
+	Store     *eventstore.Store
+	Deliverer Deliverer
+	// CheckURL returns a *engine.FieldError for a URL to which nothing would be sent.
+	CheckURL func(string) error
+	AdminKey string
+	// MaxPayload bounds a message's data, in bytes.
+	MaxPayload int64
+
+	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
+	EndpointDefaults []byte
+	// DeliveryOff says that nothing is being sent, so that pending deliveries show as paused.
+	DeliveryOff    bool
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+}
+
+// Service admits calls.
+type Service struct {
+	store       *eventstore.Store
+	deliverer   Deliverer
+	checkURL    func(string) error
+	maxPayload  int64
+	defaults    EndpointDefaults
+	deliveryOff bool
+
+	callers     *authenticator
+	sources     *sourceFinder
+	turns       map[turnKind]*turns
+	instruments *instruments
+}
+
+// New returns the use cases over a store.
+func New(options Options) (*Service, error) {
+	if options.Store == nil || options.Deliverer == nil || options.CheckURL == nil || options.AdminKey == "" || options.MaxPayload <= 0 {
+		return nil, errors.New("the API needs a store, a deliverer, a check of URLs, an admin key and a limit for payloads")
+	}
+	defaults, err := ParseEndpointDefaults(options.EndpointDefaults)
+	if err != nil {
+		return nil, fmt.Errorf("HOOKLINE_ENDPOINT_DEFAULTS: %w", err)
+	}
+	instruments, err := newInstruments(options.TracerProvider, options.MeterProvider)
+	if err != nil {
+		return nil, err
+	}
+	return &Service{
+		store: options.Store, deliverer: options.Deliverer, checkURL: options.CheckURL,
+		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
+		callers: newAuthenticator(options.AdminKey, options.Store), sources: newSourceFinder(options.Store),
+		turns: newTurns(), instruments: instruments,
+	}, nil
+}
+
+// MaxPayload returns the limit of a message's data, in bytes.
+func (s *Service) MaxPayload() int64 { return s.maxPayload }
+
+// DeliveryOff reports whether sending is turned off.
+func (s *Service) DeliveryOff() bool { return s.deliveryOff }
+
+// Ready returns nil if messages can be stored. Anyone may ask.
+func (s *Service) Ready(ctx context.Context) error { return s.store.Ready(ctx) }
+
+// withItems returns the same part of a list, with each item converted.
+func withItems[From, To any](list *eventstore.List[From], change func(int, From) To) *eventstore.List[To] {
+	items := make([]To, len(list.Items))
+	for i, item := range list.Items {
+		items[i] = change(i, item)
+	}
+	return &eventstore.List[To]{Items: items, Last: list.Last, More: list.More}
+}
+
+func checkPeriod(period eventstore.Period) error {
+	if !period.Until.IsZero() && period.Until.Before(period.Since) {
+		return input.Invalid("until", "it lies before since: swap the two")
+	}
+	return nil
+}
+
+// checkFilter checks a choice that may be left empty.
+func checkFilter[E api.Enum[E]](field string, value E) error {
+	if value == "" {
+		return nil
+	}
+	return engine.ValidateChoice(field, value)
+}

@@ -1,0 +1,26 @@
+package service
+
+import (
+	"context"
+
+	"github.com/hookline/hookline/eventstore"
+)
+
+// Tenants lists all tenants.
+func (c *Call) Tenants(ctx context.Context, paging eventstore.Paging) (*eventstore.List[eventstore.TenantSummary], error) {
+	ctx, err := c.beginAcross(ctx, Inspect)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.store.Tenants(ctx, paging)
+}
+
+// DeleteTenant deletes the call's tenant with everything that it has.
+func (c *Call) DeleteTenant(ctx context.Context) error {
+	ctx, err := c.begin(ctx, Administer)
+	if err != nil {
+		return err
+	}
+	defer c.service.callers.revocations.Add(1)
+	return c.service.store.DeleteTenant(ctx, c.tenant)
+}

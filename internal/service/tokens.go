@@ -1,0 +1,96 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/base32"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/input"
+)
+
+const (
+	// tokenPrefix lets secret scanners, and the check of a key, tell a token on sight.
+	tokenPrefix = "hlt_"
+	// linkPrefix marks the secret of a portal link, which opens the dashboard and nothing else.
+	linkPrefix = "hlp_"
+	// defaultLinkLifetime holds even for a token that lasts: links end up in mail and in browsers' histories.
+	defaultLinkLifetime = 7 * 24 * time.Hour
+)
+
+// TokenRequest asks for a token.
+type TokenRequest struct {
+	Scope engine.Scope
+	Name  string
+	// Lifetime is nil for a token that lasts until it is revoked.
+	Lifetime *time.Duration
+}
+
+// NewToken is a token with its secrets, which are not stored.
+type NewToken struct {
+	*eventstore.Token
+	Key string
+	// Link is the secret of its portal link, or "".
+	Link string
+}
+
+// CreateToken makes a token for the call's tenant, or one that publishes for all.
+func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken, error) {
+	ctx, err := c.beginAcross(ctx, Administer)
+	if err != nil {
+		return nil, err
+	}
+	opensPortal := request.Scope != engine.ScopePublish
+	switch scopeErr := engine.ValidateChoice("scope", api.Scope(request.Scope)); {
+	case scopeErr != nil:
+		return nil, scopeErr
+	case opensPortal && c.tenant == "":
+		return nil, input.Invalid("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
+	case convert.ValueOr(request.Lifetime, 1) <= 0:
+		return nil, input.Invalid("expires_in", `use a duration above zero, such as "1h", or leave it out for a token that lasts`)
+	}
+	if err := engine.ValidateLabel("name", request.Name); err != nil {
+		return nil, err
+	}
+	draft := &eventstore.Token{Tenant: c.tenant, Scope: request.Scope, Name: request.Name, CreatedAt: time.Now()}
+	if request.Lifetime != nil {
+		draft.ExpiresAt = draft.CreatedAt.Add(*request.Lifetime)
+	}
+	made, link := &NewToken{Key: randomKey(ctx, tokenPrefix)}, randomKey(ctx, linkPrefix)
+	if opensPortal {
+		made.Link, draft.LinkExpiresAt = link, cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
+	}
+	if made.Token, err = c.service.store.CreateToken(ctx, draft, hashKey(made.Key), hashKey(link)); err != nil {
+		return nil, err
+	}
+	return made, nil
+}
+
+func randomKey(ctx context.Context, prefix string) string {
+	random := eventstore.CallOf(ctx).Random(prefix)
+	return prefix + strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(random[:]))
+}
+
+// Tokens lists those of the call's tenant, or all.
+func (c *Call) Tokens(ctx context.Context, paging eventstore.Paging) (*eventstore.List[*eventstore.Token], error) {
+	ctx, err := c.beginAcross(ctx, Inspect)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.store.Tokens(ctx, c.tenant, paging)
+}
+
+// RevokeToken ends a token at once on this process, and within a second on the others.
+func (c *Call) RevokeToken(ctx context.Context, id engine.TokenID) error {
+	ctx, err := c.beginAcross(ctx, Revoke)
+	if err != nil {
+		return err
+	}
+	defer c.service.callers.revocations.Add(1) // after an error too: the reply may be all that was lost
+	return c.service.store.RevokeToken(ctx, c.tenant, id)
+}
