@@ -16,7 +16,7 @@ import (
 	"github.com/hookline/hookline/eventstore/catalog"
 )
 
-func withDashboard(options *Options) { options.SessionKeys = [][32]byte{{1}} }
+func withDashboard(options *setup) { options.web.SessionKeys = [][32]byte{{1}} }
 
 // visit asks for a page with a session's cookie, and returns the status and the session that it is given, if any.
 func (f *fixture) visit(method, path, session string, form url.Values) (status int, started string) {
@@ -58,28 +58,28 @@ func (f *fixture) admits(session string) bool {
 
 func TestSessions(t *testing.T) {
 	t.Parallel()
-	shared := newFixture(t, withDashboard)
-	database := shared.connect()
+	f := newFixture(t, withDashboard)
+	database := f.connect()
 	change := func(statement string, args ...any) {
 		_, err := database.Exec(t.Context(), statement, args...)
 		require.NoError(t, err)
 	}
 	// The subtests share a database, and each has a process of its own.
-	processFor := func(t *testing.T) *fixture {
-		t.Helper()
-		own := *shared
-		own.t = t
-		return own.peer()
+	run := func(name string, test func(*testing.T, *fixture)) {
+		t.Run(name, func(t *testing.T) {
+			own := *f
+			own.t = t
+			test(t, own.peer())
+		})
 	}
 
-	t.Run("a link and its session cannot call the API", func(t *testing.T) {
-		f := processFor(t)
+	run("a link and its session cannot call the API", func(t *testing.T, f *fixture) {
 		token := f.createToken(acme, `{"scope":"manage"}`)
-		assert.NotContains(t, token.PortalURL, strings.TrimPrefix(token.Token, tokenPrefix))
+		assert.NotContains(t, token.PortalURL, strings.TrimPrefix(token.Token, "hlt_"))
 		_, secret, _ := strings.Cut(token.PortalURL, "token=")
 		session := f.openLink(token.PortalURL)
 		assert.True(t, f.admits(session))
-		for _, key := range []string{"", secret, tokenPrefix + strings.TrimPrefix(secret, linkPrefix), session} {
+		for _, key := range []string{"", secret, "hlt_" + strings.TrimPrefix(secret, "hlp_"), session} {
 			f.as(key).call(http.MethodGet, acme+"/messages", "", "Cookie", "hookline_session="+session).
 				refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
 			assert.Empty(t, f.signIn(key))
@@ -92,8 +92,7 @@ func TestSessions(t *testing.T) {
 		assert.Empty(t, f.openLink(token.PortalURL))
 	})
 
-	t.Run("a link lasts 7 days unless an expiry was asked for", func(t *testing.T) {
-		f := processFor(t)
+	run("a link lasts 7 days unless an expiry was asked for", func(t *testing.T, f *fixture) {
 		asked := f.createToken(acme, `{"scope":"read","expires_in":"30d"}`)
 		assert.Equal(t, asked.ExpiresAt, asked.PortalExpiresAt)
 		token := f.createToken(acme, `{"scope":"read"}`)
@@ -104,7 +103,7 @@ func TestSessions(t *testing.T) {
 		session := f.openLink(token.PortalURL)
 		assert.True(t, f.admits(session))
 		change(`WITH links AS (UPDATE hookline.portal_links SET expires_at = expires_at - interval '1h' WHERE token_id = $1)
-			UPDATE hookline.sessions SET expires_at = expires_at - interval '1h' WHERE token_id = $1`, token.ID)
+			UPDATE hookline.sessions SET expires_at = expires_at - interval '1h' WHERE token_id = $1`, storedID(t, token.ID))
 		later := f.peer()
 		assert.False(t, later.admits(session), "a session does not outlast its link")
 		assert.Empty(t, later.openLink(token.PortalURL))
@@ -112,8 +111,7 @@ func TestSessions(t *testing.T) {
 		assert.True(t, later.admits(later.signIn(token.Token)))
 	})
 
-	t.Run("a link that holds its token opens until that is revoked", func(t *testing.T) {
-		f := processFor(t)
+	run("a link that holds its token opens until that is revoked", func(t *testing.T, f *fixture) {
 		token, publisher := f.createToken(acme, `{"scope":"read"}`), f.createToken(acme, `{"scope":"publish"}`)
 		change(`DELETE FROM hookline.portal_links WHERE token_id = $1`, storedID(t, token.ID))
 		session := f.openLink("/ui/portal?token=" + token.Token)
@@ -123,8 +121,7 @@ func TestSessions(t *testing.T) {
 		assert.False(t, f.admits(session))
 	})
 
-	t.Run("signing out ends a copy on every node, and no other session", func(t *testing.T) {
-		f := processFor(t)
+	run("signing out ends a copy on every node, and no other session", func(t *testing.T, f *fixture) {
 		token, elsewhere := f.createToken(acme, `{"scope":"read"}`), f.peer()
 		for _, start := range []func() string{
 			func() string { return f.signIn(adminKey) }, func() string { return f.signIn(token.Token) }, func() string { return f.openLink(token.PortalURL) },
@@ -138,27 +135,25 @@ func TestSessions(t *testing.T) {
 		}
 	})
 
-	t.Run("one link's sessions are bounded, and end no one else's", func(t *testing.T) {
-		f := processFor(t)
+	run("one link's sessions are bounded, and end no one else's", func(t *testing.T, f *fixture) {
 		token, admin := f.createToken(acme, `{"scope":"read"}`), f.signIn(adminKey)
 		oldest, second := f.openLink(token.PortalURL), f.openLink(token.PortalURL)
 		const add = `INSERT INTO hookline.sessions (hash, token_id, expires_at)
 			SELECT uuid_send(gen_random_uuid()), $1, now() + $2::interval FROM generate_series(1, $3)`
-		change(add, token.ID, "1h", catalog.MaxSessions-2)
+		change(add, storedID(t, token.ID), "1h", catalog.MaxSessions-2)
 		change(add, nil, "-1s", 10)
 		newest := f.openLink(token.PortalURL)
 		assert.Equal(t, []bool{false, true, true, true}, []bool{f.admits(oldest), f.admits(second), f.admits(newest), f.admits(admin)})
 		var own, expired int
 		require.NoError(t, database.QueryRow(t.Context(), `SELECT count(*) FILTER (WHERE token_id = $1), count(*) FILTER (WHERE expires_at < now())
-			FROM hookline.sessions`, token.ID).Scan(&own, &expired))
+			FROM hookline.sessions`, storedID(t, token.ID)).Scan(&own, &expired))
 		assert.Equal(t, []int{catalog.MaxSessions, 0}, []int{own, expired})
 
 		change(add, nil, "1h", catalog.MaxSessions)
 		assert.Equal(t, []bool{true, false, true}, []bool{f.admits(f.signIn(adminKey)), f.admits(admin), f.admits(second)})
 	})
 
-	t.Run("signing out does not pretend while the database fails", func(t *testing.T) {
-		f := processFor(t)
+	run("signing out does not pretend while the database fails", func(t *testing.T, f *fixture) {
 		session := f.signIn(adminKey)
 		change(`ALTER TABLE hookline.sessions RENAME TO unreachable`)
 		status, _ := f.visit(http.MethodPost, "/ui/sign-out", session, nil)
