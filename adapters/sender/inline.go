@@ -20,7 +20,7 @@ var requestBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // inlineClient speaks HTTP/1.1 on the attempt's own goroutine. net/http
 // formats the request and parses the answer, but its connections pass both
-// through two more goroutines, which costs a fifth of the server's time in a fan-out.
+// through two more goroutines, which costs an eighth more of the server's time in a fan-out.
 type inlineClient struct {
 	socket *socket
 	// stream is the socket, or TLS over it.

@@ -17,8 +17,6 @@ const (
 	// keptApart is how many idle HTTP/1.1 connections to an origin are left to the endpoints that
 	// used them last. A handler may answer and work on, and the next request on its connection then waits.
 	keptApart = 16
-	// maxSearched bounds the search for an endpoint's own.
-	maxSearched = 64
 )
 
 // pool knows the idle connections, and the busy ones that have room for more.
@@ -90,9 +88,10 @@ func (p *pool) pick(n *need) (_ *connection, reserved bool) {
 }
 
 // choose prefers the latest, so that spare ones expire. Of other endpoints' HTTP/1.1
-// connections it takes the longest idle, whose handler is the most likely to have returned.
+// connections it takes one that has been idle for longer, whose handler is more likely to have returned.
 func choose(idle []*connection, n *need) *connection {
-	for _, c := range slices.Backward(idle[max(0, len(idle)-maxSearched):]) {
+	idle = idle[max(0, len(idle)-keptApart-1):]
+	for _, c := range slices.Backward(idle) {
 		if (c.multiplexes() || c.route.endpoint == n.route.endpoint) && c.made.After(n.madeAfter) {
 			return c
 		}
@@ -131,15 +130,16 @@ func (p *pool) unlist(c *connection) {
 }
 
 func remove[K comparable](lists map[K][]*connection, key K, c *connection) {
-	switch list := lists[key]; {
-	case len(list) == 1:
+	list := lists[key]
+	if len(list) == 1 {
 		delete(lists, key)
-	case list[0] == c:
-		list[0], lists[key] = nil, list[1:]
-	default:
-		index := slices.Index(list, c)
-		lists[key] = slices.Delete(list, index, index+1)
+		return
 	}
+	index := len(list) - 1
+	for list[index] != c { // it is mostly among the latest
+		index--
+	}
+	lists[key] = slices.Delete(list, index, index+1)
 }
 
 // giveBack ends one attempt's use of a connection. Others that use it go on, whatever became of this one.
