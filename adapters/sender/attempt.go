@@ -11,9 +11,10 @@ import (
 // attempt is one call of Send. Its clock stands still while it waits for its
 // tenant's turn, because the receiver has no part in that.
 type attempt struct {
-	request *engine.Request
-	target  *url.URL
-	route   route
+	request   *engine.Request
+	target    *url.URL
+	route     route
+	userAgent string
 
 	// ctx ends when the clock runs out.
 	ctx     context.Context

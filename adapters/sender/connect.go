@@ -113,11 +113,12 @@ func newHTTP2Transport() *http.Transport {
 	return transport
 }
 
-// speak returns a nil interface with an error, not one that holds a nil pointer.
 func speak(ctx context.Context, transport *http.Transport, stream net.Conn) (client, error) {
 	made, err := transport.NewClientConn(context.WithValue(ctx, streamKey{}, stream), "http", stream.RemoteAddr().String())
 	if err != nil {
 		return nil, err
 	}
-	return made, nil
+	// Otherwise those who join could take the last stream from the attempt that dialled. If this fails, so will its request.
+	_ = made.Reserve()
+	return stockClient{made}, nil
 }

@@ -30,11 +30,11 @@ type route struct {
 	endpoint engine.EndpointID
 }
 
-// client speaks HTTP over one connection, as *http.ClientConn does.
+// client speaks HTTP over one connection.
 type client interface {
-	http.RoundTripper
+	post(*attempt) (*http.Response, error)
 	io.Closer
-	// Reserve makes room for one RoundTrip, or says that there is none.
+	// Reserve makes room for one post, or says that there is none.
 	Reserve() error
 }
 

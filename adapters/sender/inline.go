@@ -2,7 +2,6 @@ package sender
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"math"
@@ -16,11 +15,11 @@ import (
 // smallBody fits a socket's buffers, so writing it does not wait for the receiver.
 const smallBody = 16 << 10
 
-var requestBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var requestBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// inlineClient speaks HTTP/1.1 on the attempt's own goroutine. net/http
-// formats the request and parses the answer, but its connections pass both
-// through two more goroutines, which costs an eighth more of the server's time in a fan-out.
+// inlineClient speaks HTTP/1.1 on the attempt's own goroutine. net/http parses
+// the answer, but its own connections pass each exchange through two more
+// goroutines, which costs about a fifth more of the server's time in a fan-out.
 type inlineClient struct {
 	socket *socket
 	// stream is the socket, or TLS over it.
@@ -36,17 +35,27 @@ func newInlineClient(socket *socket, stream net.Conn) *inlineClient {
 	return c
 }
 
-// RoundTrip leaves it to the read to report a failed write: a receiver may answer and hang up without reading.
-// It ignores the request's context: closing the socket interrupts it.
-func (c *inlineClient) RoundTrip(request *http.Request) (*http.Response, error) {
-	body := &inlineBody{client: c}
-	if request.ContentLength > smallBody {
-		body.written = make(chan error, 1)
-		go func() { body.written <- request.Write(c.stream) }()
-	} else if err := c.writeWhole(request); err != nil {
+// post leaves it to the read to report a failed write: a receiver may answer and hang up without reading.
+// It ignores the attempt's context: closing the socket interrupts it.
+func (c *inlineClient) post(a *attempt) (*http.Response, error) {
+	buffer, _ := requestBuffers.Get().(*[]byte)
+	head, err := appendHead((*buffer)[:0], a)
+	if err != nil {
 		return nil, err
 	}
-	response, err := c.readFinalAnswer(request)
+	body := &inlineBody{client: c}
+	if len(a.request.Body) > smallBody {
+		body.written = make(chan error, 1)
+		go func() {
+			_, err := (&net.Buffers{head, a.request.Body}).WriteTo(c.stream)
+			body.written <- err
+		}()
+	} else { // one system call, and one TLS record of most requests
+		*buffer = append(head, a.request.Body...) //nolint:gocritic // head is the buffer's start
+		_, _ = c.stream.Write(*buffer)
+		requestBuffers.Put(buffer)
+	}
+	response, err := c.readFinalAnswer()
 	if err != nil {
 		return nil, err
 	}
@@ -54,23 +63,11 @@ func (c *inlineClient) RoundTrip(request *http.Request) (*http.Response, error) 
 	return response, nil
 }
 
-// writeWhole makes one system call, and one TLS record of most requests.
-func (c *inlineClient) writeWhole(request *http.Request) error {
-	buffer, _ := requestBuffers.Get().(*bytes.Buffer)
-	defer requestBuffers.Put(buffer)
-	buffer.Reset()
-	if err := request.Write(buffer); err != nil {
-		return err
-	}
-	_, _ = c.stream.Write(buffer.Bytes())
-	return nil
-}
-
 // readFinalAnswer skips interim answers, such as 103 Early Hints. They share the budget, so they cannot go on for ever.
-func (c *inlineClient) readFinalAnswer(request *http.Request) (*http.Response, error) {
+func (c *inlineClient) readFinalAnswer() (*http.Response, error) {
 	c.budget.N = maxResponseHeaderBytes
 	for {
-		response, err := http.ReadResponse(c.answers, request)
+		response, err := http.ReadResponse(c.answers, nil)
 		switch {
 		case err != nil && c.budget.N == 0:
 			return nil, errHeadersTooLarge

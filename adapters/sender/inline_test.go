@@ -10,8 +10,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/hookline/hookline/adapters/sender"
+	"github.com/hookline/hookline/engine"
 )
 
 const emptyOK = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
@@ -24,6 +26,19 @@ func TestInterimAnswersAreSkippedUpToALimit(t *testing.T) {
 	requireOK(t, r.sender(t, sender.Options{}).Send(t.Context(), post(r.URL)))
 	r = startReceiver(t, http1, answerRaw(strings.Repeat(hint, 2000)+emptyOK))
 	requireFailure(t, "headers are too large", r.sender(t, sender.Options{}).Send(t.Context(), post(r.URL)))
+}
+
+func TestTheHeadOfARequestIsWhatNetHTTPWouldWrite(t *testing.T) {
+	r := startReceiver(t, http1, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Host+" "+r.RequestURI+" "+r.Header.Get("Content-Length")+" "+strings.Join(r.Header["X-Key"], ","))
+	})
+	s := r.sender(t, sender.Options{AllowHTTP: true, Resolver: stubResolver(dnsmessage.RCodeSuccess)})
+	request := post("http://bücher.test:" + r.port() + "/ä b")
+	request.Body, request.Headers = nil, append(request.Headers, engine.Header{Name: "x-key", Value: "later"})
+	assert.Equal(t, "xn--bcher-kva.test:"+r.port()+" /%C3%A4%20b?key="+marker+" 0 later", string(s.Send(t.Context(), request).Body))
+
+	request.Headers[1].Value = "a\r\nX-Other: b"
+	requireFailure(t, "line break", s.Send(t.Context(), request))
 }
 
 func TestAnswerThatEndsWithItsConnectionIsRead(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/hookline/hookline/adapters/sender"
+	"github.com/hookline/hookline/engine"
 )
 
 // proxied is a Sender behind a proxy that forwards nothing: it answers 200 itself, and refuses tunnels.
@@ -81,4 +82,20 @@ func TestAProxyStillWorksWhereDNSIsSilent(t *testing.T) {
 	requireOK(t, p.Send(t.Context(), post("http://receiver.test")))
 	p.GiveUpLookupsAfter(time.Hour)
 	requireOK(t, p.Send(t.Context(), post("http://receiver.test"))) // without waiting again
+}
+
+func TestConnectionsThroughAProxyThatSpeaksTLSAreKeptForTheirTenant(t *testing.T) {
+	for _, p := range protocols {
+		r := startReceiver(t, p, accept)
+		proxy := startReceiver(t, http1OverTLS, func(w http.ResponseWriter, request *http.Request) {
+			if accept(w, request); request.Method == http.MethodConnect {
+				_ = tunnel(t.Context(), w, r.Listener.Addr().String())
+			}
+		})
+		s := proxy.sender(t, sender.Options{Proxy: &url.URL{Scheme: "https", Host: proxy.Listener.Addr().String()}})
+		for _, tenant := range []engine.Tenant{"a", "b", "a", "b"} {
+			requireOK(t, s.Send(t.Context(), postAs(tenant, 1, r.URL)))
+		}
+		assert.Equal(t, int64(2), proxy.accepted.Load(), p)
+	}
 }

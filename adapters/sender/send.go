@@ -1,14 +1,11 @@
 package sender
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -31,7 +28,7 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 	if err != nil {
 		return engine.Answer{Error: describe(err)}
 	}
-	a := &attempt{request: &request, target: target, started: time.Now()}
+	a := &attempt{request: &request, target: target, userAgent: s.userAgent, started: time.Now()}
 	a.route = route{origin{request.Caller, target.Scheme, target.Host}, request.Endpoint}
 	var cancel context.CancelFunc
 	a.ctx, cancel = context.WithCancel(ctx)
@@ -41,7 +38,7 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 	defer a.timer.Stop()
 
 	var answer engine.Answer
-	switch response, err := s.exchange(a); { //nolint:bodyclose // conclude does
+	switch response, err := s.exchange(a); {
 	case err == nil:
 		answer = s.conclude(a, response)
 	case a.ctx.Err() != nil:
@@ -101,7 +98,7 @@ func (s *Sender) exchange(a *attempt) (*http.Response, error) {
 			return nil, err
 		}
 		sent := time.Now()
-		response, err := a.connection.RoundTrip(s.post(a.ctx, a.target, a.request))
+		response, err := a.connection.post(a)
 		if err == nil {
 			return response, nil
 		}
@@ -145,26 +142,6 @@ func (s *Sender) giveBack(a *attempt, reusable bool) {
 	if a.disarm() {
 		s.pool.giveBack(a.connection, len(a.request.Body), reusable)
 	}
-}
-
-func (s *Sender) post(ctx context.Context, target *url.URL, request *engine.Request) *http.Request {
-	header := make(http.Header, len(request.Headers)+1)
-	header["User-Agent"] = s.userAgent
-	values := make([]string, len(request.Headers))
-	for i, field := range request.Headers {
-		// Names keep their spelling, but net/http would add its own User-Agent beside any other.
-		if strings.EqualFold(field.Name, "User-Agent") {
-			field.Name = "User-Agent"
-		}
-		values[i] = field.Value
-		header[field.Name] = values[i : i+1 : i+1]
-	}
-	post := http.Request{Method: http.MethodPost, URL: target, Header: header, ContentLength: int64(len(request.Body))}
-	if len(request.Body) > 0 {
-		// net/http knows this pair of types, and writes headers and body in one go.
-		post.Body = io.NopCloser(bytes.NewReader(request.Body))
-	}
-	return post.WithContext(ctx)
 }
 
 // readBody returns the start of the body, and whether all of it was read.

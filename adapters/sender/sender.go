@@ -52,7 +52,7 @@ type Options struct {
 // Sender sends requests. It is safe for concurrent use, and leaves it to the caller to bound how many are in flight.
 type Sender struct {
 	guard     guard
-	userAgent []string
+	userAgent string
 	resolver  *net.Resolver
 	dialer    net.Dialer
 	roots     *x509.CertPool
@@ -72,7 +72,7 @@ func New(options Options) *Sender {
 	idle := cmp.Or(options.MaxIdleConnections, defaultMaxIdleConnections)
 	s := &Sender{
 		guard:     guard{allowed: slices.Clone(options.AllowNetworks), allowHTTP: options.AllowHTTP},
-		userAgent: []string{cmp.Or(options.UserAgent, defaultUserAgent)},
+		userAgent: cmp.Or(options.UserAgent, defaultUserAgent),
 		resolver:  options.Resolver,
 		roots:     options.RootCAs,
 		http2:     newHTTP2Transport(),

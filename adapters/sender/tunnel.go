@@ -67,7 +67,7 @@ func newForwardingTransport(proxy url.URL) *http.Transport {
 // openTunnel may buffer what it reads: a TLS server says nothing before it is greeted.
 func (s *Sender) openTunnel(ctx context.Context, socket *socket, stream net.Conn, address string) error {
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{"User-Agent": s.userAgent}}
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{userAgent: {s.userAgent}}}
 	if user := s.proxyURL.User; user != nil {
 		password, _ := user.Password()
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
