@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 	"sync"
 	"unicode"
 
@@ -14,7 +13,6 @@ import (
 	"cel.dev/cel-go/common/functions"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/overloads"
-	"cel.dev/cel-go/common/stdlib"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/parser"
 )
@@ -66,7 +64,7 @@ var loadFilterLanguage = sync.OnceValues(func() (*filterLanguage, error) {
 			l.functions[binding.Operator] = binding
 		}
 	}
-	return l, l.checker.AddIdents(slices.Concat(stdlib.Types(), env.Variables())...)
+	return l, l.checker.AddIdents(env.Variables()...)
 })
 
 // suggestedNames are those that the checker offers in place of a misspelt one.

@@ -11,6 +11,8 @@ import (
 	"cel.dev/cel-go/common/types"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 // grammar maps a symbol to its forms, of which the first ones hold no symbol that nests.
@@ -31,11 +33,12 @@ func (g grammar) expand(t *rapid.T, form string, depth int) string {
 	return before + g.expand(t, choice, max(depth-1, 0)) + g.expand(t, after[1:], depth)
 }
 
+// The presence of an optional's field is compared with true, because cel-go fails on it as the branch of a condition.
 var filterGrammar = grammar{
 	'b': {
 		[]string{"true", "false", "message.data.yes", "message.data.absent", "has(message.data.§f)", "§v == §v"},
 		[]string{"(§b || §b)", "(§b && §b)", "!(§b)", "(§v == §v)", "(§v != §v)", "(§v < §v)", "(§v >= §v)", "(§v in §l)", "(§v in §v)",
-			"has(§v.§f)", "has(§o.§f)", "(§b ? §b : §b)", "§l.exists(x, §b)", "§l.all(x, §b)", "§l.exists_one(x, §b)", "§v.contains(§v)",
+			"has(§v.§f)", "(has(§o.§f) == true)", "(§b ? §b : §b)", "§l.exists(x, §b)", "§l.all(x, §b)", "§l.exists_one(x, §b)", "§v.contains(§v)",
 			"§v.startsWith(§v)", "§v.matches(§v)", "matches(§v, '^a')", "§o.hasValue()", "§o.hasValue(§v)", "(§o == §o)", "(§l == §l)", "(type(§v) == §t)"},
 	},
 	'v': {
@@ -96,7 +99,7 @@ func TestFiltersAgreeWithCELsInterpreter(t *testing.T) {
 	env, err := cel.NewEnv(cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType),
 		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes())
 	require.NoError(t, err)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := filterGrammar.expand(t, "[message.data.§f].all(x, §b)", rapid.IntRange(2, 4).Draw(t, "depth"))
 		checked, issues := env.Compile(source)
 		if issues.Err() != nil {
@@ -124,7 +127,7 @@ func TestFiltersReadDataAsADecoderDoes(t *testing.T) {
 		'c': {leaves: []string{"a", `\u0061`, "é", `\"`, `\\`, ",", ":", "]", "{", " ", `\ud800`, `\ud83d\ude00`, "\xff", `\n`}},
 		'w': {leaves: []string{"", " ", "\r\n\t"}},
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		data := values.expand(t, "§w§v§w", 3)
 		decoder := json.NewDecoder(strings.NewReader(data))
 		decoder.UseNumber()
@@ -164,7 +167,7 @@ func TestFiltersMatchAsGosRegularExpressionsDo(t *testing.T) {
 		},
 		't': {[]string{"", "a", "b", "ab", "A", "K", "\u212a", "É", "é", "1", " ", "\n", "\xff", strings.Repeat("-", 1023)}, []string{"§t§t", "§t§t§t"}},
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pattern := patterns.expand(t, "§p", 4)
 		m := &meter{MaxFilterWork, MaxFilterWork}
 		regex, err := compileFilterRegex(pattern, m)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 func inbound(body, query string, headers ...string) Inbound {
@@ -91,7 +93,7 @@ func TestASourceFindsTheTypeInTheBody(t *testing.T) {
 }
 
 func TestAnyHeaderGivesAValidTypeAndAKeyThatNoProducerCanUse(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := Source{SourceSettings: SourceSettings{
 			Type: MessageType(strings.Repeat("t", rapid.IntRange(1, maxTypeLength).Draw(t, "length"))), TypeHeader: "A", IDHeader: "A",
 		}}

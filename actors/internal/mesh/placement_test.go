@@ -9,10 +9,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 func TestPlacementIsEvenAndTheSameOnEveryNode(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		ports := rapid.SliceOfNDistinct(rapid.Int32Range(7000, 7100), 1, 20, rapid.ID).Draw(t, "ports")
 		members := cluster.Members{{Id: "takes nothing", Host: "node", Port: 1}}
 		for _, port := range ports {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/apitypes"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 func TestACookieOpensOnlyInTimeUnderItsNameAndWithItsKey(t *testing.T) {
@@ -79,7 +80,7 @@ func TestChartsDrawTheirNumbersToScale(t *testing.T) {
 }
 
 func TestAWaterfallsStepsAreVisibleInOrderAndWithinItsAxis(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		now := time.Unix(1_800_000_000, 0)
 		d := apitypes.Delivery{Status: rapid.SampledFrom([]engine.DeliveryStatus{engine.Pending, engine.Failed}).Draw(t, "status"), CreatedAt: now}
 		later := func() time.Time { // or earlier: clocks differ
