@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 func TestACookieOpensOnlyInTimeUnderItsNameAndWithItsKey(t *testing.T) {
@@ -78,7 +79,7 @@ func TestChartsDrawTheirNumbersToScale(t *testing.T) {
 }
 
 func TestAWaterfallsStepsAreVisibleInOrderAndWithinItsAxis(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		now := time.Unix(1_800_000_000, 0)
 		d := api.Delivery{Status: rapid.SampledFrom([]api.DeliveryStatus{api.DeliveryPending, api.DeliveryFailed}).Draw(t, "status"), CreatedAt: now}
 		later := func() time.Time { // or earlier: clocks differ
