@@ -55,6 +55,7 @@ type Mesh struct {
 	lookup   *lookup
 	exchange *exchange
 	linking  sync.WaitGroup
+	hangUp   context.CancelFunc
 
 	mu    sync.Mutex
 	links map[string]*link // by member id
@@ -69,8 +70,9 @@ func Start(options Options) (*Mesh, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the cluster's certificates: %w", err)
 	}
-	m := &Mesh{options: options, provider: &provider{started: make(chan struct{})}, lookup: &lookup{}, links: map[string]*link{}}
-	config := cluster.Configure("hookline", m.provider, m.lookup, remoteConfig(options.Addresses, identity))
+	lifetime, hangUp := context.WithCancel(context.Background())
+	m := &Mesh{options: options, hangUp: hangUp, provider: &provider{started: make(chan struct{})}, lookup: &lookup{}, links: map[string]*link{}}
+	config := cluster.Configure("hookline", m.provider, m.lookup, remoteConfig(lifetime, options.Addresses, identity))
 	config.GossipInterval = math.MaxInt64 // never; zero would panic
 
 	// A system of its own keeps the actors that deliver out of the network's reach.
@@ -190,6 +192,7 @@ func (m *Mesh) Close() {
 	}
 	m.mu.Unlock()
 	m.linking.Wait()
+	m.hangUp()
 	m.cluster.Gossip.Shutdown()
 	m.cluster.Remote.Shutdown(false) // the graceful way waits for peers, and nothing here is worth that
 	m.cluster.ActorSystem.Shutdown()

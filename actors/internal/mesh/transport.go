@@ -36,7 +36,8 @@ var (
 	errTooManyCallers = errors.New("too many handshakes")
 )
 
-func remoteConfig(addresses Addresses, identity *tls.Config) *remote.Config {
+// remoteConfig ties outgoing streams to lifetime: the library closes a connection only when its stream ends.
+func remoteConfig(lifetime context.Context, addresses Addresses, identity *tls.Config) *remote.Config {
 	secure := credentials.NewTLS(identity)
 	config := remote.Configure(addresses.listen.host, addresses.listen.port,
 		remote.WithAdvertisedHost(addresses.advertised),
@@ -44,6 +45,10 @@ func remoteConfig(addresses Addresses, identity *tls.Config) *remote.Config {
 		remote.WithEndpointWriterBatchSize(batchSize),
 		remote.WithDialOptions(
 			grpc.WithTransportCredentials(secure), grpc.WithNoProxy(),
+			grpc.WithStreamInterceptor(func(_ context.Context, stream *grpc.StreamDesc, conn *grpc.ClientConn, method string,
+				open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+				return open(lifetime, stream, conn, method, options...)
+			}),
 			grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: connectTimeout}),
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: keepaliveEvery, Timeout: connectTimeout}),
 		),
