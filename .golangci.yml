@@ -51,15 +51,28 @@ linters:
     # The layers. In a lax list the longest matching prefix decides, and what matches none is allowed.
     depguard:
       rules:
+        producers:
+          list-mode: lax
+          files: ["${config-path}/api/**", "${config-path}/client/**", "${config-path}/outbox/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/api
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: what a producer imports builds on api only }
+        client:
+          list-mode: lax
+          files: ["${config-path}/api/**", "${config-path}/client/**", "!$test"]
+          deny:
+            - { pkg: cel.dev, desc: a client needs none of the server }
+            - { pkg: github.com/asynkron, desc: a client needs none of the server }
+            - { pkg: github.com/jackc, desc: a client needs none of the server }
         engine:
           list-mode: lax
           files: ["**/engine/**", "!$test"]
           allow:
-            - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/api
             - net/netip
             - net/textproto
             - net/url
-            - github.com/hookline/hookline/api
           deny:
             - { pkg: github.com/hookline/hookline, desc: engine builds on api only }
             - { pkg: database/sql, desc: engine does no I/O }
@@ -73,62 +86,148 @@ linters:
             - { pkg: github.com/asynkron/protoactor-go, desc: actors drive engine; it does not know them }
             - { pkg: github.com/ThreeDotsLabs, desc: routing drives engine; it does not know it }
             - { pkg: math/rand, desc: jitter is an argument }
+        migrations:
+          list-mode: lax
+          files: ["**/migrations/**", "!$test"]
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: migrations imports nothing of ours }
         eventstore:
           list-mode: lax
-          files: ["**/eventstore/**", "!$test"]
+          files: ["**/eventstore/**", "!**/storetest/**", "!$test"]
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
-            - github.com/hookline/hookline/migrations
             - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/wait
+            - github.com/hookline/hookline/migrations
           deny:
             - { pkg: github.com/hookline/hookline, desc: eventstore builds on engine and migrations only }
+        room-pg:
+          list-mode: lax
+          files: ["**/eventstore/internal/pg/**", "!$test"]
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-nodes:
+          list-mode: lax
+          files: ["**/eventstore/nodes/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-catalog:
+          list-mode: lax
+          files: ["**/eventstore/catalog/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-journal:
+          list-mode: lax
+          files: ["**/eventstore/journal/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+            - github.com/hookline/hookline/eventstore/nodes
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-dispatch:
+          list-mode: lax
+          files: ["**/eventstore/dispatch/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+            - github.com/hookline/hookline/eventstore/nodes
+            - github.com/hookline/hookline/eventstore/journal
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-upkeep:
+          list-mode: lax
+          files: ["**/eventstore/upkeep/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+            - github.com/hookline/hookline/eventstore/nodes
+            - github.com/hookline/hookline/eventstore/catalog
+            - github.com/hookline/hookline/eventstore/journal
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        room-query:
+          list-mode: lax
+          files: ["**/eventstore/query/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/eventstore/internal/pg
+            - github.com/hookline/hookline/eventstore/journal
+            - github.com/hookline/hookline/eventstore/upkeep
+          deny:
+            - { pkg: github.com/hookline/hookline/eventstore, desc: no arrow points back to that room }
+        adapters:
+          list-mode: lax
+          files: ["**/adapters/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/internal/fair
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
         actors:
           list-mode: lax
           files: ["**/actors/**", "!$test"]
           allow:
             - github.com/hookline/hookline/actors
             - github.com/hookline/hookline/engine
-            - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/eventstore$
+            - github.com/hookline/hookline/eventstore/dispatch
+            - github.com/hookline/hookline/eventstore/journal
+            - github.com/hookline/hookline/eventstore/nodes
             - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/wait
           deny:
             - { pkg: github.com/hookline/hookline, desc: actors builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
             - { pkg: database/sql, desc: SQL belongs in eventstore }
+        service:
+          list-mode: lax
+          files: ["**/internal/service/**", "**/internal/input/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/api
+            - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/internal/convert
+            - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/input
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: use cases build on engine and eventstore only }
+            - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
+            - { pkg: database/sql, desc: SQL belongs in eventstore }
+            - { pkg: github.com/danielgtaylor, desc: use cases know no dialect }
         httpapi:
           list-mode: lax
           files: ["**/httpapi/**", "!$test"]
           allow:
-            - github.com/hookline/hookline/engine
-            - github.com/hookline/hookline/eventstore
-            - github.com/hookline/hookline/httpapi
             - github.com/hookline/hookline/api
+            - github.com/hookline/hookline/client
+            - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/eventstore/
+            - github.com/hookline/hookline/httpapi
+            - github.com/hookline/hookline/internal/convert
             - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/input
+            - github.com/hookline/hookline/internal/service
           deny:
-            - { pkg: github.com/hookline/hookline, desc: httpapi builds on engine and eventstore only }
+            - { pkg: github.com/hookline/hookline, desc: handlers call the service and know only the rooms' types }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
             - { pkg: database/sql, desc: SQL belongs in eventstore }
-        adapters:
+        dashboard:
           list-mode: lax
-          files: ["**/adapters/**", "!$test"]
+          files: ["**/httpapi/internal/dashboard/**", "!$test"]
           allow:
+            - github.com/hookline/hookline/api
+            - github.com/hookline/hookline/client
             - github.com/hookline/hookline/engine
-            - github.com/hookline/hookline/adapters/internal
-            - github.com/hookline/hookline/internal/fair
           deny:
-            - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
-        migrations:
-          list-mode: lax
-          files: ["**/migrations/**", "!$test"]
-          deny:
-            - { pkg: github.com/hookline/hookline, desc: migrations imports nothing of ours }
+            - { pkg: github.com/hookline/hookline, desc: the dashboard calls REST with the visitor's key }
         command:
           list-mode: lax
           files: ["**/cmd/hookline/**", "!$test"]
-          allow:
-            - github.com/hookline/hookline/api
           deny:
-            - { pkg: github.com/hookline/hookline/internal, desc: test support stays out of the binary }
+            - { pkg: github.com/hookline/hookline/internal/testkit, desc: test support stays out of the binary }
+            - { pkg: github.com/hookline/hookline/actors, desc: the root package does the wiring }
 
     errcheck:
       exclude-functions:
@@ -185,7 +284,7 @@ linters:
       - linters: [forbidigo, gosec, noctx]
         path: _test\.go$
       - linters: [gosec]
-        path: ^internal/
+        path: ^(internal/testkit|test)/
       # Its job is to run programs and to set the modes of folders.
       - linters: [gosec]
         path: ^adapters/localpg/

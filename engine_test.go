@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline"
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 func TestAnEngineServesOnTheProgramsMuxAndLeavesNothingBehind(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/blackbox"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // buildOutside builds testdata/embedder as a module of its own. It starts from this

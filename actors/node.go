@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	defaultIdleAfter = 30 * time.Second
 	// Beyond crowdedActors, one without work stays no longer than crowdedIdleAfter.
 	crowdedActors, crowdedIdleAfter = 10_000, 250 * time.Millisecond
 	// retryPause follows a database error.
@@ -49,7 +48,7 @@ type Options struct {
 	TracerProvider trace.TracerProvider
 	MeterProvider  metric.MeterProvider
 
-	// IdleAfter is how long an endpoint's actor stays without work. The default is 30 s.
+	// IdleAfter is how long an endpoint's actor stays without work.
 	IdleAfter time.Duration
 }
 
@@ -82,9 +81,6 @@ type Node struct {
 
 // Start begins to claim leases, and to work under those it gets.
 func Start(options Options) (*Node, error) {
-	if options.IdleAfter == 0 {
-		options.IdleAfter = defaultIdleAfter
-	}
 	metrics, err := newMetrics(options.MeterProvider)
 	if err != nil {
 		return nil, err
@@ -103,6 +99,9 @@ func Start(options Options) (*Node, error) {
 		}
 	}
 	if n.stopHints, err = n.startHints(); err != nil {
+		if n.mesh != nil {
+			n.mesh.Close()
+		}
 		return nil, err
 	}
 	n.leaseLoop = startLeaseLoop(n)

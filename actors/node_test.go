@@ -25,7 +25,7 @@ import (
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 	"github.com/hookline/hookline/migrations"
 )
 

@@ -65,7 +65,7 @@ func noRefusals(_ int, err error) error { return err }
 
 func (r *run) awaitSink(ctx context.Context, counted func(sink.Status) int, want int) error {
 	var status sink.Status
-	if err := await(ctx, count(want)+" requests", patience, func() (done bool, err error) {
+	if err := await(ctx, count(want)+" requests", timeLimit, func() (done bool, err error) {
 		status, err = r.sink.Status(ctx)
 		return counted(status) >= want, err
 	}); err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/hookline/hookline/benchmarks/internal/traffic"
 )
 
-// patience is how long a run waits without any delivery before it calls the rest missing.
-const patience = time.Minute
+// timeLimit is how long a run waits without any delivery before it calls the rest missing.
+const timeLimit = time.Minute
 
 // A run is one row on one system, with a database, a server and a receiver of its own.
 type run struct {
@@ -209,12 +209,12 @@ func (r *run) deliver(ctx context.Context, step string, s *traffic.Stream, produ
 		return err
 	}
 	r.delivered += s.Messages()
-	return s.Wait(ctx, patience)
+	return s.Wait(ctx, timeLimit)
 }
 
 // awaitPending waits until routing has given a group's last endpoint its backlog.
 func (r *run) awaitPending(ctx context.Context, g traffic.Group, ids []string, backlog int) error {
-	return await(ctx, "the backlog", patience, func() (bool, error) {
+	return await(ctx, "the backlog", timeLimit, func() (bool, error) {
 		pending, err := r.client.Pending(ctx, g, ids)
 		return pending >= backlog, err
 	})

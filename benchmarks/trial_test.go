@@ -155,7 +155,7 @@ func checkProfiles(t *testing.T, o options) {
 
 func TestAMissingReleaseNamesTheRemedy(t *testing.T) {
 	clone := t.TempDir()
-	folder := filepath.Join(clone, "internal/e2e/testdata/release")
+	folder := filepath.Join(clone, "test/e2e/testdata/release")
 	require.NoError(t, os.MkdirAll(folder, 0o750))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "commit"), []byte(strings.Repeat("1", 40)+"\n"), 0o600))
 	require.ErrorContains(t, rig.BuildRelease(t.Context(), clone, filepath.Join(clone, "release")), "git fetch --unshallow")

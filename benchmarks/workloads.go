@@ -92,7 +92,7 @@ func (w openLoop) measure(ctx context.Context, r *run, g traffic.Group) error {
 		if err := r.client.PublishEvery(ctx, stream, start, messageInterval); err != nil {
 			return err
 		}
-		if err := stream.Wait(ctx, patience); err != nil {
+		if err := stream.Wait(ctx, timeLimit); err != nil {
 			return err
 		}
 		waits := stream.Arrivals()
@@ -240,7 +240,7 @@ func (w drain) run(ctx context.Context, r *run) error {
 		if err := r.client.Resume(ctx, one, ids); err != nil {
 			return err
 		}
-		if err := stream.Wait(ctx, patience); err != nil {
+		if err := stream.Wait(ctx, timeLimit); err != nil {
 			return err
 		}
 		times := stream.Arrivals()

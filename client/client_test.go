@@ -22,7 +22,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 func connect(t *testing.T, options client.Options) *client.Client {

@@ -4,7 +4,7 @@ import (
 	"log"
 	"testing"
 
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 func TestMain(m *testing.M) { blackbox.Main(m) }

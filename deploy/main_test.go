@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 func TestMain(m *testing.M) { blackbox.Main(m) }
 
-var client = &http.Client{Timeout: blackbox.Patience, Transport: &http.Transport{}}
+var client = &http.Client{Timeout: blackbox.Timeout, Transport: &http.Transport{}}
 
 // freeAddress returns a loopback address that nothing listened on a moment ago.
 func freeAddress(t *testing.T) string {

@@ -92,10 +92,10 @@ func FuzzIdsAreThoseOfTheAPI(f *testing.F) {
 func TestSystemMessagesAreWrittenAsEncodingJSONWouldWriteThem(t *testing.T) {
 	t.Parallel()
 	e := &Endpoint{ID: EndpointID{1}, Tenant: "acme", Settings: Settings{ExternalID: "<a&b> \u2028é\"\\"}}
-	for _, body := range []news{{}, {Attempts: 2, StatusCode: 500, Error: "a\n\b\x00", Expiry: Expiry{3, time.Unix(1, 5000).UTC()}}} {
+	for _, body := range []notice{{}, {Attempts: 2, StatusCode: 500, Error: "a\n\b\x00", Expiry: Expiry{3, time.Unix(1, 5000).UTC()}}} {
 		body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
 		want, err := json.Marshal(body)
 		require.NoError(t, err)
-		assert.Equal(t, string(want), string(newsOf("a", e, body, time.Time{}).Data))
+		assert.Equal(t, string(want), string(noticeOf("a", e, body, time.Time{}).Data))
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/query"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // Go decides what is sent, and SQL says why a delivery waits. Both know the rule of ordering.

@@ -13,7 +13,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/nodes"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 func withInstallation(t *testing.T, url string, use func(nodes.Installation) error) error {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/eventstore/internal/storetest"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // freezeStatistics also spares the largest tables the write-ahead log, so that they fill sooner.

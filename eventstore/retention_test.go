@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 func TestAStartWithoutARetentionRemovesNothingThatWasKeptOnPurpose(t *testing.T) {

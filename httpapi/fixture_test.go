@@ -26,8 +26,8 @@ import (
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
-	"github.com/hookline/hookline/internal/pgtest"
 	"github.com/hookline/hookline/internal/service"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 	"github.com/hookline/hookline/migrations"
 )
 
@@ -35,9 +35,9 @@ const (
 	adminKey = "the-admin-key-of-these-tests"
 	acme     = "/v1/tenants/acme"
 	// nowhere is the URL of endpoints that are paused or get no message.
-	nowhere  = "https://receiver.invalid/hook"
-	patience = time.Minute
-	tick     = 20 * time.Millisecond
+	nowhere   = "https://receiver.invalid/hook"
+	timeLimit = time.Minute
+	tick      = 20 * time.Millisecond
 )
 
 var encryptionKey = secrets.GenerateKey()
@@ -255,7 +255,7 @@ func (f *fixture) createToken(under, body string) api.Token {
 // await polls on the test's own goroutine, so that the condition may fail the test.
 func (f *fixture) await(what string, condition func() bool) {
 	f.t.Helper()
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(tick) {
+	for deadline := time.Now().Add(timeLimit); !condition(); time.Sleep(tick) {
 		require.True(f.t, time.Now().Before(deadline), "still waiting for %s", what)
 	}
 }

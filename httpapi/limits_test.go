@@ -15,7 +15,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/internal/fair"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // startPost sends a request's head and the start of its body, and leaves the connection open.
@@ -24,7 +24,7 @@ func (f *fixture) startPost(path, framing, start string) net.Conn {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
 	require.NoError(f.t, err)
 	f.t.Cleanup(func() { conn.Close() })
-	require.NoError(f.t, conn.SetDeadline(time.Now().Add(patience)))
+	require.NoError(f.t, conn.SetDeadline(time.Now().Add(timeLimit)))
 	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: hookline\r\nAuthorization: Bearer %s\r\n%s\r\n\r\n%s", path, f.key, framing, start)
 	require.NoError(f.t, err)
 	return conn

@@ -63,7 +63,7 @@ func TestMessageKeepsItsFields(t *testing.T) {
 			ID: receipt.ID, Type: "invoice.paid", Timestamp: want, AcceptedAt: m.AcceptedAt,
 			OrderingKey: new(`é"`), Data: []byte("{}"), Deliveries: []api.Delivery{},
 		}, m)
-		assert.WithinDuration(t, time.Now(), m.AcceptedAt, patience)
+		assert.WithinDuration(t, time.Now(), m.AcceptedAt, timeLimit)
 	}
 }
 

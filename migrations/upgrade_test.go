@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 	"github.com/hookline/hookline/migrations"
 )
 

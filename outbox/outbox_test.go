@@ -12,8 +12,8 @@ import (
 
 	script "github.com/hookline/hookline/adapters/outbox"
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/internal/blackbox"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 	"github.com/hookline/hookline/outbox"
 )
 

@@ -122,7 +122,7 @@ func TestServerEndsWithItsKilledOwner(t *testing.T) {
 	require.True(t, postgresLockHeld(dir))
 	require.NoError(t, owner.Process.Kill())
 	require.Error(t, owner.Wait())
-	require.Eventually(t, func() bool { return !postgresLockHeld(dir) }, patience, pollInterval)
+	require.Eventually(t, func() bool { return !postgresLockHeld(dir) }, timeLimit, pollInterval)
 }
 
 func TestStartStopsAnOrphan(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const patience = 2 * time.Minute
+const timeLimit = 2 * time.Minute
 
 // tempDir is short enough for a socket. It has mode 0700, so under root the
 // server's account cannot traverse it, as with /root.
@@ -204,7 +204,7 @@ func TestKilledServerIsReportedAndItsReusedPidBlocksNothing(t *testing.T) {
 	// After a reboot, the old pid may be any other process of the same account.
 	bystander, err := startProcess(server.folder.account.command(t.Context(), "sleep", "600"))
 	require.NoError(t, err)
-	require.Eventually(t, func() bool { return !postgresLockHeld(options.Dir) }, patience, pollInterval)
+	require.Eventually(t, func() bool { return !postgresLockHeld(options.Dir) }, timeLimit, pollInterval)
 	replacePID(t, filepath.Join(options.Dir, postgresLockName), bystander.pid())
 	replacePID(t, filepath.Join(options.Dir, dataName, pidFileName), bystander.pid())
 

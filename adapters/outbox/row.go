@@ -101,7 +101,7 @@ func (r *row) check(maxPayload int64) error {
 
 func parseTenant(name string) (engine.Tenant, error) {
 	if engine.Tenant(name) == engine.SystemTenant {
-		return "", errors.New("tenant: _system is for Hookline's own news: choose another")
+		return "", errors.New("tenant: _system is for Hookline's own notices: choose another")
 	}
 	return engine.ParseTenant(name)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/hookline/hookline/adapters/telemetry"
 )
 
-const patience = time.Minute
+const timeLimit = time.Minute
 
 type environment map[string]string
 
@@ -205,14 +205,14 @@ func TestBurstOfSpansOutlastsAPausedCollector(t *testing.T) {
 	collector.gate.Lock()
 	publish(t, started, burst)
 	collector.gate.Unlock()
-	require.Eventually(t, func() bool { return len(collector.received().spans) == burst }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return len(collector.received().spans) == burst }, timeLimit, 10*time.Millisecond)
 }
 
 func TestBatchSizeFollowsTheEnvironment(t *testing.T) {
 	collector := newCollector(t)
 	started, _ := start(t, environment{"OTEL_EXPORTER_OTLP_ENDPOINT": collector.url, "OTEL_BSP_MAX_EXPORT_BATCH_SIZE": "10"})
 	publish(t, started, 25)
-	require.Eventually(t, func() bool { return len(collector.received().spans) >= 20 }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return len(collector.received().spans) >= 20 }, timeLimit, 10*time.Millisecond)
 	require.Equal(t, 10, collector.received().largestBatch)
 }
 
@@ -244,6 +244,6 @@ func TestFailingExportsAreLoggedOnce(t *testing.T) {
 	t.Cleanup(refusing.Close)
 	started, log := start(t, environment{"OTEL_EXPORTER_OTLP_ENDPOINT": refusing.URL, "OTEL_BSP_MAX_EXPORT_BATCH_SIZE": "1"})
 	publish(t, started, 20)
-	require.Eventually(t, func() bool { return exports.Load() >= 20 }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return exports.Load() >= 20 }, timeLimit, 10*time.Millisecond)
 	require.Equal(t, 1, strings.Count(log.String(), "401 Unauthorized"), log.String())
 }

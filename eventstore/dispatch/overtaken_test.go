@@ -10,7 +10,7 @@ import (
 	"github.com/hookline/hookline/eventstore/control"
 	"github.com/hookline/hookline/eventstore/dispatch"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 func TestAReplaysStepThatWasOvertakenQueuesNothing(t *testing.T) {

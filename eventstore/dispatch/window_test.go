@@ -10,7 +10,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 func TestWaitingForAConnectionDoesNotUseUpAnActorsTimeout(t *testing.T) {

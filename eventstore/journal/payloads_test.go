@@ -9,7 +9,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/journal"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 func TestFiltersOfTenantsThatTakeTurnsReadEachPayloadOnce(t *testing.T) {

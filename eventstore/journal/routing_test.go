@@ -11,7 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/journal"
-	"github.com/hookline/hookline/internal/pgtest"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // routingRig is a store whose feed and router move only when the test says so.

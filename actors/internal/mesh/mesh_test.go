@@ -1,6 +1,6 @@
 // Proto.Actor sets gRPC's global logger at each start, which races with a node
 // that runs in the same process already. The race detector sees the mesh in
-// internal/faults, where each node is a process of its own.
+// test/faults, where each node is a process of its own.
 
 //go:build !race
 

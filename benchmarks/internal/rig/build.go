@@ -10,7 +10,7 @@ import (
 )
 
 // releaseCommitFile names the last release, from the repository's root.
-const releaseCommitFile = "internal/e2e/testdata/release/commit"
+const releaseCommitFile = "test/e2e/testdata/release/commit"
 
 // Build compiles a package of the module in moduleDir.
 func Build(ctx context.Context, moduleDir, pkg, output string) error {

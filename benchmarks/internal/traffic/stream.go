@@ -88,8 +88,8 @@ func (s *Stream) outstanding() int {
 func (s *Stream) Complete() bool { return s.outstanding() == 0 }
 
 // Wait returns when every delivery has arrived or, in a hanging group, every endpoint hangs.
-// It gives up at the first wrong request, or when nothing has come for as long as patience.
-func (s *Stream) Wait(ctx context.Context, patience time.Duration) error {
+// It gives up at the first wrong request, or when nothing has come for as long as timeLimit.
+func (s *Stream) Wait(ctx context.Context, timeLimit time.Duration) error {
 	// Arrivals carry their own times, so polling adds nothing to a result.
 	poll := time.NewTicker(20 * time.Millisecond)
 	defer poll.Stop()
@@ -107,8 +107,8 @@ func (s *Stream) Wait(ctx context.Context, patience time.Duration) error {
 		if faults.wrong() > 0 {
 			return faults.Err()
 		}
-		if time.Since(changed) > patience && faults.Missing > 0 {
-			return fmt.Errorf("nothing arrived for %s: %w", patience, faults.Err())
+		if time.Since(changed) > timeLimit && faults.Missing > 0 {
+			return fmt.Errorf("nothing arrived for %s: %w", timeLimit, faults.Err())
 		}
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 // chromium is one process for all tests, since starting it costs more than most of them. The last to end stops it.
@@ -60,7 +60,7 @@ func findChromium(t *testing.T) string {
 
 func startChromium(path string) {
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(blackbox.Patience),
+		chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(blackbox.Timeout),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium refuses its sandbox to root
 	}
 	for _, flag := range []string{
@@ -116,7 +116,7 @@ func isFault(message chromedp.ConsoleMessage) bool {
 
 func run[T any](b *browser, action chromedp.Action[T]) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, blackbox.Patience)
+	ctx, cancel := context.WithTimeout(b.tab, blackbox.Timeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
 	require.NoError(b.t, err)
@@ -126,7 +126,7 @@ func run[T any](b *browser, action chromedp.Action[T]) T {
 // navigate does what leads to another page, and returns that page's status.
 func (b *browser) navigate(action chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, blackbox.Patience)
+	ctx, cancel := context.WithTimeout(b.tab, blackbox.Timeout)
 	defer cancel()
 	response, err := chromedp.RunResponse(ctx, action)
 	require.NoError(b.t, err)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
 
-	"github.com/hookline/hookline/internal/blackbox"
+	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
 func TestMain(m *testing.M) { blackbox.Main(m) }
@@ -56,7 +56,7 @@ func newVisitor(t *testing.T, server *blackbox.Server) *visitor {
 	t.Helper()
 	jar, err := cookiejar.New(nil)
 	require.NoError(t, err)
-	return &visitor{t, server.URL(), &http.Client{Jar: jar, Timeout: blackbox.Patience}, http.Header{}}
+	return &visitor{t, server.URL(), &http.Client{Jar: jar, Timeout: blackbox.Timeout}, http.Header{}}
 }
 
 func signedIn(t *testing.T, server *blackbox.Server, key string) *visitor {

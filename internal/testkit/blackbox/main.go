@@ -1,0 +1,69 @@
+package blackbox
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/pgtest"
+)
+
+// Main runs the tests, clears away their servers and exits. Call it from TestMain.
+func Main(m *testing.M) {
+	debug.SetGCPercent(400) // Clients and receivers make much garbage on a small heap.
+	pgtest.Main(suite{m})
+}
+
+type suite struct{ m *testing.M }
+
+func (s suite) Run() int {
+	code := s.m.Run()
+	wholeRun.failed = wholeRun.failed || code != 0
+	for _, cleanup := range slices.Backward(wholeRun.cleanups) {
+		cleanup()
+	}
+	if wholeRun.failed {
+		return max(code, 1)
+	}
+	return code
+}
+
+var (
+	wholeRun     = new(runScope)
+	sharedServer = sync.OnceValue(func() *Server { return Start(wholeRun) })
+)
+
+// Shared returns a server with default settings that lives until all tests have
+// run. Keep to your own [Server.Tenant], and do not stop it.
+func Shared(tb testing.TB) *Server {
+	tb.Helper()
+	var server *Server
+	require.NotPanics(tb, func() { server = sharedServer() }, "the shared server did not start")
+	return server
+}
+
+// runScope stands in for a test that lasts as long as the process. It has only
+// the methods that starting and ending a server need.
+type runScope struct {
+	testing.TB
+	cleanups []func()
+	failed   bool
+}
+
+func (*runScope) Helper()            {}
+func (*runScope) Name() string       { return "shared server" }
+func (*runScope) FailNow()           { panic("see the error above") }
+func (s *runScope) Failed() bool     { return s.failed }
+func (s *runScope) Cleanup(f func()) { s.cleanups = append(s.cleanups, f) }
+
+func (*runScope) Logf(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func (s *runScope) Errorf(format string, args ...any) {
+	s.failed = true
+	s.Logf(format, args...)
+}

@@ -1,0 +1,112 @@
+package faults
+
+import (
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/hookline/hookline/internal/testkit/blackbox"
+)
+
+// lease is how long a node may be silent before the others take over. It is half the default, as most faults wait it out.
+var lease = flag.Duration("faults.lease", 2*time.Second, "HOOKLINE_LEASE in the run of faults, whose lengths scale with it")
+
+// kind is a way to break things. inject returns once it has undone what it did.
+type kind struct {
+	name     string
+	graceful bool
+	inject   func(*rig, fault)
+}
+
+// fault is all that a seed decides about one injection.
+type fault struct {
+	kind
+	victim int
+	// delay is how far into a burst it strikes; span is for the kind to use.
+	delay, span time.Duration
+}
+
+var kinds = []kind{
+	{name: "node killed, others take over", inject: func(r *rig, f fault) {
+		victim := r.nodes[f.victim]
+		victim.Kill()
+		waitBalanced(r.t, except(r.nodes, victim)...)
+		victim.Restart()
+	}},
+	{name: "node killed and restarted at once", inject: func(r *rig, f fault) {
+		r.nodes[f.victim].Kill()
+		r.nodes[f.victim].Restart()
+	}},
+	{name: "node frozen past its lease", inject: func(r *rig, f fault) {
+		victim := r.nodes[f.victim]
+		victim.Freeze()
+		waitBalanced(r.t, except(r.nodes, victim)...)
+		time.Sleep(f.span / 4)
+		victim.Thaw()
+	}},
+	{name: "node frozen until about the end of its lease", inject: func(r *rig, f fault) {
+		r.nodes[f.victim].Freeze()
+		time.Sleep(*lease*5/8 + f.span/2)
+		r.nodes[f.victim].Thaw()
+	}},
+	{name: "Postgres restarted", inject: func(r *rig, f fault) {
+		r.postgres.Stop()
+		time.Sleep(f.span)
+		r.postgres.Start()
+	}},
+	{name: "Postgres crashed", inject: func(r *rig, f fault) {
+		r.postgres.Crash()
+		time.Sleep(f.span)
+		r.postgres.Start()
+	}},
+	{name: "Postgres crashed and a node killed", inject: func(r *rig, f fault) {
+		r.postgres.Crash()
+		time.Sleep(f.span / 4)
+		r.nodes[f.victim].Kill()
+		r.postgres.Start()
+		r.nodes[f.victim].Restart()
+	}},
+	{name: "all connections cut, five times", inject: func(r *rig, f fault) {
+		for range 5 {
+			for _, network := range r.networks {
+				network.Cut()
+			}
+			time.Sleep(f.span / 20)
+		}
+	}},
+	{name: "node's connections stalled past its lease", inject: func(r *rig, f fault) {
+		r.networks[f.victim].Stall()
+		waitBalanced(r.t, except(r.nodes, r.nodes[f.victim])...)
+		r.networks[f.victim].Resume()
+	}},
+	{name: "node's open connections silent for good", inject: func(r *rig, f fault) {
+		r.networks[f.victim].Strand()
+	}},
+	{name: "rolling restart", graceful: true, inject: func(r *rig, f fault) {
+		rollingRestart(r.load, slices.Concat(r.nodes[f.victim:], r.nodes[:f.victim])...)
+	}},
+}
+
+func rollingRestart(l *load, nodes ...*blackbox.Server) {
+	for _, node := range nodes {
+		node.Stop()
+		l.publishToAll(burstSize / 4)
+		node.Restart()
+	}
+}
+
+// plan draws count faults. A longer plan begins with the shorter one of the same seed.
+func plan(seed uint64, count int) []fault {
+	random := rand.New(rand.NewPCG(seed, 1))
+	var faults []fault
+	for len(faults) < count {
+		for _, i := range random.Perm(len(kinds)) {
+			faults = append(faults, fault{
+				kind: kinds[i], victim: random.IntN(nodeCount),
+				delay: time.Duration(random.Int64N(int64(200 * time.Millisecond))), span: time.Duration(random.Int64N(int64(*lease * 5 / 4))),
+			})
+		}
+	}
+	return faults[:count]
+}
