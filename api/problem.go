@@ -20,6 +20,8 @@ type Code string //nolint:errname // the name of the field
 func (c Code) Error() string { return string(c) }
 
 // The codes of problems.
+//
+//nolint:errname // they are the values of a field first
 const (
 	CodeInvalidJSON         Code = "invalid_json"
 	CodeInvalidEncoding     Code = "invalid_encoding"

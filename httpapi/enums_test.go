@@ -7,10 +7,11 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 func TestReplayStatusesAreThoseOfTheStore(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, api.ReplayStatus("").Values(),
-		[]api.ReplayStatus{api.ReplayStatus(eventstore.ReplayRunning), api.ReplayStatus(eventstore.ReplayDone), api.ReplayStatus(eventstore.ReplayCancelled)})
+	assert.Equal(t, []eventstore.ReplayStatus{eventstore.ReplayRunning, eventstore.ReplayDone, eventstore.ReplayCancelled},
+		convert.Strings[eventstore.ReplayStatus](api.ReplayStatus("").Values()))
 }

@@ -225,7 +225,7 @@ func TestAByteOrderMarkSaysWhatTheEncodingIs(t *testing.T) {
 	} {
 		body, _, err := transform.String(encoder, `{"type":"a","data":`+data+`}`)
 		require.NoError(t, err)
-		assert.Equal(t, []byte(data), []byte(f.message(f.publish(body)).Data), name)
+		assert.Equal(t, data, string(f.message(f.publish(body)).Data), name) //nolint:testifylint // the bytes count
 	}
 	f.post(acme+"/messages", "\uFEFF{\"type\":\"a\",\"data\":\"\xff\"}").refused(http.StatusBadRequest, api.CodeInvalidEncoding, "")
 	compressed := f.call(http.MethodPost, acme+"/messages", "\x1f\x8b\x08\x00", "Content-Encoding", "gzip")

@@ -56,6 +56,7 @@ func (f *fixture) admits(session string) bool {
 	return status == http.StatusOK
 }
 
+//nolint:thelper // the functions given to run are subtests
 func TestSessions(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, withDashboard)
