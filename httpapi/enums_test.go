@@ -7,10 +7,11 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore/query"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 func TestReplayStatusesAreThoseOfTheStore(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, api.ReplayStatus("").Values(),
-		[]api.ReplayStatus{api.ReplayStatus(query.ReplayRunning), api.ReplayStatus(query.ReplayDone), api.ReplayStatus(query.ReplayCancelled)})
+	assert.Equal(t, []query.ReplayStatus{query.ReplayRunning, query.ReplayDone, query.ReplayCancelled},
+		convert.Strings[query.ReplayStatus](api.ReplayStatus("").Values()))
 }

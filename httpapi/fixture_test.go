@@ -84,7 +84,7 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*setup)) *fix
 	outside := sender.New(sender.Options{AllowNetworks: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}})
 	t.Cleanup(outside.Close)
 	node, err := actors.Start(actors.Options{
-		Store: store, Sender: outside, MaxInFlight: 64, DisableAfter: time.Hour,
+		Store: store, Sender: outside, MaxInFlight: 64, DisableAfter: time.Hour, IdleAfter: time.Minute,
 		Log: log, TracerProvider: tracenoop.NewTracerProvider(), MeterProvider: metricnoop.NewMeterProvider(),
 	})
 	require.NoError(t, err)
