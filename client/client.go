@@ -13,7 +13,7 @@ import (
 	"unicode"
 )
 
-// NoRetries, as [Options.RetryFor], sends each call once and makes up no idempotency keys.
+// NoRetries is the [Options.RetryFor] that sends each call once, and makes up no idempotency keys.
 const NoRetries time.Duration = -1
 
 const defaultRetryFor = time.Minute

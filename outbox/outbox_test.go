@@ -96,7 +96,7 @@ func TestWhatCommitsIsDeliveredByteForByteWithinItsTrace(t *testing.T) {
 		})
 	}
 	for name, receiver := range receivers {
-		require.Equal(t, awkward, string(receiver.WaitRequests(2)[0].Body), name)
+		require.Equal(t, awkward, string(receiver.WaitRequests(2)[0].Body), name) //nolint:testifylint // the bytes matter
 		stored := server.TenantNamed(t, name).Get("/messages?order=asc")
 		require.Equal(t, `["b","a"]`, stored.Get("data.#.type").Raw, name)
 		require.Equal(t, `["clé",null]`, stored.Get("data.#.idempotency_key").Raw, name)

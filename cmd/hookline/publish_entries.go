@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -152,22 +153,22 @@ func (r *entryReader) explain(err error) error {
 	const remedy = "close each bracket, and write one message to a line, or pretty-printed, or all in one array"
 	syntax, _ := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
-	case errors.Is(err, errTooLarge):
-		return errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file ends too early: " + remedy)
 	case syntax == nil:
-		return err
+		return cmp.Or(errors.Unwrap(err), err) // the reader's own words
 	}
 	fault := newLineCursor(r.text, r.lines.offset, r.lines.line)
 	fault.moveTo(r.start + syntax.ByteOffset)
 	switch {
 	case fault.atOneOf("\x00"): // as in UTF-16 without a byte order mark
 		return errNotUTF8
-	case fault.line > r.lines.line:
+	case fault.line == r.lines.line:
+		return fmt.Errorf("not JSON: %w", syntax.Err)
+	case fault.atOneOf("{["): // most likely the next message
 		return fmt.Errorf("not JSON at line %d (%w): %s", fault.line, syntax.Err, remedy)
 	default:
-		return fmt.Errorf("not JSON: %w", syntax.Err)
+		return fmt.Errorf("not JSON at line %d: %w", fault.line, syntax.Err)
 	}
 }
 
