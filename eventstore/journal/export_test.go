@@ -33,3 +33,8 @@ func (s *Store) MissRestart() {
 	defer s.directory.mu.Unlock()
 	s.directory.server = s.directory.server.Add(-time.Hour)
 }
+
+// AgePoll moves the last poll, and the last verdict that came first hand, into the past.
+func (s *Store) AgePoll(poll, verdict time.Duration) {
+	s.feed.polledAt, s.feed.tookOwnAt = s.feed.polledAt.Add(-poll), s.feed.tookOwnAt.Add(-verdict)
+}

@@ -46,10 +46,11 @@ type feed struct {
 	own []ownVerdict
 
 	// These belong to the subscription: how far it has come, and on which start of the server.
-	verdict  int64
-	through  engine.Position
-	server   time.Time
-	polledAt time.Time
+	verdict int64
+	through engine.Position
+	server  time.Time
+	// tookOwnAt is when it last took a verdict first hand.
+	polledAt, tookOwnAt time.Time
 
 	head atomic.Int64
 	// stale says that the database has something that did not come first hand.
@@ -88,11 +89,21 @@ func (f *feed) decided(stamp VerdictStamp, h hints) {
 
 // next returns the next hints, if there are any now.
 func (f *feed) next(ctx context.Context) (hints, error) {
-	h, gapBefore := f.takeOwn(nil)
-	if len(h) > 0 || (gapBefore == math.MaxInt64 && !f.stale.Load() && time.Since(f.polledAt) < f.interval()) {
+	h, before := f.takeOwn(nil)
+	if len(h) > 0 {
 		return h, nil
 	}
-	h, err := f.poll(ctx, gapBefore)
+	if before == math.MaxInt64 && !f.stale.Load() {
+		if time.Since(f.polledAt) < f.interval() {
+			return nil, nil
+		}
+		// While verdicts come first hand, their numbers show any gap. A poll could get ahead
+		// of the next one, whose actors would then all have to read what they are about to be offered.
+		if time.Since(f.tookOwnAt) < f.interval() {
+			before = f.verdict + 1
+		}
+	}
+	h, err := f.poll(ctx, before)
 	if err == nil {
 		h, _ = f.takeOwn(h)
 	}
@@ -111,7 +122,7 @@ func (f *feed) takeOwn(h hints) (hints, int64) {
 		case v.Number > f.verdict+1 || v.LastChange > f.through:
 			return h, v.Number
 		case h == nil:
-			h, f.verdict = v.hints, v.Number
+			h, f.verdict, f.tookOwnAt = v.hints, v.Number, time.Now()
 		default:
 			h, f.verdict = append(h, v.hints...), v.Number
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
@@ -165,4 +166,18 @@ func TestMatchesFromAnotherServerOrFromBeforeRetentionAreDeferred(t *testing.T) 
 	r.Journal.MissRestart()
 	r.publish("acme", 1)
 	require.Equal(t, slices.Concat(first, second, third), r.backlog(e))
+}
+
+func TestARoutinePollLeavesVerdictsToComeFirstHandButNotForLong(t *testing.T) {
+	r := newRoutingRig(t)
+	r.Nodes.SetIntervals(nodes.Intervals{Lease: time.Minute, Poll: time.Hour})
+	r.endpoint("acme")
+	r.publish("acme", 1)
+	r.hints()
+	r.peer().publish("acme", 1)
+
+	r.Journal.AgePoll(time.Hour, 0)
+	require.Empty(t, r.hints())
+	r.Journal.AgePoll(time.Hour, time.Hour)
+	require.Equal(t, []journal.HintKind{journal.HintWake}, kindsOf(r.hints()))
 }

@@ -7,4 +7,6 @@
 // equals take turns.
 //
 // Work is weighed before it starts. docs/architecture.md lists each resource with its rule.
+//
+// A [Cache] holds what is evicted rather than waited for, and takes from the tenant that holds most.
 package fair
