@@ -57,12 +57,11 @@ func (d *DeferredLog) Step(enough int, inTime func() bool, passes func(ahead []L
 		for ; len(page.Changes) > 0 && page.Changes[0].Position < m.Position; page.Changes = page.Changes[1:] {
 			page.Changes[0].ApplyTo(page.Roster)
 		}
-		before, complete := len(matches), false
-		matches, complete = page.Roster.Match(matches, m.Type, func(filter string) (bool, error) { return passes(page.Messages, filter) })
+		all, complete := page.Roster.Match(matches, m.Type, func(filter string) (bool, error) { return passes(page.Messages, filter) })
 		if !complete {
 			return nil
 		}
-		step = append(step, MatchedMessage{m, matches[before:]})
+		step, matches = append(step, MatchedMessage{m, all[len(matches):]}), all
 		page.Messages, page.Since = page.Messages[1:], m.Position
 	}
 	return step

@@ -61,7 +61,7 @@ type Reply struct {
 }
 
 // Claim joins or starts the claim on a key, which is a hash that includes whose it is. The tenant may be empty.
-// The error is ErrIdempotencyConflict if the key is in use for a request with another fingerprint.
+// The error is engine.ErrIdempotencyConflict if the key is in use for a request with another fingerprint.
 func (s *Store) Claim(ctx context.Context, tenant engine.Tenant, key, fingerprint [sha256.Size]byte) (*Claim, error) {
 	c := &Claim{row: pg.NewID[uuid.UUID](), terms: claimTerms{Fingerprint: fingerprint[:], ID: pg.NewID[uuid.UUID](), Seed: make([]byte, sha256.Size)}}
 	rand.Read(c.terms.Seed)

@@ -22,7 +22,7 @@ const (
 type SessionHash = [sha256.Size]byte
 
 // StartSession signs someone in with a token or, if that is zero, with the admin key.
-// It returns ErrNotFound if the token has been revoked.
+// It returns engine.ErrNotFound if the token has been revoked.
 func (s *Store) StartSession(ctx context.Context, hash SessionHash, token engine.TokenID, expiresAt time.Time) error {
 	sameOwner := "token_id = $2" // IS NOT DISTINCT FROM would not use the index
 	if token.IsZero() {
@@ -41,7 +41,7 @@ func (s *Store) StartSession(ctx context.Context, hash SessionHash, token engine
 	return err
 }
 
-// CheckSession returns ErrNotFound for a session that has ended or expired.
+// CheckSession returns engine.ErrNotFound for a session that has ended or expired.
 func (s *Store) CheckSession(ctx context.Context, hash SessionHash) error {
 	expiresAt, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[time.Time], `SELECT expires_at FROM hookline.sessions WHERE hash = $1`, hash[:])
 	if err == nil && !time.Now().Before(expiresAt) {

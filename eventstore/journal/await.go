@@ -42,7 +42,7 @@ func (s *Store) AwaitRouted(ctx context.Context, tenant engine.Tenant, through e
 	s.awaitRouter(ctx, `SELECT EXISTS (SELECT FROM hookline.first_deferred($1) AS first WHERE first <= $2)`, tenant, through)
 }
 
-// AwaitTenant is awaitRouted for whatever the tenant has published so far.
+// AwaitTenant is AwaitRouted for whatever the tenant has published so far.
 func (s *Store) AwaitTenant(ctx context.Context, tenant engine.Tenant) error {
 	head, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[engine.Position], `SELECT hookline.head() FROM hookline.first_deferred($1)`, tenant)
 	if errors.Is(err, engine.ErrNotFound) {

@@ -10,8 +10,8 @@ import (
 // What a pass reads at once of the payloads that are not cached.
 const filterReadAhead, filterReadAheadBytes = 256, 512 << 10
 
-// filterPass gives filters the data of one tenant's stored messages, in log order.
-type filterPass struct {
+// FilterPass gives filters the data of one tenant's stored messages, in log order.
+type FilterPass struct {
 	store  *Store
 	tenant engine.Tenant
 	turn   *filterTurn
@@ -21,18 +21,18 @@ type filterPass struct {
 }
 
 // BeginFilterPass returns a pass over so many messages at most.
-func (s *Store) BeginFilterPass(tenant engine.Tenant, messages int) *filterPass {
-	return &filterPass{store: s, tenant: tenant, turn: s.filters.turn(tenant), budget: ownWork + ownWorkEach*engine.Work(messages)}
+func (s *Store) BeginFilterPass(tenant engine.Tenant, messages int) *FilterPass {
+	return &FilterPass{store: s, tenant: tenant, turn: s.filters.turn(tenant), budget: ownWork + ownWorkEach*engine.Work(messages)}
 }
 
 // End must follow each pass.
-func (p *filterPass) End() { p.turn.end() }
+func (p *FilterPass) End() { p.turn.end() }
 
 // TakeTurn comes before an evaluation that the caller makes itself.
-func (p *filterPass) TakeTurn(ctx context.Context) error { return p.turn.take(ctx) }
+func (p *FilterPass) TakeTurn(ctx context.Context) error { return p.turn.take(ctx) }
 
 // Input returns the first of the messages, or nil if it is erased. The others will be asked for next.
-func (p *filterPass) Input(ctx context.Context, messages []engine.LoggedMessage) (*engine.FilterInput, error) {
+func (p *FilterPass) Input(ctx context.Context, messages []engine.LoggedMessage) (*engine.FilterInput, error) {
 	first := &messages[0]
 	data, known := p.read[first.Position]
 	if m := p.store.cache.get(first.ID); m != nil {
@@ -66,7 +66,7 @@ type FilterResult struct {
 }
 
 // Matches evaluates a filter within the budget or, beyond that, in the tenant's turn.
-func (p *filterPass) Matches(ctx context.Context, source string, input *engine.FilterInput) (result FilterResult, err error) {
+func (p *FilterPass) Matches(ctx context.Context, source string, input *engine.FilterInput) (result FilterResult, err error) {
 	filter, err := p.store.filters.compiled(ctx, p.turn, source)
 	if err != nil {
 		return result, err

@@ -15,7 +15,7 @@ const readAheadBytes = 128 << 10
 // CachedMessage returns a message if that takes no I/O, or nil.
 func (s *Store) CachedMessage(id engine.MessageID) *engine.Message { return s.cache.get(id) }
 
-// LoadMessage returns the message of a delivery, or ErrNotFound if it is
+// LoadMessage returns the message of a delivery, or engine.ErrNotFound if it is
 // erased. Those of the upcoming deliveries are read into the cache with it.
 // Endpoints that want the same message at the same time share one read.
 func (s *Store) LoadMessage(ctx context.Context, tenant engine.Tenant, d *engine.Delivery, upcoming []engine.Delivery) (*engine.Message, error) {

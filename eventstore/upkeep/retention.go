@@ -24,16 +24,16 @@ const (
 	longestReviewPause = time.Hour
 )
 
-// horizon is where the complete part of the log begins.
-type horizon struct {
+// Horizon is where the complete part of the log begins.
+type Horizon struct {
 	Since time.Time
 	// Swept says that the log once began earlier.
 	Swept bool
 }
 
 // Horizon allows for what this process is about to remove.
-func (s *Store) Horizon(ctx context.Context) (horizon, error) {
-	return pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (h horizon, err error) {
+func (s *Store) Horizon(ctx context.Context) (Horizon, error) {
+	return pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (h Horizon, err error) {
 		var since pgtype.Timestamptz
 		err = row.Scan(&since, &h.Swept)
 		h.Since = since.Time.UTC()

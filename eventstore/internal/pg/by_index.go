@@ -28,7 +28,7 @@ func CollectByIndex[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], q
 	return items, Classify(db.Queries.SendBatch(ctx, &batch).Close())
 }
 
-// OneByIndex is collectByIndex for a query that has one row or none.
+// OneByIndex is CollectByIndex for a query that has one row or none.
 func OneByIndex[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], query string, args ...any) (item T, err error) {
 	items, err := CollectByIndex(ctx, db, scan, query, args...)
 	if len(items) == 0 && err == nil {
@@ -40,6 +40,7 @@ func OneByIndex[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], query
 	return items[0], nil
 }
 
+// Exec is CollectByIndex for a statement whose rows do not matter.
 func (db *DB) Exec(ctx context.Context, query string, args ...any) error {
 	_, err := CollectByIndex(ctx, db, pgx.RowToMap, query, args...)
 	return err

@@ -37,7 +37,7 @@ const (
 
 // DB is one process's connections. It is safe for concurrent use.
 type DB struct {
-	// Writes is for appends, the feed and leases, and queries for the API.
+	// Writes is for appends, the feed and leases, and Queries for the API.
 	Writes, Actors, Queries *pgxpool.Pool
 	// These share out the router's part of the first, the actors' connections, and the part of the API's that counts replays.
 	Router, Reads, Counts SharedPool

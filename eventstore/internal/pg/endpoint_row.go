@@ -9,12 +9,13 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// SelectEndpoints reads what scanEndpoint takes. The table is called e.
+// SelectEndpoints reads what ScanEndpoint takes. The table is called e.
 const SelectEndpoints = `
 	SELECT e.id, e.tenant, e.version, e.resumed, e.created_at, e.updated_at, e.settings, hookline.circuit_of(e),
 	       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details)
 	FROM hookline.endpoints e `
 
+// ScanEndpoint reads an endpoint, and opens its details.
 func (db *DB) ScanEndpoint(row pgx.CollectableRow) (*engine.Endpoint, error) {
 	var (
 		e      engine.Endpoint

@@ -12,7 +12,10 @@ import (
 )
 
 // These take the turns of work that is for all tenants. No tenant has such a name.
-const NoTenant, RetentionTurn engine.Tenant = "", " retention"
+const (
+	NoTenant      engine.Tenant = ""
+	RetentionTurn engine.Tenant = " retention"
+)
 
 // Querier is a pool, for as long as a turn lasts.
 type Querier interface {

@@ -36,6 +36,7 @@ func (s *sealer) Use(sealed []byte) bool {
 	return key >= 0
 }
 
+// SealedRow is an encrypted value, which opens only under its id.
 type SealedRow struct {
 	ID    [16]byte
 	Bytes []byte

@@ -19,6 +19,7 @@ func NullID[K engine.Prefixer](id engine.ID[K]) *uuid.UUID {
 	return (*uuid.UUID)(&id)
 }
 
+// NullTime makes the zero time NULL.
 func NullTime(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil
@@ -26,6 +27,7 @@ func NullTime(t time.Time) *time.Time {
 	return &t
 }
 
+// NotNull makes a nil slice an empty array.
 func NotNull[T any](values []T) []T {
 	if values == nil {
 		return []T{}
