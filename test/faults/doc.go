@@ -5,5 +5,5 @@
 // and what receivers saw. [Check] judges that alone. It imports nothing of the
 // product and asks it nothing, so a fault in Hookline cannot hide itself.
 //
-// docs/fault-testing.md has the method and the commands.
+// CONTRIBUTING.md has the method and the commands.
 package faults
