@@ -261,7 +261,7 @@ func TestItIsLightAndBuildsForWindows(t *testing.T) {
 	t.Parallel()
 	// Listing fails for a package that has no files for Windows, and takes no compiling.
 	list := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}} {{.CgoFiles}}{{end}}", ".")
-	list.Env = append(os.Environ(), "GOOS=windows")
+	list.Env = append(os.Environ(), "GOOS=windows", "GOFLAGS=")
 	output, err := list.CombinedOutput()
 	require.NoError(t, err, string(output))
 	for line := range strings.Lines(string(output)) {

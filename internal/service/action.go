@@ -23,7 +23,7 @@ const (
 	Read
 	// Manage changes a tenant's endpoints.
 	Manage
-	// Replay counts or starts a replay.
+	// Replay counts a replay. Starting one is Manage.
 	Replay
 	// Ping sends a test request.
 	Ping

@@ -30,7 +30,7 @@ func (c *Call) PreviewReplay(ctx context.Context, id engine.EndpointID, request 
 
 // StartReplay sends past messages to an endpoint.
 func (c *Call) StartReplay(ctx context.Context, id engine.EndpointID, request control.ReplayRequest) (*query.Replay, error) {
-	ctx, err := c.begin(ctx, Replay)
+	ctx, err := c.begin(ctx, Manage)
 	if err := cmp.Or(err, completeReplay(&request)); err != nil {
 		return nil, err
 	}
