@@ -2,7 +2,7 @@
 //
 // [NewMigratedDatabase] and [NewDatabase] are the cheap and usual choices: a
 // database on a server that the whole test process shares. [NewServer] is for tests
-// that stop or crash the server, and [NewProxy] for those that break the network to it.
+// that stop or crash the server, or fail over to a [Replica], and [NewProxy] for those that break the network to it.
 //
 // The servers are of the newest PostgreSQL installed, or of the one whose bin
 // folder PGTEST_BIN names. [NewDatabaseOn] is for what only a certain version does.

@@ -83,6 +83,25 @@ func TestServerKeepsItsDataAndAddressThroughStopAndCrash(t *testing.T) {
 	}
 }
 
+func TestAPromotedReplicaLacksWhatFollowedItsDetachment(t *testing.T) {
+	server := pgtest.NewServer(t)
+	conn := connect(t, server.URL())
+	execute(t, conn, "CREATE TABLE notes (body text)")
+	for failovers := 1; failovers <= 2; failovers++ {
+		replica := server.NewReplica()
+		execute(t, conn, "INSERT INTO notes VALUES ('streamed')")
+		replica.Detach()
+		execute(t, conn, "INSERT INTO notes VALUES ('lost')")
+		replica.Promote()
+		require.Error(t, conn.Ping(t.Context()))
+
+		conn = connect(t, server.URL())
+		require.Equal(t, failovers, count(t, conn, "notes WHERE body = 'streamed'"))
+		require.Zero(t, count(t, conn, "notes WHERE body = 'lost'"))
+		require.Equal(t, 1, count(t, conn, fmt.Sprintf("pg_walfile_name(pg_current_wal_lsn()) file WHERE file LIKE '%08X%%'", failovers+1)), "the timeline")
+	}
+}
+
 func TestKilledTestProcessLeavesNothingBehind(t *testing.T) {
 	const childVariable = "PGTEST_WAIT_TO_BE_KILLED"
 	if os.Getenv(childVariable) != "" {

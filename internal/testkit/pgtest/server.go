@@ -47,7 +47,7 @@ func NewServer(tb testing.TB) *Server {
 	s := &Server{tb: tb, dir: dir}
 	tb.Cleanup(func() {
 		s.Crash()
-		require.NoError(tb, os.RemoveAll(dir))
+		require.NoError(tb, os.RemoveAll(s.dir))
 	})
 	s.Start()
 	s.NewProxy()
@@ -73,6 +73,11 @@ func (s *Server) Start() {
 	var err error
 	s.running, err = usual.startIn(s.dir)
 	require.NoError(s.tb, err)
+	s.pointProxies()
+}
+
+func (s *Server) pointProxies() {
+	s.tb.Helper()
 	config, err := pgconn.ParseConfig(s.running.URL())
 	require.NoError(s.tb, err)
 	for _, proxy := range s.proxies {
