@@ -26,3 +26,7 @@ CREATE OR REPLACE VIEW hookline.verdict_facts AS
 
 -- Zero keeps everything. Null until a server that delivers has started.
 ALTER TABLE hookline.retention ADD COLUMN IF NOT EXISTS period interval;
+
+-- Retention rewrites these rows every second, and an old snapshot keeps each version. Here the newest comes first.
+CREATE INDEX IF NOT EXISTS retention_by_position ON hookline.retention (position);
+CREATE INDEX IF NOT EXISTS snapshots_by_position ON hookline.endpoint_snapshots (id, through);

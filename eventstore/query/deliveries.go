@@ -64,7 +64,8 @@ const selectDeliveries = `
 	                ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) IS NOT NULL END
 	FROM (%s) d
 	CROSS JOIN LATERAL (SELECT id, type, occurred_at FROM hookline.events WHERE position = d.message LIMIT 1) m
-	LEFT JOIN LATERAL (SELECT settings, circuit FROM hookline.endpoints WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
+	LEFT JOIN LATERAL (SELECT settings, hookline.circuit_of(p) AS circuit FROM hookline.endpoints p
+	                   WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
 
 const (
 	fromBacklog = `SELECT endpoint_id, cause, message, 'pending'::hookline.delivery_status AS status, attempts, lane, due_at

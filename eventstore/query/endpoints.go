@@ -104,6 +104,6 @@ func (s *Store) Workloads(ctx context.Context, tenant engine.Tenant, endpoints .
 		return w, err
 	}, `SELECT (SELECT count(*) FROM (SELECT FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message) pending),
 		       (SELECT queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1),
-		       coalesce((SELECT count FROM hookline.filter_errors WHERE endpoint_id = e.id), 0)
+		       coalesce((SELECT count FROM hookline.filter_errors WHERE endpoint_id = e.id ORDER BY count DESC LIMIT 1), 0)
 		FROM unnest($1::uuid[]) AS e (id)`, ids)
 }

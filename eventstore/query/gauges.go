@@ -35,7 +35,7 @@ type gaugeReading struct {
 	FreeLeases   int64
 }
 
-// readGauges looks at the first pending delivery of each endpoint, and at none behind it.
+// readGauges looks at the first pending delivery of each endpoint and at its last circuit, and at none behind them.
 func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 	return pg.OneByIndex(ctx, s.db, pgx.RowToAddrOfStructByPos[gaugeReading], `
 		WITH RECURSIVE heads AS (
@@ -43,7 +43,15 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 			UNION ALL
 			SELECT next.* FROM heads, LATERAL (
 				SELECT endpoint_id, queued_at FROM hookline.backlog WHERE endpoint_id > heads.endpoint_id
-				ORDER BY endpoint_id, cause, message LIMIT 1) next)
+				ORDER BY endpoint_id, cause, message LIMIT 1) next
+		), circuits AS (
+			(SELECT endpoint_id, data FROM hookline.events WHERE result IS NOT NULL AND data IS NOT NULL
+			 ORDER BY endpoint_id DESC, position DESC LIMIT 1)
+			UNION ALL
+			SELECT next.* FROM circuits, LATERAL (
+				SELECT endpoint_id, data FROM hookline.events
+				WHERE result IS NOT NULL AND data IS NOT NULL AND (endpoint_id, position) < (circuits.endpoint_id, 0)
+				ORDER BY endpoint_id DESC, position DESC LIMIT 1) next)
 		SELECT
 			(SELECT CASE WHEN count(*) < $1 THEN count(*) ELSE (
 				-- A crash of Postgres resets the running count; the last vacuum's remains.
@@ -56,8 +64,10 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 			greatest(0, date_part('epoch', now() - (
 				SELECT occurred_at FROM hookline.events
 				WHERE position > (SELECT hookline.routed_through()) ORDER BY position LIMIT 1))),
-			(SELECT count(*) FROM hookline.endpoints
-			 WHERE circuit ? 'cooldown' AND status = 'active' AND settings #>> '{breaker,failures}' <> '0'),
+			(SELECT count(*) FROM (SELECT endpoint_id FROM circuits WHERE data ? 'cooldown'
+			                       UNION SELECT id FROM hookline.endpoint_snapshots WHERE circuit ? 'cooldown') opened
+			 WHERE (SELECT status = 'active' AND settings #>> '{breaker,failures}' <> '0' AND hookline.circuit_of(e) ? 'cooldown'
+			        FROM hookline.endpoints e WHERE id = opened.endpoint_id)),
 			(SELECT count(*) FROM hookline.leases l
 			 WHERE NOT EXISTS (SELECT FROM hookline.nodes WHERE id = l.node_id AND expires_at > now()))`, int64(maxCountedBacklog))
 }

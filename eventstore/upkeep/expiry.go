@@ -30,7 +30,7 @@ const selectExpiries = `
 	       latest.kind IS DISTINCT FROM 'backlog.expired' AND coalesce((
 	           SELECT occurred_at < now() - $1::interval + $2::interval FROM hookline.events
 	           WHERE kind = 'message.published' AND tenant = ANY (ARRAY[e.tenant])
-	             AND position > coalesce(latest.position, (SELECT position FROM hookline.retention))
+	             AND position > coalesce(latest.position, (SELECT position FROM hookline.swept()))
 	           ORDER BY tenant, position LIMIT 1), false),
 	       now() - $1::interval + CASE WHEN overdue.last_cause IS NULL THEN $2::interval ELSE '0' END
 	FROM (SELECT * FROM hookline.endpoints WHERE status = 'disabled' AND id > $3 ORDER BY id LIMIT $4) e

@@ -54,7 +54,7 @@ const foldedDeliveries = `
 var projections = []projection{
 	{
 		table: "endpoints", owner: "id", key: "id",
-		values: "created, version, resumed, created_at, updated_at, details, tenant, settings, circuit",
+		values: "created, version, resumed, created_at, updated_at, details, tenant, settings",
 		folded: `SELECT * FROM hookline.folded_endpoints`,
 	},
 	{

@@ -5,8 +5,8 @@ CREATE OR REPLACE FUNCTION hookline.advance_task(
     p_messages bigint[], p_message_ids uuid[], p_lanes bigint[], p_undecided boolean[], p_hasten bigint[],
     OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
-SET lock_timeout = '5s' AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off SET lock_timeout = '5s' AS $$
 DECLARE
     v_requested timestamptz := (SELECT occurred_at FROM hookline.events WHERE position = p_task);
     v_hastened  jsonb;
@@ -31,9 +31,8 @@ BEGIN
     PERFORM hookline.lock_for_router(p_epoch);
     WITH made_due AS (
         UPDATE hookline.backlog SET due_at = now() WHERE ctid = ANY (ARRAY(
-            SELECT b.ctid FROM unnest(p_hasten) AS h (message),
-                 LATERAL (SELECT ctid FROM hookline.backlog
-                          WHERE message = h.message AND endpoint_id = v_endpoint AND greatest(due_at, now()) > now() ORDER BY cause) b))
+            SELECT b.row_id FROM unnest(p_hasten) AS h (message), LATERAL (SELECT * FROM hookline.pending_of(h.message, v_endpoint) OFFSET 0) b
+            WHERE b.due_at > now()))
         RETURNING endpoint_id, cause, message, cardinality(attempts) AS attempts)
     SELECT jsonb_agg(made_due) INTO v_hastened FROM made_due;
     SELECT * INTO verdict, last_change, server FROM hookline.next_verdict();

@@ -77,7 +77,7 @@ BEGIN
                                           a_result[n]::hookline.delivery_status, a_due_at[n]) THEN
                     reason := 'repeat';
                 ELSIF a_circuit[n] <> '' THEN
-                    UPDATE hookline.endpoints SET circuit = a_circuit[n]::jsonb WHERE id = a_endpoint[n] AND resumed = a_resumed[n];
+                    PERFORM FROM hookline.endpoints WHERE id = a_endpoint[n] AND resumed = a_resumed[n];
                     IF NOT FOUND THEN
                         a_circuit[n] := ''; -- the circuit was reset meanwhile
                     END IF;

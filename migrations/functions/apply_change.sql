@@ -53,8 +53,7 @@ BEGIN
         VALUES (c_endpoint, p_position, p_position, p_position, p_at, p_at, present.details, c_tenant, c_data -> 'settings')
         ON CONFLICT (id) DO UPDATE SET
             version = p_position, updated_at = p_at, details = excluded.details, settings = excluded.settings,
-            resumed = CASE WHEN c_data ? 'circuit' THEN p_position ELSE e.resumed END,
-            circuit = coalesce(c_data -> 'circuit', e.circuit);
+            resumed = CASE WHEN c_data ? 'circuit' THEN p_position ELSE e.resumed END;
     END IF;
 
     IF c_kind = 'message.erased' THEN

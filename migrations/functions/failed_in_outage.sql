@@ -18,7 +18,7 @@ BEGIN
               -- One that failed on its filter has not passed it.
               (SELECT error IS NULL OR error NOT LIKE 'not sent:%' FROM hookline.events WHERE position = f.attempts[cardinality(f.attempts)])
               AND (SELECT data IS NOT NULL FROM hookline.payloads WHERE message_id = (SELECT id FROM hookline.events WHERE position = f.message))
-              AND (SELECT true FROM hookline.backlog WHERE message = f.message AND endpoint_id = endpoint LIMIT 1) IS NULL
+              AND (SELECT true FROM hookline.pending_of(f.message, endpoint) LIMIT 1) IS NULL
               AND NOT (SELECT bool_or(cause > f.cause OR status = 'succeeded') FROM hookline.finished WHERE message = f.message AND endpoint_id = endpoint)
               AND NOT hookline.is_cancelled(endpoint, f.cause) END
         ORDER BY status DESC, cause DESC, message DESC LIMIT p_limit) failed;

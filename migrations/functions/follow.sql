@@ -7,7 +7,7 @@ LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 BEGIN
     SELECT pg_postmaster_start_time(), hookline.head(), position, (SELECT number FROM hookline.verdicts ORDER BY number DESC LIMIT 1)
-    INTO server, head, swept, verdict FROM hookline.retention WHERE only_row;
+    INTO server, head, swept, verdict FROM hookline.swept();
     IF least(verdict, p_before - 1) > p_after THEN
         SELECT array_agg(id), array_agg(coalesce((SELECT tenant FROM hookline.endpoints e WHERE e.id = named.id), '')), array_agg(rewound)
         INTO endpoints, tenants, rewinds

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION hookline.position_at(moment timestamptz) RETURNS bigint
 LANGUAGE plpgsql STABLE STRICT SET enable_seqscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    low  bigint := coalesce((SELECT position + 1 FROM hookline.retention WHERE occurred_at < moment), 0);
+    low  bigint := coalesce((SELECT position + 1 FROM hookline.swept() WHERE occurred_at < moment), 0);
     high bigint := (SELECT coalesce(max(position), 0) + 1 FROM hookline.events);
     middle bigint;
 BEGIN

@@ -21,7 +21,7 @@ BEGIN
         v_last := "position";
         RETURN NEXT;
     END LOOP;
-    since := CASE WHEN p_known BETWEEN (SELECT r.position FROM hookline.retention r WHERE r.only_row) AND v_first
+    since := CASE WHEN p_known BETWEEN (SELECT r.position FROM hookline.swept() r) AND v_first
                   THEN p_known ELSE v_first - 1 END;
     changes := hookline.read_changes(p_tenant, since, v_last);
     RETURN NEXT;

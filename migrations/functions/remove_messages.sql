@@ -3,7 +3,8 @@
 -- attempts beyond p_passed stay, as the history of their endpoints.
 CREATE OR REPLACE FUNCTION hookline.remove_messages(p_candidates bigint[], p_passed bigint, p_budget integer) RETURNS integer
 LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off AS $$
 DECLARE
     dealt     integer := cardinality(p_candidates);
     candidate record;
@@ -17,7 +18,8 @@ BEGIN
                  + coalesce((SELECT pg_column_size(data) / 2000 FROM hookline.payloads WHERE message_id = m.id), 0) AS rows
         FROM unnest(p_candidates) WITH ORDINALITY AS c (message, index),
              LATERAL (SELECT id FROM hookline.events WHERE position = c.message LIMIT 1) m
-        WHERE c.message IS NOT NULL AND (SELECT true FROM hookline.backlog WHERE message = c.message LIMIT 1) IS NULL
+        WHERE c.message IS NOT NULL AND (
+            SELECT true FROM hookline.backlog WHERE message = ANY (ARRAY[c.message]) ORDER BY message LIMIT 1) IS NULL
     LOOP
         messages := messages || candidate.message;
         ids := ids || candidate.id;

@@ -8,7 +8,7 @@ RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, l
                erased boolean, pending boolean, succeeded boolean, latest_failed boolean)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
-SET jit = off AS $$
+SET enable_incremental_sort = off SET jit = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY
@@ -26,11 +26,11 @@ BEGIN
                   LATERAL (SELECT * FROM hookline.events WHERE position = named.position LIMIT 1) m
              WHERE named.position > p_after LIMIT p_limit)
         ) e
-        LEFT JOIN LATERAL (
-            SELECT cause FROM hookline.backlog WHERE message = e.position AND endpoint_id = p_endpoint LIMIT 1) waiting ON true
+        LEFT JOIN LATERAL (SELECT cause FROM hookline.pending_of(e.position, p_endpoint) LIMIT 1) waiting ON true
         LEFT JOIN LATERAL (
             SELECT bool_or(status = 'succeeded') AS succeeded, max(cause) FILTER (WHERE status = 'failed') AS failed,
                    max(cause) AS latest, bool_or(cause < p_requested AND p_requested < ANY (attempts)) AS since_request
-            FROM hookline.finished WHERE message = e.position AND endpoint_id = p_endpoint) ended ON true
+            FROM (SELECT * FROM hookline.finished WHERE message = ANY (ARRAY[e.position]) AND endpoint_id = p_endpoint
+                  ORDER BY message, cause) f) ended ON true
         WHERE e.position < p_before;
 END $$;

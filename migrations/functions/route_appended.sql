@@ -18,7 +18,7 @@ DECLARE
 BEGIN
     SELECT v.number, v.last_change, v.server, CASE WHEN v.server = p_server THEN r.position ELSE p_base + 1 END
     INTO verdict, last_change, server, lowest_basis
-    FROM hookline.next_verdict() v, hookline.retention r WHERE r.only_row;
+    FROM hookline.next_verdict() v, hookline.swept() r;
 
     IF last_change > ANY (t_basis) THEN
         oldest_basis := (SELECT min(basis) FROM unnest(t_basis) AS basis WHERE basis >= lowest_basis);

@@ -10,7 +10,7 @@ BEGIN
         DELETE FROM hookline.endpoint_snapshots WHERE id = state.id RETURNING * INTO previous;
         state.last_success := coalesce((
             SELECT started_at + duration_us * interval '1 microsecond' FROM hookline.events
-            WHERE endpoint_id = state.id AND position > (SELECT position FROM hookline.retention) AND position <= p_through
+            WHERE endpoint_id = state.id AND position > (SELECT position FROM hookline.swept()) AND position <= p_through
               AND result = 'succeeded'
             ORDER BY position DESC LIMIT 1), previous.last_success);
         INSERT INTO hookline.endpoint_snapshots SELECT state.*;

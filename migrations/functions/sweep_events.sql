@@ -5,7 +5,7 @@ LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     routed     bigint := hookline.routed_through();
-    v_after    bigint := (SELECT position FROM hookline.retention);
+    v_after    bigint := (SELECT position FROM hookline.swept());
     event      record;
     positions  bigint[] := '{}';
     times      timestamptz[] := '{}';

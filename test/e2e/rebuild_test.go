@@ -112,7 +112,7 @@ func TestGuaranteeTheLogIsTheTruth(t *testing.T) {
 
 	const some = ` WHERE ctid = (SELECT min(ctid) FROM `
 	for _, damage := range []struct{ statement, finding string }{
-		{`UPDATE endpoints SET circuit = '{"failures": 99}'` + some + `endpoints)`, `endpoints: ep_\w+ .* differs in circuit`},
+		{`UPDATE endpoints SET resumed = resumed + 1` + some + `endpoints)`, `endpoints: ep_\w+ .* differs in resumed`},
 		{`DELETE FROM endpoints` + some + `endpoints)`, `endpoints: ep_\w+ .* is missing`},
 		{`UPDATE tasks SET queued = queued + 1` + some + `tasks)`, `tasks: .* differs in queued`},
 		{`UPDATE backlog SET due_at = '2000-01-01'` + some + `backlog)`, `backlog: ep_\w+ .* differs in due_at`},
