@@ -34,6 +34,8 @@ type Config struct {
 	// APIKey is the admin key, 24 characters or more. It is required with a DatabaseURL,
 	// and is otherwise generated once and kept in DataDir.
 	APIKey string
+	// MetricsKey reads /metrics, as the admin key does, and can do nothing else. By default there is none.
+	MetricsKey string
 	// EncryptionKey is 32 bytes in base64, or several such keys with commas between them,
 	// of which the first encrypts. It is required or generated as APIKey is.
 	EncryptionKey string
@@ -79,6 +81,9 @@ type Config struct {
 	IdleAfter time.Duration
 	// ShutdownTimeout is the longest that Close waits for requests in flight: 35 s by default.
 	ShutdownTimeout time.Duration
+	// UnreadyPeriod is how long Withdraw waits. By default that is a fifth of ShutdownTimeout
+	// if /readyz has answered 200 within the last minute, and otherwise no time.
+	UnreadyPeriod time.Duration
 
 	// Logger is slog's default one by default.
 	Logger *slog.Logger
@@ -94,7 +99,7 @@ func DefaultConfig() Config { return Config{}.withDefaults() }
 
 // withDefaults also reads secrets as their variables are read.
 func (c Config) withDefaults() Config {
-	for _, secret := range []*string{&c.DatabaseURL, &c.APIKey, &c.EncryptionKey, &c.EgressProxy, &c.OutboxURL} {
+	for _, secret := range []*string{&c.DatabaseURL, &c.APIKey, &c.MetricsKey, &c.EncryptionKey, &c.EgressProxy, &c.OutboxURL} {
 		*secret = setup.Unquote(*secret)
 	}
 	intervals := nodes.DefaultIntervals()
@@ -120,8 +125,8 @@ func (c Config) check() error {
 		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
 	case c.Retention != 0 && c.Retention < time.Second:
 		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 (in Go, hookline.Forever) to keep everything")
-	case c.DisableAfter < 0 || c.ShutdownTimeout < 0:
-		return errors.New("HOOKLINE_DISABLE_AFTER and HOOKLINE_SHUTDOWN_TIMEOUT cannot be negative")
+	case c.DisableAfter < 0 || c.ShutdownTimeout < 0 || c.UnreadyPeriod < 0:
+		return errors.New("HOOKLINE_DISABLE_AFTER, HOOKLINE_SHUTDOWN_TIMEOUT and HOOKLINE_UNREADY_PERIOD cannot be negative")
 	case c.Lease < nodes.ShortestLease || c.Lease > nodes.LongestLease:
 		return errors.New("HOOKLINE_LEASE is out of range: set it between 500ms and 1m")
 	case c.PollInterval < 10*time.Millisecond || c.PollInterval > c.Lease:

@@ -16,18 +16,21 @@ import (
 func TestAWrongFieldIsRefusedByTheNameOfItsVariable(t *testing.T) {
 	t.Parallel()
 	for variable, config := range map[string]hookline.Config{
-		"API_KEY":           {},
-		"ENCRYPTION_KEY":    {EncryptionKey: "short"},
-		"MAX_PAYLOAD":       {MaxPayload: hookline.LargestPayload + 1},
-		"MAX_IN_FLIGHT":     {MaxInFlight: -1},
-		"RETENTION":         {Retention: 30},
-		"DISABLE_AFTER":     {DisableAfter: -1},
-		"LEASE":             {Lease: time.Hour},
-		"POLL_INTERVAL":     {PollInterval: time.Minute},
-		"IDLE_AFTER":        {IdleAfter: -1},
-		"PUBLIC_URL":        {PublicURL: "hooks.example.com"},
-		"EGRESS_PROXY":      {EgressProxy: "user:marker@proxy"},
-		"CLUSTER_ADVERTISE": {ClusterAdvertise: "node"},
+		"API_KEY":                      {},
+		"ENCRYPTION_KEY":               {EncryptionKey: "short"},
+		"METRICS_KEY is shorter":       {MetricsKey: "marker"},
+		"METRICS_KEY is the admin key": {APIKey: "the marker of both of the keys", MetricsKey: "the marker of both of the keys"},
+		"UNREADY_PERIOD":               {UnreadyPeriod: -1},
+		"MAX_PAYLOAD":                  {MaxPayload: hookline.LargestPayload + 1},
+		"MAX_IN_FLIGHT":                {MaxInFlight: -1},
+		"RETENTION":                    {Retention: 30},
+		"DISABLE_AFTER":                {DisableAfter: -1},
+		"LEASE":                        {Lease: time.Hour},
+		"POLL_INTERVAL":                {PollInterval: time.Minute},
+		"IDLE_AFTER":                   {IdleAfter: -1},
+		"PUBLIC_URL":                   {PublicURL: "hooks.example.com"},
+		"EGRESS_PROXY":                 {EgressProxy: "user:marker@proxy"},
+		"CLUSTER_ADVERTISE":            {ClusterAdvertise: "node"},
 	} {
 		config.DatabaseURL = "postgres://%"
 		_, err := hookline.Start(t.Context(), config)

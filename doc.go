@@ -10,6 +10,7 @@
 //
 // Everything is done through the [Engine.Handler]: over HTTP, or in process with the package client.
 // The program's http.Server is the one that bounds connections, and the time that a request may take to arrive.
+// Behind a balancer, call [Engine.Withdraw] before you shut that server down.
 //
 // Several engines can run in one process. On one database they behave as several
 // processes do. Each assumes that it has the open-file limit to itself, unless MaxInFlight is set.

@@ -21,7 +21,7 @@ services:
     ports:
       # Loopback only: put a TLS proxy in front before opening it to others.
       - 127.0.0.1:${HOST_PORT:-8080}:8080
-    # Above HOOKLINE_SHUTDOWN_TIMEOUT (35s), so that attempts in flight finish and are not repeated.
+    # Above the unready period (7s) and HOOKLINE_SHUTDOWN_TIMEOUT (35s), so that attempts in flight finish and are not repeated.
     stop_grace_period: 45s
     read_only: true
     cap_drop: [ALL]
@@ -68,7 +68,7 @@ services:
   prometheus:
     <<: *observability
     image: prom/prometheus:v3.5.0
-    secrets: [hookline_api_key]
+    secrets: [hookline_metrics_key]
     volumes:
       - ./deploy/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
@@ -97,8 +97,8 @@ services:
       - 127.0.0.1:3000:3000
 
 secrets:
-  hookline_api_key:
-    environment: HOOKLINE_API_KEY
+  hookline_metrics_key:
+    environment: HOOKLINE_METRICS_KEY
 
 volumes:
   postgres:

@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hookline/hookline/actors"
 	"github.com/hookline/hookline/adapters/secrets"
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/adapters/telemetry"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/httpapi"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -32,6 +34,7 @@ type Engine struct {
 	sender    *sender.Sender
 	node      *actors.Node
 	requests  openRequests
+	balancing httpapi.Balancing
 
 	// running ends, with the reason, when the engine begins to stop.
 	running context.Context
@@ -57,12 +60,33 @@ func (e *Engine) Done() <-chan struct{} { return e.running.Done() }
 // Err is nil until Done is closed, and then says why.
 func (e *Engine) Err() error { return context.Cause(e.running) }
 
+// Withdraw takes the engine out of its balancers: call it before you stop the server that serves the Handler.
+// From now on /readyz fails, and each reply ends its connection. All else goes on, delivery too.
+// It returns once the balancers have had the UnreadyPeriod to notice, or ctx or the engine has ended.
+func (e *Engine) Withdraw(ctx context.Context) {
+	e.balancing.Withdraw()
+	period := e.config.UnreadyPeriod
+	if period == 0 && e.balancing.Polled() {
+		period = e.config.ShutdownTimeout / 5 // a platform that leaves little time to stop leaves little for this
+	}
+	if period < time.Millisecond {
+		return
+	}
+	e.log.InfoContext(ctx, "unready: serving on until balancers have noticed", "for", period.String())
+	select {
+	case <-time.After(period):
+	case <-ctx.Done():
+	case <-e.Done():
+	}
+}
+
 // Close starts no more attempts, waits for those in flight and for the Handler's open requests,
 // and releases everything. If ctx ends or ShutdownTimeout passes first, attempts are cut
 // off, to be sent again by the next engine; that is logged, and is no error.
 // Further calls wait for the first, and return its result.
 func (e *Engine) Close(ctx context.Context) error {
 	e.closing.Do(func() {
+		e.balancing.Withdraw()
 		e.end(ErrClosed)
 		ctx, cancel := context.WithTimeout(ctx, e.config.ShutdownTimeout)
 		defer cancel()

@@ -39,6 +39,28 @@ func TestAnEngineServesOnTheProgramsMuxAndLeavesNothingBehind(t *testing.T) {
 	requireNothingLeft(t, config)
 }
 
+func TestAWithdrawnEngineIsUnreadyAndWorksOn(t *testing.T) {
+	t.Parallel()
+	config := newConfig(t)
+	config.ShutdownTimeout = time.Hour
+	e := embed(t, config)
+	e.admin.Get("/readyz").Expect(http.StatusOK)
+	ctx, cancel := context.WithCancel(t.Context())
+	waiting, returned := context.WithCancel(t.Context())
+	go func() { e.Withdraw(ctx); returned() }()
+
+	blackbox.WaitEqual(t, http.StatusServiceUnavailable, "/readyz", func() int { return e.admin.Get("/readyz").Status })
+	e.deliverOne(t)
+	alive, err := http.Get(e.url + "/healthz")
+	require.NoError(t, err)
+	defer alive.Body.Close()
+	require.Equal(t, http.StatusOK, alive.StatusCode)
+	require.True(t, alive.Close, "a connection that is kept alive would never leave")
+	require.NoError(t, waiting.Err())
+	cancel()
+	<-waiting.Done()
+}
+
 func TestAFailedStartLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	for variable, spoil := range map[string]func(*hookline.Config){

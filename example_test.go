@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"syscall"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -61,9 +62,9 @@ func Example() {
 	// Output: {"amount":4200} verified: true
 }
 
-// A program serves Hookline at a host of its own, until it is interrupted or the engine cannot go on.
+// A program serves Hookline at a host of its own, until it is told to stop or the engine cannot go on.
 func ExampleEngine_Handler() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	engine, err := hookline.Start(ctx, hookline.Config{
 		DatabaseURL:   os.Getenv("HOOKLINE_DATABASE_URL"),
@@ -83,6 +84,7 @@ func ExampleEngine_Handler() {
 
 	select {
 	case <-ctx.Done():
+		engine.Withdraw(context.WithoutCancel(ctx)) // a balancer gets the time to send its requests elsewhere
 	case err := <-failed:
 		slog.Error("cannot serve", "error", err)
 	case <-engine.Done():

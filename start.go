@@ -43,7 +43,7 @@ func (e *Engine) readKeys(context.Context) error {
 	var adminErr, keyringErr error
 	e.adminKey, adminErr = setup.AdminKey(e.config.APIKey, keyDir)
 	e.keyring, keyringErr = setup.Keyring(e.config.EncryptionKey, keyDir)
-	return errors.Join(adminErr, keyringErr)
+	return errors.Join(adminErr, keyringErr, setup.CheckMetricsKey(e.config.MetricsKey, e.adminKey))
 }
 
 func (e *Engine) startTelemetry(ctx context.Context) (err error) {
@@ -138,7 +138,7 @@ func (e *Engine) startDelivery(context.Context) (err error) {
 func (e *Engine) startAPI(context.Context) error {
 	c := &e.config
 	useCases, err := service.New(service.Options{
-		Store: e.store, Deliverer: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey,
+		Store: e.store, Deliverer: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey, MetricsKey: c.MetricsKey,
 		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults),
 		DeliveryOff: c.DeliveryOff, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	})
@@ -147,7 +147,7 @@ func (e *Engine) startAPI(context.Context) error {
 	}
 	e.requests.next, err = httpapi.New(httpapi.Options{
 		Service: useCases, PublicURL: c.PublicURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
-		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"),
+		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"), Balancing: &e.balancing,
 	})
 	return err
 }

@@ -45,15 +45,15 @@ func startPrometheus(t *testing.T, server *blackbox.Server) prometheus {
 	dir, address := t.TempDir(), freeAddress(t)
 	config := read(t, "prometheus/prometheus.yml")
 	for shipped, local := range map[string]string{
-		"hookline:8080":                 strings.TrimPrefix(server.URL(), "http://"),
-		"/run/secrets/hookline_api_key": "key",
-		"15s":                           "2s",
+		"hookline:8080":                     strings.TrimPrefix(server.URL(), "http://"),
+		"/run/secrets/hookline_metrics_key": "key",
+		"15s":                               "2s",
 	} {
 		require.Contains(t, config, shipped)
 		config = strings.ReplaceAll(config, shipped, local)
 	}
 	for name, text := range map[string]string{
-		"prometheus.yml": config, "alerts.yml": read(t, "prometheus/alerts.yml"), "key": server.Env["HOOKLINE_API_KEY"],
+		"prometheus.yml": config, "alerts.yml": read(t, "prometheus/alerts.yml"), "key": server.Env["HOOKLINE_METRICS_KEY"],
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
@@ -95,7 +95,7 @@ func newOutbox(t *testing.T) string {
 
 func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	t.Parallel()
-	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_OUTBOX_URL": newOutbox(t)})
+	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_OUTBOX_URL": newOutbox(t), "HOOKLINE_METRICS_KEY": blackbox.NewKey()})
 	p := startPrometheus(t, server)
 	tenant := server.Tenant(t)
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusOK)))

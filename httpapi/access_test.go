@@ -38,7 +38,11 @@ func scopesByContract(method, path string) []string {
 
 func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t)
+	const metricsKey = "the-metrics-key-of-these-tests"
+	f := newFixture(t, withDashboard, func(o *setup) { o.MetricsKey = metricsKey })
+	assert.Empty(t, f.signIn(metricsKey))
+	assert.Empty(t, f.openLink("/ui/portal?token="+metricsKey))
+	f.as(metricsKey).get("/v1/me").refused(http.StatusForbidden, api.CodeForbidden, "")
 	own, foreign := map[string]string{}, map[string]string{}
 	for _, scope := range []string{"publish", "read", "manage"} {
 		own[scope] = f.createToken(acme, `{"scope":"`+scope+`"}`).Token
@@ -86,6 +90,7 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 			}
 			expect(slices.Contains(scopes, "publish"), try(global, "acme"))
 			expect(false, try(global, "_system"))
+			expect(template == "/metrics", try(metricsKey, "acme"))
 			expect(true, try(adminKey, "unused"))
 		}
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	MeterProvider metric.MeterProvider
 	// Metrics serves /metrics.
 	Metrics http.Handler
+	// Balancing lets the owner take the API out of service.
+	Balancing *Balancing
 }
 
 type restAPI struct {
@@ -44,6 +46,7 @@ type restAPI struct {
 	huma        huma.API
 	schemas     enumRegistry
 	bodies      *bodyBudget
+	lingering   lingering
 	instruments *instruments
 }
 
@@ -54,7 +57,11 @@ func New(options Options) (http.Handler, error) {
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.PublicURL = strings.TrimRight(options.PublicURL, "/")
-	a := &restAPI{Options: options, mux: http.NewServeMux(), schemas: newEnumRegistry(), bodies: newBodyBudget(options.Service.MaxPayload())}
+	options.Balancing = cmp.Or(options.Balancing, new(Balancing))
+	a := &restAPI{
+		Options: options, mux: http.NewServeMux(), schemas: newEnumRegistry(),
+		bodies: newBodyBudget(options.Service.MaxPayload()), lingering: defaultLingering,
+	}
 	var err error
 	if a.instruments, err = newInstruments(options.MeterProvider); err != nil {
 		return nil, err
@@ -91,6 +98,17 @@ func NewServer(handler http.Handler) *http.Server {
 }
 
 func (a *restAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if a.Balancing.withdrawn.Load() {
+		w.Header().Set("Connection", "close")
+	}
+	body := r.Body // a handler may put a limit in its place
+	a.answer(w, r)
+	if needsLingering(r) {
+		a.lingering.discard(w, body)
+	}
+}
+
+func (a *restAPI) answer(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:

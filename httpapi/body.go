@@ -122,6 +122,7 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request, limit int64) error {
 		case int64(size) > limit:
 			return tooLarge(limit)
 		case errors.Is(err, io.EOF):
+			r.Body = http.NoBody // nothing is left to linger over
 			return nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return errSlowBody
@@ -174,15 +175,6 @@ func (b *body) uncharge() {
 		b.share.Release(b.tenant, b.charged)
 	}
 	b.share, b.charged = nil, 0
-}
-
-// discardRest follows a refusal for want of room. Many clients read no answer until
-// they have sent everything, and would see a broken connection in place of the 429.
-func discardRest(w http.ResponseWriter, r *http.Request) {
-	control := http.NewResponseController(w)
-	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(readTimeout)) == nil {
-		_, _ = io.CopyN(io.Discard, r.Body, api.MaxBatchBytes+envelopeBytes)
-	}
 }
 
 func (b *body) release() {

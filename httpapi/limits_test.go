@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,58 @@ func TestOversizedBodyIsRefusedBeforeItEnds(t *testing.T) {
 	const chunk = 2 * envelopeBytes
 	f.readAnswer(f.startPost(acme+"/messages", "Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n%s\r\n", chunk, strings.Repeat(" ", chunk)))).
 		refused(http.StatusRequestEntityTooLarge, api.CodeTooLarge, "")
+}
+
+// sendZeros writes until it has written so many bytes, or the server has hung up.
+func sendZeros(conn net.Conn, count int) (err error) {
+	for zeros := make([]byte, 1<<20); count > 0 && err == nil; count -= len(zeros) {
+		_, err = conn.Write(zeros)
+	}
+	return err
+}
+
+func TestAClientThatSendsAllBeforeItReadsGetsItsRefusal(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, withDashboard)
+	source := decode[api.Source](f.post(acme+"/sources", `{"type":"in","verify":{"scheme":"token","secret":"sixteen characters"}}`), http.StatusCreated)
+	const size = 24 << 20 // more than the sockets hold, and than any route takes
+	send := func(f *fixture, path string) (statuses []int) {
+		const form = "Content-Type: application/x-www-form-urlencoded\r\n"
+		sized := f.startPost(path, fmt.Sprintf(form+"Content-Length: %d", size), "")
+		require.NoError(t, sendZeros(sized, size), path)
+		chunked := f.startPost(path, form+"Transfer-Encoding: chunked", fmt.Sprintf("%x\r\n", size))
+		require.NoError(t, sendZeros(chunked, size), path)
+		_, err := io.WriteString(chunked, "\r\n0\r\n\r\n")
+		require.NoError(t, err, path)
+		return []int{f.readAnswer(sized).status, f.readAnswer(chunked).status}
+	}
+	for _, path := range []string{acme + "/messages", acme + "/messages/batch", acme + "/endpoints", inboundPath + source.ID.String(), "/ui/sign-in"} {
+		assert.Equal(t, []int{413, 413}, send(f, path), path)
+	}
+	assert.Equal(t, []int{401, 401}, send(f.as("wrong"), acme+"/messages"))
+}
+
+func TestARefusedBodyIsNotReadWithoutEnd(t *testing.T) {
+	t.Parallel()
+	base := newFixture(t)
+	for name, limits := range map[string]lingering{
+		"bytes": {bytes: 1 << 20, time: time.Hour, pause: time.Hour},
+		"time":  {bytes: 1 << 50, time: 50 * time.Millisecond, pause: time.Hour},
+		"pause": {bytes: 1 << 50, time: time.Hour, pause: 50 * time.Millisecond},
+	} {
+		f := base.peer()
+		f.server.lingering = limits
+		conn := f.startPost(acme+"/messages", fmt.Sprintf("Content-Length: %d", 1<<50), "")
+		f.readAnswer(conn).is(http.StatusRequestEntityTooLarge)
+		var err error
+		if name == "pause" {
+			_, err = conn.Read(make([]byte, 1))
+		} else {
+			err = sendZeros(conn, 4<<30)
+		}
+		require.Error(t, err, name)
+		require.NotErrorIs(t, err, os.ErrDeadlineExceeded, name)
+	}
 }
 
 func TestSlowAndBrokenBodiesAreRefused(t *testing.T) {

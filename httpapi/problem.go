@@ -86,9 +86,6 @@ func (a *restAPI) fail(w http.ResponseWriter, r *http.Request, err error) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
 	w.WriteHeader(p.Status)
 	_, _ = w.Write(text) //nolint:gosec // JSON, and labelled so
-	if errors.Is(err, errBodiesFull) {
-		discardRest(w, r)
-	}
 }
 
 // parameterProblem rewords huma's refusal of a parameter, without the value.

@@ -29,6 +29,7 @@ var refusals = []struct {
 	{service.ErrAdminOnly, forbidden("no token may do this: use the admin key")},
 	{service.ErrOtherTenant, forbidden("this token is not for the tenant in the path: use one of that tenant's")},
 	{service.ErrOnlyPublish, forbidden("this token can only publish. Use the admin key, or a read or manage token")},
+	{service.ErrOnlyMetrics, forbidden("the metrics key can only read /metrics. Use the admin key, or a token")},
 	{engine.ErrDisabledByAdmin, forbidden("the operator has disabled this endpoint, and only the admin key can enable it: ask them")},
 
 	{service.ErrRateLimited, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -36,6 +37,7 @@ type demo struct {
 
 func (c *devCommand) Run(ctx context.Context, log *slog.Logger) error {
 	c.AllowNetworks = append(c.AllowNetworks, netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128"))
+	c.UnreadyPeriod = cmp.Or(c.UnreadyPeriod, new(engine.Duration)) // what polls it is a script, not a balancer
 	listener, err := listen(ctx, "127.0.0.1:0", "--listen")
 	if err != nil {
 		return err

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
@@ -52,9 +50,7 @@ func main() {
 		defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
 	)
 
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	parsed.BindTo(ctx, (*context.Context)(nil))
+	parsed.BindTo(untilSignalled(), (*context.Context)(nil))
 	if err := parsed.Run(cli.logger()); err != nil {
 		fmt.Fprintln(os.Stderr, "hookline:", printable(err.Error()))
 		os.Exit(1)

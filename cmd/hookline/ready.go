@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+
+	"github.com/hookline/hookline/httpapi"
 )
 
 type readyCommand struct {
@@ -17,6 +19,7 @@ func (c *readyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	request.Header.Set("User-Agent", httpapi.HealthCheckAgent)
 	response, err := new(http.Transport).RoundTrip(request) // never through a proxy
 	if err != nil {
 		return fmt.Errorf("not ready: %w", err)

@@ -55,12 +55,17 @@ func serve(ctx context.Context, settings *serverSettings, log *slog.Logger, star
 		return unlessStopped(ctx, err)
 	}
 	if started != nil {
-		err = unlessStopped(ctx, started(ctx, s))
+		if err = started(ctx, s); ctx.Err() != nil {
+			err = nil // the API words a call that was cut off as an outage
+		}
 	}
 	if err == nil {
 		select {
 		case <-ctx.Done():
 			log.Info("stopping")
+			if !errors.Is(context.Cause(ctx), errCtrlC) {
+				s.engine.Withdraw(context.WithoutCancel(ctx))
+			}
 		case err = <-s.failed:
 		case <-s.engine.Done():
 			err = s.engine.Err()

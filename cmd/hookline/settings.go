@@ -34,6 +34,9 @@ type serverSettings struct {
 	AllowNetworks networks `env:"HOOKLINE_ALLOW_NETWORKS" placeholder:"CIDR,..." help:"Networks exempt from the guard against private addresses."`
 	AllowHTTP     bool     `env:"HOOKLINE_ALLOW_HTTP" help:"Allow http:// to any host, not only to loopback and IP literals in the allowed networks."`
 
+	MetricsKey     string `env:"HOOKLINE_METRICS_KEY" placeholder:"KEY" help:"A key that reads /metrics and can do nothing else, 24 characters or more."`
+	MetricsKeyFile string `env:"HOOKLINE_METRICS_KEY_FILE" placeholder:"PATH" help:"File that holds it."`
+
 	EgressProxy     string `env:"HOOKLINE_EGRESS_PROXY" placeholder:"URL" help:"HTTP proxy for all attempts."`
 	EgressProxyFile string `env:"HOOKLINE_EGRESS_PROXY_FILE" placeholder:"PATH" help:"File that holds it."`
 
@@ -41,6 +44,7 @@ type serverSettings struct {
 	Retention        *engine.Duration `env:"HOOKLINE_RETENTION" placeholder:"DURATION" help:"Remove finished messages and their history at this age; 0 keeps everything. It is stored. Default: as last set, at first 720h."`
 	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"${disable_after}" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
 	ShutdownTimeout  engine.Duration  `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"${shutdown_timeout}" help:"How long a stop waits for requests in flight."`
+	UnreadyPeriod    *engine.Duration `env:"HOOKLINE_UNREADY_PERIOD" placeholder:"DURATION" help:"How long a stop first fails /readyz and serves on. Default: a fifth of --shutdown-timeout, if /readyz is being polled."`
 	MaxPayload       byteSize         `env:"HOOKLINE_MAX_PAYLOAD" default:"${max_payload}" help:"Largest data of a message, up to 16MiB."`
 	MaxInFlight      int              `env:"HOOKLINE_MAX_IN_FLIGHT" placeholder:"N" help:"Requests in flight on this node. Default: half the open-file limit."`
 	Delivery         string           `env:"HOOKLINE_DELIVERY" default:"on" enum:"on,off" help:"off accepts and shows, but sends nothing: for a restored copy."`
@@ -82,13 +86,17 @@ func (s *serverSettings) config() (hookline.Config, error) {
 	if s.Retention != nil {
 		config.Retention = cmp.Or(time.Duration(*s.Retention), hookline.Forever)
 	}
-	var databaseErr, adminErr, encryptionErr, outboxErr, proxyErr error
+	if s.UnreadyPeriod != nil {
+		config.UnreadyPeriod = cmp.Or(time.Duration(*s.UnreadyPeriod), time.Nanosecond)
+	}
+	var databaseErr, adminErr, metricsErr, encryptionErr, outboxErr, proxyErr error
 	config.DatabaseURL, databaseErr = s.databaseURL()
 	config.APIKey, adminErr = s.adminKey()
+	config.MetricsKey, metricsErr = secretSetting("HOOKLINE_METRICS_KEY", s.MetricsKey, s.MetricsKeyFile)
 	config.EncryptionKey, encryptionErr = s.encryptionKey()
 	config.OutboxURL, outboxErr = s.outboxURL()
 	config.EgressProxy, proxyErr = secretSetting("HOOKLINE_EGRESS_PROXY", s.EgressProxy, s.EgressProxyFile)
-	return config, errors.Join(databaseErr, adminErr, encryptionErr, outboxErr, proxyErr)
+	return config, errors.Join(databaseErr, adminErr, metricsErr, encryptionErr, outboxErr, proxyErr)
 }
 
 // inContainer is true in Hookline's image, where loopback is of no use and the file system does not last.

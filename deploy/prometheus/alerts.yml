@@ -9,7 +9,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} cannot be scraped"
-          description: Check that the process runs, and that Prometheus has the present admin key.
+          description: Check that the process runs, and that Prometheus has the present HOOKLINE_METRICS_KEY.
 
       - alert: HooklineDatabaseDown
         expr: hookline_database_up == 0

@@ -8,7 +8,7 @@ rule_files:
 scrape_configs:
   - job_name: hookline
     authorization:
-      credentials_file: /run/secrets/hookline_api_key
+      credentials_file: /run/secrets/hookline_metrics_key
     static_configs:
       # List each node, never a load balancer: counters are per node.
       - targets: ["hookline:8080"]

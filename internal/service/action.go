@@ -13,7 +13,7 @@ type Action int
 const (
 	// Administer changes tenants, tokens and sources, and erases data.
 	Administer Action = iota
-	// Inspect reads tokens, sources, metrics and what spans tenants.
+	// Inspect reads tokens, sources and what spans tenants.
 	Inspect
 	// Revoke ends a token.
 	Revoke
@@ -29,6 +29,8 @@ const (
 	Ping
 	// Describe asks who the caller is.
 	Describe
+	// Scrape reads the metrics. It is all that the metrics key may do.
+	Scrape
 )
 
 // rule is all that is decided about an action before its use case runs.
@@ -56,6 +58,7 @@ var (
 		Replay:     {scopes: managers},
 		Ping:       {scopes: managers, duringUpgrade: true},
 		Describe:   {scopes: []engine.Scope{engine.ScopePublish, engine.ScopeRead, engine.ScopeManage}, ofNoTenant: true, duringUpgrade: true},
+		Scrape:     {duringUpgrade: true},
 	}
 )
 
@@ -65,13 +68,17 @@ func (a Action) Scopes() []engine.Scope { return append([]engine.Scope{}, rules[
 // Caller is whose a key or a session is. The zero Caller may do nothing.
 type Caller struct {
 	admin bool
-	token *knownToken
+	// scraper has the metrics key.
+	scraper bool
+	token   *knownToken
 }
 
 func (c Caller) may(action Action, tenant engine.Tenant) error {
 	switch rule, token := &rules[action], c.token; {
-	case c.admin:
+	case c.admin, c.scraper && action == Scrape:
 		return nil
+	case c.scraper:
+		return ErrOnlyMetrics
 	case token == nil:
 		return ErrNoKey
 	case rule.ofNoTenant:

@@ -23,6 +23,7 @@ var (
 	ErrAdminOnly   = errors.New("no token may do this")
 	ErrOtherTenant = errors.New("the token is not for this tenant")
 	ErrOnlyPublish = errors.New("a token that only publishes cannot sign in")
+	ErrOnlyMetrics = errors.New("the metrics key only reads the metrics")
 	// ErrRateLimited means that a token has gone beyond TokenRate.
 	ErrRateLimited = errors.New("the token makes too many requests")
 	ErrUpgrading   = errors.New("changes wait until the older version has stopped")

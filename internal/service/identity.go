@@ -34,12 +34,13 @@ const (
 	TokenBurst = 200
 )
 
-// authenticator knows the admin key and the tokens in use.
+// authenticator knows the admin key, the metrics key and the tokens in use.
 type authenticator struct {
-	// adminKey is a hash, so that a comparison does not tell the key's length.
-	adminKey [sha256.Size]byte
-	store    *eventstore.Store
-	tokens   *lru.Cache[catalog.TokenHash, *knownToken]
+	// The keys are hashes, so that a comparison does not tell their length.
+	adminKey, metricsKey [sha256.Size]byte
+
+	store  *eventstore.Store
+	tokens *lru.Cache[catalog.TokenHash, *knownToken]
 	// lookups keeps made-up tokens from taking every connection to the database.
 	lookups *semaphore.Weighted
 	// revocations counts those of this process. Each makes every token be looked up again.
@@ -61,9 +62,12 @@ type tokenCheck struct {
 	revocations int64
 }
 
-func newAuthenticator(adminKey string, store *eventstore.Store) *authenticator {
+func newAuthenticator(adminKey, metricsKey string, store *eventstore.Store) *authenticator {
 	tokens, _ := lru.New[catalog.TokenHash, *knownToken](maxTokensKept) // fails only for a size below 1
-	return &authenticator{adminKey: hashKey(adminKey), store: store, tokens: tokens, lookups: semaphore.NewWeighted(maxTokenLookups)}
+	return &authenticator{
+		adminKey: hashKey(adminKey), metricsKey: hashKey(metricsKey),
+		store: store, tokens: tokens, lookups: semaphore.NewWeighted(maxTokenLookups),
+	}
 }
 
 func hashKey(key string) [sha256.Size]byte {
@@ -71,13 +75,15 @@ func hashKey(key string) [sha256.Size]byte {
 	return sha256.Sum256(append(onStack[:0], key...))
 }
 
-// Identify returns whose a key is: the admin's or a token's.
+// Identify returns whose a key is: the admin's, a scraper's or a token's.
 func (s *Service) Identify(ctx context.Context, key string) (Caller, error) {
 	switch hash := hashKey(key); {
-	case key == "":
+	case key == "": // which is also the metrics key, while none is set
 		return Caller{}, ErrNoKey
 	case subtle.ConstantTimeCompare(hash[:], s.callers.adminKey[:]) == 1:
 		return Caller{admin: true}, nil
+	case subtle.ConstantTimeCompare(hash[:], s.callers.metricsKey[:]) == 1:
+		return Caller{scraper: true}, nil
 	case strings.HasPrefix(key, tokenPrefix):
 		token, err := s.callers.liveToken(ctx, hash)
 		return Caller{token: token}, err

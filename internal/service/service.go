@@ -32,6 +32,8 @@ type Options struct {
 	// MaxPayload bounds a message's data, in bytes.
 	MaxPayload int64
 
+	// MetricsKey, if given, may do Scrape and nothing else.
+	MetricsKey string
 	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
 	EndpointDefaults []byte
 	// DeliveryOff says that nothing is being sent, so that pending deliveries show as paused.
@@ -71,7 +73,7 @@ func New(options Options) (*Service, error) {
 	return &Service{
 		store: options.Store, deliverer: options.Deliverer, checkURL: options.CheckURL,
 		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
-		callers: newAuthenticator(options.AdminKey, options.Store), sources: newSourceFinder(options.Store),
+		callers: newAuthenticator(options.AdminKey, options.MetricsKey, options.Store), sources: newSourceFinder(options.Store),
 		turns: newTurns(), instruments: instruments,
 	}, nil
 }

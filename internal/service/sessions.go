@@ -75,6 +75,8 @@ func (s *Service) startSession(ctx context.Context, caller Caller, expiresAt tim
 			return Ticket{}, ErrRateLimited
 		}
 		ticket.Tenant, ticket.Token, id = token.Tenant, token.hash[:], token.ID
+	} else if !caller.admin { // a ticket without a token is the admin's
+		return Ticket{}, ErrOnlyMetrics
 	}
 	return ticket, s.withSession(ctx, ticket, func(hash catalog.SessionHash) error { return s.store.Catalog.StartSession(ctx, hash, id, expiresAt) })
 }

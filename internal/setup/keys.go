@@ -19,12 +19,14 @@ const (
 	EncryptionKeyFile = "encryption-key"
 )
 
-const minAdminKeyLength = 24
+const (
+	minKeyLength = 24
+	keyRemedy    = `make one with "openssl rand -hex 24"`
+)
 
 // AdminKey checks the given key. Without one it returns that in keyDir, which it
 // generates the first time. keyDir is empty where a key must be given.
 func AdminKey(key, keyDir string) (_ string, err error) {
-	const remedy = `make one with "openssl rand -hex 24"`
 	if key == "" && keyDir != "" {
 		key, err = keptKey(keyDir, AdminKeyFile, func() string { return "hk_" + rand.Text() })
 	}
@@ -32,13 +34,32 @@ func AdminKey(key, keyDir string) (_ string, err error) {
 	case err != nil:
 		return "", err
 	case key == "":
-		return "", errors.New("HOOKLINE_API_KEY is not set: " + remedy)
-	case len(key) < minAdminKeyLength:
-		return "", fmt.Errorf("HOOKLINE_API_KEY is shorter than %d characters: %s", minAdminKeyLength, remedy)
-	case strings.ContainsFunc(key, unicode.IsControl):
-		return "", errors.New("HOOKLINE_API_KEY has a line break or control character, which no header can carry: " + remedy)
+		return "", errors.New("HOOKLINE_API_KEY is not set: " + keyRemedy)
 	default:
-		return key, nil
+		return key, checkBearerKey("HOOKLINE_API_KEY", key)
+	}
+}
+
+// CheckMetricsKey lets pass an empty key, which nobody can use.
+func CheckMetricsKey(key, adminKey string) error {
+	switch key {
+	case "":
+		return nil
+	case adminKey:
+		return errors.New("HOOKLINE_METRICS_KEY is the admin key, and so could do everything: " + keyRemedy)
+	default:
+		return checkBearerKey("HOOKLINE_METRICS_KEY", key)
+	}
+}
+
+func checkBearerKey(variable, key string) error {
+	switch {
+	case len(key) < minKeyLength:
+		return fmt.Errorf("%s is shorter than %d characters: %s", variable, minKeyLength, keyRemedy)
+	case strings.ContainsFunc(key, unicode.IsControl):
+		return fmt.Errorf("%s has a line break or control character, which no header can carry: %s", variable, keyRemedy)
+	default:
+		return nil
 	}
 }
 

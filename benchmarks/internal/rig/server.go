@@ -50,6 +50,7 @@ func StartServer(ctx context.Context, command, variables []string, logPath strin
 	s.command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "HOOKLINE_") || strings.HasPrefix(variable, "OTEL_")
 	}), variables...)
+	s.command.Env = append(s.command.Env, "HOOKLINE_UNREADY_PERIOD=0") // the rig polls /readyz, and is no balancer
 	s.command.Stdout, s.command.Stderr = log, log
 	s.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	started := time.Now()

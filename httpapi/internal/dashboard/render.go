@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -86,6 +87,7 @@ func (v *visit) render(s screen, page any) error {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.Header().Set("Content-Length", strconv.Itoa(html.Len())) // the page is whole even while a form is still arriving
 	v.w.WriteHeader(cmp.Or(s.Status, http.StatusOK))
 	_, _ = html.WriteTo(v.w) // the visitor may have left
 	return nil

@@ -36,6 +36,7 @@ func ServerEnv(tb testing.TB, changes ...Env) Env {
 		"HOOKLINE_API_KEY":        rand.Text(),
 		"HOOKLINE_ENCRYPTION_KEY": NewKey(),
 		"HOOKLINE_ALLOW_NETWORKS": "127.0.0.0/8",
+		"HOOKLINE_UNREADY_PERIOD": "0", // tests poll /readyz, and are no balancer
 	}.With(changes...)
 	if _, named := env["HOOKLINE_DATABASE_URL"]; !named {
 		env["HOOKLINE_DATABASE_URL"] = pgtest.NewMigratedDatabase(tb)
