@@ -21,6 +21,8 @@ type destination struct {
 type attempter struct {
 	sender  Sender
 	tracing *tracing
+	// now dates attempts. Signatures and spans, which others compare with their own clocks, have the wall clock.
+	now func() time.Time
 	// signing shares out the processor for large payloads, and bounds the copies that ed25519 and the chat formats make.
 	signing *fair.Share
 }
@@ -34,8 +36,8 @@ func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Deliv
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
 	}
 	attempt.Answer = to.target.Redacted(a.sender.Send(ctx, request))
-	attempt.StartedAt = signedAt.Add(attempt.Answer.Queued)
-	attempt.Duration = time.Since(attempt.StartedAt)
+	attempt.Duration = time.Since(signedAt) - attempt.Answer.Queued
+	attempt.StartedAt = a.now().Add(-attempt.Duration)
 	endAttempt(span, &attempt)
 	return attempt
 }

@@ -82,6 +82,7 @@ type endpointActor struct {
 	lastActive time.Time
 	// pausedUntil follows a database error.
 	pausedUntil time.Time
+	clockSteps  int
 	hintsSeen   int
 	retiring    bool
 	panicked    bool
@@ -105,7 +106,7 @@ func (a *endpointActor) Receive(c actor.Context) {
 			panic(reason) // for the supervisor's strategy
 		}
 	}()
-	now := time.Now()
+	now := a.readClock()
 	switch message := c.Message().(type) {
 	case *actor.Started:
 		a.self, a.parent = c.Self(), c.Parent()
@@ -134,6 +135,19 @@ func (a *endpointActor) Receive(c actor.Context) {
 	if !a.retiring && !a.panicked {
 		a.act(now)
 	}
+}
+
+// readClock returns the time, and drops the waits that a jump of the clock has made meaningless.
+func (a *endpointActor) readClock() time.Time {
+	steps := a.node.store.Nodes.ClockSteps()
+	now := a.node.store.Nodes.Now()
+	if steps != a.clockSteps {
+		a.clockSteps, a.lastActive, a.alarmAt, a.pausedUntil = steps, now, time.Time{}, time.Time{}
+		if a.machine != nil {
+			a.machine.SetClock(now)
+		}
+	}
+	return now
 }
 
 func (a *endpointActor) inFlight() []engine.Place {
@@ -209,7 +223,8 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 		return
 	}
 	if a.machine == nil {
-		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, a.ownership.began)
+		a.machine = engine.NewMachine(e, a.node.options.DisableAfter, now.Add(-time.Since(a.ownership.began)))
+		a.machine.SetClock(now)
 		if read.err == nil {
 			a.machine.Begin(read.load, read.page)
 		}

@@ -92,7 +92,7 @@ func Start(options Options) (*Node, error) {
 			return slog.New(libraryLog{options.Log.Handler()})
 		})),
 	}
-	n.attempter = &attempter{sender: options.Sender, tracing: n.tracing, signing: fair.New(fair.Rule{Capacity: int64(runtime.GOMAXPROCS(0))})}
+	n.attempter = &attempter{sender: options.Sender, tracing: n.tracing, now: n.store.Nodes.Now, signing: fair.New(fair.Rule{Capacity: int64(runtime.GOMAXPROCS(0))})}
 	if options.Cluster != nil {
 		if err := n.join(options.Cluster); err != nil {
 			return nil, err
@@ -129,7 +129,7 @@ func (n *Node) idleAfter() time.Duration {
 
 // Ping sends one message to an endpoint now, whatever its status, and records nothing.
 func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) engine.Attempt {
-	refused := engine.Attempt{Type: m.Type, StartedAt: time.Now()}
+	refused := engine.Attempt{Type: m.Type, StartedAt: n.store.Nodes.Now()}
 	target, err := engine.NewTarget(e)
 	switch {
 	case n.options.DeliveryOff:

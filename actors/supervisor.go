@@ -99,7 +99,7 @@ func (s *supervisor) Receive(c actor.Context) {
 			s.forget(c, message.endpoint, message.wakeAt)
 		}
 	case panicCleared:
-		s.forget(c, message.endpoint, time.Now().Add(restartPause))
+		s.forget(c, message.endpoint, s.node.store.Nodes.Now().Add(restartPause))
 	case inFlightQuestion:
 		if child := s.children[message.endpoint]; child != nil {
 			c.Send(child.pid, message)
@@ -151,7 +151,7 @@ func (s *supervisor) forget(c actor.Context, id engine.EndpointID, wakeAt time.T
 
 func (s *supervisor) wakeAt(c actor.Context, due dispatch.DueEndpoint) {
 	self := c.Self()
-	s.alarms[due.ID] = time.AfterFunc(time.Until(due.At), func() {
+	s.alarms[due.ID] = time.AfterFunc(due.At.Sub(s.node.store.Nodes.Now()), func() {
 		s.node.system.Root.Send(self, []hint{{kind: journal.HintWake, tenant: due.Tenant, endpoint: due.ID}})
 	})
 }

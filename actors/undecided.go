@@ -1,8 +1,6 @@
 package actors
 
 import (
-	"time"
-
 	"github.com/hookline/hookline/engine"
 )
 
@@ -23,7 +21,7 @@ func (a *endpointActor) screen(to *destination, d engine.Delivery, m *engine.Mes
 }
 
 func (a *endpointActor) filterInTurn(to *destination, d engine.Delivery, m *engine.Message) (unsent *engine.Attempt, err error) {
-	if a.node.store.Journal.InFilterTurn(a.waits, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, time.Now()) }) != nil {
+	if a.node.store.Journal.InFilterTurn(a.waits, a.tenant, func() { unsent = engine.Screen(to.filter, d, m, a.node.store.Nodes.Now()) }) != nil {
 		return nil, errLeaseLapsed
 	}
 	return unsent, nil

@@ -50,6 +50,21 @@ func (c *Circuit) close() {
 	c.Failures, c.Cooldown, c.OpenUntil, c.ProbeNewest = 0, 0, time.Time{}, false
 }
 
+// dropMisdated ends the waits of a circuit whose last attempt lies in the future.
+func (c *Circuit) dropMisdated(now time.Time) {
+	if c.UnsentNoticesUntil.Sub(now) > unsentNoticeBurst*unsentNoticeEvery {
+		c.UnsentNoticesUntil = now
+	}
+	if later(c.Trying.Counted, c.LastSuccess).Sub(now) <= ClockSlack {
+		return
+	}
+	for _, t := range []*time.Time{&c.OpenUntil, &c.HoldUntil, &c.FailingSince, &c.LastSuccess, &c.Trying.Counted, &c.Trying.Planned} {
+		if t.After(now) {
+			*t = now
+		}
+	}
+}
+
 // countFailure reports whether the failure began a cooldown. One that was
 // already in flight when the breaker opened does not.
 func (c *Circuit) countFailure(policy BreakerPolicy, probe bool, now time.Time) bool {

@@ -17,7 +17,7 @@ const (
 // read from the store. It holds a bounded window of the backlog; the store
 // holds the rest, and a new Machine needs nothing from the one before.
 //
-// Its driver reports what happened (Update, Offer, Wake, Rewind, Loaded,
+// Its driver reports what happened (Update, SetClock, Offer, Wake, Rewind, Loaded,
 // Finish, Abort, Vanish, Committed), then asks what to do (NextLoad, CanStart,
 // Start), and asks again at WakeAt. It must commit outcomes in the order in
 // which Finish returned them.
@@ -81,6 +81,18 @@ func (m *Machine) Update(stored *Endpoint) bool {
 		m.release()
 	}
 	return true
+}
+
+// SetClock says that now may not follow from the times that the machine has been told, or
+// that its endpoint was stored with. Waits that began in what is now the future end.
+func (m *Machine) SetClock(now time.Time) {
+	m.endpoint.Circuit.dropMisdated(now)
+	m.deliveringSince = sooner(m.deliveringSince, now)
+	if m.nextStart.After(now) {
+		m.nextStart = now
+	}
+	m.ramp.dropMisdated(now)
+	m.Rewind()
 }
 
 // Allowance returns how many requests the endpoint is trusted with at present: max_in_flight at most.

@@ -52,6 +52,15 @@ func (r *ramp) excuseOpen() {
 	}
 }
 
+func (r *ramp) dropMisdated(now time.Time) {
+	if r.lastAnswer.After(now) {
+		r.backedOff, r.lastAnswer = now, now
+	}
+	for i := range r.open {
+		r.open[i].since = sooner(r.open[i].since, now)
+	}
+}
+
 // roomAt returns when one more request may start, which is zero if it need not wait.
 func (r *ramp) roomAt() time.Time {
 	over := len(r.open) - int(r.allowance)

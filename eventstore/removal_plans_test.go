@@ -48,7 +48,7 @@ func TestAStepOfRemovalCostsByItsBudget(t *testing.T) {
 		UPDATE hookline.retention SET position = ` + count + ` + 1`
 	}
 	calls := []string{
-		`sweep_events('1 day', 20)`, `sweep_verdicts('1 day', 20)`, `sweep_keys('1 day', 20)`,
+		`sweep_events(now(), '1 day', 20)`, `sweep_verdicts(now(), '1 day', 20)`, `sweep_keys(now(), '1 day', 20)`,
 		`purge_tenant(900000, 20, (SELECT position FROM hookline.retention), '')`, `purge_tenant(900000, 20, 900000, '')`,
 	}
 

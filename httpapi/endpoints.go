@@ -106,15 +106,14 @@ func listEndpoints(ctx context.Context, c *call, in *param.EndpointQuery) (*repl
 	if err != nil {
 		return nil, err
 	}
-	now := time.Now()
-	return page(paging, list, func(e *service.Endpoint) api.Endpoint { return showEndpoint(e, now) }), nil
+	return page(paging, list, func(e *service.Endpoint) api.Endpoint { return showEndpoint(e, e.At) }), nil
 }
 
 func replyWithEndpoint(e *service.Endpoint, err error) (*endpointReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tagged(showEndpoint(e, time.Now()), e.Revision), nil
+	return tagged(showEndpoint(e, e.At), e.Revision), nil
 }
 
 func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {

@@ -101,14 +101,11 @@ func pastEndpoint(ctx context.Context, c *call, id engine.EndpointID, moment str
 	if err != nil {
 		return nil, err
 	}
-	if now := time.Now(); at.After(now) { // the caller's clock may be ahead
-		at = now
-	}
 	e, err := c.EndpointAt(ctx, id, at)
 	if err != nil {
 		return nil, err
 	}
-	shown := showEndpoint(e, at)
+	shown := showEndpoint(e, e.At)
 	health := &shown.Health
 	return &api.PastEndpoint{Endpoint: shown, Health: api.PastHealth{
 		Breaker: health.Breaker, LastSuccessAt: health.LastSuccessAt, FailingSince: health.FailingSince, HeldUntil: health.HeldUntil,

@@ -135,7 +135,7 @@ func TestKeysAreBoundedAndExpire(t *testing.T) {
 
 	f.exec(`UPDATE hookline.claims SET expires_at = now() WHERE length(key) > 4`)
 	sealed := f.count("sealed")
-	f.exec(`SELECT hookline.sweep_keys('30 days', 100)`)
+	f.exec(`SELECT hookline.sweep_keys(now(), '30 days', 100)`)
 	assert.Equal(t, sealed-1, f.count("sealed"))
 	assert.NotEqual(t, first.body, customer.postOnce("k", acme+"/endpoints", plainEndpoint).is(http.StatusCreated).body)
 	f.postOnce("the admin's", acme+"/endpoints", plainEndpoint).is(http.StatusCreated)

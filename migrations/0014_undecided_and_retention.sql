@@ -30,3 +30,10 @@ ALTER TABLE hookline.retention ADD COLUMN IF NOT EXISTS period interval;
 -- Retention rewrites these rows every second, and an old snapshot keeps each version. Here the newest comes first.
 CREATE INDEX IF NOT EXISTS retention_by_position ON hookline.retention (position);
 CREATE INDEX IF NOT EXISTS snapshots_by_position ON hookline.endpoint_snapshots (id, through);
+
+-- The positions at which the log's time falls, because the clock had been ahead. Between them it never does.
+CREATE TABLE IF NOT EXISTS hookline.setbacks (
+    position bigint PRIMARY KEY,
+    set_from timestamptz NOT NULL,
+    set_to   timestamptz NOT NULL
+);

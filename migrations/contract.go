@@ -90,7 +90,7 @@ func (s *schema) fenceTables(ctx context.Context, conn *pgx.Conn) error {
 }
 
 var (
-	createsTable = regexp.MustCompile(`(?m)^CREATE TABLE hookline\.(\w+)`)
+	createsTable = regexp.MustCompile(`(?m)^CREATE TABLE (?:IF NOT EXISTS )?hookline\.(\w+)`)
 	// unfenced tables are on the hot path, and only written together with events or verdicts.
 	unfenced = []string{"backlog", "finished", "idempotency_keys", "payloads", "responses"}
 )

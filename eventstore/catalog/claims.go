@@ -65,8 +65,8 @@ type Reply struct {
 func (s *Store) Claim(ctx context.Context, tenant engine.Tenant, key, fingerprint [sha256.Size]byte) (*Claim, error) {
 	c := &Claim{row: pg.NewID[uuid.UUID](), terms: claimTerms{Fingerprint: fingerprint[:], ID: pg.NewID[uuid.UUID](), Seed: make([]byte, sha256.Size)}}
 	rand.Read(c.terms.Seed)
-	stored, err := pg.OneByIndex(ctx, s.db, pgx.RowToStructByPos[pg.SealedRow], `SELECT * FROM hookline.claim_key($1, $2, $3, $4, $5, $6, $7)`,
-		tenant, key[:], !CallOf(ctx).ByAdmin(), MaxTokenClaims, KeyMemory, c.row, s.sealClaim(c))
+	stored, err := pg.OneByIndex(ctx, s.db, pgx.RowToStructByPos[pg.SealedRow], `SELECT * FROM hookline.claim_key($1, $2, $3, $4, $5, $6, $7, $8)`,
+		tenant, key[:], !CallOf(ctx).ByAdmin(), MaxTokenClaims, s.db.Clock.Earliest(KeyMemory), s.db.Clock.Now().Add(KeyMemory), c.row, s.sealClaim(c))
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, ErrTooManyClaims
 	} else if err != nil {

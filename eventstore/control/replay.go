@@ -103,10 +103,10 @@ func (s *Store) planReplay(ctx context.Context, e *engine.Endpoint, request *Rep
 	err := s.db.Queries.QueryRow(ctx, `
 		SELECT coalesce((SELECT min(position) - 1 FROM hookline.events WHERE kind = 'message.published' AND tenant = $1
 		                 AND position >= (SELECT hookline.position_at($2))), (SELECT hookline.position_at($2) - 1)),
-		       CASE WHEN $4 AND $3 <= now() THEN greatest(1, hookline.position_at($3)) ELSE 0 END,
+		       CASE WHEN $4 THEN greatest(1, hookline.position_at($3)) ELSE 0 END,
 		       (SELECT coalesce(max(position), 0) FROM hookline.events WHERE kind = 'message.published' AND tenant = $1),
 		       hookline.tenant_floor($1)`,
-		e.Tenant, plan.Since, plan.Until, !plan.Until.IsZero()).Scan(&plan.After, &plan.Before, &newest, &floor)
+		e.Tenant, plan.Since, plan.Until, !plan.Until.IsZero() && !plan.Until.After(s.db.Clock.Now())).Scan(&plan.After, &plan.Before, &newest, &floor)
 	if err != nil {
 		return nil, pg.Classify(err)
 	}

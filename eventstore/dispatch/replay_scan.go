@@ -61,9 +61,6 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*engine.L
 	defer pass.End()
 	for i := range messages {
 		m := &messages[i]
-		if !scan.plan.Until.IsZero() && !m.AcceptedAt.Before(scan.plan.Until) {
-			return true, nil
-		}
 		action := scan.rule.Decide(m.Type, histories[i])
 		if action != engine.ReplayIgnore && scan.rule.NeedsData(histories[i]) {
 			if i > 0 && time.Since(started) > replayStepTime {
@@ -88,8 +85,12 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*engine.L
 }
 
 func (scan *replayScan) read(ctx context.Context, db pg.Querier, limit int) ([]engine.LoggedMessage, []engine.History, error) {
-	rows, _ := db.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6, $7)`,
-		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit, scan.requested)
+	var until time.Time
+	if scan.plan.Before == 0 { // it had not come yet
+		until = scan.plan.Until
+	}
+	rows, _ := db.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, least($4, hookline.position_at($8)), $5, $6, $7)`,
+		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit, scan.requested, pg.NullTime(until))
 	var (
 		events    []engine.LoggedMessage
 		histories []engine.History

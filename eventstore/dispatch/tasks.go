@@ -74,8 +74,9 @@ type taskStep struct {
 
 func (r *TenantRouter) advance(ctx context.Context, task engine.Task, step *taskStep) (done bool, err error) {
 	c := &step.queued
-	stamp, err := r.decide(ctx, `SELECT * FROM hookline.advance_task($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, []any{
+	stamp, err := r.decide(ctx, `SELECT * FROM hookline.advance_task($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`, []any{
 		task.Position, step.progress, step.skipped, step.done, pg.NotNull(c.messages), c.messageIDs, c.lanes, c.undecided, pg.NotNull(step.hastened),
+		r.store.db.Clock.Now(),
 	})
 	if err != nil {
 		return false, err

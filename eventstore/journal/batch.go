@@ -88,9 +88,9 @@ func (b *batch) addMessage(row messageRow) {
 }
 
 const (
-	appendParameters = 38
+	appendParameters = 40
 	appendStatement  = `SELECT * FROM hookline.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38)`
+		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40)`
 )
 
 // appended is the reply of hookline.append.
@@ -160,7 +160,8 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 	arguments := appendArguments(make([][]byte, 0, appendParameters), b.attempts.columns())
 	arguments = appendArguments(append(arguments, jsonbArgument(changes)), b.messages.columns())
 	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(b.routing.server))
-	err := s.queryBinary(ctx, appendStatement, appendArguments(arguments, b.routing.finish()),
+	arguments = append(appendArguments(arguments, b.routing.finish()), timeArgument(s.db.Clock.Now()), booleanArgument(s.db.Clock.Sure()))
+	err := s.queryBinary(ctx, appendStatement, arguments,
 		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, &server)
 	reply.verdict = VerdictStamp{int64(verdict), engine.Position(lastChange), server.Time}
 	if err != nil {

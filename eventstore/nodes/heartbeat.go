@@ -46,12 +46,13 @@ func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[engine.P
 		upgrading  bool
 		sealingKey []byte
 		server     time.Time
+		asked, now = time.Now(), time.Time{}
 	)
 	// A nil slice would be NULL, for which no comparison holds.
 	held, wanted := append([]engine.Partition{}, h.Held...), append([]engine.Partition{}, h.Wanted...)
 	// A dump may be restored under a process that runs. It then gets no lease.
-	err = s.db.Writes.QueryRow(ctx, `SELECT * FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8) WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
-		s.db.Node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.db.Sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey, &server)
+	err = s.db.Writes.QueryRow(ctx, `SELECT *, clock_timestamp() FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8) WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
+		s.db.Node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.db.Sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey, &server, &now)
 	if errors.Is(err, pgx.ErrNoRows) {
 		s.rollout.cancel(ErrRestored)
 		return nil, nil, ErrRestored
@@ -60,6 +61,7 @@ func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[engine.P
 		s.db.ReconnectAfter(err)
 		return nil, nil, pg.Classify(err)
 	}
+	s.db.Clock.Observe(asked, now)
 	s.rollout.heard(upgrading, sealingKey, peers)
 	leases = make(map[engine.Partition]engine.Lease, len(epochs))
 	for partition := range engine.RouterPartition + 1 {

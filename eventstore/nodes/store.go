@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"context"
+	"time"
 
 	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/migrations"
@@ -20,10 +21,14 @@ func Open(ctx context.Context, db *pg.DB) (*Store, error) {
 	if err := s.checkKeys(ctx); err != nil {
 		return nil, err
 	}
-	var upgrading bool
-	if err := db.Queries.QueryRow(ctx, `SELECT finished < $1 FROM hookline.schema_state`, migrations.Current()).Scan(&upgrading); err != nil {
+	var (
+		upgrading  bool
+		asked, now = time.Now(), time.Time{}
+	)
+	if err := db.Queries.QueryRow(ctx, `SELECT finished < $1, clock_timestamp() FROM hookline.schema_state`, migrations.Current()).Scan(&upgrading, &now); err != nil {
 		return nil, pg.Classify(err)
 	}
+	db.Clock.Observe(asked, now)
 	if !upgrading {
 		if err := s.rotateKey(ctx); err != nil {
 			return nil, err

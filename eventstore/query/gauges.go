@@ -58,10 +58,10 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 				SELECT greatest($1, CASE WHEN live >= $1 THEN live ELSE reltuples::bigint END)
 				FROM pg_class, pg_stat_get_live_tuples(oid) AS live WHERE oid = 'hookline.backlog'::regclass) END
 			 FROM (SELECT FROM hookline.backlog ORDER BY message LIMIT $1) counted),
-			(SELECT jsonb_object_agg(status, greatest(0, date_part('epoch', now() - oldest))) FROM (
+			(SELECT jsonb_object_agg(status, greatest(0, date_part('epoch', $2::timestamptz - oldest))) FROM (
 				SELECT status, min(queued_at) AS oldest
 				FROM heads, LATERAL (SELECT status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e GROUP BY status) ages),
-			greatest(0, date_part('epoch', now() - (
+			greatest(0, date_part('epoch', $2::timestamptz - (
 				SELECT occurred_at FROM hookline.events
 				WHERE position > (SELECT hookline.routed_through()) ORDER BY position LIMIT 1))),
 			(SELECT count(*) FROM (SELECT endpoint_id FROM circuits WHERE data ? 'cooldown'
@@ -69,7 +69,7 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 			 WHERE (SELECT status = 'active' AND settings #>> '{breaker,failures}' <> '0' AND hookline.circuit_of(e) ? 'cooldown'
 			        FROM hookline.endpoints e WHERE id = opened.endpoint_id)),
 			(SELECT count(*) FROM hookline.leases l
-			 WHERE NOT EXISTS (SELECT FROM hookline.nodes WHERE id = l.node_id AND expires_at > now()))`, int64(maxCountedBacklog))
+			 WHERE NOT EXISTS (SELECT FROM hookline.nodes WHERE id = l.node_id AND expires_at > now()))`, int64(maxCountedBacklog), s.db.Clock.Now())
 }
 
 // gaugeCache reads only when asked, and once for all who ask at a time.

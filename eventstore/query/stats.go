@@ -81,7 +81,7 @@ func (s *Stats) Start(step int) time.Time { return s.Period.Since.Add(time.Durat
 // Stats counts everything that is in the log, up to this moment. A query that
 // is out of bounds gets an *engine.FieldError, and an unknown endpoint engine.ErrNotFound.
 func (s *Store) Stats(ctx context.Context, q StatsQuery) (*Stats, error) {
-	stats, err := emptyStats(q.Period, q.Step, time.Now())
+	stats, err := emptyStats(q.Period, q.Step, s.db.Clock.Now())
 	if err != nil {
 		return nil, err
 	}

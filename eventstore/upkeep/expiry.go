@@ -21,23 +21,23 @@ type expiry struct {
 	engine.Expiry
 }
 
-// selectExpiries looks at the $4 disabled endpoints after $3. $1 is the period, and $2 how far ahead it warns.
+// selectExpiries looks at the $4 disabled endpoints after $3. $1 is where the period begins, and $2 how far ahead it warns.
 // An announcement is not repeated while its event is retained.
 const selectExpiries = `
 	SELECT e.id, e.tenant, e.version, e.settings, coalesce(overdue.last_cause, 0),
 	       (SELECT count(*) FROM (SELECT FROM hookline.backlog WHERE endpoint_id = e.id AND cause <= overdue.last_cause
 	                              ORDER BY cause, message) cancelled),
 	       latest.kind IS DISTINCT FROM 'backlog.expired' AND coalesce((
-	           SELECT occurred_at < now() - $1::interval + $2::interval FROM hookline.events
+	           SELECT occurred_at < $1::timestamptz + $2::interval FROM hookline.events
 	           WHERE kind = 'message.published' AND tenant = ANY (ARRAY[e.tenant])
 	             AND position > coalesce(latest.position, (SELECT position FROM hookline.swept()))
 	           ORDER BY tenant, position LIMIT 1), false),
-	       now() - $1::interval + CASE WHEN overdue.last_cause IS NULL THEN $2::interval ELSE '0' END
+	       $1::timestamptz + CASE WHEN overdue.last_cause IS NULL THEN $2::interval ELSE '0' END
 	FROM (SELECT * FROM hookline.endpoints WHERE status = 'disabled' AND id > $3 ORDER BY id LIMIT $4) e
 	LEFT JOIN LATERAL (
-		SELECT greatest(cause, (SELECT hookline.position_at(now() - $1::interval) - 1)) AS last_cause
+		SELECT greatest(cause, (SELECT hookline.position_at($1::timestamptz) - 1)) AS last_cause
 		FROM (SELECT cause, queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1) oldest
-		WHERE queued_at < now() - $1::interval
+		WHERE queued_at < $1::timestamptz
 		  AND (SELECT true FROM hookline.tasks WHERE endpoint_id = e.id AND NOT done LIMIT 1) IS NULL LIMIT 1) overdue ON true
 	LEFT JOIN LATERAL (
 		SELECT position, kind FROM hookline.events
@@ -53,7 +53,8 @@ func scanExpiry(row pgx.CollectableRow) (*expiry, error) {
 // expire has the overdue deliveries of the next disabled endpoints cancelled, and announces
 // what each is losing. It reports whether those were the last endpoints.
 func (w *Sweeper) expire(ctx context.Context, ahead time.Duration) (done bool, err error) {
-	reviewed, err := pg.CollectByIndex(ctx, w.store.db, scanExpiry, selectExpiries, w.period, ahead, w.reviewed, endpointsPerReview)
+	since := w.store.db.Clock.Earliest(w.period).Add(-w.period)
+	reviewed, err := pg.CollectByIndex(ctx, w.store.db, scanExpiry, selectExpiries, since, ahead, w.reviewed, endpointsPerReview)
 	if err != nil {
 		return false, err
 	}

@@ -45,7 +45,7 @@ const foldedDeliveries = `
 	             bool_or(fact = 'undecided') AND bool_or(result = 'failed') IS NOT TRUE AS undecided,
 	             max(moment) FILTER (WHERE fact = 'created') AS queued_at,
 	             array_agg(position ORDER BY position) FILTER (WHERE fact = 'attempted') AS attempts,
-	             (array_agg(moment ORDER BY attempts DESC, fact DESC, moment DESC) FILTER (WHERE fact IN ('attempted', 'hastened')))[1] AS due_at
+	             (array_agg(moment ORDER BY attempts DESC, fact DESC, moment) FILTER (WHERE fact IN ('attempted', 'hastened')))[1] AS due_at
 	      FROM pg_temp.delivery_facts WHERE message > $1 AND message <= $2
 	      GROUP BY message, endpoint_id, cause HAVING bool_or(fact = 'created')) d
 	JOIN hookline.events m ON m.position = d.message AND m.position > $1 AND m.position <= $2`

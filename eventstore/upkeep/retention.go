@@ -38,9 +38,9 @@ func (s *Store) Horizon(ctx context.Context) (Horizon, error) {
 		err = row.Scan(&since, &h.Swept)
 		h.Since = since.Time.UTC()
 		return h, err
-	}, `SELECT greatest(nullif(occurred_at, '-infinity') + interval '1 microsecond', CASE WHEN $1 THEN now() - nullif(period, '0') END),
+	}, `SELECT greatest(nullif(occurred_at, '-infinity') + interval '1 microsecond', CASE WHEN $1 THEN $2::timestamptz - nullif(period, '0') END),
 		       position > 0
-		FROM hookline.retention`, s.removes)
+		FROM hookline.retention`, s.removes, s.db.Clock.Now())
 }
 
 // Sweeper removes what is past retention.
@@ -92,6 +92,9 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 			idle = 0
 		}
 	}
+	sweepOlder := func(function string, age time.Duration) {
+		sweep(`SELECT hookline.`+function+`($1, $2, $3)`, w.store.db.Clock.Earliest(age), age, removalStep)
+	}
 	if time.Now().After(w.nextReview) {
 		// Nothing goes during a review, which looks beyond the next: so what an endpoint missed is seen before it goes.
 		between := min(pause, longestReviewPause)
@@ -102,9 +105,9 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 			w.nextReview = time.Now().Add(between)
 		}
 	}
-	sweep(`SELECT hookline.sweep_events($1, $2)`, w.period, removalStep)
+	sweepOlder("sweep_events", w.period)
 	// Nodes learn of new deliveries from a verdict for as long as their lease runs.
-	sweep(`SELECT hookline.sweep_verdicts($1, $2)`, max(w.period, intervals.Lease+2*intervals.Poll), removalStep)
-	sweep(`SELECT hookline.sweep_keys($1, $2)`, max(w.period, catalog.KeyMemory), removalStep)
+	sweepOlder("sweep_verdicts", max(w.period, intervals.Lease+2*intervals.Poll))
+	sweepOlder("sweep_keys", max(w.period, catalog.KeyMemory))
 	return idle, err
 }

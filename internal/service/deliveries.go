@@ -43,7 +43,7 @@ func (s *Service) explain(ctx context.Context, list *engine.List[*query.Delivery
 	ctx, cancel := context.WithTimeout(ctx, inFlightTimeout)
 	defer cancel()
 	inFlight := map[engine.EndpointID][]engine.Place{}
-	now := time.Now()
+	now := s.store.Nodes.Now()
 	return withItems(list, func(_ int, d *query.Delivery) Delivery {
 		switch {
 		case d.Status != engine.Pending:

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
@@ -17,6 +18,8 @@ type Endpoint struct {
 	engine.Endpoint
 	PublicKey string
 	Revision  catalog.Revision
+	// At is the time at which it was so.
+	At time.Time
 	// Workload is zero for one of the past.
 	Workload query.Workload
 	// NewSecret is the signing secret, if this call has made one that the caller has yet to learn.
@@ -26,6 +29,7 @@ type Endpoint struct {
 // mask is the one place that decides what a caller may read of an endpoint.
 func (c *Call) mask(e *engine.Endpoint, workload query.Workload) *Endpoint {
 	shown := &Endpoint{Endpoint: *e, PublicKey: e.PublicKey(), Revision: catalog.EndpointRevision(e), Workload: workload}
+	shown.At = c.service.store.Nodes.Now()
 	if shown.Details = e.Masked(); c.caller.admin {
 		shown.Details = e.MaskedForAdmin()
 	}

@@ -58,9 +58,14 @@ func (c *Call) EndpointAt(ctx context.Context, id engine.EndpointID, at time.Tim
 	if err != nil {
 		return nil, err
 	}
+	if now := c.service.store.Nodes.Now(); at.After(now) { // the caller's clock may be ahead
+		at = now
+	}
 	e, err := c.service.store.Query.EndpointAt(ctx, c.tenant, id, at)
 	if err != nil {
 		return nil, err
 	}
-	return c.mask(e, query.Workload{}), nil
+	past := c.mask(e, query.Workload{})
+	past.At = at
+	return past, nil
 }

@@ -2,7 +2,7 @@
 -- With no messages and p_done, it ends any task.
 CREATE OR REPLACE FUNCTION hookline.advance_task(
     p_epoch bigint, p_task bigint, p_progress bigint, p_skipped integer, p_done boolean,
-    p_messages bigint[], p_message_ids uuid[], p_lanes bigint[], p_undecided boolean[], p_hasten bigint[],
+    p_messages bigint[], p_message_ids uuid[], p_lanes bigint[], p_undecided boolean[], p_hasten bigint[], p_now timestamptz,
     OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
@@ -30,15 +30,16 @@ BEGIN
 
     PERFORM hookline.lock_for_router(p_epoch);
     WITH made_due AS (
-        UPDATE hookline.backlog SET due_at = now() WHERE ctid = ANY (ARRAY(
+        UPDATE hookline.backlog SET due_at = p_now WHERE ctid = ANY (ARRAY(
             SELECT b.row_id FROM unnest(p_hasten) AS h (message), LATERAL (SELECT * FROM hookline.pending_of(h.message, v_endpoint) OFFSET 0) b
-            WHERE b.due_at > now()))
+            WHERE b.due_at > p_now))
         RETURNING endpoint_id, cause, message, cardinality(attempts) AS attempts)
     SELECT jsonb_agg(made_due) INTO v_hastened FROM made_due;
     SELECT * INTO verdict, last_change, server FROM hookline.next_verdict();
-    INSERT INTO hookline.verdicts (number, through, endpoint_ids, causes, messages, undecided,
+    INSERT INTO hookline.verdicts (number, through, decided_at, endpoint_ids, causes, messages, undecided,
                                    task, progress, skipped, done, queued_at, named, hastened, woken)
-    VALUES (verdict, p_task, array_fill(v_endpoint, ARRAY[cardinality(p_messages)]), array_fill(p_task, ARRAY[cardinality(p_messages)]),
+    VALUES (verdict, p_task, p_now,
+            array_fill(v_endpoint, ARRAY[cardinality(p_messages)]), array_fill(p_task, ARRAY[cardinality(p_messages)]),
             p_messages, CASE WHEN true = ANY (p_undecided) THEN p_undecided END,
             p_task, p_progress, p_skipped, p_done, v_requested, cardinality(p_hasten), v_hastened, array_remove(ARRAY[v_endpoint], NULL));
 END $$;

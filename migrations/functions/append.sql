@@ -15,6 +15,7 @@ CREATE OR REPLACE FUNCTION hookline.append(
     m_traceparent text[], m_key text[], m_fingerprint bytea[], m_ordering_key text[], m_data bytea[],
     check_keys boolean, check_ids boolean,
     p_server timestamptz, t_tenant text[], t_basis bigint[], d_message integer[], d_endpoint uuid[], d_delivers boolean[], d_erred boolean[],
+    p_now timestamptz DEFAULT NULL, p_sure boolean DEFAULT false,
     OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[],
     OUT deferred text[], OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
@@ -24,6 +25,7 @@ DECLARE
     attempt_count integer := coalesce(cardinality(a_endpoint), 0);
     message_count integer := coalesce(cardinality(m_id), 0);
     message_base  bigint;
+    last_at       timestamptz;
     epochs        bigint[];
     ended_rows    tid[];
     settled       integer[];
@@ -46,7 +48,14 @@ BEGIN
     base := nextval('hookline.positions') - 1;
     message_base := base + attempt_count + coalesce(jsonb_array_length(changes), 0);
     PERFORM setval('hookline.positions', message_base + message_count);
-    appended_at := greatest(clock_timestamp(), (SELECT occurred_at FROM hookline.events ORDER BY position DESC LIMIT 1));
+    -- The node's clock (p_now) does not jump with this one. The log's time falls only if all clocks say so.
+    last_at := (SELECT occurred_at FROM hookline.events ORDER BY position DESC LIMIT 1);
+    appended_at := clock_timestamp();
+    IF appended_at - p_now NOT BETWEEN '-2s' AND '2s' THEN
+        appended_at := greatest(p_now, last_at);
+    ELSIF last_at > appended_at THEN
+        appended_at := CASE WHEN p_sure AND last_at - appended_at > '2s' THEN hookline.set_back(base + 1, last_at, appended_at) ELSE last_at END;
+    END IF;
 
     IF attempt_count > 0 THEN
         epochs := ARRAY(SELECT epoch FROM hookline.leases ORDER BY partition);

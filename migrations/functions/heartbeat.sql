@@ -11,6 +11,7 @@ LANGUAGE plpgsql SET lock_timeout = '2s' SET jit = off AS $$
 BEGIN
     server := pg_postmaster_start_time();
     upgrading := hookline.version_of(p_id::text) > (SELECT finished FROM hookline.schema_state);
+    PERFORM hookline.redate_nodes(p_id, p_ttl);
     INSERT INTO hookline.nodes AS n (id, beat, expires_at, delivers, address, keys)
     VALUES (p_id, p_beat, clock_timestamp() + p_ttl, p_delivers AND NOT upgrading, p_address, p_keys)
     ON CONFLICT (id) DO UPDATE

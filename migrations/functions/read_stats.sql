@@ -33,7 +33,7 @@ BEGIN
               UNION ALL
               SELECT * FROM hookline.stats WHERE minutes = 1 AND start >= $6 AND start < $4 AND NOT $10
               UNION ALL
-              SELECT * FROM (%s) tail WHERE minutes = 1) s
+              SELECT * FROM (%s) tail WHERE minutes = 1 AND start >= $3 AND start < $4) s
         WHERE tenant = $1 AND endpoint_id = $2 GROUP BY 1$query$, hookline.stats_query(tail))
     USING p_tenant COLLATE "C", p_endpoint, p_since, p_until, p_step, hours_until, tail_first, tail_last, tenant_floor, purging;
 END $$;

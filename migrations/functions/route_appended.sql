@@ -55,6 +55,6 @@ BEGIN
     INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at, undecided)
     SELECT endpoint_id, p_base + index, p_base + index, m_id[index], m_lane[index], p_at, erred
     FROM (SELECT unnest(d_message) AS index, unnest(d_endpoint) AS endpoint_id, unnest(d_erred) AS erred) d;
-    INSERT INTO hookline.verdicts (number, through, endpoint_ids, causes, messages, undecided)
-    VALUES (verdict, positions[cardinality(positions)], d_endpoint, positions, positions, CASE WHEN true = ANY (d_erred) THEN d_erred END);
+    INSERT INTO hookline.verdicts (number, through, decided_at, endpoint_ids, causes, messages, undecided)
+    VALUES (verdict, positions[cardinality(positions)], p_at, d_endpoint, positions, positions, CASE WHEN true = ANY (d_erred) THEN d_erred END);
 END $$;

@@ -1,6 +1,6 @@
--- Passes over the next events that are older than p_age, and returns whether there
+-- Passes over the next events that are older than p_age at p_now, and returns whether there
 -- may be more. It stops at an event that is not routed, and at an unfinished task.
-CREATE OR REPLACE FUNCTION hookline.sweep_events(p_age interval, p_budget integer) RETURNS boolean
+CREATE OR REPLACE FUNCTION hookline.sweep_events(p_now timestamptz, p_age interval, p_budget integer) RETURNS boolean
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
@@ -16,7 +16,11 @@ BEGIN
     FOR event IN
         SELECT position, kind, occurred_at, message, result FROM hookline.events WHERE position > v_after ORDER BY position LIMIT p_budget
     LOOP
-        EXIT WHEN event.occurred_at >= now() - p_age OR event.position > routed;
+        -- One that is still dated ahead is as old as the setback after it.
+        IF event.occurred_at > greatest(p_now, now()) THEN
+            event.occurred_at := coalesce((SELECT set_to FROM hookline.setbacks WHERE position > event.position ORDER BY position LIMIT 1), 'infinity');
+        END IF;
+        EXIT WHEN event.occurred_at >= p_now - p_age OR event.position > routed;
         IF event.kind > 'attempt.finished' THEN
             EXIT WHEN (SELECT NOT done FROM hookline.tasks WHERE position = event.position);
         END IF;
@@ -42,6 +46,7 @@ BEGIN
     DELETE FROM hookline.tasks WHERE position > v_after AND position <= v_through;
     DELETE FROM hookline.events e WHERE position > v_after AND position <= v_through AND kind <> 'message.published'
         AND (SELECT true FROM hookline.events WHERE position = e.message) IS NULL;
+    DELETE FROM hookline.setbacks WHERE position <= v_through;
     UPDATE hookline.retention SET position = v_through, occurred_at = times[dealt];
     RETURN dealt < cardinality(positions) OR dealt = p_budget;
 END $$;

@@ -1,7 +1,7 @@
 -- Passes over the next verdicts that are older than p_age and speak only of events
 -- that were passed, and returns whether there may be more. The last one numbers
--- the next, and stays.
-CREATE OR REPLACE FUNCTION hookline.sweep_verdicts(p_age interval, p_budget integer) RETURNS boolean
+-- the next, and stays. One that is dated ahead holds nothing up.
+CREATE OR REPLACE FUNCTION hookline.sweep_verdicts(p_now timestamptz, p_age interval, p_budget integer) RETURNS boolean
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
@@ -13,7 +13,8 @@ BEGIN
     FOR verdict IN
         SELECT number, through, decided_at, cancels, messages FROM hookline.verdicts WHERE number > passed.verdict ORDER BY number LIMIT p_budget
     LOOP
-        EXIT WHEN room <= 0 OR verdict.decided_at >= now() - p_age OR verdict.through > passed.position;
+        EXIT WHEN room <= 0 OR verdict.decided_at BETWEEN p_now - p_age AND greatest(p_now, clock_timestamp()) + interval '2s'
+            OR verdict.through > passed.position;
         IF v_through = passed.verdict THEN
             IF hookline.begin_removal() <> passed THEN
                 RETURN true;

@@ -45,6 +45,7 @@ type DB struct {
 	// Node names this process, in its sessions and among the nodes.
 	Node   uuid.UUID
 	Sealer *sealer
+	Clock  *Clock
 	Log    *slog.Logger
 
 	stalls stalls
@@ -54,7 +55,7 @@ type DB struct {
 
 // Connect makes no connection yet. The keyring may be nil if nothing will be sealed or opened.
 func Connect(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring, log *slog.Logger) (*DB, error) {
-	db := &DB{Node: migrations.NewNodeID(migrations.Current()), Sealer: &sealer{Keyring: keyring}, Log: log}
+	db := &DB{Node: migrations.NewNodeID(migrations.Current()), Sealer: &sealer{Keyring: keyring}, Clock: newClock(log), Log: log}
 	db.faults.Interval = faultLogPause
 	var writesErr, actorsErr, queriesErr error
 	db.Writes, writesErr = db.newPool(ctx, config, writeConnections)
