@@ -17,7 +17,7 @@ import (
 
 const (
 	// oldestMajor is the oldest PostgreSQL that a new cluster is made with.
-	oldestMajor = 15
+	oldestMajor = 14
 	// downloadedMajor is fetched for a new cluster when nothing suitable is installed.
 	downloadedMajor = 18
 	// rootCacheDir takes root's downloads, which the server's account could not reach in root's home.
@@ -57,24 +57,27 @@ func (b binaries) release() error {
 }
 
 // findBinaries returns the major version that wrote the data, or for a new
-// cluster the newest installed. It downloads only what is not installed.
+// cluster the one on PATH, or else the newest installed. It downloads only what is not installed.
 func findBinaries(ctx context.Context, dataMajor int, runAs account, options Options) (binaries, error) {
 	if options.Binaries != "" {
 		named := binaries{dir: options.Binaries}
 		_, err := serverMajor(ctx, named.program("postgres"), runAs)
 		return named, err
 	}
-	installed := installedServers(ctx, runAs)
+	installed, onPath := installedServers(ctx, runAs)
 	if err := ctx.Err(); err != nil {
 		return binaries{}, err
 	}
 	majors := slices.Sorted(maps.Keys(installed))
 	wanted := dataMajor
-	if dataMajor == noCluster {
+	switch {
+	case dataMajor != noCluster:
+	case onPath >= oldestMajor:
+		wanted = onPath
+	case len(majors) > 0 && slices.Max(majors) >= oldestMajor:
+		wanted = slices.Max(majors)
+	default:
 		wanted = downloadedMajor
-		if len(majors) > 0 && slices.Max(majors) >= oldestMajor {
-			wanted = slices.Max(majors)
-		}
 	}
 	if dir, ok := installed[wanted]; ok {
 		return binaries{dir: dir}, nil
@@ -93,16 +96,18 @@ func findBinaries(ctx context.Context, dataMajor int, runAs account, options Opt
 }
 
 // installedServers maps major versions to folders, of the servers that the account can run.
-func installedServers(ctx context.Context, runAs account) map[int]string {
+// onPath is the version of the first on PATH, or zero.
+func installedServers(ctx context.Context, runAs account) (installed map[int]string, onPath int) {
 	var candidates []string
-	if onPath, err := exec.LookPath("postgres"); err == nil {
-		candidates = append(candidates, onPath)
+	first, err := exec.LookPath("postgres")
+	if err == nil {
+		candidates = append(candidates, first)
 	}
 	for _, pattern := range packagedServers {
 		matches, _ := filepath.Glob(pattern) // The patterns are well formed.
 		candidates = append(candidates, matches...)
 	}
-	installed := map[int]string{}
+	installed = map[int]string{}
 	for _, candidate := range candidates {
 		// initdb lies beside the real file, not always beside a link to it.
 		server, err := filepath.EvalSymlinks(candidate)
@@ -111,9 +116,12 @@ func installedServers(ctx context.Context, runAs account) map[int]string {
 		}
 		if major, err := serverMajor(ctx, server, runAs); err == nil && installed[major] == "" {
 			installed[major] = filepath.Dir(server)
+			if candidate == first {
+				onPath = major
+			}
 		}
 	}
-	return installed
+	return installed, onPath
 }
 
 func serverMajor(ctx context.Context, server string, runAs account) (int, error) {

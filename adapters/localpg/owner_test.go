@@ -18,6 +18,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/pgbin"
 )
 
 // ownerVariable turns the test binary into a process that owns the server in that folder.
@@ -31,6 +33,7 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	pgbin.PutOnPath()
 	m.Run()
 	if blankData != "" {
 		_ = os.RemoveAll(filepath.Dir(blankData))

@@ -226,6 +226,24 @@ func TestRootTakesUpACopiedBackup(t *testing.T) {
 	requireNote(t, start(t, options).URL())
 }
 
+func TestANewClusterTakesThePostgresOnPathUnlessItIsTooOld(t *testing.T) {
+	root := tempDir(t)
+	require.NoError(t, os.Chmod(root, 0o755))
+	for _, major := range []string{"13", "14", "17"} {
+		require.NoError(t, os.Mkdir(filepath.Join(root, major), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(root, major, "postgres"), []byte("#!/bin/sh\necho 'postgres (PostgreSQL) "+major+".1'"), 0o755))
+	}
+	packaged := packagedServers
+	packagedServers = []string{filepath.Join(root, "*", "postgres")}
+	defer func() { packagedServers = packaged }()
+	for onPath, want := range map[string]string{"14": "14", "13": "17", "none": "17"} {
+		t.Setenv("PATH", filepath.Join(root, onPath))
+		found, err := findBinaries(t.Context(), noCluster, account{}, quiet(Options{}))
+		require.NoError(t, err)
+		require.Equal(t, want, filepath.Base(found.dir))
+	}
+}
+
 func TestDownloadIsUsedOnlyWhenNothingIsInstalled(t *testing.T) {
 	runAs, err := chooseAccount(filepath.Join(tempDir(t), dataName))
 	require.NoError(t, err)

@@ -4,7 +4,7 @@
 // database on a server that the whole test process shares. [NewServer] is for tests
 // that stop or crash the server, or fail over to a [Replica], and [NewProxy] for those that break the network to it.
 //
-// The servers are of the newest PostgreSQL installed, or of the one whose bin
+// The servers are of the PostgreSQL that a private one would be, or of the one whose bin
 // folder PGTEST_BIN names. [NewDatabaseOn] is for what only a certain version does.
 //
 // All servers live in one temporary folder. A watchdog process stops them and

@@ -14,24 +14,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/adapters/localpg"
+	"github.com/hookline/hookline/internal/testkit/pgbin"
 )
 
-const (
-	// timeLimit bounds each start and statement; it is long for the sake of overloaded machines.
-	timeLimit = 3 * time.Minute
-	// binariesVariable names the bin folder of the PostgreSQL that tests get unless they ask for a version.
-	binariesVariable = "PGTEST_BIN"
-)
+// timeLimit bounds each start and statement; it is long for the sake of overloaded machines.
+const timeLimit = 3 * time.Minute
 
 var (
-	usual = installationAt(os.Getenv(binariesVariable))
+	usual = installationAt(os.Getenv(pgbin.Variable))
 	// installations maps a bin folder to its *installation.
 	installations sync.Map
 )
 
 // installation is one PostgreSQL's programs, and the server of theirs that tests share.
 type installation struct {
-	// binaries is empty for the newest that is installed.
+	// binaries is empty for the one that a private Postgres would take.
 	binaries string
 
 	once   sync.Once
@@ -50,7 +47,7 @@ func installationAt(binaries string) *installation {
 // such as PGTEST_BIN_18 names. Without that the test skips, or fails in CI.
 func Binaries(tb testing.TB, major int) string {
 	tb.Helper()
-	variable := fmt.Sprint(binariesVariable, "_", major)
+	variable := fmt.Sprint(pgbin.Variable, "_", major)
 	binaries := os.Getenv(variable)
 	if binaries == "" {
 		SkipOutsideCI(tb, fmt.Sprintf("set %s to the bin folder of PostgreSQL %d", variable, major))

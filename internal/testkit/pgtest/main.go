@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	"github.com/hookline/hookline/internal/testkit/pgbin"
 )
 
 // parallelTests replaces the default of one test per core: tests with a server mostly wait.
@@ -14,10 +16,7 @@ const parallelTests = "8"
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
 func Main(m interface{ Run() int }) {
 	_ = flag.Set("test.parallel", parallelTests) // The command line is parsed later, and wins.
-	if usual.binaries != "" {
-		// pg_dump refuses a server that is newer than itself.
-		_ = os.Setenv("PATH", usual.binaries+string(os.PathListSeparator)+os.Getenv("PATH"))
-	}
+	pgbin.PutOnPath()
 	code := m.Run()
 	if err := errors.Join(abortShared(), scratch.remove()); err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err)
