@@ -62,7 +62,7 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 		}
 		defer release()
 		p.message, err = sharedPayload.shared(a.node.store.Journal.Erasures(), func() (*engine.Message, error) { return a.loadMessage(&d, fetch{}) })
-		if err != nil || a.ownership.closing.Load() || a.destination.Load() != to {
+		if err != nil || a.ownership.closed() || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
 		}
 	}

@@ -14,6 +14,7 @@
 // ended and its outcomes are stored.
 //
 // All of it runs under leases, which the lease loop renews as [engine.Leases] says. An
-// ownership is the time for which one is held. Its requests are cancelled before the
-// lease can run out, and its outcomes are refused once the lease has another epoch.
+// ownership is the work under one. Its requests are cancelled before the lease can run out,
+// and when Postgres is replaced. Its outcomes are refused once the lease has another epoch,
+// unless the endpoint was busy as the lease was handed over: such a one moves when it is done.
 package actors

@@ -74,7 +74,7 @@ type endpointActor struct {
 	slots       slotHolder
 	// room is the endpoint's share of the room for large payloads.
 	room *semaphore.Weighted
-	// entered says that the ownership waits for this actor.
+	// entered says that the ownership counts the endpoint as busy.
 	entered bool
 
 	alarm      *time.Timer
@@ -165,8 +165,10 @@ func (a *endpointActor) hear(message any, now time.Time) {
 		a.retiring = false
 		a.takeHint(message)
 	case endpointRead:
+		a.checkServer(message.page)
 		a.takeEndpoint(message, now)
 	case windowLoaded:
+		a.checkServer(message.page)
 		a.machine.Loaded(message.page)
 		a.pauseAfter(message.err, now)
 	case *engine.Attempt:
@@ -184,6 +186,13 @@ func (a *endpointActor) hear(message any, now time.Time) {
 			a.ownership.abort()
 		}
 		a.machine.Committed(message.place)
+	}
+}
+
+// checkServer keeps anything from being sent by a page of another log, which may come before the node has noticed.
+func (a *endpointActor) checkServer(page *engine.Page) {
+	if page != nil && page.Server != a.ownership.lease.Server {
+		a.ownership.abort()
 	}
 }
 
@@ -264,7 +273,7 @@ func (a *endpointActor) record(attempt *engine.Attempt) {
 // act does what the machine wants done now, and sets the alarm for the rest.
 func (a *endpointActor) act(now time.Time) {
 	switch {
-	case a.ownership.closing.Load() || now.Before(a.pausedUntil) || a.reading:
+	case a.ownership.closed() || now.Before(a.pausedUntil) || a.reading:
 	case a.outdated:
 		a.outdated, a.reading = false, true
 		a.readEndpoint(now)
@@ -273,7 +282,7 @@ func (a *endpointActor) act(now time.Time) {
 	}
 	if a.entered && !a.machine.Busy() {
 		a.entered = false
-		a.ownership.leave()
+		a.ownership.leave(a.id)
 	}
 	a.plan(now)
 }
@@ -295,7 +304,7 @@ func (a *endpointActor) readEndpoint(now time.Time) {
 
 func (a *endpointActor) startWork(now time.Time) {
 	if !a.entered {
-		if a.entered = a.ownership.enter(); !a.entered {
+		if a.entered = a.ownership.enter(a.id); !a.entered {
 			return
 		}
 	}
@@ -330,7 +339,7 @@ func (a *endpointActor) spawn(work func()) {
 
 // plan sets the alarm, or retires an actor that has had nothing to do for a while.
 func (a *endpointActor) plan(now time.Time) {
-	if a.reading || a.ownership.closing.Load() {
+	if a.reading || a.ownership.closed() {
 		return
 	}
 	if now.Before(a.pausedUntil) {
@@ -377,7 +386,7 @@ func (a *endpointActor) stopped() {
 		a.outstanding.Wait()
 		a.slots.forget()
 		if a.entered {
-			a.ownership.leave()
+			a.ownership.leave(a.id)
 		}
 		if a.panicked {
 			a.node.system.Root.Send(a.parent, panicCleared{a.id})

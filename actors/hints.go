@@ -45,7 +45,7 @@ func (n *Node) reloadAfterPanic(next message.HandlerFunc) message.HandlerFunc {
 		_, err := next(m)
 		if panicked, ok := errors.AsType[middleware.RecoveredPanicError](err); ok {
 			n.logPanic("the dispatch of hints", panicked.V, []byte(panicked.Stacktrace))
-			n.leaseLoop.each((*ownership).abort)
+			n.leaseLoop.abortAll()
 		}
 		return nil, nil
 	}

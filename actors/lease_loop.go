@@ -21,9 +21,11 @@ type leaseLoop struct {
 	node  *Node
 	lease time.Duration
 
-	mu         sync.Mutex
-	leases     *engine.Leases
-	ownerships map[engine.Partition]*ownership
+	mu     sync.Mutex
+	leases *engine.Leases
+	// held has the ownership of each lease, and all also those that are finishing without theirs.
+	held map[engine.Partition]*ownership
+	all  map[*ownership]bool
 
 	validUntil atomic.Pointer[time.Time]
 	lapse      *time.Timer
@@ -36,6 +38,8 @@ type leaseLoop struct {
 	peers    []nodes.Node
 	failing  bool
 	reported int
+	// waitedFor says that, at the last heartbeat, earlier owners were finishing some endpoints.
+	waitedFor bool
 	// older counts the nodes that an upgrade was last said to wait for.
 	older int
 	// announced is what the other nodes were last woken for.
@@ -48,13 +52,14 @@ type leaseLoop struct {
 func startLeaseLoop(node *Node) *leaseLoop {
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &leaseLoop{
-		node: node, lease: node.store.Nodes.Intervals().Lease, ownerships: map[engine.Partition]*ownership{}, reported: -1,
+		node: node, lease: node.store.Nodes.Intervals().Lease, reported: -1,
+		held: map[engine.Partition]*ownership{}, all: map[*ownership]bool{},
 		wake: node.wakeLeaseLoop, cancel: cancel, stopped: make(chan struct{}),
 	}
 	l.leases = engine.NewLeases(l.lease)
 	l.validUntil.Store(&time.Time{})
 	l.lapse = time.AfterFunc(l.lease, func() {
-		if l.each((*ownership).abort) > 0 {
+		if l.abortAll() > 0 {
 			node.log.Warn("could not renew the lease in time; delivery stops until the database answers")
 		}
 	})
@@ -65,11 +70,13 @@ func startLeaseLoop(node *Node) *leaseLoop {
 func (l *leaseLoop) each(do func(*ownership)) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, o := range l.ownerships {
+	for o := range l.all {
 		do(o)
 	}
-	return len(l.ownerships)
+	return len(l.all)
 }
+
+func (l *leaseLoop) abortAll() int { return l.each(func(o *ownership) { o.abort() }) }
 
 // stop goes on renewing while the ownerships drain.
 func (l *leaseLoop) stop(ctx context.Context) (drained bool) {
@@ -79,7 +86,7 @@ func (l *leaseLoop) stop(ctx context.Context) (drained bool) {
 	case <-l.stopped:
 		drained = true
 	case <-ctx.Done():
-		l.each((*ownership).abort)
+		l.abortAll()
 		select {
 		case <-l.stopped:
 		case <-time.After(heartbeatTimeout): // the database is away, and outcomes cannot be stored
@@ -94,7 +101,7 @@ func (l *leaseLoop) stop(ctx context.Context) (drained bool) {
 func (l *leaseLoop) run(ctx context.Context) {
 	defer close(l.stopped)
 	for ctx.Err() == nil {
-		if l.leaving.Load() && l.each((*ownership).drain) == 0 {
+		if l.leaving.Load() && l.each(func(o *ownership) { o.drain() }) == 0 {
 			l.leave(ctx)
 			return
 		}
@@ -142,13 +149,11 @@ func (l *leaseLoop) heartbeat(ctx context.Context) time.Duration {
 	ctx, cancel := context.WithTimeout(ctx, max(heartbeatTimeout, l.lease/2))
 	defer cancel()
 	wanted := l.wanted()
-	l.mu.Lock()
-	beat := nodes.Heartbeat{LeaseRequest: l.leases.Request(wanted, time.Now()), Delivers: !l.node.options.DeliveryOff && !l.leaving.Load()}
-	l.mu.Unlock()
+	beat := nodes.Heartbeat{LeaseRequest: l.request(wanted), Delivers: !l.node.options.DeliveryOff && !l.leaving.Load()}
 	if l.node.mesh != nil {
 		beat.Address = l.node.mesh.Address()
 	}
-	leases, peers, err := l.node.store.Nodes.Heartbeat(ctx, beat)
+	answer, err := l.node.store.Nodes.Heartbeat(ctx, beat)
 	if err != nil {
 		if !l.failing && l.node.store.Nodes.Lifetime().Err() == nil {
 			l.node.log.Error("cannot renew the lease; trying again", "error", err)
@@ -156,36 +161,62 @@ func (l *leaseLoop) heartbeat(ctx context.Context) time.Duration {
 		l.failing = true
 		return l.leases.RetryPause()
 	}
-	l.failing, l.peers = false, peers
+	l.failing, l.peers = false, answer.Peers
 	upgrading := l.node.store.Nodes.Upgrading()
-	l.share(beat.Delivers && !upgrading, leases)
+	l.share(beat.Delivers && !upgrading, answer.Granted)
 	if upgrading {
 		l.reportOlder()
 		return l.leases.RetryPause()
 	}
+	// Work begins only once the node follows this server's log, or what is committed in between would reach no supervisor.
+	following := l.node.store.Journal.Following(answer.Server)
+	if following == nil {
+		return l.leases.RetryPause()
+	}
 
-	pause := l.follow(beat.LeaseRequest, leases)
+	pause := l.follow(following, beat.LeaseRequest, answer.LeaseAnswer)
 	if beat.Beat > 1 || l.node.mesh == nil { // a member's first heartbeat only finds the others
-		l.report(leases)
+		l.report(answer.Granted)
 	}
 	return pause
 }
 
+func (l *leaseLoop) request(wanted []engine.Partition) engine.LeaseRequest {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var finishing []engine.EndpointID
+	for o := range l.all {
+		finishing = append(finishing, o.finishing()...)
+	}
+	return l.leases.Request(wanted, finishing, time.Now())
+}
+
 // follow carries out what a heartbeat's answer calls for.
-func (l *leaseLoop) follow(request engine.LeaseRequest, granted map[engine.Partition]engine.Lease) (pause time.Duration) {
+func (l *leaseLoop) follow(following context.Context, request engine.LeaseRequest, answer engine.LeaseAnswer) (pause time.Duration) {
 	wanted := l.wanted()
 	l.mu.Lock()
-	orders := l.leases.Answered(request, granted, wanted)
+	orders := l.leases.Answered(request, answer, wanted)
 	for _, partition := range orders.Abort {
-		l.ownerships[partition].abort()
+		l.held[partition].abort()
 	}
 	for _, partition := range orders.Drain {
-		l.ownerships[partition].drain()
+		l.held[partition].drain()
 	}
 	l.mu.Unlock()
 	l.validUntil.Store(&orders.ValidUntil)
 	l.lapse.Reset(time.Until(orders.ValidUntil))
-	l.begin(orders.Begin)
+
+	var elsewhere [engine.Partitions]finishingElsewhere
+	for _, id := range answer.Finishing {
+		elsewhere[engine.PartitionOf(id)] = append(elsewhere[engine.PartitionOf(id)], id)
+	}
+	for partition, ids := range elsewhere {
+		if pid := l.node.supervisors[partition].Load(); pid != nil && l.waitedFor {
+			l.node.system.Root.Send(pid, ids)
+		}
+	}
+	l.waitedFor = len(answer.Finishing) > 0
+	l.begin(following, orders.Begin, &elsewhere)
 	return orders.Pause
 }
 
@@ -226,35 +257,41 @@ func (l *leaseLoop) report(leases map[engine.Partition]engine.Lease) {
 }
 
 // begin starts an ownership for each lease that was just claimed.
-func (l *leaseLoop) begin(claimed []engine.Lease) {
+func (l *leaseLoop) begin(following context.Context, claimed []engine.Lease, elsewhere *[engine.Partitions]finishingElsewhere) {
 	var supervised []*ownership
 	for _, lease := range claimed {
-		partition := lease.Partition
-		o := newOwnership(lease, &l.validUntil)
+		o := newOwnership(following, lease, &l.validUntil)
 		l.mu.Lock()
-		l.ownerships[partition] = o
+		l.held[lease.Partition], l.all[o] = o, true
 		l.mu.Unlock()
 		l.node.metrics.leases.Add(o.ctx, 1)
-		var end func()
-		if partition == engine.RouterPartition {
-			end = l.node.startRouter(o)
+		if lease.Partition == engine.RouterPartition {
+			go l.seeOut(o, l.node.startRouter(o))
 		} else {
-			end = l.node.startSupervisor(o)
+			go l.seeOut(o, l.node.startSupervisor(o, elsewhere[lease.Partition]))
 			supervised = append(supervised, o)
 		}
-		go func() {
-			<-o.quiet
-			o.cancel()
-			end()
-			l.node.metrics.leases.Add(context.Background(), -1)
-			l.mu.Lock()
-			delete(l.ownerships, partition)
-			l.leases.Ended(partition)
-			l.mu.Unlock()
-			wait.Nudge(l.wake)
-		}()
 	}
 	if len(supervised) > 0 {
 		go l.node.restore(supervised)
 	}
+}
+
+// seeOut lets go of a lease as soon as its ownership closes, and stops the actors when they are done.
+func (l *leaseLoop) seeOut(o *ownership, stop func()) {
+	<-o.open.Done()
+	l.node.metrics.leases.Add(context.WithoutCancel(o.ctx), -1)
+	l.mu.Lock()
+	delete(l.held, o.lease.Partition)
+	l.leases.Closed(o.lease.Partition)
+	l.mu.Unlock()
+	wait.Nudge(l.wake)
+
+	o.awaitQuiet()
+	o.abort()
+	stop()
+	l.mu.Lock()
+	delete(l.all, o)
+	l.mu.Unlock()
+	wait.Nudge(l.wake)
 }

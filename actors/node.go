@@ -147,8 +147,8 @@ func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) 
 
 // InFlight returns the endpoint's deliveries that are being sent, as far as this node can find out.
 func (n *Node) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
-	if n.mesh == nil || n.supervisors[engine.PartitionOf(id)].Load() != nil {
-		return n.inFlightHere(ctx, id)
+	if places := n.inFlightHere(ctx, id); len(places) > 0 || n.mesh == nil {
+		return places
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()

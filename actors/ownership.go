@@ -2,6 +2,8 @@ package actors
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -9,73 +11,74 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// ownership is the time for which one lease is held. It ends once it has been
-// told to and nothing that it began is outstanding; only then is the lease given up.
+// ownership is the work under one lease. Once it closes, the lease is given up but for the
+// endpoints that are busy. It ends when none is.
 type ownership struct {
 	lease engine.Lease
 	began time.Time
-	// ctx is that of all its requests.
-	ctx    context.Context
-	cancel context.CancelFunc
+	// ctx is that of all its requests, and abort cancels them. Outcomes that are known are still stored, if the epoch allows.
+	ctx   context.Context
+	abort context.CancelFunc
+	// open ends with ctx, or with drain, which lets what is in flight finish.
+	open  context.Context
+	drain context.CancelFunc
 	// validUntil is the lease loop's, shared by all ownerships.
 	validUntil *atomic.Pointer[time.Time]
 
-	mu      sync.Mutex
-	busy    int
-	closing atomic.Bool
-	// open ends with closing, and quiet is closed when nothing is busy any more either.
-	open  context.Context
-	close context.CancelFunc
-	quiet chan struct{}
+	mu   sync.Mutex
+	busy map[engine.EndpointID]bool
+	left sync.Cond
 }
 
-func newOwnership(lease engine.Lease, validUntil *atomic.Pointer[time.Time]) *ownership {
-	ctx, cancel := context.WithCancel(context.Background())
-	open, closeOpen := context.WithCancel(ctx)
-	return &ownership{
-		lease: lease, began: time.Now(), ctx: ctx, cancel: cancel, validUntil: validUntil, open: open, close: closeOpen, quiet: make(chan struct{}),
-	}
+// newOwnership returns one that is aborted when the node stops following the log on which it got the lease.
+func newOwnership(following context.Context, lease engine.Lease, validUntil *atomic.Pointer[time.Time]) *ownership {
+	o := &ownership{lease: lease, began: time.Now(), validUntil: validUntil, busy: map[engine.EndpointID]bool{}}
+	o.ctx, o.abort = context.WithCancel(following)
+	o.open, o.drain = context.WithCancel(o.ctx)
+	o.left.L = &o.mu
+	return o
 }
+
+func (o *ownership) closed() bool { return o.open.Err() != nil }
 
 // maySend reads the clock itself: after a freeze, it may run before the timer that aborts the ownership.
 func (o *ownership) maySend() bool {
 	return o.ctx.Err() == nil && time.Now().Before(*o.validUntil.Load())
 }
 
-// enter begins a stretch of work that the ownership has to wait for, unless it is closing.
-func (o *ownership) enter() bool {
+// enter begins a stretch of work during which the endpoint cannot move to another owner, unless the ownership is closed.
+func (o *ownership) enter(id engine.EndpointID) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.closing.Load() {
+	if o.closed() {
 		return false
 	}
-	o.busy++
+	o.busy[id] = true
 	return true
 }
 
-func (o *ownership) leave() {
+func (o *ownership) leave(id engine.EndpointID) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.busy--; o.busy == 0 && o.closing.Load() {
-		close(o.quiet)
-	}
+	delete(o.busy, id)
+	o.left.Signal()
 }
 
-// drain lets what is in flight finish, and starts nothing more.
-func (o *ownership) drain() {
+// finishing returns the endpoints that are busy although the ownership is closed.
+func (o *ownership) finishing() []engine.EndpointID {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.closing.Swap(true) {
-		return
+	if !o.closed() {
+		return nil
 	}
-	o.close()
-	if o.busy == 0 {
-		close(o.quiet)
-	}
+	return slices.Collect(maps.Keys(o.busy))
 }
 
-// abort cancels what is in flight too. Outcomes that are known are still stored, if the epoch allows.
-func (o *ownership) abort() {
-	o.drain()
-	o.cancel()
+// awaitQuiet returns when no endpoint is busy.
+func (o *ownership) awaitQuiet() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for len(o.busy) > 0 {
+		o.left.Wait()
+	}
 }

@@ -28,6 +28,8 @@ type hint struct {
 // What a supervisor receives besides hints.
 type (
 	dueEndpoints []dispatch.DueEndpoint
+	// finishingElsewhere are the endpoints with which an earlier owner is not done. The list only shrinks.
+	finishingElsewhere []engine.EndpointID
 	// retirement is an actor's request to be stopped. It has seen so many hints, and has work again at wakeAt.
 	retirement struct {
 		endpoint engine.EndpointID
@@ -53,6 +55,8 @@ type supervisor struct {
 	children  map[engine.EndpointID]*child
 	// alarms wake the endpoints that have work later and no actor now.
 	alarms map[engine.EndpointID]*time.Timer
+	// heldBack has the endpoints that are finishing elsewhere, each with the hint that is to wake it, if it has work.
+	heldBack map[engine.EndpointID]*hint
 }
 
 type child struct {
@@ -63,13 +67,18 @@ type child struct {
 }
 
 // startSupervisor returns what stops it, once its ownership is quiet.
-func (n *Node) startSupervisor(o *ownership) (stop func()) {
-	pid := n.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor {
-		return &supervisor{node: n, ownership: o, children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}}
-	}, actor.WithSupervisor(stopOnPanic), actor.WithDispatcher(n.workers)))
+func (n *Node) startSupervisor(o *ownership, elsewhere finishingElsewhere) (stop func()) {
+	s := &supervisor{
+		node: n, ownership: o,
+		children: map[engine.EndpointID]*child{}, alarms: map[engine.EndpointID]*time.Timer{}, heldBack: map[engine.EndpointID]*hint{},
+	}
+	for _, id := range elsewhere {
+		s.heldBack[id] = nil
+	}
+	pid := n.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return s }, actor.WithSupervisor(stopOnPanic), actor.WithDispatcher(n.workers)))
 	n.supervisors[o.lease.Partition].Store(pid)
 	return func() {
-		n.supervisors[o.lease.Partition].Store(nil)
+		n.supervisors[o.lease.Partition].CompareAndSwap(pid, nil) // the partition may have come back meanwhile
 		n.system.Root.Stop(pid)
 	}
 }
@@ -93,6 +102,8 @@ func (s *supervisor) Receive(c actor.Context) {
 				s.wakeAt(c, due)
 			}
 		}
+	case finishingElsewhere:
+		s.takeOver(c, message)
 	case retirement:
 		if child := s.children[message.endpoint]; child != nil && child.told == message.seen {
 			c.Stop(child.pid)
@@ -117,7 +128,11 @@ func (s *supervisor) Receive(c actor.Context) {
 }
 
 func (s *supervisor) tell(c actor.Context, h *hint) {
-	if s.ownership.closing.Load() {
+	if s.ownership.closed() {
+		return
+	}
+	if _, held := s.heldBack[h.endpoint]; held {
+		s.heldBack[h.endpoint] = &hint{kind: journal.HintWake, tenant: h.tenant, endpoint: h.endpoint}
 		return
 	}
 	target := s.children[h.endpoint]
@@ -134,6 +149,21 @@ func (s *supervisor) tell(c actor.Context, h *hint) {
 	}
 	target.told++
 	c.Send(target.pid, h)
+}
+
+// takeOver serves the endpoints that were held back and are not among those still finishing.
+func (s *supervisor) takeOver(c actor.Context, still finishingElsewhere) {
+	freed := s.heldBack
+	s.heldBack = make(map[engine.EndpointID]*hint, len(still))
+	for _, id := range still {
+		s.heldBack[id] = freed[id]
+		delete(freed, id)
+	}
+	for _, wake := range freed {
+		if wake != nil {
+			s.tell(c, wake)
+		}
+	}
 }
 
 // forget lets go of an endpoint's actor, and has another spawned at wakeAt, unless that is zero.
@@ -164,7 +194,7 @@ func (n *Node) logPanic(where string, reason any, stack []byte) {
 // get hints already, so nothing falls between this read and those.
 func (n *Node) restore(ownerships []*ownership) {
 	for {
-		ownerships = slices.DeleteFunc(ownerships, func(o *ownership) bool { return o.closing.Load() })
+		ownerships = slices.DeleteFunc(ownerships, func(o *ownership) bool { return o.closed() })
 		if len(ownerships) == 0 {
 			return
 		}

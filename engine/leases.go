@@ -15,6 +15,9 @@ const (
 	claimEvery = 20
 )
 
+// handoverPause is the longest time between heartbeats while an endpoint waits to follow its partition.
+const handoverPause = 100 * time.Millisecond
+
 // LeaseRequest is what a heartbeat asks of the store.
 type LeaseRequest struct {
 	// Beat rises with each heartbeat, so that one which arrives late is refused.
@@ -24,8 +27,19 @@ type LeaseRequest struct {
 	Held []Partition
 	// Wanted are those that it claims if they are free.
 	Wanted []Partition
+	// Finishing are the endpoints that have requests or outcomes outstanding under leases that
+	// the node has let go of. They stay with it for as long as its heartbeats name them.
+	Finishing []EndpointID
 
 	sentAt time.Time
+}
+
+// LeaseAnswer is what the store says to a heartbeat.
+type LeaseAnswer struct {
+	// Granted are the leases that are the node's.
+	Granted map[Partition]Lease
+	// Finishing are the endpoints in those for which an earlier owner is not done. Nothing may be read or sent for them.
+	Finishing []EndpointID
 }
 
 // LeaseOrders are carried out in the order of their fields: all work shares ValidUntil, so what was lost has to stop before that moves.
@@ -42,7 +56,7 @@ type LeaseOrders struct {
 // Leases decides which leases one node asks for, and when the work under each begins and has to end.
 //
 // Its driver sends each Request to the store, and carries out what Answered returns, or waits for RetryPause.
-// A lease is kept until the driver reports that the work under it has Ended.
+// A lease is kept until the driver reports that it has Closed the work under it.
 type Leases struct {
 	ttl  time.Duration
 	beat int64
@@ -52,27 +66,27 @@ type Leases struct {
 // NewLeases returns those of a node that holds none.
 func NewLeases(ttl time.Duration) *Leases { return &Leases{ttl: ttl, held: map[Partition]Lease{}} }
 
-// Request returns the next heartbeat.
-func (l *Leases) Request(wanted []Partition, now time.Time) LeaseRequest {
+// Request returns the next heartbeat. finishing must have been read after the last call of Closed.
+func (l *Leases) Request(wanted []Partition, finishing []EndpointID, now time.Time) LeaseRequest {
 	l.beat++
-	return LeaseRequest{Beat: l.beat, TTL: l.ttl, Held: slices.Sorted(maps.Keys(l.held)), Wanted: l.lacking(wanted), sentAt: now}
+	return LeaseRequest{Beat: l.beat, TTL: l.ttl, Held: slices.Sorted(maps.Keys(l.held)), Wanted: l.lacking(wanted), Finishing: finishing, sentAt: now}
 }
 
-// Answered takes the leases that the store says are this node's. What is wanted may have changed since the request.
-func (l *Leases) Answered(request LeaseRequest, granted map[Partition]Lease, wanted []Partition) LeaseOrders {
+// Answered takes the store's answer. What is wanted may have changed since the request.
+func (l *Leases) Answered(request LeaseRequest, answer LeaseAnswer, wanted []Partition) LeaseOrders {
 	// Counted from before the store read its clock.
 	orders := LeaseOrders{ValidUntil: request.sentAt.Add(l.ttl - l.ttl/leaseMargin)}
 	for _, partition := range request.Held {
 		switch lease, working := l.held[partition]; {
 		case !working:
-		case granted[partition] != lease:
+		case answer.Granted[partition] != lease:
 			orders.Abort = append(orders.Abort, partition)
 		case !slices.Contains(wanted, partition):
 			orders.Drain = append(orders.Drain, partition)
 		}
 	}
 	for _, partition := range request.Wanted {
-		if lease, got := granted[partition]; got {
+		if lease, got := answer.Granted[partition]; got {
 			l.held[partition], orders.Begin = lease, append(orders.Begin, lease)
 		}
 	}
@@ -82,14 +96,17 @@ func (l *Leases) Answered(request LeaseRequest, granted map[Partition]Lease, wan
 	case !slices.ContainsFunc(lacking, func(p Partition) bool { return !slices.Contains(request.Wanted, p) }): // all were asked for
 		orders.Pause = l.RetryPause()
 	}
+	if len(request.Finishing)+len(answer.Finishing) > 0 {
+		orders.Pause = min(orders.Pause, handoverPause)
+	}
 	return orders
 }
 
 // RetryPause is the time until the next heartbeat, after one that failed or could claim nothing.
 func (l *Leases) RetryPause() time.Duration { return l.ttl / claimEvery }
 
-// Ended says that nothing which was begun under a lease is outstanding.
-func (l *Leases) Ended(partition Partition) { delete(l.held, partition) }
+// Closed says that under a lease no further endpoint will get busy, so it can be let go of.
+func (l *Leases) Closed(partition Partition) { delete(l.held, partition) }
 
 func (l *Leases) lacking(wanted []Partition) []Partition {
 	return slices.DeleteFunc(slices.Clone(wanted), func(p Partition) bool {

@@ -27,18 +27,43 @@ func TestTheOldOwnerReturns(t *testing.T) {
 	require.True(t, next.maySend(0))
 }
 
-func TestALeaseIsHandedOverOnlyWhenItsWorkHasEnded(t *testing.T) {
+func TestALeaseMovesAtOnceAndABusyEndpointWhenItIsDone(t *testing.T) {
+	table := newLeaseTable()
+	old, next := table.node(0, 1), table.node(0, 1)
+	old.renew()
+	old.wanted = nil
+	require.Equal(t, []Partition{0, 1}, old.renew().Drain)
+	old.renew()
+	require.Empty(t, next.renew().Begin, "until it is closed, an endpoint may get busy")
+
+	old.close(0, true)
+	old.close(1, false)
+	require.Equal(t, handoverPause, old.renew().Pause)
+	require.Equal(t, handoverPause, next.renew().Pause)
+	require.False(t, next.maySend(0))
+	require.True(t, next.maySend(1))
+	require.True(t, table.takes(old.finishing[0]))
+
+	old.finishing = nil
+	old.renew()
+	require.Equal(t, leaseTTL/renewEvery, next.renew().Pause)
+	require.True(t, next.maySend(0))
+}
+
+func TestAnOwnerThatExpiresWhileFinishingDoesNotGetItsEndpointBack(t *testing.T) {
 	table := newLeaseTable()
 	old, next := table.node(0), table.node(0)
 	old.renew()
 	old.wanted = nil
-	require.Equal(t, []Partition{0}, old.renew().Drain)
+	old.close(0, true)
 	old.renew()
-	require.Empty(t, next.renew().Begin)
-
-	old.end(0)
+	next.renew()
+	table.now = table.now.Add(leaseTTL + 1)
+	next.renew()
 	old.renew()
-	require.Len(t, next.renew().Begin, 1)
+	next.renew()
+	require.True(t, next.maySend(0))
+	require.False(t, table.takes(old.finishing[0]))
 }
 
 func TestAClaimWhoseReplyIsLostIsMadeAgain(t *testing.T) {
@@ -54,7 +79,7 @@ func TestNoWorkGoesOnUnderAnotherServer(t *testing.T) {
 	node.renew()
 	table.server++
 	require.Equal(t, []Partition{0}, node.renew().Abort, "though the epoch is the same")
-	node.end(0)
+	node.close(0, false)
 	require.Equal(t, []Lease{{Epoch: 2, Server: 1}}, node.renew().Begin)
 }
 
@@ -78,7 +103,7 @@ type simulatedBeat struct {
 	node                        *leaseNode
 	request                     LeaseRequest
 	arrives, answered, timesOut time.Time
-	granted                     map[Partition]Lease
+	answer                      *LeaseAnswer
 }
 
 const simulatedPartitions = 4
@@ -95,12 +120,8 @@ func TestOnlyTheOwnerOfALeaseEverSends(t *testing.T) {
 		for tick := range 1500 {
 			s.faulty = tick < 1000
 			s.tick()
-			for p := range Partition(simulatedPartitions) {
-				for _, n := range s.all {
-					if n.maySend(p) && (s.owners[p] != n.leaseNode || s.epochs[p] != n.work[p].lease.Epoch) {
-						t.Fatalf("seed %d, tick %d: a node may send for partition %d, which is not its own", seed, tick, p)
-					}
-				}
+			if p, broken := s.twoAtWork(); broken {
+				t.Fatalf("seed %d, tick %d: partition %d is served by a node that is not alone in storing its outcomes", seed, tick, p)
 			}
 		}
 		for _, n := range s.all {
@@ -111,6 +132,21 @@ func TestOnlyTheOwnerOfALeaseEverSends(t *testing.T) {
 		}
 	}
 	require.Greater(t, handovers, int64(1000))
+}
+
+// twoAtWork finds a partition in which a node may send without the lease, or while an earlier owner is finishing.
+func (s *leaseSimulation) twoAtWork() (Partition, bool) {
+	for _, n := range s.all {
+		for p, work := range n.work {
+			finishes := func(other *simulatedNode) bool {
+				return slices.ContainsFunc(other.finishing, func(w *leaseWork) bool { return w.lease.Partition == p && s.takes(w) })
+			}
+			if n.maySend(p) && (s.owners[p] != n.leaseNode || s.epochs[p] != work.lease.Epoch || slices.ContainsFunc(s.all, finishes)) {
+				return p, true
+			}
+		}
+	}
+	return 0, false
 }
 
 // place gives each partition to one node.
@@ -142,7 +178,7 @@ func (s *leaseSimulation) tick() {
 		if s.now.Before(b.arrives) {
 			return false
 		}
-		b.granted, b.answered = s.heartbeat(b.node, b.request), s.delayed(s.now)
+		b.answer, b.answered = s.heartbeat(b.node, b.request), s.delayed(s.now)
 		return true
 	})
 	for _, n := range s.all {
@@ -161,8 +197,8 @@ func (s *leaseSimulation) run(n *simulatedNode) {
 		n.awaited = &simulatedBeat{node: n.leaseNode, request: n.ask(), arrives: s.delayed(s.now), timesOut: s.now.Add(leaseTTL / 2)}
 		s.underWay = append(s.underWay, n.awaited)
 	case b == nil:
-	case b.granted != nil && !s.now.Before(b.answered):
-		n.awaited, n.nextBeat = nil, s.now.Add(n.hear(b.request, b.granted).Pause)
+	case b.answer != nil && !s.now.Before(b.answered):
+		n.awaited, n.nextBeat = nil, s.now.Add(n.hear(b.request, b.answer).Pause)
 	case s.now.After(b.timesOut):
 		n.awaited, n.nextBeat = nil, s.now.Add(n.RetryPause())
 	}
@@ -174,7 +210,8 @@ func (s *leaseSimulation) run(n *simulatedNode) {
 		// The timer may be late, as after a freeze.
 		work.aborted = work.aborted || (!s.now.Before(n.validUntil) && !s.mishap(2))
 		if (work.aborted || work.draining) && s.random.IntN(10) == 0 {
-			n.end(p)
+			n.close(p, s.random.IntN(2) == 0)
 		}
 	}
+	n.finishing = slices.DeleteFunc(n.finishing, func(*leaseWork) bool { return s.random.IntN(30) == 0 })
 }

@@ -13,11 +13,13 @@ const (
 // PartitionOf returns the share that an endpoint is in. An id ends in random bits.
 func PartitionOf(id EndpointID) Partition { return Partition(id[len(id)-1] % Partitions) }
 
+// Server is one start of Postgres: its time, in Unix microseconds. Another may lack commits, and give
+// out the same positions and numbers again, so nothing that was read from one is used on the next.
+type Server int64
+
 // Lease is the right to act for a partition. Its epoch rises whenever it is claimed.
 type Lease struct {
 	Partition Partition
 	Epoch     int64
-	// Server is when Postgres started, in Unix microseconds. Another server may lack commits, and give out
-	// the same positions again, so nothing that was begun under one goes on under the next.
-	Server int64
+	Server    Server
 }

@@ -50,6 +50,8 @@ type Page struct {
 	Verdict int64
 	// Barred says that a replay is still being queued.
 	Barred bool
+	// Server is where it was read.
+	Server Server
 }
 
 type offer struct {

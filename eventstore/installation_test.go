@@ -118,10 +118,10 @@ func TestAProcessUnderWhichADumpIsRestoredGetsNoLeaseAndEnds(t *testing.T) {
 	url := settledDatabase(t)
 	store := storetest.Open(t, url)
 	runSQL(t, url, `UPDATE hookline.birthplace SET database = 1`)
-	_, _, err := store.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{LeaseRequest: engine.LeaseRequest{Beat: 1, TTL: time.Hour, Wanted: []engine.Partition{engine.RouterPartition}}})
+	_, err := store.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{LeaseRequest: engine.LeaseRequest{Beat: 1, TTL: time.Hour, Wanted: []engine.Partition{engine.RouterPartition}}})
 	require.NoError(t, err, "one that does not deliver goes on")
 
-	_, _, err = store.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{
+	_, err = store.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{
 		LeaseRequest: engine.LeaseRequest{Beat: 2, TTL: time.Hour, Wanted: []engine.Partition{0}}, Delivers: true,
 	})
 	require.ErrorIs(t, err, nodes.ErrRestored)

@@ -1,4 +1,4 @@
--- What lets nodes of two versions, or with different keys, share the database for a while.
+-- What lets nodes replace each other, also with another version or key.
 
 -- +goose Up
 
@@ -10,5 +10,14 @@ CREATE TABLE hookline.schema_state (
     functions text NOT NULL DEFAULT ''    -- a checksum of their text as it was installed then
 );
 INSERT INTO hookline.schema_state DEFAULT VALUES;
+
+-- Endpoints whose partition has been handed over while they had requests in flight. Each stays
+-- with its node, whose outcomes under the old epoch are taken, until that lets go of it or expires.
+CREATE TABLE hookline.finishing (
+    endpoint_id uuid PRIMARY KEY,
+    partition   smallint NOT NULL,
+    epoch       bigint NOT NULL,
+    node_id     uuid NOT NULL REFERENCES hookline.nodes ON DELETE CASCADE
+);
 
 ALTER TABLE hookline.nodes ADD keys bytea[]; -- the ids of the encryption keys that it has; null at version 9

@@ -93,12 +93,19 @@ func (r *Routing) Tenant(tenant engine.Tenant) *TenantRouter {
 
 // decide stores a verdict with a function that takes the epoch first, and returns the verdict's stamp first.
 func (r *TenantRouter) decide(ctx context.Context, sql string, args []any, into ...any) (stamp journal.VerdictStamp, err error) {
-	const uniqueViolation, serializationFailure = "23505", "40001"
-	err = r.store.db.Router.ScanInTurn(ctx, r.tenant, sql, append([]any{r.lease.Epoch}, args...),
-		append([]any{&stamp.Number, &stamp.LastChange, &stamp.Server}, into...)...)
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && (pgErr.Code == uniqueViolation || pgErr.Code == serializationFailure) {
-		err = ErrOvertaken
-	}
+	err = r.write(ctx, sql, append([]any{r.lease.Epoch}, args...), append([]any{&stamp.Number, &stamp.LastChange, pg.Server(&stamp.Server)}, into...)...)
 	r.store.journal.StepEnded(err)
 	return stamp, err
+}
+
+// write calls a function, but only on the lease's server: on another, the positions that it is given may be of other events.
+func (r *TenantRouter) write(ctx context.Context, sql string, args []any, into ...any) error {
+	const uniqueViolation, serializationFailure = "23505", "40001"
+	sql, args = pg.OnlyOn(r.lease.Server, sql, args...)
+	err := r.store.db.Router.ScanInTurn(ctx, r.tenant, sql, args, into...)
+	pgErr, refused := errors.AsType[*pgconn.PgError](err)
+	if errors.Is(err, engine.ErrNotFound) || (refused && (pgErr.Code == uniqueViolation || pgErr.Code == serializationFailure)) {
+		return ErrOvertaken
+	}
+	return err
 }

@@ -118,7 +118,7 @@ func (r *TenantRouter) stepPurge(ctx context.Context, task engine.Task) (done bo
 	if cursor.task != task.Position {
 		cursor = purgeCursor{task: task.Position}
 	}
-	if err := r.store.db.Router.ScanInTurn(ctx, r.tenant, `SELECT * FROM hookline.purge_tenant($1, $2, $3, $4)`,
+	if err := r.write(ctx, `SELECT * FROM hookline.purge_tenant($1, $2, $3, $4)`,
 		[]any{task.Position, purgeStep, cursor.message, cursor.key}, &cursor.message, &cursor.key, &done); err != nil {
 		return false, err
 	}

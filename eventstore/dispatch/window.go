@@ -37,7 +37,7 @@ func (s *Store) EndpointAndWindow(ctx context.Context, tenant engine.Tenant, id 
 		e, err = pgx.CollectOneRow(rows, s.db.ScanEndpoint)
 		return err
 	})
-	batch.Queue(`SELECT w.*, e.ordering FROM (SELECT settings ->> 'ordering' FROM hookline.endpoints WHERE id = $1) e (ordering),
+	batch.Queue(`SELECT w.*, pg_postmaster_start_time(), e.ordering FROM (SELECT settings ->> 'ordering' FROM hookline.endpoints WHERE id = $1) e (ordering),
 		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) w`,
 		windowArguments(id, load)...).Query(func(rows pgx.Rows) (err error) {
 		page, err = scanWindow(rows, (*string)(&load.Ordering))
@@ -56,7 +56,7 @@ func (s *Store) LoadWindow(ctx context.Context, tenant engine.Tenant, id engine.
 		timeout = pg.ScanTimeout
 	}
 	err = s.db.Reads.InTurn(ctx, tenant, timeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_window($1, $14, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		rows, _ := db.Query(ctx, `SELECT *, pg_postmaster_start_time() FROM hookline.load_window($1, $14, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 			append(windowArguments(id, load), string(load.Ordering))...)
 		page, err = scanWindow(rows)
 		return err
@@ -87,6 +87,7 @@ func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 	)
 	_, err := pgx.ForEachRow(rows, append([]any{
 		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
+		pg.Server(&page.Server),
 	}, moreColumns...), func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},

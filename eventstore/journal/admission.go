@@ -129,6 +129,13 @@ func (a *admission) behind() []string {
 	return tenants
 }
 
+// forgetLeads counts everything as routed.
+func (a *admission) forgetLeads() {
+	for _, tenant := range a.behind() {
+		a.routed(engine.Tenant(tenant), 0, time.Now())
+	}
+}
+
 // routed takes the answer to a question that was asked at some time: where a tenant's deferred messages begin, or zero.
 func (a *admission) routed(tenant engine.Tenant, deferredFrom engine.Position, asked time.Time) {
 	a.mu.Lock()

@@ -109,21 +109,31 @@ type appended struct {
 func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) error {
 	b.fill(requests, s.directory)
 	defer b.empty()
+	erasures := s.Erasures()
 	reply, err := s.callAppend(ctx, b)
 	if err != nil {
 		return err
 	}
 
+	var last mark
+	for i, r := range requests {
+		if _, refused := reply.refused[b.steps[i]]; r.attempt != nil && !refused {
+			last = mark{reply.base + engine.Position(b.steps[i]), r.attempt.Delivery.MessageID}
+		}
+	}
 	position := reply.base + engine.Position(b.attempts.endpoint.count)
 	for _, c := range b.changes {
 		position++
 		if _, refused := reply.refused[c.Step]; !refused {
-			c.position = position
+			c.position, last = position, mark{position, c.ID}
 		}
 	}
 	stored := b.messages.stored(position, reply)
-	s.cache.put(stored...)
-	s.feed.head.Store(int64(position) + int64(len(b.messages.rows)))
+	if n := len(stored) - 1; n >= 0 {
+		last = mark{stored[n].Position, stored[n].ID}
+	}
+	s.cache.put(erasures, stored...)
+	s.feed.appended(reply.verdict.Server, last)
 	offers := s.offersOf(b, reply)
 	for i, r := range requests {
 		r.done(refusals[reply.refused[b.steps[i]]])
@@ -154,16 +164,15 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 		reply               appended
 		steps               pgtype.FlatArray[int32]
 		reasons             pgtype.FlatArray[string]
-		server              pgtype.Timestamptz
 		verdict, lastChange zeronull.Int8
 	)
 	arguments := appendArguments(make([][]byte, 0, appendParameters), b.attempts.columns())
 	arguments = appendArguments(append(arguments, jsonbArgument(changes)), b.messages.columns())
-	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(b.routing.server))
+	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(pg.Started(b.routing.server)))
 	arguments = append(appendArguments(arguments, b.routing.finish()), timeArgument(s.db.Clock.Now()), booleanArgument(s.db.Clock.Sure()))
 	err := s.queryBinary(ctx, appendStatement, arguments,
-		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, &server)
-	reply.verdict = VerdictStamp{int64(verdict), engine.Position(lastChange), server.Time}
+		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, pg.Server(&reply.verdict.Server))
+	reply.verdict.Number, reply.verdict.LastChange = int64(verdict), engine.Position(lastChange)
 	if err != nil {
 		return nil, err
 	}

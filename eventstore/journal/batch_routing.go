@@ -2,7 +2,6 @@ package journal
 
 import (
 	"slices"
-	"time"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -13,7 +12,7 @@ const unmatched engine.Position = -1
 // routingColumns are the arguments of hookline.route_appended.
 type routingColumns struct {
 	// server is that of the first proposal. One that was made on another counts as unmatched.
-	server time.Time
+	server engine.Server
 	// bases has the oldest basis of each tenant's proposals.
 	bases map[engine.Tenant]engine.Position
 
@@ -25,7 +24,7 @@ func (c *routingColumns) columns() []*column {
 }
 
 func (c *routingColumns) reset() {
-	c.server = time.Time{}
+	c.server = 0
 	clear(c.bases)
 	for _, each := range c.columns() {
 		each.reset()
@@ -35,10 +34,10 @@ func (c *routingColumns) reset() {
 // add takes the matches of the batch's message with a number, from 1.
 func (c *routingColumns) add(number int, row messageRow) {
 	p, basis := row.proposal, unmatched
-	if p.matched && c.server.IsZero() {
+	if p.matched && c.server == 0 {
 		c.server = p.server
 	}
-	if p.matched && p.server.Equal(c.server) {
+	if p.matched && p.server == c.server {
 		basis = p.basis
 	}
 	if c.bases == nil {

@@ -28,9 +28,9 @@ type directory struct {
 	store *Store
 
 	mu sync.RWMutex
-	// It has every change through this position, as the server that started then gave them.
+	// It has every change through this position, as that server gave them.
 	through engine.Position
-	server  time.Time
+	server  engine.Server
 	tenants map[engine.Tenant]*listing
 	bytes   int
 }
@@ -54,7 +54,7 @@ type listing struct {
 func (l *listing) large() bool { return !l.largeUntil.IsZero() }
 
 // reset forgets everything, to go on from a position.
-func (d *directory) reset(server time.Time, through engine.Position) {
+func (d *directory) reset(server engine.Server, through engine.Position) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.server, d.through, d.tenants, d.bytes = server, through, map[engine.Tenant]*listing{}, 0
@@ -148,7 +148,7 @@ func (d *directory) load(asker engine.Tenant, listings map[engine.Tenant]*listin
 	for tenant, l := range listings {
 		switch {
 		case d.tenants[tenant] != l: // reset meanwhile
-		case err != nil || !server.Equal(d.server):
+		case err != nil || server != d.server:
 			d.drop(tenant)
 		default:
 			l.roster, l.readAt, l.ready = *rosters[tenant], head, true
@@ -162,7 +162,7 @@ func (d *directory) load(asker engine.Tenant, listings map[engine.Tenant]*listin
 }
 
 func (d *directory) read(asker engine.Tenant, listings map[engine.Tenant]*listing) (
-	rosters map[engine.Tenant]*engine.Roster, _ engine.Position, _ time.Time, err error,
+	rosters map[engine.Tenant]*engine.Roster, _ engine.Position, server engine.Server, err error,
 ) {
 	rosters = make(map[engine.Tenant]*engine.Roster, len(listings))
 	names := make([]string, 0, len(listings))
@@ -171,14 +171,13 @@ func (d *directory) read(asker engine.Tenant, listings map[engine.Tenant]*listin
 	}
 	var (
 		head           zeronull.Int8
-		server         pgtype.Timestamptz
 		tenant, filter zeronull.Text
 		id             pgtype.UUID
 		eventTypes     []engine.TypePattern
 	)
 	err = d.store.db.Reads.InTurn(d.store.nodes.Lifetime(), asker, pg.StatementTimeout, func(ctx context.Context, db pg.Querier) error {
 		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_subscribers($1, $2)`, names, maxListedEndpoints+1)
-		_, err := pgx.ForEachRow(rows, []any{&head, &server, &tenant, &id, &eventTypes, &filter}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&head, pg.Server(&server), &tenant, &id, &eventTypes, &filter}, func() error {
 			if roster := rosters[engine.Tenant(tenant)]; id.Valid && roster.Size() <= maxListedBytes {
 				roster.Set(engine.Subscriber{ID: id.Bytes, EventTypes: eventTypes, Filter: string(filter)})
 			}
@@ -187,5 +186,5 @@ func (d *directory) read(asker engine.Tenant, listings map[engine.Tenant]*listin
 		})
 		return err
 	})
-	return rosters, engine.Position(head), server.Time, err
+	return rosters, engine.Position(head), server, err
 }

@@ -31,7 +31,7 @@ func (s *Store) PayloadReads() int64 { return s.db.Actors.Stat().AcquireCount() 
 func (s *Store) MissRestart() {
 	s.directory.mu.Lock()
 	defer s.directory.mu.Unlock()
-	s.directory.server = s.directory.server.Add(-time.Hour)
+	s.directory.server--
 }
 
 // AgePoll moves the last poll, and the last verdict that came first hand, into the past.

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/internal/wait"
@@ -18,15 +20,13 @@ const (
 	eagerness = 20
 	// maxOwnVerdicts may wait for the subscription. Further ones are read from the database.
 	maxOwnVerdicts = 1024
-	// After a loss of commits, the feed goes back so far, to cover what was written before it noticed.
-	lostVerdicts, lostPositions = 1000, 100_000
 )
 
 // VerdictStamp is what hookline.next_verdict gives.
 type VerdictStamp struct {
 	Number     int64
 	LastChange engine.Position
-	Server     time.Time
+	Server     engine.Server
 }
 
 // ownVerdict is one that this process has stored.
@@ -45,26 +45,16 @@ type feed struct {
 	// own is in the order of numbers.
 	own []ownVerdict
 
-	// These belong to the subscription: how far it has come, and on which start of the server.
+	view atomic.Pointer[view]
+	// These belong to the subscription: how far it has come in the view's log.
 	verdict int64
 	through engine.Position
-	server  time.Time
 	// tookOwnAt is when it last took a verdict first hand.
 	polledAt, tookOwnAt time.Time
 
-	head atomic.Int64
 	// stale says that the database has something that did not come first hand.
 	stale, eager atomic.Bool
 	wake         chan struct{}
-}
-
-func newFeed(ctx context.Context, store *Store) (*feed, error) {
-	f := &feed{store: store, wake: make(chan struct{}, 1)}
-	err := store.db.Writes.QueryRow(ctx, `SELECT server, head, verdict FROM hookline.follow($1, $1, $1, NULL)`, int64(math.MaxInt64)).
-		Scan(&f.server, &f.through, &f.verdict)
-	f.head.Store(int64(f.through))
-	store.directory.reset(f.server, f.through)
-	return f, pg.Classify(err)
 }
 
 // look has the database read at once.
@@ -116,7 +106,7 @@ func (f *feed) takeOwn(h hints) (hints, int64) {
 	defer f.mu.Unlock()
 	for ; len(f.own) > 0; f.own = slices.Delete(f.own, 0, 1) {
 		switch v := &f.own[0]; {
-		case !v.Server.Equal(f.server):
+		case v.Server != f.view.Load().server:
 			f.stale.Store(true)
 		case v.Number <= f.verdict: // a poll was quicker
 		case v.Number > f.verdict+1 || v.LastChange > f.through:
@@ -149,8 +139,9 @@ func (f *feed) pause() time.Duration {
 
 // followed is what hookline.follow gives.
 type followed struct {
-	server       time.Time
-	head, swept  engine.Position
+	server       engine.Server
+	head         mark
+	swept        engine.Position
 	verdict      int64
 	changes      []engine.LoggedChange
 	endpoints    [][16]byte
@@ -167,47 +158,34 @@ func (f *feed) poll(ctx context.Context, before int64) (hints, error) {
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
 	defer cancel()
 	var r followed
-	behind := s.admission.behind()
+	v := f.view.Load()
+	known, behind := v.lastKnown(), s.admission.behind()
 	if err := s.db.Writes.QueryRow(ctx, `SELECT * FROM hookline.follow($1, $2, $3, $4)`, f.verdict, before, int64(f.through), behind).Scan(
-		&r.server, &r.head, &r.swept, &r.verdict, &r.changes, &r.endpoints, &r.tenants, &r.rewinds, &r.deferredFrom); err != nil {
+		pg.Server(&r.server), &r.head.position, (*zeronull.UUID)(&r.head.id), &r.swept, &r.verdict, &r.changes, &r.endpoints, &r.tenants, &r.rewinds, &r.deferredFrom); err != nil {
 		f.stale.Store(true)
 		return nil, err
 	}
 	for i, tenant := range behind {
 		s.admission.routed(engine.Tenant(tenant), r.deferredFrom[i], f.polledAt)
 	}
-	if !r.server.Equal(f.server) || r.verdict < f.verdict {
-		f.goBack(&r)
-		return nil, nil
+	// Verdicts fall on the same server if its machine was set back with its memory.
+	if r.server != v.server || r.verdict < f.verdict || v.ctx.Err() != nil {
+		return nil, f.startOver(ctx)
 	}
 
-	r.head = max(r.head, f.through) // a deleted tenant may have had the last event
-	if r.swept > f.through {        // retention has taken changes that were never read here
-		s.directory.reset(r.server, r.head)
+	v.polled(known, r.head)
+	head := max(r.head.position, f.through) // a deleted tenant may have had the last event
+	if r.swept > f.through {                // retention has taken changes that were never read here
+		s.directory.reset(r.server, head)
+		s.cache.forgetAll()
 	}
-	s.directory.advance(r.changes, r.head)
-	if r.head > f.through {
-		f.head.Store(max(f.head.Load(), int64(r.head)))
-		if f.eager.Load() { // another process may have deferred something
-			wait.Nudge(s.activity.wakeRouter)
-		}
+	s.directory.advance(r.changes, head)
+	if head > f.through && f.eager.Load() { // another process may have deferred something
+		wait.Nudge(s.activity.wakeRouter)
 	}
-	f.through, f.verdict = r.head, max(f.verdict, min(r.verdict, before-1))
+	f.through, f.verdict = head, max(f.verdict, min(r.verdict, before-1))
 	s.activity.progress()
 	return f.hintsOf(&r), nil
-}
-
-// goBack follows a server that may lack what the one before had, and gives out the same numbers again.
-func (f *feed) goBack(r *followed) {
-	if r.verdict < f.verdict {
-		f.store.db.Log.Error("the database has lost commits, as after a failover to a replica that was behind; following it from where it is")
-	} else {
-		f.store.db.Log.Info("Postgres has restarted or failed over; reloading from it")
-	}
-	f.server = r.server
-	f.verdict, f.through = max(0, min(f.verdict, r.verdict)-lostVerdicts), max(0, min(f.through, r.head)-lostPositions)
-	f.store.directory.reset(r.server, f.through)
-	f.stale.Store(true)
 }
 
 // hintsOf puts changes first: a delivery must not go out by older settings, or pass a replay.
@@ -231,6 +209,3 @@ func (f *feed) hintsOf(r *followed) (h hints) {
 	}
 	return h
 }
-
-// Head is about where the log ends. It changes when the log grows, and costs no query.
-func (s *Store) Head() engine.Position { return engine.Position(s.feed.head.Load()) }

@@ -36,11 +36,12 @@ func (s *Store) readMessage(ctx context.Context, tenant engine.Tenant, d *engine
 			positions = append(positions, int64(next.Place.Message))
 		}
 	}
+	erasures := s.Erasures()
 	messages, err := s.loadMessages(ctx, tenant, positions, readAheadBytes)
 	if err != nil {
 		return nil, err
 	}
-	s.cache.put(messages...)
+	s.cache.put(erasures, messages...)
 	if len(messages) == 0 || messages[0].ID != d.MessageID {
 		return nil, engine.ErrNotFound
 	}

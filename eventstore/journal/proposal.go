@@ -21,10 +21,10 @@ type proposal struct {
 	// deliveries is how many they will make at most.
 	deliveries int
 
-	// matched says that all were matched, against the endpoints as of basis on that start of the server.
+	// matched says that all were matched, against the endpoints as of basis on that server.
 	matched bool
 	basis   engine.Position
-	server  time.Time
+	server  engine.Server
 	// matches has those of each message in turn, up to its index in ends.
 	matches []engine.Match
 	ends    []int

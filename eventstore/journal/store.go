@@ -27,10 +27,11 @@ type Store struct {
 }
 
 // Open starts the appender, which runs until Close or the end of the process's lifetime.
-func Open(ctx context.Context, db *pg.DB, self *nodes.Store) (_ *Store, err error) {
+func Open(ctx context.Context, db *pg.DB, self *nodes.Store) (*Store, error) {
 	s := &Store{db: db, nodes: self, filters: newFilters(), admission: newAdmission(), cache: newMessageCache()}
 	s.directory, s.activity.wakeRouter = &directory{store: s}, make(chan struct{}, 1)
-	if s.feed, err = newFeed(ctx, s); err != nil {
+	s.feed = &feed{store: s, wake: make(chan struct{}, 1)}
+	if err := s.feed.startOver(ctx); err != nil {
 		return nil, err
 	}
 	s.appender = startAppender(s)

@@ -47,14 +47,14 @@ func (r refusal) label() metric.AddOption {
 // instruments measure Publish, which every way in goes through. A nil one measures nothing.
 type instruments struct {
 	// tracer is nil when tracing is off.
-	tracer                                   trace.Tracer
-	accepted, duplicates, refused, unmatched metric.Int64Counter
+	tracer                                             trace.Tracer
+	accepted, duplicates, refused, unmatched, replaced metric.Int64Counter
 }
 
 // Measure has what is published traced and counted. The tracer is nil when tracing is off.
 func (s *Store) Measure(tracer trace.Tracer, meter metric.Meter) error {
 	i := &instruments{tracer: tracer}
-	var errs [4]error
+	var errs [5]error
 	i.accepted, errs[0] = meter.Int64Counter("hookline.messages.accepted", metric.WithUnit("{message}"),
 		metric.WithDescription("New messages stored, from the API, the outbox and sources."))
 	i.duplicates, errs[1] = meter.Int64Counter("hookline.messages.duplicate", metric.WithUnit("{message}"),
@@ -63,6 +63,8 @@ func (s *Store) Measure(tracer trace.Tracer, meter metric.Meter) error {
 		metric.WithDescription("Valid messages whose storing was not confirmed, by reason."))
 	i.unmatched, errs[3] = meter.Int64Counter("hookline.messages.unmatched", metric.WithUnit("{message}"),
 		metric.WithDescription("Messages to which no endpoint subscribed, Hookline's own left out."))
+	i.replaced, errs[4] = meter.Int64Counter("hookline.log.replaced", metric.WithUnit("{failover}"),
+		metric.WithDescription("Times that this node found commits missing from the log, as after a failover to a replica that was behind."))
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
@@ -71,11 +73,18 @@ func (s *Store) Measure(tracer trace.Tracer, meter metric.Meter) error {
 	i.accepted.Add(ctx, 0)
 	i.duplicates.Add(ctx, 0)
 	i.unmatched.Add(ctx, 0)
+	i.replaced.Add(ctx, 0)
 	for _, reason := range []refusal{refusedOverloaded, refusedUnavailable, refusedConflict, refusedDeleted, refusedInternal} {
 		i.refused.Add(ctx, 0, reason.label())
 	}
 	s.instruments = i
 	return nil
+}
+
+func (i *instruments) logReplaced() {
+	if i != nil {
+		i.replaced.Add(context.Background(), 1)
+	}
 }
 
 // startAppend starts a span for each run of messages that share a trace context.

@@ -19,8 +19,9 @@ type Node struct {
 	// Member is its id in the cluster, which is new whenever it has dropped out and returned.
 	Member uuid.UUID `json:"member"`
 	// Delivers is false once it has begun to stop.
-	Delivers bool               `json:"delivers"`
-	Holds    []engine.Partition `json:"holds"`
+	Delivers bool `json:"delivers"`
+	// WorksIn are the partitions that it holds, or in which it is finishing an endpoint.
+	WorksIn []engine.Partition `json:"works_in"`
 	// Address is where its cluster port can be reached; empty outside a cluster.
 	Address string             `json:"address"`
 	Version migrations.Version `json:"version"`
@@ -39,37 +40,47 @@ type Heartbeat struct {
 // NodeID names this process among the nodes.
 func (s *Store) NodeID() uuid.UUID { return s.db.Node }
 
-// Heartbeat keeps this process alive for the TTL, and returns its leases and its peers.
-func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (leases map[engine.Partition]engine.Lease, peers []Node, err error) {
+// Answer is what a heartbeat finds.
+type Answer struct {
+	engine.LeaseAnswer
+	Server engine.Server
+	Peers  []Node
+}
+
+// Heartbeat keeps this process alive for the TTL.
+func (s *Store) Heartbeat(ctx context.Context, h Heartbeat) (answer Answer, err error) {
 	var (
 		epochs     []*int64
 		upgrading  bool
 		sealingKey []byte
-		server     time.Time
 		asked, now = time.Now(), time.Time{}
 	)
-	// A nil slice would be NULL, for which no comparison holds.
-	held, wanted := append([]engine.Partition{}, h.Held...), append([]engine.Partition{}, h.Wanted...)
+	finishingIn := make([]engine.Partition, len(h.Finishing))
+	for i, id := range h.Finishing {
+		finishingIn[i] = engine.PartitionOf(id)
+	}
 	// A dump may be restored under a process that runs. It then gets no lease.
-	err = s.db.Writes.QueryRow(ctx, `SELECT *, clock_timestamp() FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8) WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
-		s.db.Node, h.Beat, h.TTL, h.Delivers, h.Address, held, wanted, s.db.Sealer.IDs()).Scan(&epochs, &peers, &upgrading, &sealingKey, &server, &now)
+	err = s.db.Writes.QueryRow(ctx, `SELECT *, clock_timestamp() FROM hookline.heartbeat($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		WHERE ($4 AND `+copiedSQL+`) IS NOT TRUE`,
+		s.db.Node, h.Beat, h.TTL, h.Delivers, h.Address, pg.NotNull(h.Held), pg.NotNull(h.Wanted), h.Finishing, finishingIn, s.db.Sealer.IDs(),
+	).Scan(&epochs, &answer.Finishing, &answer.Peers, &upgrading, &sealingKey, pg.Server(&answer.Server), &now)
 	if errors.Is(err, pgx.ErrNoRows) {
 		s.rollout.cancel(ErrRestored)
-		return nil, nil, ErrRestored
+		return Answer{}, ErrRestored
 	} else if err != nil {
 		s.rollout.refused(ctx, err)
 		s.db.ReconnectAfter(err)
-		return nil, nil, pg.Classify(err)
+		return Answer{}, pg.Classify(err)
 	}
 	s.db.Clock.Observe(asked, now)
-	s.rollout.heard(upgrading, sealingKey, peers)
-	leases = make(map[engine.Partition]engine.Lease, len(epochs))
+	s.rollout.heard(upgrading, sealingKey, answer.Peers)
+	answer.Granted = make(map[engine.Partition]engine.Lease, len(epochs))
 	for partition := range engine.RouterPartition + 1 {
 		if epoch := epochs[partition]; epoch != nil {
-			leases[partition] = engine.Lease{Partition: partition, Epoch: *epoch, Server: server.UnixMicro()}
+			answer.Granted[partition] = engine.Lease{Partition: partition, Epoch: *epoch, Server: answer.Server}
 		}
 	}
-	return leases, peers, nil
+	return answer, nil
 }
 
 // Leave frees this process's leases at once.

@@ -37,6 +37,7 @@ DECLARE
     change        jsonb;
     reason        text;
 BEGIN
+    server := pg_postmaster_start_time();
     refused := '{}';
     reasons := '{}';
     known := '{}';
@@ -65,11 +66,12 @@ BEGIN
         WITH held AS (
             SELECT a.endpoint_id, a.cause, a.message, a.step, b.ctid, b.attempts
             FROM (SELECT unnest(a_partition) AS partition, unnest(a_epoch) AS epoch, unnest(a_endpoint) AS endpoint_id,
-                         unnest(a_cause) AS cause, unnest(a_message) AS message, unnest(a_number) AS number,
-                         unnest(a_result) AS result, unnest(a_circuit) AS circuit, generate_series(1, attempt_count) AS step) a,
+                         unnest(a_cause) AS cause, unnest(a_message) AS message, unnest(a_message_id) AS message_id,
+                         unnest(a_number) AS number, unnest(a_result) AS result, unnest(a_circuit) AS circuit,
+                         generate_series(1, attempt_count) AS step) a,
                  LATERAL (SELECT ctid, attempts FROM hookline.backlog
                           WHERE message = a.message AND endpoint_id = a.endpoint_id AND cause = a.cause
-                            AND cardinality(attempts) = a.number - 1 FOR UPDATE) b
+                            AND message_id = a.message_id AND cardinality(attempts) = a.number - 1 FOR UPDATE) b
             WHERE a.result = 'succeeded' AND a.circuit = '' AND epochs[a.partition + 1] = a.epoch
         ), moved AS (
             INSERT INTO hookline.finished
@@ -80,9 +82,10 @@ BEGIN
         IF cardinality(settled) < attempt_count THEN
             FOR n IN SELECT generate_series(1, attempt_count) EXCEPT SELECT unnest(settled) ORDER BY 1 LOOP
                 reason := NULL;
-                IF epochs[a_partition[n] + 1] <> a_epoch[n] THEN
+                IF epochs[a_partition[n] + 1] <> a_epoch[n]
+                   AND NOT EXISTS (SELECT FROM hookline.finishing WHERE endpoint_id = a_endpoint[n] AND epoch = a_epoch[n]) THEN
                     reason := 'fenced';
-                ELSIF NOT hookline.settle(base + n, a_endpoint[n], a_cause[n], a_message[n], a_number[n],
+                ELSIF NOT hookline.settle(base + n, a_endpoint[n], a_cause[n], a_message[n], a_message_id[n], a_number[n],
                                           a_result[n]::hookline.delivery_status, a_due_at[n]) THEN
                     reason := 'repeat';
                 ELSIF a_circuit[n] <> '' THEN

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -135,27 +134,6 @@ func TestAnyNodeTakesAnyRequest(t *testing.T) {
 		tenant.EndpointWithID(id).WaitDeliveries("succeeded", "succeeded")
 		require.Equal(t, []string{message, message}, receiver.IDs())
 	}
-}
-
-func TestALeavingNodeHandsOverAllButThePartitionThatIsBusy(t *testing.T) {
-	t.Parallel()
-	leaver := blackbox.Start(t, clustered)
-	held, release := blackbox.Hold(blackbox.Status(http.StatusOK))
-	tenant, receiver := leaver.Tenant(t), blackbox.NewReceiver(t, held)
-	id := tenant.Endpoint(receiver, J{"timeout": "30s"}).ID
-	tenant.Publish("order.paid", `{}`)
-	receiver.WaitRequests(1)
-
-	heir := leaver.Peer()
-	leaver.Signal(syscall.SIGTERM)
-	blackbox.WaitEqual(t, partitions-1, "the heir's share", func() int { return share(heir) })
-	endpoint := heir.TenantNamed(t, tenant.Name).EndpointWithID(id)
-	endpoint.WaitDeliveries("in_flight")
-	release()
-	require.Zero(t, leaver.ExitCode())
-	waitBalanced(t, heir)
-	endpoint.WaitDeliveries("succeeded")
-	require.Equal(t, 1, receiver.Count())
 }
 
 func TestEveryPartitionHasOneOwnerAmongMixedProcesses(t *testing.T) {

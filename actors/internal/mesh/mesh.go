@@ -163,20 +163,22 @@ func (m *Mesh) Tell(wake Wake) {
 	}
 }
 
-// InFlight asks the node that holds the endpoint's lease. It returns nil if there is no answer.
+// InFlight asks the nodes that work in the endpoint's partition. It returns nil if there is no answer.
 func (m *Mesh) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
-	var owner *link
+	var workers []*link
 	m.mu.Lock()
 	for _, peer := range m.peers {
-		if slices.Contains(peer.Holds, engine.PartitionOf(id)) {
-			owner = m.links[peer.Member.String()]
+		if l := m.links[peer.Member.String()]; l != nil && l.up.Load() && slices.Contains(peer.WorksIn, engine.PartitionOf(id)) {
+			workers = append(workers, l)
 		}
 	}
 	m.mu.Unlock()
-	if owner == nil || !owner.up.Load() {
-		return nil
+	for _, l := range workers {
+		if places := m.exchange.ask(ctx, l.peer, id); len(places) > 0 {
+			return places
+		}
 	}
-	return m.exchange.ask(ctx, owner.peer, id)
+	return nil
 }
 
 // Close gives the other nodes a last wake-up, and stops listening.

@@ -74,7 +74,7 @@ func connect(t *testing.T, a, b *testNode) {
 func TestMesh(t *testing.T) {
 	all := startNodes(t, [][32]byte{oldKey}, [][32]byte{newKey, oldKey})
 	a, b := all[0], all[1]
-	b.row.Holds = []engine.Partition{3}
+	b.row.WorksIn = []engine.Partition{3}
 	connect(t, a, b)
 
 	t.Run("a flood of wake-ups is gathered, and its last is not lost", func(t *testing.T) {

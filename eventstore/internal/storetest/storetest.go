@@ -14,6 +14,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/dispatch"
+	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/migrations"
 )
@@ -24,6 +25,8 @@ var key = secrets.GenerateKey()
 type Store struct {
 	*eventstore.Store
 	SQL *pgxpool.Pool
+	// Server is the one on which it was opened.
+	Server engine.Server
 }
 
 // Keyring is that of all stores.
@@ -48,7 +51,9 @@ func Open(t *testing.T, url string) *Store {
 	pool, err := pgxpool.NewWithConfig(t.Context(), config)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
-	return &Store{store, pool}
+	s := &Store{Store: store, SQL: pool}
+	require.NoError(t, pool.QueryRow(t.Context(), `SELECT pg_postmaster_start_time()`).Scan(pg.Server(&s.Server)))
+	return s
 }
 
 // Connect returns a session that lasts as long as the test.
@@ -93,7 +98,7 @@ func PendingDelivery(t *testing.T, s *Store) (*engine.Endpoint, engine.Delivery)
 
 // RouterOf acts under the router's lease as it is before anyone has claimed it.
 func RouterOf(s *Store, tenant engine.Tenant) *dispatch.TenantRouter {
-	return s.Dispatch.Routing(engine.Lease{Partition: engine.RouterPartition}).Tenant(tenant)
+	return s.Dispatch.Routing(engine.Lease{Partition: engine.RouterPartition, Server: s.Server}).Tenant(tenant)
 }
 
 // RouteAll routes all that is deferred for a tenant.
@@ -111,9 +116,9 @@ func RouteAll(t *testing.T, s *Store, tenant engine.Tenant) {
 // ClaimLease reports whether a heartbeat got the lease.
 func ClaimLease(t *testing.T, s *Store, beat int64, ttl time.Duration, partition engine.Partition) (engine.Lease, bool) {
 	t.Helper()
-	leases, _, err := s.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{LeaseRequest: engine.LeaseRequest{Beat: beat, TTL: ttl, Wanted: []engine.Partition{partition}}})
+	answer, err := s.Nodes.Heartbeat(t.Context(), nodes.Heartbeat{LeaseRequest: engine.LeaseRequest{Beat: beat, TTL: ttl, Wanted: []engine.Partition{partition}}})
 	require.NoError(t, err)
-	lease, got := leases[partition]
+	lease, got := answer.Granted[partition]
 	return lease, got
 }
 
