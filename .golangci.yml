@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/internal/failures
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/wait
             - github.com/hookline/hookline/migrations
@@ -175,6 +176,7 @@ linters:
             - github.com/hookline/hookline/eventstore/dispatch
             - github.com/hookline/hookline/eventstore/journal
             - github.com/hookline/hookline/eventstore/nodes
+            - github.com/hookline/hookline/internal/failures
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/wait
           deny:

@@ -3,6 +3,7 @@ package hookline
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 	"net/netip"
@@ -14,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/internal/setup"
 )
@@ -31,6 +33,9 @@ const (
 type Config struct {
 	// DatabaseURL names PostgreSQL 14 or later, or a pooler. By default a private Postgres runs in DataDir.
 	DatabaseURL string
+	// DatabaseConnections is the most that this engine opens to it: 6 or more, not counting the outbox's two.
+	// By default it is 15, or as few as 6 where that leaves room for another engine.
+	DatabaseConnections int
 	// APIKey is the admin key, 24 characters or more. It is required with a DatabaseURL,
 	// and is otherwise generated once and kept in DataDir.
 	APIKey string
@@ -121,6 +126,9 @@ func (c Config) check() error {
 		return errors.New("HOOKLINE_MAX_PAYLOAD is out of range: set it between 1 and 16MiB")
 	case c.ClusterAdvertise != "" && c.ClusterListen == "":
 		return errors.New("HOOKLINE_CLUSTER_ADVERTISE has no effect by itself: set HOOKLINE_CLUSTER_LISTEN too, as :7946")
+	case c.DatabaseConnections != 0 && (c.DatabaseConnections < eventstore.FewestConnections || c.DatabaseConnections > eventstore.MostConnections):
+		return fmt.Errorf("HOOKLINE_DATABASE_CONNECTIONS is out of range: a node needs %d, so set it between that and %d, or leave it unset",
+			eventstore.FewestConnections, eventstore.MostConnections)
 	case c.MaxInFlight < 0:
 		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
 	case c.Retention != 0 && c.Retention < time.Second:

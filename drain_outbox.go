@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -51,6 +52,7 @@ func (e *Engine) startOutbox(ctx context.Context) error {
 func (e *Engine) outboxOptions() outbox.Options {
 	return outbox.Options{
 		MaxPayload: e.config.MaxPayload, Logger: e.log,
+		Report:      func(err error) { e.store.Failures.Report(failures.Outbox, err) },
 		Poll:        max(e.config.PollInterval/5, 10*time.Millisecond),
 		LockTimeout: max(e.config.Lease, time.Second) * 15 / 2,
 	}

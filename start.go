@@ -76,7 +76,7 @@ func (e *Engine) openDatabase(ctx context.Context) (err error) {
 }
 
 func (e *Engine) openStore(ctx context.Context) (err error) {
-	if e.store, err = eventstore.Open(ctx, e.database.Config, e.keyring, e.log); err != nil {
+	if e.store, err = eventstore.Open(ctx, e.database.Config, e.config.DatabaseConnections, e.keyring, e.log); err != nil {
 		return err
 	}
 	e.onClose(e.store.Close)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/failures"
 )
 
 const maxEarlyHints = 8
@@ -57,6 +58,7 @@ type endpointActor struct {
 
 	machine   *engine.Machine
 	readAhead readAhead
+	failing   loading
 	// early holds the hints that come while the first read is under way.
 	early []*hint
 	// destination is replaced when the settings change.
@@ -170,15 +172,16 @@ func (a *endpointActor) hear(message any, now time.Time) {
 	case windowLoaded:
 		a.checkServer(message.page)
 		a.machine.Loaded(message.page)
-		a.pauseAfter(message.err, now)
+		a.tried(loadingWindow, message.err, now)
 	case *engine.Attempt:
+		a.tried(loadingMessage, nil, now)
 		a.record(message)
 	case attemptDropped:
 		if errors.Is(message.err, engine.ErrNotFound) {
 			a.machine.Vanish(message.place)
 		} else {
 			a.machine.Abort(message.place)
-			a.pauseAfter(message.err, now)
+			a.tried(loadingMessage, message.err, now)
 		}
 	case outcomeStored:
 		if message.err != nil {
@@ -226,9 +229,8 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	if err == nil && e.Status != engine.Deleted {
 		target, err = engine.NewTarget(e)
 	}
-	if err != nil {
+	if a.tried(loadingEndpoint, err, now); err != nil {
 		a.outdated = true
-		a.pauseAfter(err, now)
 		return
 	}
 	if a.machine == nil {
@@ -246,14 +248,31 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	a.destination.Store(&destination{id: e.ID, tenant: e.Tenant, target: target, filter: e.Filter})
 }
 
-func (a *endpointActor) pauseAfter(err error, now time.Time) {
+// loading is a set of the things that an actor reads from the store.
+type loading uint8
+
+const (
+	loadingEndpoint loading = 1 << iota
+	loadingWindow
+	loadingMessage
+)
+
+// tried pauses after an error. The endpoint counts as failing until each read that failed has succeeded.
+func (a *endpointActor) tried(what loading, err error, now time.Time) {
 	switch {
 	case err == nil:
-	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, errLeaseLapsed): // the lease loop and the appender report these
+		if a.failing == what {
+			a.node.store.Failures.ReportFor(failures.Endpoint, a.id.String(), nil)
+		}
+		a.failing &^= what
+	case errors.Is(err, errLeaseLapsed):
 		a.pausedUntil = now.Add(retryPause)
 	default:
-		a.node.log.Error("cannot serve an endpoint; trying again", "endpoint", a.id, "error", err)
-		a.pausedUntil = now.Add(20 * retryPause)
+		a.failing |= what
+		a.node.store.Failures.ReportFor(failures.Endpoint, a.id.String(), err)
+		if a.pausedUntil = now.Add(retryPause); !errors.Is(err, engine.ErrUnavailable) {
+			a.pausedUntil = now.Add(20 * retryPause)
+		}
 	}
 }
 

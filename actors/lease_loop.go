@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/actors/internal/mesh"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/nodes"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/wait"
 )
 
@@ -36,7 +37,6 @@ type leaseLoop struct {
 
 	// These belong to run.
 	peers    []nodes.Node
-	failing  bool
 	reported int
 	// waitedFor says that, at the last heartbeat, earlier owners were finishing some endpoints.
 	waitedFor bool
@@ -154,14 +154,13 @@ func (l *leaseLoop) heartbeat(ctx context.Context) time.Duration {
 		beat.Address = l.node.mesh.Address()
 	}
 	answer, err := l.node.store.Nodes.Heartbeat(ctx, beat)
+	if l.node.store.Nodes.Lifetime().Err() == nil {
+		l.node.store.Failures.Report(failures.Lease, err)
+	}
 	if err != nil {
-		if !l.failing && l.node.store.Nodes.Lifetime().Err() == nil {
-			l.node.log.Error("cannot renew the lease; trying again", "error", err)
-		}
-		l.failing = true
 		return l.leases.RetryPause()
 	}
-	l.failing, l.peers = false, answer.Peers
+	l.peers = answer.Peers
 	upgrading := l.node.store.Nodes.Upgrading()
 	l.share(beat.Delivers && !upgrading, answer.Granted)
 	if upgrading {

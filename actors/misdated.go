@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/wait"
 )
 
@@ -21,9 +22,7 @@ func (r *router) hastenMisdated(ctx context.Context) {
 		}
 		last := time.Now().After(until)
 		done, err := r.routing.HastenMisdated(ctx)
-		if err != nil {
-			r.pauseAfter(ctx, err)
-		}
+		r.node.store.Failures.ReportFor(failures.Routing, "retries that a wrong clock has planned", err)
 		owed = !done || !last
 	}
 }

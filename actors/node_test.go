@@ -67,7 +67,7 @@ func newRig(t *testing.T, idleAfter time.Duration) *rig {
 	require.NoError(t, err)
 	keyring, err := secrets.ParseKeys(secrets.GenerateKey())
 	require.NoError(t, err)
-	r.store, err = eventstore.Open(t.Context(), config, keyring, log)
+	r.store, err = eventstore.Open(t.Context(), config, 0, keyring, log)
 	require.NoError(t, err)
 	t.Cleanup(r.store.Close)
 	r.sender = sender.New(sender.Options{AllowNetworks: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/wait"
 )
 
@@ -29,11 +30,10 @@ func (n *Node) rollUpStats(ctx context.Context) {
 		}
 		started := time.Now()
 		more, err := n.store.Upkeep.RollUpStats(ctx)
+		n.store.Failures.Report(failures.Statistics, err)
 		switch {
 		case errors.Is(err, engine.ErrUnavailable):
-			n.log.Debug("cannot update the statistics; trying again", "error", err)
 		case err != nil:
-			n.log.Error("cannot update the statistics; trying again", "error", err)
 			pause = maxRollupPause
 		case more:
 			pause = time.Since(started)
@@ -41,4 +41,5 @@ func (n *Node) rollUpStats(ctx context.Context) {
 			rolledUp, pause = head, min(max(rollupRest*time.Since(started), minRollupPause), maxRollupPause)
 		}
 	}
+	n.store.Failures.Report(failures.Statistics, ctx.Err())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/dispatch"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/wait"
 )
 
@@ -56,23 +57,12 @@ func (r *router) spawn(work func(context.Context)) {
 	})
 }
 
-// pauseAfter leaves the database's absence to the lease loop and the appender, which say so once.
-func (r *router) pauseAfter(ctx context.Context, err error) {
-	switch {
-	case errors.Is(err, context.Canceled):
-	case errors.Is(err, engine.ErrUnavailable) || errors.Is(err, dispatch.ErrOvertaken):
-		r.node.log.Debug("cannot route; trying again", "error", err)
-	default:
-		r.node.log.Error("cannot route; trying again", "error", err)
-	}
-	wait.Sleep(ctx, retryPause)
-}
-
 func (r *router) findWork(ctx context.Context) {
 	for ctx.Err() == nil {
 		work, err := r.routing.NewWork(ctx)
+		r.node.store.Failures.Report(failures.Routing, err)
 		if err != nil {
-			r.pauseAfter(ctx, err)
+			wait.Sleep(ctx, retryPause)
 			continue
 		}
 		for tenant, tasks := range work {
@@ -101,13 +91,16 @@ func (r *router) serve(ctx context.Context, tenant engine.Tenant, w *tenantWorke
 	for ctx.Err() == nil {
 		steps.AddTasks(r.takeTasks(w))
 		deferredFrom, err := steps.RouteDeferred(ctx)
+		if !errors.Is(err, dispatch.ErrOvertaken) {
+			r.node.store.Failures.ReportFor(failures.Routing, "tenant "+string(tenant), err)
+		}
 		started, stepped := time.Now(), false
 		if err == nil {
 			stepped, err = steps.StepTask(ctx, deferredFrom)
 		}
 		switch {
 		case err != nil:
-			r.pauseAfter(ctx, err)
+			wait.Sleep(ctx, retryPause)
 		case deferredFrom != 0:
 		case stepped: // it rests as long as it has worked on a task, to leave the database to live traffic
 			w.await(ctx, min(time.Since(started), retryPause))

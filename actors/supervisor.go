@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/dispatch"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/failures"
 )
 
 // restartPause keeps an actor that panics at once from spinning.
@@ -204,8 +205,8 @@ func (n *Node) restore(ownerships []*ownership) {
 			partitions[i] = o.lease.Partition
 		}
 		due, err := n.store.Dispatch.DueEndpoints(ownerships[0].ctx)
+		n.store.Failures.Report(failures.Backlog, err)
 		if err != nil {
-			n.log.Debug("cannot read the backlog; trying again", "error", err)
 			time.Sleep(retryPause)
 			continue
 		}

@@ -2,8 +2,6 @@ package eventstore_test
 
 import (
 	"log/slog"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -44,41 +42,6 @@ func TestAStricterDefaultIsolationBehindAPoolerStopsTheStart(t *testing.T) {
 	storetest.Exec(t, storetest.Connect(t, url), defaultToRepeatableRead)
 	config, err := pgx.ParseConfig(pgtest.NewPooler(t, url, 2))
 	require.NoError(t, err)
-	_, err = eventstore.Open(t.Context(), config, storetest.Keyring(t), slog.New(slog.DiscardHandler))
+	_, err = eventstore.Open(t.Context(), config, 0, storetest.Keyring(t), slog.New(slog.DiscardHandler))
 	require.ErrorContains(t, err, "ALTER ROLE")
-}
-
-type logLines struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *logLines) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *logLines) count(part string) int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return strings.Count(l.text.String(), part)
-}
-
-func TestAStatementThatKeepsFailingIsLoggedOnce(t *testing.T) {
-	t.Parallel()
-	url := pgtest.NewMigratedDatabase(t)
-	var lines logLines
-	config, err := pgx.ParseConfig(url)
-	require.NoError(t, err)
-	s, err := eventstore.Open(t.Context(), config, storetest.Keyring(t), slog.New(slog.NewTextHandler(&lines, nil)))
-	require.NoError(t, err)
-	t.Cleanup(s.Close)
-
-	storetest.Exec(t, storetest.Connect(t, url), `DROP FUNCTION hookline.roll_up_stats`)
-	for range 3 {
-		_, err := s.Upkeep.RollUpStats(t.Context())
-		require.Error(t, err)
-	}
-	require.Equal(t, 1, lines.count("hookline.roll_up_stats"))
 }

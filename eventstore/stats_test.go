@@ -36,7 +36,7 @@ func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duratio
 	keyring, err := secrets.ParseKeys(secrets.GenerateKey())
 	require.NoError(tb, err)
 	g := &generatedLog{tb: tb}
-	g.Store, err = eventstore.Open(tb.Context(), config, keyring, slog.New(slog.DiscardHandler))
+	g.Store, err = eventstore.Open(tb.Context(), config, 0, keyring, slog.New(slog.DiscardHandler))
 	require.NoError(tb, err)
 	tb.Cleanup(g.Close)
 	g.conn, err = pgx.ConnectConfig(tb.Context(), config)

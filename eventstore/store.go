@@ -18,9 +18,16 @@ import (
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/eventstore/upkeep"
+	"github.com/hookline/hookline/internal/failures"
 )
 
 const instrumentationScope = "github.com/hookline/hookline/eventstore"
+
+// The connections of a Store: those that it needs, and the most that it takes.
+const FewestConnections, MostConnections = pg.FewestConnections, pg.MostConnections
+
+// TooManyConnections reports whether an error says that Postgres has no room for one more.
+func TooManyConnections(err error) bool { return pg.TooManyConnections(err) }
 
 // Store is one process's access to the database. Each room uses only those above it.
 type Store struct {
@@ -32,22 +39,29 @@ type Store struct {
 	Query    *query.Store
 	Control  *control.Store
 
+	// Failures takes the results of background work.
+	Failures *failures.Board
+
 	db     *pg.DB
-	gauges metric.Registration
+	gauges []metric.Registration
 }
 
 // Open connects to a migrated database, and checks that the keyring opens its secrets.
-func Open(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring, log *slog.Logger) (_ *Store, err error) {
-	db, err := pg.Connect(ctx, config, keyring, log)
+// It opens at most so many connections; zero is the default.
+func Open(ctx context.Context, config *pgx.ConnConfig, connections int, keyring engine.Keyring, log *slog.Logger) (_ *Store, err error) {
+	db, err := pg.Connect(ctx, config, connections, keyring, log)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, Catalog: catalog.New(db)}
+	s := &Store{db: db, Catalog: catalog.New(db), Failures: db.Failures}
 	defer func() {
 		if err != nil {
 			s.Close()
 		}
 	}()
+	if err := db.Watch(ctx); err != nil {
+		return nil, err
+	}
 	if err := upkeep.AwaitRebuild(ctx, db); err != nil {
 		return nil, err
 	}
@@ -65,22 +79,26 @@ func Open(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring, l
 
 // Instrument has the store trace and count what is published, and report the
 // gauges of the whole database. Call it once, before the store is used.
-func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProvider) (err error) {
+func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProvider) error {
 	var tracer trace.Tracer
 	if _, off := tracers.(noop.TracerProvider); !off {
 		tracer = tracers.Tracer(instrumentationScope)
 	}
 	meter := meters.Meter(instrumentationScope)
-	if s.gauges, err = s.Query.RegisterGauges(meter); err != nil {
-		return err
+	for _, register := range []func(metric.Meter) (metric.Registration, error){s.Query.RegisterGauges, s.Failures.Measure} {
+		gauges, err := register(meter)
+		if err != nil {
+			return err
+		}
+		s.gauges = append(s.gauges, gauges)
 	}
 	return s.Journal.Measure(tracer, meter)
 }
 
 // Close stops the appender, failing what it still holds, and disconnects.
 func (s *Store) Close() {
-	if s.gauges != nil { // or the last export would take a closed store for a database that is away
-		_ = s.gauges.Unregister()
+	for _, gauges := range s.gauges { // or the last export would take a closed store for a database that is away
+		_ = gauges.Unregister()
 	}
 	if s.Nodes != nil {
 		s.Nodes.Close()

@@ -77,7 +77,7 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*setup)) *fix
 	keyring, err := secrets.ParseKeys(encryptionKey)
 	require.NoError(t, err)
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
-	store, err := eventstore.Open(t.Context(), config, keyring, log)
+	store, err := eventstore.Open(t.Context(), config, 0, keyring, log)
 	require.NoError(t, err)
 	t.Cleanup(store.Close)
 

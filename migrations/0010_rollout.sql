@@ -21,3 +21,15 @@ CREATE TABLE hookline.finishing (
 );
 
 ALTER TABLE hookline.nodes ADD keys bytea[]; -- the ids of the encryption keys that it has; null at version 9
+
+-- The background work that keeps failing on each node, for `hookline doctor`. A node without a lease has it too.
+CREATE TABLE hookline.failures (
+    node_id   uuid,
+    work      text,
+    complaint text NOT NULL,
+    subject   text NOT NULL, -- a tenant or an endpoint, or empty
+    error     text NOT NULL,
+    lasted    interval NOT NULL,
+    noted_at  timestamptz NOT NULL,
+    PRIMARY KEY (node_id, work)
+);

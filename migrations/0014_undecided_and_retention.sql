@@ -37,3 +37,6 @@ CREATE TABLE IF NOT EXISTS hookline.setbacks (
     set_from timestamptz NOT NULL,
     set_to   timestamptz NOT NULL
 );
+
+-- It has no key. Under a publication, Postgres deletes only from a table that has a replica identity.
+ALTER TABLE hookline.carried_facts REPLICA IDENTITY FULL;

@@ -28,6 +28,9 @@
 // not get one. An index on a large table is built CONCURRENTLY, in a file marked
 // NO TRANSACTION that can run twice: drop the index if it exists, then create it.
 //
+// Each table has a primary key or another replica identity: under a publication
+// FOR ALL TABLES, Postgres refuses to update or delete without one.
+//
 // The functions' plans are made once per connection, often while the tables
 // are empty, so only the index plan must be possible. Each table is reached
 // through a LATERAL subquery or a whole key, never a join, with sequential

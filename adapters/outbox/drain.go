@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -19,6 +18,8 @@ type Options struct {
 	// LockTimeout is when Postgres takes the outbox from a process that is frozen or cut off.
 	LockTimeout time.Duration
 	Logger      *slog.Logger
+	// Report takes the result of each pass.
+	Report func(error)
 }
 
 const (
@@ -65,7 +66,7 @@ type drainer struct {
 }
 
 // Drain moves rows into the log until ctx ends. It outlasts any trouble with
-// either database, and logs only when that begins and ends.
+// either database.
 func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
 	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}}
 	var trouble error
@@ -75,13 +76,11 @@ func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
 		if ctx.Err() != nil {
 			return
 		}
+		d.Report(err)
 		pause := d.Poll
 		switch {
 		case err != nil:
 			pause *= troublePolls
-			if trouble == nil || remedy(err) != remedy(trouble) {
-				d.Logger.Error("cannot drain the outbox; trying again", "error", err)
-			}
 		case first || trouble != nil:
 			d.Logger.Info("draining the outbox")
 		}
@@ -115,12 +114,6 @@ func (d *drainer) survey(ctx context.Context) {
 	}
 	d.outdated, d.nextSurvey = outdated, time.Now().Add(surveyPolls*d.Poll)
 	d.claim = claim{} // a renewal may have brought the right to mark the outbox
-}
-
-// remedy is the part of an error that stays the same throughout one outage.
-func remedy(err error) string {
-	text, _, _ := strings.Cut(err.Error(), ":")
-	return text
 }
 
 func (d *drainer) heldTenants() []string {

@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/eventstore/upkeep"
 	"github.com/hookline/hookline/internal/setup"
@@ -88,10 +89,9 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	}()
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	const unreachable = "check HOOKLINE_DATABASE_URL, and that the database is running and lets its role in"
 	status, err := migrations.Check(ctx, db.Config)
 	if err != nil {
-		r.add(problem, "database", err.Error(), unreachable)
+		r.addUnreachable(err)
 		return
 	}
 	r.add(fine, "database", "it answers", "")
@@ -107,7 +107,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	}
 	e, err := upkeep.Examine(ctx, db.Config, sealer)
 	if err != nil {
-		r.add(problem, "database", err.Error(), unreachable)
+		r.addUnreachable(err)
 		return
 	}
 	if e.KeyErr != nil {
@@ -116,6 +116,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 		r.add(fine, "keys", "HOOKLINE_ENCRYPTION_KEY opens the stored secrets", "")
 	}
 	r.addServers(e)
+	r.addFailures(e.Failures)
 	r.addSources(e.UnconfiguredSources)
 	r.addEndpoints(e.DisabledEndpoints)
 	r.addMessages(e.Unsubscribed)
@@ -143,6 +144,29 @@ func (r *findings) addServers(e *upkeep.Examination) {
 			"unless this is a restored copy, start one without that setting")
 	default:
 		r.add(warning, "delivery", "no node is delivering: none is running", "start `hookline serve`")
+	}
+}
+
+// addUnreachable tells a database that is full from one that is away.
+func (r *findings) addUnreachable(err error) {
+	remedy := "check HOOKLINE_DATABASE_URL, and that the database is running and lets its role in"
+	if eventstore.TooManyConnections(err) {
+		remedy = "raise max_connections or the CONNECTION LIMIT of the role or database: each node needs 6, and doctor one more"
+	}
+	r.add(problem, "database", err.Error(), remedy)
+}
+
+func (r *findings) addFailures(failing []upkeep.Failure) {
+	if len(failing) == 0 {
+		r.add(fine, "background", "no work keeps failing", "")
+	}
+	for _, f := range failing {
+		cause := strings.Join(strings.Fields(f.Error), " ")
+		if f.Subject != "" {
+			cause = f.Subject + ": " + cause
+		}
+		r.add(problem, "background", fmt.Sprintf("for %s, node %s %s", f.For.Round(time.Second), f.Node, f.Complaint),
+			"mend the cause; the node keeps trying, and needs no restart", cause)
 	}
 }
 

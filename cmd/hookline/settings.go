@@ -28,6 +28,8 @@ type serverSettings struct {
 	adminKeySettings
 	outboxSettings
 
+	DatabaseConnections *int `env:"HOOKLINE_DATABASE_CONNECTIONS" placeholder:"N" help:"Most connections of this node to the database, 6 or more. Default: 15, or fewer where Postgres is short of them."`
+
 	ClusterListen    string `env:"HOOKLINE_CLUSTER_LISTEN" placeholder:"ADDRESS" help:"Address for the other nodes, as 10.0.0.5:7946. Setting it joins the cluster of this database."`
 	ClusterAdvertise string `env:"HOOKLINE_CLUSTER_ADVERTISE" placeholder:"HOST[:PORT]" help:"Where the other nodes find this one. Default: --cluster-listen, unless that is a wildcard."`
 
@@ -82,6 +84,9 @@ func (s *serverSettings) config() (hookline.Config, error) {
 		Lease:           cmp.Or(time.Duration(s.Lease), outOfRange),
 		PollInterval:    cmp.Or(time.Duration(s.PollInterval), outOfRange),
 		IdleAfter:       cmp.Or(time.Duration(s.IdleAfter), outOfRange),
+	}
+	if s.DatabaseConnections != nil {
+		config.DatabaseConnections = cmp.Or(*s.DatabaseConnections, outOfRange)
 	}
 	if s.Retention != nil {
 		config.Retention = cmp.Or(time.Duration(*s.Retention), hookline.Forever)

@@ -35,6 +35,20 @@ groups:
           summary: A message has waited {{ $value | humanizeDuration }} to be routed
           description: Look for "cannot route" in the log, and at the load on Postgres.
 
+      - alert: HooklineShortOfConnections
+        expr: hookline_background_failing_seconds{work="connections"} > 60
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} gets fewer than 6 connections to Postgres"
+          description: Its API suffers first, then delivery. Raise the limit of the server, the database or the role.
+
+      - alert: HooklineBackgroundFailing
+        expr: hookline_background_failing_seconds{work!="connections"} > 120
+        labels: { severity: warning }
+        annotations:
+          summary: "On {{ $labels.instance }}, {{ $labels.work }} has kept failing for {{ $value | humanizeDuration }}"
+          description: The node's log and hookline doctor have the error. It recovers without a restart.
+
       - alert: HooklineRefusingMessages
         expr: sum by (job, reason) (rate(hookline_messages_refused_total{reason!="idempotency_conflict"}[2m])) > 0
         for: 5m

@@ -24,7 +24,7 @@ const (
 // replayScan walks through the messages of a replay's range, a bounded number at a time.
 type replayScan struct {
 	store    *Store
-	pool     pg.SharedPool
+	pool     pg.SharedLane
 	tenant   engine.Tenant
 	endpoint engine.EndpointID
 	plan     *journal.ReplayPlan
@@ -35,7 +35,7 @@ type replayScan struct {
 	requested engine.Position
 }
 
-func (s *Store) newReplayScan(pool pg.SharedPool, tenant engine.Tenant, endpoint engine.EndpointID, plan *journal.ReplayPlan) *replayScan {
+func (s *Store) newReplayScan(pool pg.SharedLane, tenant engine.Tenant, endpoint engine.EndpointID, plan *journal.ReplayPlan) *replayScan {
 	rule := &engine.ReplayRule{
 		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0,
 		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Filter: plan.Filter},

@@ -3,10 +3,12 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/failures"
 )
 
 const (
@@ -27,6 +29,9 @@ func (r *TenantRouter) StepTask(ctx context.Context, deferredFrom engine.Positio
 		return false, nil
 	}
 	done, err := r.step(ctx, task)
+	if !errors.Is(err, ErrOvertaken) {
+		r.store.db.Failures.ReportFor(failures.Tasks, fmt.Sprintf("tenant %s, %s at %d", r.tenant, task.Kind, task.Position), err)
+	}
 	if err == nil && done {
 		r.tasks.Done(task)
 	}

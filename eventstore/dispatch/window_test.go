@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
@@ -22,7 +21,8 @@ func TestWaitingForAConnectionDoesNotUseUpAnActorsTimeout(t *testing.T) {
 	holder := storetest.Connect(t, url)
 	storetest.Exec(t, holder, `BEGIN; LOCK hookline.backlog`)
 
-	const readers = 4 * pg.ActorConnections
+	const connections = 4 // the actors' share by default
+	const readers = 4 * connections
 	results := make(chan error, readers)
 	for reader := range readers {
 		go func() {
@@ -30,11 +30,11 @@ func TestWaitingForAConnectionDoesNotUseUpAnActorsTimeout(t *testing.T) {
 			results <- err
 		}()
 	}
-	for range pg.ActorConnections {
+	for range connections {
 		require.ErrorIs(t, <-results, engine.ErrUnavailable, "those that had a connection time out")
 	}
 	storetest.Exec(t, holder, `COMMIT`)
-	for range readers - pg.ActorConnections {
+	for range readers - connections {
 		require.NoError(t, <-results)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/fair"
 	"github.com/hookline/hookline/internal/wait"
 )
@@ -176,9 +177,8 @@ func (a *appender) run(ctx context.Context) {
 		switch {
 		case err == nil:
 			pause = 0
-			if a.failure.Swap(nil) != nil {
-				a.store.db.Log.Info("the database accepts writes again")
-			}
+			a.failure.Store(nil)
+			a.store.db.Failures.Report(failures.Append, nil)
 		case pg.Rejected(err):
 			a.isolate(requests, err)
 		default:
@@ -272,9 +272,8 @@ func (a *appender) putBack(requests []*request) {
 
 // retry tries outcomes for as long as it takes, and the rest a few times.
 func (a *appender) retry(requests []*request, err error) {
-	if a.failure.Swap(&failure{err, time.Now()}) == nil && !errors.Is(err, context.Canceled) {
-		a.store.db.Log.Error("cannot write to the database; trying again", "error", err)
-	}
+	a.failure.Store(&failure{err, time.Now()})
+	a.store.db.Failures.Report(failures.Append, err)
 	a.store.db.ReconnectAfter(err)
 	a.store.announce(Decided) // it may have been stored after all
 	a.store.announce(Deferred)

@@ -25,7 +25,7 @@ func (s *Store) TenantsBehind() []string { return s.admission.behind() }
 
 func (s *Store) TakeLead(tenant engine.Tenant) bool { return s.admission.lead.TryAcquire(tenant, 1) }
 
-func (s *Store) PayloadReads() int64 { return s.db.Actors.Stat().AcquireCount() }
+func (s *Store) PayloadReads() int64 { return s.db.Reads.Uses() }
 
 // MissRestart has the directory take the server for one that started earlier.
 func (s *Store) MissRestart() {

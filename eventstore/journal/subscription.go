@@ -10,6 +10,8 @@ import (
 	"github.com/ThreeDotsLabs/watermill"
 	wsql "github.com/ThreeDotsLabs/watermill-sql/v4/pkg/sql"
 	"github.com/ThreeDotsLabs/watermill/message"
+
+	"github.com/hookline/hookline/internal/failures"
 )
 
 const (
@@ -50,13 +52,14 @@ func (r *feedReader) ExecContext(context.Context, string, ...any) (wsql.Result, 
 // QueryContext reads everything at once: the library never asks rows for their error.
 func (r *feedReader) QueryContext(ctx context.Context, _ string, _ ...any) (wsql.Rows, error) {
 	h, err := r.feed.next(ctx)
+	r.feed.store.db.Failures.Report(failures.Feed, err)
 	return &hintRow{h}, err
 }
 
 // HandleError waits until there is reason to read again, so it returns no time to sleep.
 func (r *feedReader) HandleError(_ watermill.LoggerAdapter, _ bool, err error) time.Duration {
 	wake, pause := r.feed.wake, r.feed.pause()
-	if err != nil { // the appender and the lease say so when the database is away
+	if err != nil {
 		wake, pause = nil, resendPause
 	}
 	if pause > 0 {

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
@@ -47,14 +46,14 @@ const disownOutboxesSQL = `
 	INSERT INTO hookline.outboxes SELECT DISTINCT outbox, outbox, false FROM hookline.outbox_rows ON CONFLICT DO NOTHING;`
 
 // Installation is a database as the one that delivers, and that drains its outboxes.
-type Installation struct{ db *pgxpool.Pool }
+type Installation struct{ db *pg.Lane }
 
 // Installation shares the store's connections.
 func (s *Store) Installation() Installation { return Installation{s.db.Queries} }
 
 // WithInstallation connects to a migrated database without opening a Store, and so needs no key.
 func WithInstallation(ctx context.Context, config *pgx.ConnConfig, use func(Installation) error) error {
-	db, err := pg.Connect(ctx, config, nil, slog.New(slog.DiscardHandler))
+	db, err := pg.Connect(ctx, config, 0, nil, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}

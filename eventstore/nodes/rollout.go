@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/internal/wait"
 	"github.com/hookline/hookline/migrations"
 )
@@ -80,14 +81,10 @@ func (r *rollout) refused(ctx context.Context, err error) {
 
 func (r *rollout) run() {
 	defer close(r.stopped)
-	for failing := false; ; {
+	for {
 		select {
 		case peers := <-r.peers:
-			err := r.step(peers)
-			if err != nil && !failing && r.ctx.Err() == nil {
-				r.store.db.Log.Error("cannot complete the change of version or key; trying again", "error", err)
-			}
-			failing = err != nil
+			r.store.db.Failures.Report(failures.Upgrade, r.step(peers))
 		case <-r.ctx.Done():
 			return
 		}

@@ -27,12 +27,17 @@ type Examination struct {
 	Nodes, Delivering int
 	// KeyErr says why a stored secret cannot be opened.
 	KeyErr error
+	// Failures are the background work that keeps failing on any node.
+	Failures []Failure
 
 	UnconfiguredSources Examples[NamedSource]
 	DisabledEndpoints   Examples[DisabledEndpoint]
 	// Unsubscribed are the types of recent messages for which no delivery was made.
 	Unsubscribed Examples[UnsubscribedType]
 }
+
+// Failure is one kind of work on one node.
+type Failure = pg.StoredFailure
 
 // Examples are the first few of Total things.
 type Examples[T any] struct {
@@ -63,7 +68,7 @@ type UnsubscribedType struct {
 
 // Examine looks at a migrated database without opening a Store, and writes nothing. The keyring may be nil.
 func Examine(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring) (*Examination, error) {
-	db, err := pg.Connect(ctx, config, keyring, slog.New(slog.DiscardHandler))
+	db, err := pg.Connect(ctx, config, 0, keyring, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +80,9 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring
 		       current_setting('transaction_read_only')::boolean, count(*), count(*) FILTER (WHERE delivers)
 		FROM hookline.nodes WHERE expires_at > now()`).Scan(&e.Unsafe, &e.ReadOnly, &e.Nodes, &e.Delivering); err != nil {
 		return nil, pg.Classify(err)
+	}
+	if e.Failures, err = db.StoredFailures(ctx); err != nil {
+		return nil, err
 	}
 	samples, err := db.KeySamples(ctx)
 	if err != nil {

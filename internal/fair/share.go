@@ -34,9 +34,8 @@ type Rule struct {
 
 // Share is one resource. It is safe for concurrent use.
 type Share struct {
-	rule Rule
-
 	mu       sync.Mutex
+	rule     Rule
 	held     int64
 	accounts map[engine.Tenant]*account
 	waiting  line
@@ -62,11 +61,21 @@ type request struct {
 
 // New returns a share of which nothing is held.
 func New(rule Rule) *Share {
+	s := &Share{accounts: map[engine.Tenant]*account{}}
+	s.SetRule(rule)
+	return s
+}
+
+// SetRule applies to what is granted from now on, to those who wait as well.
+func (s *Share) SetRule(rule Rule) {
 	rule.Greed = max(1, rule.Greed)
 	if rule.Capacity == 0 {
 		rule.Capacity = math.MaxInt64 / rule.Greed
 	}
-	return &Share{rule: rule, accounts: map[engine.Tenant]*account{}}
+	s.mu.Lock()
+	s.rule = rule
+	s.mu.Unlock()
+	s.Release("", 0)
 }
 
 // TryAcquire is Acquire without waiting.
@@ -108,11 +117,12 @@ func (s *Share) Acquire(ctx context.Context, tenant engine.Tenant, weight int64)
 	granted := make(chan struct{})
 	r := a.enqueue(weight, func() { close(granted) })
 	s.settle(a)
+	maxWait := s.rule.MaxWait
 	s.mu.Unlock()
 
-	if s.rule.MaxWait > 0 {
+	if maxWait > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.rule.MaxWait, ErrBusy)
+		ctx, cancel = context.WithTimeoutCause(ctx, maxWait, ErrBusy)
 		defer cancel()
 	}
 	select {

@@ -10,7 +10,7 @@ import (
 
 // CollectByIndex runs a query for which only the index that its ORDER BY names
 // will do. Statistics lag behind a burst, and they would have it sort a million
-// rows, or pass over a busy tenant's to find a quiet one'db.
+// rows, or pass over a busy tenant's to find a quiet one's.
 func CollectByIndex[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
 	ctx, cancel := context.WithTimeout(ctx, StatementTimeout)
 	defer cancel()
@@ -19,7 +19,7 @@ func CollectByIndex[T any](ctx context.Context, db *DB, scan pgx.RowToFunc[T], q
 		items []T
 	)
 	batch.Queue(`SELECT set_config(name, 'off', true)
-		FROM unnest('{enable_seqscan, enable_bitmapscan, enable_sort, enable_incremental_sort, jit}'::text[]) AS name
+		FROM unnest('{enable_seqscan, enable_bitmapscan, enable_sort, enable_incremental_sort}'::text[]) AS name
 		UNION ALL SELECT set_config('max_parallel_workers_per_gather', '0', true)`)
 	batch.Queue(query, args...).Query(func(rows pgx.Rows) (err error) {
 		items, err = pgx.CollectRows(rows, scan)

@@ -4,26 +4,17 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/time/rate"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/failures"
 	"github.com/hookline/hookline/migrations"
-)
-
-// Each kind of work has its own connections, so that none can starve another.
-const (
-	// One each is for the appender, the feed and the lease.
-	writeConnections  = 3 + routerConnections
-	routerConnections = 2
-	// ActorConnections are for the reads of all endpoints' actors.
-	ActorConnections = 4
-	queryConnections = 6
 )
 
 const (
@@ -37,49 +28,68 @@ const (
 
 // DB is one process's connections. It is safe for concurrent use.
 type DB struct {
-	// Writes is for appends, the feed and leases, and Queries for the API.
-	Writes, Actors, Queries *pgxpool.Pool
-	// These share out the router's part of the first, the actors' connections, and the part of the API's that counts replays.
-	Router, Reads, Counts SharedPool
+	// Each kind of work has its own lane, so that none can starve another. Writes
+	// is for appends, the feed and leases, and Queries for the API.
+	Writes, Queries *Lane
+	// Tenants take turns at the router's lane, at the actors', and at the part of the API's that counts replays.
+	Router, Reads, Counts SharedLane
 
 	// Node names this process, in its sessions and among the nodes.
 	Node   uuid.UUID
 	Sealer *sealer
 	Clock  *Clock
 	Log    *slog.Logger
+	// Failures takes the results of background work.
+	Failures *failures.Board
 
-	stalls stalls
-	// faults paces the log of statements that fail.
-	faults rate.Sometimes
+	budget    *budget
+	stalls    stalls
+	stopWatch context.CancelFunc
+	watching  sync.WaitGroup
 }
 
-// Connect makes no connection yet. The keyring may be nil if nothing will be sealed or opened.
-func Connect(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring, log *slog.Logger) (*DB, error) {
-	db := &DB{Node: migrations.NewNodeID(migrations.Current()), Sealer: &sealer{Keyring: keyring}, Clock: newClock(log), Log: log}
-	db.faults.Interval = faultLogPause
-	var writesErr, actorsErr, queriesErr error
-	db.Writes, writesErr = db.newPool(ctx, config, writeConnections)
-	db.Actors, actorsErr = db.newPool(ctx, config, ActorConnections)
-	db.Queries, queriesErr = db.newPool(ctx, config, queryConnections)
+// Connect makes no connection yet, and never more than so many: zero is the default.
+// The keyring may be nil if nothing will be sealed or opened.
+func Connect(ctx context.Context, config *pgx.ConnConfig, connections int, keyring engine.Keyring, log *slog.Logger) (*DB, error) {
+	b := newBudget(connections)
+	db := &DB{
+		Node: migrations.NewNodeID(migrations.Current()), Sealer: &sealer{Keyring: keyring},
+		Clock: newClock(log), Log: log, Failures: failures.NewBoard(log), budget: b, stopWatch: func() {},
+	}
+	most := divide(b.total)
+	writes, writesErr := db.newPool(ctx, config, most.writes+most.router)
+	actors, actorsErr := db.newPool(ctx, config, most.actors)
+	queries, queriesErr := db.newPool(ctx, config, most.queries)
 	if err := errors.Join(writesErr, actorsErr, queriesErr); err != nil {
 		return nil, err
 	}
-	db.Router, db.Reads = sharePool(db.Writes, routerConnections), sharePool(db.Actors, ActorConnections)
-	db.Counts = sharePool(db.Queries, queryConnections/2)
+	db.Writes, db.Queries = newLane(b, writes), newLane(b, queries)
+	db.Router, db.Reads, db.Counts = shareLane(newLane(b, writes)), shareLane(newLane(b, actors)), shareLane(db.Queries)
+	b.pools, b.resize = []*pgxpool.Pool{queries, actors, writes}, db.resize
+	b.allow(b.total)
 	return db, nil
 }
 
-func (db *DB) newPool(ctx context.Context, connection *pgx.ConnConfig, size int32) (*pgxpool.Pool, error) {
+func (db *DB) resize(s shares) {
+	db.Writes.resize(s.writes)
+	db.Queries.resize(s.queries)
+	db.Router.lane.resize(s.router)
+	db.Reads.lane.resize(s.actors)
+	db.Router.setTurns(s.router)
+	db.Reads.setTurns(s.actors)
+	db.Counts.setTurns(max(s.queries/2, 1))
+}
+
+func (db *DB) newPool(ctx context.Context, connection *pgx.ConnConfig, size int64) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig("")
 	if err != nil {
 		return nil, err
 	}
-	config.MaxConns = size
+	config.MaxConns = int32(size)
 	config.MaxConnIdleTime = 5 * time.Minute
 	config.PingTimeout = readyTimeout
 	config.AfterConnect, config.BeforeClose = db.prepareSession, db.stalls.closing
 	config.ConnConfig = connection.Copy()
-	config.ConnConfig.OnPgError = db.noteFault
 	// No named statements: they do not survive a transaction pooler, and they keep stale plans.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	// Peers end an expired node's sessions by this name, and the fence reads its version from it.
@@ -94,9 +104,11 @@ func (db *DB) newPool(ctx context.Context, connection *pgx.ConnConfig, size int3
 func (db *DB) Close() {
 	closed := make(chan struct{})
 	go func() {
-		db.Writes.Close()
-		db.Actors.Close()
-		db.Queries.Close()
+		db.stopWatch()
+		db.watching.Wait()
+		for _, pool := range db.budget.pools {
+			pool.Close()
+		}
 		close(closed)
 	}()
 	select {
@@ -105,8 +117,11 @@ func (db *DB) Close() {
 	}
 }
 
-// CheckWritable returns nil if the database answers, and is no standby.
+// CheckWritable returns nil if the database answers, is no standby, and has room for the API.
 func (db *DB) CheckWritable(ctx context.Context) error {
+	if err := db.checkServing(); err != nil {
+		return Classify(err)
+	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	var readOnly bool
@@ -114,7 +129,7 @@ func (db *DB) CheckWritable(ctx context.Context) error {
 		return Classify(err)
 	}
 	if readOnly {
-		db.Writes.Reset()
+		db.Writes.pool.Reset()
 		return Classify(errors.New("it is read-only"))
 	}
 	return nil
@@ -122,14 +137,15 @@ func (db *DB) CheckWritable(ctx context.Context) error {
 
 // ReconnectAfter drops all connections if the error suggests that they share
 // one's fate: cut, stalled, or to a primary that has become a standby.
+// A want of connections says nothing of those that are open, and they might not be had again.
 func (db *DB) ReconnectAfter(err error) {
 	const readOnlyTransaction = "25006"
 	defer db.clearStalls(err)
-	if pgErr, answered := errors.AsType[*pgconn.PgError](err); errors.Is(err, context.Canceled) ||
+	if pgErr, answered := errors.AsType[*pgconn.PgError](err); errors.Is(err, context.Canceled) || TooManyConnections(err) ||
 		(answered && pgErr.Severity == "ERROR" && pgErr.Code != readOnlyTransaction) {
 		return
 	}
-	db.Writes.Reset()
-	db.Actors.Reset()
-	db.Queries.Reset()
+	for _, pool := range db.budget.pools {
+		pool.Reset()
+	}
 }

@@ -3,6 +3,7 @@ package pg
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -23,6 +24,12 @@ func Rejected(err error) bool {
 	default:
 		return false
 	}
+}
+
+// TooManyConnections reports whether Postgres or PgBouncer had no room for one more.
+func TooManyConnections(err error) bool {
+	pgErr, answered := errors.AsType[*pgconn.PgError](err)
+	return errors.Is(err, ErrStarved) || (answered && (pgErr.Code == "53300" || strings.Contains(pgErr.Message, "(max_client_conn)")))
 }
 
 // Classify turns a driver's error into one of ours.

@@ -44,7 +44,7 @@ func Open(t *testing.T, url string) *Store {
 	require.NoError(t, err)
 	_, err = migrations.Apply(t.Context(), config.ConnConfig)
 	require.NoError(t, err)
-	store, err := eventstore.Open(t.Context(), config.ConnConfig, Keyring(t), slog.New(slog.DiscardHandler))
+	store, err := eventstore.Open(t.Context(), config.ConnConfig, 0, Keyring(t), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(store.Close)
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
