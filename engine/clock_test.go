@@ -47,3 +47,23 @@ func TestWhichClockIsBelieved(t *testing.T) {
 		}
 	}
 }
+
+func TestNoWaitOutlastsTheClockThatWasSetBack(t *testing.T) {
+	e, store, now := &Endpoint{Settings: DefaultSettings()}, &modelStore{}, time.Now().Round(0)
+	e.Ordering, e.RateLimit = BestEffort, 1
+	store.insert(Delivery{Place: Place{1, 1}})
+	store.insert(Delivery{Place: Place{2, 2}})
+	m := NewMachine(e, 0, now)
+	canStart := func(now time.Time) bool {
+		if load := m.NextLoad(now); load != nil {
+			m.Loaded(store.load(load))
+		}
+		return m.CanStart(now)
+	}
+	require.True(t, canStart(now))
+	m.Finish(Attempt{Delivery: m.Start(now), StartedAt: now, Answer: Answer{StatusCode: 429, RetryAfter: "5"}}, 0)
+	m.SetClock(now.Add(3 * time.Second))
+	require.False(t, canStart(now.Add(3*time.Second)), "a wait that began in the past holds")
+	m.SetClock(now.Add(-time.Hour))
+	require.True(t, canStart(now.Add(-time.Hour)))
+}

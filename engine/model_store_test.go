@@ -58,7 +58,8 @@ func first(deliveries []Delivery, limit int, keep func(Delivery) bool) (kept []D
 
 func (s *modelStore) load(l *Load) *Page {
 	page := &Page{Verdict: s.verdict, Barred: s.barrier != 0}
-	all, heads := s.snapshot(l.Ordering)
+	unended := modelStore{backlog: first(s.backlog, len(s.backlog), func(d Delivery) bool { return d.Place.Compare(l.Ended[d.Lane]) > 0 })}
+	all, heads := unended.snapshot(l.Ordering)
 	visible := all
 	if hidden := slices.IndexFunc(all, func(d Delivery) bool { return s.barrier != 0 && d.Place.Cause > s.barrier }); hidden >= 0 {
 		visible = all[:hidden]

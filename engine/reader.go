@@ -35,6 +35,9 @@ type Load struct {
 	Lanes     []Lane
 	LaneLimit int
 
+	// Ended has, for some lanes, a place up to which nothing of them is pending. It only saves work.
+	Ended map[Lane]Place
+
 	// Newest: the last deliveries of the queue, newest first.
 	Newest bool
 }
@@ -81,6 +84,7 @@ type reader struct {
 	skipped      bool
 	blockedLanes []Lane
 	freedLanes   []Lane
+	ends         laneEnds
 
 	// readForProbe says that the window was filled after the breaker's cooldown.
 	readForProbe bool
@@ -175,7 +179,7 @@ func (m *Machine) NextLoad(now time.Time) *Load {
 	lanes := min(len(r.freedLanes), room)
 	r.load = &Load{
 		Ordering: m.window.ordering, Now: now,
-		After: r.after, Limit: room - lanes, SkipLanes: r.blockedLanes,
+		After: r.after, Limit: room - lanes, SkipLanes: r.blockedLanes, Ended: r.ends.busy(),
 		Lanes: slices.Clone(r.freedLanes[:lanes]), LaneLimit: min(laneDepth, max(1, 2*full/max(1, lanes))),
 	}
 	r.freedLanes = slices.Delete(r.freedLanes, 0, lanes)
@@ -281,6 +285,9 @@ func (r *reader) released(e *entry, w *window) {
 			r.dueAfter, r.dueAfterPlace = e.DueAt, Place{}
 		}
 		r.skipped = r.skipped || w.ordered(&e.Delivery)
+	}
+	if e.state != deferred && !e.rewound && w.ordering == ByKey && e.Lane != 0 {
+		r.ends.note(&e.Delivery)
 	}
 	if r.skipped && w.ordered(&e.Delivery) && w.nextInLane(&e.Delivery) == nil && !slices.Contains(r.freedLanes, e.Lane) {
 		r.freedLanes = append(r.freedLanes, e.Lane)

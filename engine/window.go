@@ -25,6 +25,8 @@ type entry struct {
 	blocked   bool
 	probe     bool
 	committed bool
+	// rewound says that deliveries may have been put ahead of it since it was read.
+	rewound bool
 }
 
 // passable reports whether the next delivery in the lane may start. A success
@@ -129,6 +131,9 @@ func (w *window) dropWaitingAfter(ahead *entry) {
 // dropUnstarted keeps only the entries for which a report is still to come, or that await release.
 func (w *window) dropUnstarted() {
 	w.entries = slices.DeleteFunc(w.entries, func(e *entry) bool { return e.state == waiting || e.state == vanished })
+	for _, e := range w.entries {
+		e.rewound = true
+	}
 }
 
 func (w *window) oldestStartable() *entry {

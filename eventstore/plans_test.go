@@ -33,7 +33,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			true, true, pg_postmaster_start_time(), '{acme}', ARRAY[` + basis + `::bigint], '{1}', ARRAY[gen_random_uuid()], '{true}', '{false}')`
 	}
 	window := func(ordering, lanes string) string {
-		return `hookline.load_window(` + endpoint + `, '` + ordering + `', now(), 30000, 30000, 4, ` + lanes + `, '2000-01-01', 0, 0, 4, ` + lanes + `, 2, 0)`
+		return `hookline.load_window(` + endpoint + `, '` + ordering + `', now(), 30000, 30000, 4, ` + lanes + `, '2000-01-01', 0, 0, 4, ` + lanes + `, 2, 0, '{"59001": {}}')`
 	}
 	calls := map[string]string{
 		"success": attempt("59999", "succeeded", "hookline.head()"), "retry": attempt("59998", "pending", "hookline.head()"),

@@ -19,12 +19,13 @@ func TestTheVersionsThatAnOldSnapshotKeepsCostNoPages(t *testing.T) {
 		// round appends a message on which a filter errs, a failure and a recovery.
 		round = `CREATE FUNCTION pg_temp.round() RETURNS void LANGUAGE plpgsql AS $$
 		DECLARE
+			id uuid := gen_random_uuid();
 			message bigint := (hookline.append(NO_ATTEMPTS, NULL,
-				'{1}', ARRAY[gen_random_uuid()], '{acme}', '{t}', ARRAY[now()], '{0}', '{""}', '{""}', '{""}', '{""}', '{1}', false, false,
+				'{1}', ARRAY[id], '{acme}', '{t}', ARRAY[now()], '{7}', '{""}', '{""}', '{""}', '{""}', '{1}', false, false,
 				pg_postmaster_start_time(), '{acme}', ARRAY[hookline.head()], '{1}', ARRAY[ENDPOINT], '{true}', '{true}')).base + 1;
 		BEGIN
 			FOR number IN 1 .. 2 LOOP
-				PERFORM hookline.append('{1}', '{0}', ARRAY[ENDPOINT], ARRAY[message], ARRAY[message], ARRAY[ENDPOINT], ARRAY[number::smallint],
+				PERFORM hookline.append('{1}', '{0}', ARRAY[ENDPOINT], ARRAY[message], ARRAY[message], ARRAY[id], ARRAY[number::smallint],
 					ARRAY[now()], ARRAY[now()], '{1}', '{200}', '{""}', '{""}', ARRAY[('{pending,succeeded}'::text[])[number]], ARRAY[now()],
 					ARRAY[jsonb_build_object('failures', message)::text], '{1}', NULL, NO_MESSAGES);
 			END LOOP;
@@ -43,13 +44,16 @@ func TestTheVersionsThatAnOldSnapshotKeepsCostNoPages(t *testing.T) {
 	run(`SET enable_seqscan = off; SELECT setval('hookline.positions', 1);
 		INSERT INTO hookline.endpoints VALUES (` + endpoint + `, 1, 1, 1, now(), now(), gen_random_uuid(), 'acme', '{"status": "active"}');
 		INSERT INTO hookline.endpoint_snapshots VALUES (` + endpoint + `, 1, 1, 1, 1, now(), now(), gen_random_uuid(), 'acme', '{}', '{}')`)
+	run(`INSERT INTO hookline.backlog SELECT ` + endpoint + `, n, n, gen_random_uuid(), 7, now() FROM generate_series(100000, 100001) n`)
 	storetest.Exec(t, storetest.Connect(t, url), `BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM hookline.log_head`)
 
 	calls := map[string]string{
 		"appends":  `SELECT pg_temp.round()`,
 		"endpoint": `SELECT hookline.circuit_of(e) FROM hookline.endpoints e WHERE id = ` + endpoint,
-		"follow":   `SELECT hookline.follow(100000, 100000, 100000, '{acme}')`,
-		"dry run":  `SELECT hookline.replay_candidates('acme', ` + endpoint + `, 0, 100000, NULL, 20, 100000)`,
+		"lane": `SELECT hookline.load_window(` + endpoint + `, 'key', now(), 99999, 99999, 4, '{7}', now(), 0, 0, 4, '{7}', 4, 0,
+			'{"7": {"Cause": 99999, "Message": 99999}}')`,
+		"follow":  `SELECT hookline.follow(100000, 100000, 100000, '{acme}')`,
+		"dry run": `SELECT hookline.replay_candidates('acme', ` + endpoint + `, 0, 100000, NULL, 20, 100000)`,
 	}
 	pagesAfter := func(rounds int) map[string]int {
 		run(`DO $$ BEGIN FOR n IN 1 .. ` + strconv.Itoa(rounds) + ` LOOP

@@ -38,7 +38,7 @@ func (s *Store) EndpointAndWindow(ctx context.Context, tenant engine.Tenant, id 
 		return err
 	})
 	batch.Queue(`SELECT w.*, pg_postmaster_start_time(), e.ordering FROM (SELECT settings ->> 'ordering' FROM hookline.endpoints WHERE id = $1) e (ordering),
-		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) w`,
+		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) w`,
 		windowArguments(id, load)...).Query(func(rows pgx.Rows) (err error) {
 		page, err = scanWindow(rows, (*string)(&load.Ordering))
 		return err
@@ -56,7 +56,7 @@ func (s *Store) LoadWindow(ctx context.Context, tenant engine.Tenant, id engine.
 		timeout = pg.ScanTimeout
 	}
 	err = s.db.Reads.InTurn(ctx, tenant, timeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT *, pg_postmaster_start_time() FROM hookline.load_window($1, $14, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		rows, _ := db.Query(ctx, `SELECT *, pg_postmaster_start_time() FROM hookline.load_window($1, $15, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 			append(windowArguments(id, load), string(load.Ordering))...)
 		page, err = scanWindow(rows)
 		return err
@@ -73,6 +73,7 @@ func windowArguments(id engine.EndpointID, load *engine.Load) []any {
 	return []any{
 		[16]byte(id), load.Now, int64(load.After.Cause), int64(load.After.Message), load.Limit, load.SkipLanes,
 		load.DueAfter, int64(load.DueAfterPlace.Cause), int64(load.DueAfterPlace.Message), load.DueLimit, load.Lanes, load.LaneLimit, newest,
+		load.Ended,
 	}
 }
 

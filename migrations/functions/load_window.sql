@@ -3,7 +3,7 @@ CREATE OR REPLACE FUNCTION hookline.load_window(
     p_endpoint uuid, p_ordering text, p_now timestamptz,
     p_cause bigint, p_message bigint, p_limit integer, p_skip_lanes bigint[],
     p_due_at timestamptz, p_due_cause bigint, p_due_message bigint, p_due_limit integer,
-    p_lanes bigint[], p_lane_limit integer, p_newest_limit integer)
+    p_lanes bigint[], p_lane_limit integer, p_newest_limit integer, p_ended jsonb)
 RETURNS TABLE (part text, cause bigint, message bigint, message_id uuid, lane bigint, attempts integer,
                queued_at timestamptz, due_at timestamptz, previous_cause bigint, previous_message bigint,
                verdict bigint, barred boolean, undecided boolean)
@@ -29,9 +29,7 @@ BEGIN
     IF cardinality(p_skip_lanes) > 0 THEN
         blocked := ARRAY(
             SELECT s.lane FROM unnest(p_skip_lanes) AS s (lane),
-                 LATERAL (SELECT cause, message FROM hookline.backlog
-                          WHERE endpoint_id = p_endpoint AND lane <> 0 AND lane BETWEEN s.lane AND s.lane
-                          ORDER BY lane, cause, message LIMIT 1) head
+                 LATERAL (SELECT cause, message FROM hookline.lane_after(p_endpoint, s.lane, p_ended) LIMIT 1) head
             WHERE (head.cause, head.message) <= (p_cause, p_message));
     END IF;
     RETURN QUERY
@@ -53,9 +51,7 @@ BEGIN
              ORDER BY due_at, cause, message LIMIT p_due_limit)
             UNION ALL
             (SELECT 'lane', b.* FROM unnest(p_lanes) AS l (lane),
-                  LATERAL (SELECT * FROM hookline.backlog
-                           WHERE endpoint_id = p_endpoint AND lane <> 0 AND lane BETWEEN l.lane AND l.lane
-                           ORDER BY lane, cause, message LIMIT p_lane_limit) b)
+                  LATERAL (SELECT * FROM hookline.lane_after(p_endpoint, l.lane, p_ended) LIMIT p_lane_limit) b)
             UNION ALL
             (SELECT 'newest', * FROM hookline.backlog
              WHERE endpoint_id = p_endpoint AND cause <= last_cause
@@ -63,7 +59,12 @@ BEGIN
         ) d
         LEFT JOIN LATERAL (
             SELECT cause, message FROM hookline.backlog
-            WHERE p_ordering = 'key' AND d.lane <> 0 AND endpoint_id = p_endpoint AND lane <> 0
+            WHERE CASE WHEN p_ordering <> 'key' OR d.lane = 0 THEN false
+                       -- Looking back from the first of a lane would pass over all that has ended.
+                       WHEN p_ended ? d.lane::text THEN (
+                           SELECT (cause, message) < (d.cause, d.message) FROM hookline.lane_after(p_endpoint, d.lane, p_ended) LIMIT 1)
+                       ELSE true END
+              AND endpoint_id = p_endpoint AND lane <> 0
               AND lane >= d.lane AND (lane, cause, message) < (d.lane, d.cause, d.message)
             ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) previous ON true
         WHERE d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0);
