@@ -16,6 +16,7 @@ const twentyDays = 20 * 24 * time.Hour
 
 // startWithClock starts a server whose Postgres is so far ahead.
 func startWithClock(t *testing.T, ahead time.Duration, env Env) (server *blackbox.Server, shift func(time.Duration)) {
+	t.Helper()
 	database, shift := pgtest.NewDatabaseWithClock(t)
 	shift(ahead)
 	return blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_POLL_INTERVAL": "50ms"}, env), shift
