@@ -27,6 +27,13 @@ func TestAnOutcomeOfALostMessageLeavesTheOneThatHasItsPosition(t *testing.T) {
 	require.Equal(t, 1, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.endpoints WHERE status = 'active'`))
 }
 
+func TestMatchesFromAnotherServersLongerLogAreNotTaken(t *testing.T) {
+	t.Parallel()
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	require.Equal(t, 1, storetest.QueryInt(t, s, `SELECT cardinality(deferred) FROM hookline.route_appended(
+		0, now(), '{}', ARRAY[gen_random_uuid()], '{acme}', '{0}', 'epoch', '{acme}', '{1000}', NULL, NULL, NULL, NULL)`))
+}
+
 func TestARouterFromAnotherServerChangesNothing(t *testing.T) {
 	t.Parallel()
 	url := pgtest.NewMigratedDatabase(t)

@@ -16,7 +16,8 @@ DECLARE
     changed      jsonb;
     positions    bigint[];
 BEGIN
-    SELECT v.number, v.last_change, v.server, CASE WHEN v.server = p_server THEN r.position ELSE p_base + 1 END
+    -- No basis from another server is high enough: its log may have been longer than this one.
+    SELECT v.number, v.last_change, v.server, CASE WHEN v.server = p_server THEN r.position ELSE 9223372036854775807 END
     INTO verdict, last_change, server, lowest_basis
     FROM hookline.next_verdict() v, hookline.swept() r;
 
