@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [jaeger, upgrade]
+  build-tags: [jaeger, planted, upgrade]
 
 issues:
   max-issues-per-linter: 0

@@ -84,31 +84,6 @@ func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	requireVerified(t, server)
 }
 
-func TestAfterAFailoverThatLostCommitsNewMessagesArrive(t *testing.T) {
-	t.Parallel()
-	postgres := pgtest.NewServer(t)
-	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": postgres.URL()})
-	tenant, receiver := server.Tenant(t), blackbox.NewReceiver(t)
-	endpoint := tenant.Endpoint(receiver, J{"ordering": "strict"})
-	publishPatiently := func() string {
-		var reply *blackbox.Reply
-		blackbox.Wait(t, "a 202", func() bool {
-			reply = tenant.Post("/messages", `{"type":"order.paid","data":1}`)
-			return reply.Status == http.StatusAccepted
-		})
-		return reply.Str("id")
-	}
-	failOver := postgres.LaggingReplica()
-	receiver.WaitAccepted(publishPatiently())
-	receiver.WaitAccepted(publishMany(tenant, 200)...)
-	endpoint.WaitField("health.pending", "0")
-
-	failOver() // the positions of those 200 are given out again
-	for range 3 {
-		receiver.WaitAccepted(publishPatiently())
-	}
-}
-
 func TestAWriteLeftOpenInAnotherDatabaseHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	other, err := pgx.Connect(t.Context(), pgtest.NewDatabase(t))

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 )
 
@@ -18,14 +19,15 @@ const (
 	BytesKept       Guarantee = "bytes are kept"
 	OrderKept       Guarantee = "order is kept"
 	RepeatsBounded  Guarantee = "repeats are bounded"
+	ChangesHold     Guarantee = "a change holds for the messages that follow it"
 )
 
 // Report is the verdict on a history.
 type Report struct {
 	// Violations describes each breach.
 	Violations map[Guarantee][]string
-	// Deliveries counts first receipts.
-	Deliveries int
+	// Deliveries counts first receipts, and Excused the messages that a failover took, whose receipts are not among them.
+	Deliveries, Excused int
 	// Repeats has an item for each episode.
 	Repeats []Repeats
 }
@@ -34,11 +36,26 @@ type Report struct {
 type Repeats struct{ Total, MostAtOneEndpoint int }
 
 // Check compares what producers were told with what receivers saw.
+//
+// A message is excused only if it was being accepted during a [Loss], and is lost. It may then arrive or not, in any order.
 func Check(history History) Report {
 	report := Report{Violations: map[Guarantee][]string{}, Repeats: make([]Repeats, len(history.Episodes))}
+	var kept []Message
+	doubtful := map[string]Message{}
+	for _, message := range history.Messages {
+		touched := slices.ContainsFunc(history.Episodes, func(e Episode) bool { return e.Loss.touches(message) })
+		if touched {
+			doubtful[message.Data] = message
+		}
+		if touched && message.Lost {
+			report.Excused++
+		} else {
+			kept = append(kept, message)
+		}
+	}
 	for _, endpoint := range history.Endpoints {
-		c := endpointCheck{&report, endpoint, map[string]Message{}}
-		for _, message := range history.Messages {
+		c := endpointCheck{&report, endpoint, map[string]Message{}, doubtful}
+		for _, message := range kept {
 			if message.Tenant != endpoint.Tenant {
 				continue
 			}
@@ -59,6 +76,8 @@ type endpointCheck struct {
 	report   *Report
 	endpoint Endpoint
 	owed     map[string]Message
+	// doubtful has, by their data, the messages that a lost commit may have held. If its 202 was lost too, nobody knows that id.
+	doubtful map[string]Message
 }
 
 func (c endpointCheck) violate(guarantee Guarantee, format string, args ...any) {
@@ -71,7 +90,10 @@ func (c endpointCheck) arrivals() (firsts []Message, repeats []Receipt) {
 	seen := map[string]bool{}
 	for _, receipt := range c.endpoint.Receipts {
 		message, owed := c.owed[receipt.ID]
+		original, doubtful := c.doubtful[receipt.Data]
 		switch {
+		case !owed && doubtful && original.Tenant == c.endpoint.Tenant:
+			continue
 		case !owed:
 			c.violate(NothingInvented, "%s arrived with %s", receipt.ID, receipt.Data)
 			continue
@@ -83,6 +105,9 @@ func (c endpointCheck) arrivals() (firsts []Message, repeats []Receipt) {
 		}
 		if receipt.Data != message.Data {
 			c.violate(BytesKept, "%s was sent as %s and arrived as %s", receipt.ID, message.Data, receipt.Data)
+		}
+		if moves := c.endpoint.Moves; receipt.Address < len(moves) && moves[receipt.Address] < message.Sent {
+			c.violate(ChangesHold, "%s went to a URL that had been replaced", receipt.ID)
 		}
 	}
 	for id := range c.owed {
@@ -132,14 +157,29 @@ func (c endpointCheck) repeats(repeats []Receipt, episodes []Episode) {
 		}
 	}
 	for i, count := range counts {
-		bound := runAhead + c.endpoint.MaxInFlight
-		if episodes[i].Graceful {
-			bound = 0
-		}
+		bound := c.repeatsAllowed(episodes[i])
 		if count > bound {
 			c.violate(RepeatsBounded, "%d repeats in fault %d (%s), which allows %d", count, i+1, episodes[i].Name, bound)
 		}
 		total := &c.report.Repeats[i]
 		total.Total, total.MostAtOneEndpoint = total.Total+count, max(total.MostAtOneEndpoint, count)
 	}
+}
+
+func (c endpointCheck) repeatsAllowed(e Episode) int {
+	if e.Graceful {
+		return 0
+	}
+	bound := runAhead + c.endpoint.MaxInFlight
+	if e.Loss == (Loss{}) {
+		return bound
+	}
+	// Besides the successes of that time, those are unknown that were uncommitted at either end of it.
+	bound *= 2
+	for _, receipt := range c.endpoint.Receipts {
+		if e.Loss.From < receipt.At && receipt.At < e.Loss.To {
+			bound++
+		}
+	}
+	return bound
 }

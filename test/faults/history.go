@@ -18,6 +18,8 @@ type Message struct {
 	Sent, Accepted Tick
 	// Index is its place in its batch, whose messages share Sent.
 	Index int
+	// Lost says that Postgres did not have it after a failover.
+	Lost bool
 }
 
 // Ordering is what an endpoint was promised.
@@ -37,12 +39,15 @@ type Endpoint struct {
 	MaxInFlight int
 	// Receipts are the requests that got a 2xx, in order.
 	Receipts []Receipt
+	// Moves are its changes of URL, each from after the 200. The first leaves address 0, and so on.
+	Moves []Tick
 }
 
 // Receipt is written before its 2xx is sent.
 type Receipt struct {
 	ID, Data string
 	At       Tick
+	Address  int
 }
 
 // Episode is one fault and the recovery from it.
@@ -51,4 +56,12 @@ type Episode struct {
 	Began Tick
 	// Graceful says that nothing may be repeated.
 	Graceful bool
+	Loss     Loss
 }
+
+// Loss is the time in which commits did not reach the replica that was then promoted: from
+// before it had last caught up, until after the old primary's end. Most episodes have none.
+type Loss struct{ From, To Tick }
+
+// touches says whether a message may have been committed in that time.
+func (l Loss) touches(m Message) bool { return m.Sent < l.To && m.Accepted > l.From }

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -16,7 +17,9 @@ var lease = flag.Duration("faults.lease", 2*time.Second, "HOOKLINE_LEASE in the 
 type kind struct {
 	name     string
 	graceful bool
-	inject   func(*rig, fault)
+	// calm says that it brings its own load, in place of the burst.
+	calm   bool
+	inject func(*rig, fault)
 }
 
 // fault is all that a seed decides about one injection.
@@ -86,6 +89,39 @@ var kinds = []kind{
 	{name: "rolling restart", graceful: true, inject: func(r *rig, f fault) {
 		rollingRestart(r.load, slices.Concat(r.nodes[f.victim:], r.nodes[:f.victim])...)
 	}},
+	{name: "receivers hang up", inject: func(r *rig, _ fault) {
+		for _, s := range r.load.sinks {
+			s.receiver.HangUp()
+		}
+	}},
+	{name: "role short of connections", inject: limitConnections},
+	{name: "hostile tenant", graceful: true, calm: true, inject: func(r *rig, _ fault) {
+		r.besideAHostileTenant(func() {})
+	}},
+	{name: "hostile tenant and a node killed", calm: true, inject: func(r *rig, f fault) {
+		r.besideAHostileTenant(func() {
+			r.nodes[f.victim].Kill()
+			r.nodes[f.victim].Restart()
+		})
+	}},
+	{name: lossOfABurst, calm: true, inject: loseABurst},
+	{name: lossOfAttempts, calm: true, inject: loseOnlyAttempts},
+	{name: lossOfAVerdict, calm: true, inject: loseOneVerdict},
+	{name: "failover that loses a handover", calm: true, inject: loseAHandover},
+	{name: "failover while a node is frozen", calm: true, inject: loseBehindANodesBack},
+}
+
+// limitConnections leaves the nodes too few connections for a while, and then just as many as they say they need.
+func limitConnections(r *rig, f fault) {
+	limit := func(count int) { r.execute(fmt.Sprintf("ALTER ROLE %s CONNECTION LIMIT %d", role, count)) }
+	limit(1 + r.load.draw(2*fewestConnections))
+	for _, network := range r.networks {
+		network.Cut()
+	}
+	time.Sleep(f.span)
+	limit(nodeCount * fewestConnections)
+	r.load.catchUp()
+	limit(-1)
 }
 
 func rollingRestart(l *load, nodes ...*blackbox.Server) {
@@ -97,7 +133,7 @@ func rollingRestart(l *load, nodes ...*blackbox.Server) {
 }
 
 // plan draws count faults. A longer plan begins with the shorter one of the same seed.
-func plan(seed uint64, count int) []fault {
+func plan(kinds []kind, seed uint64, count int) []fault {
 	random := rand.New(rand.NewPCG(seed, 1))
 	var faults []fault
 	for len(faults) < count {

@@ -3,6 +3,7 @@ package faults
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
@@ -23,15 +23,11 @@ const (
 	producerPause      = 150 * time.Millisecond
 	// burstSize is above the bound on repeats, so that a burst could break it.
 	burstSize = 100
-	// Of a hundred requests, a receiver refuses and drops so many.
-	refusedPercent, droppedPercent = 4, 2
-	slowestAnswer                  = 8 * time.Millisecond
+	// Of a hundred answers, a producer acts as if it had not heard so many.
+	unheardPercent = 2
 )
 
-var (
-	orderingKeys = []string{"", "a", "b", "c", "d"}
-	inFlight     = map[Ordering]int{Strict: 1, ByKey: 4, BestEffort: 8}
-)
+var orderingKeys = []string{"", "a", "b", "c", "d"}
 
 // load is producers and flaky receivers that write down a history. Each tenant has an endpoint of each ordering.
 type load struct {
@@ -42,38 +38,40 @@ type load struct {
 	serial  atomic.Int64
 	// resent counts requests that producers had to make again.
 	resent atomic.Int64
+	// Whoever locks one of these holds up the producers, or the receivers' answers.
+	producing, answering sync.RWMutex
 
+	// These belong to the test's goroutine.
 	stopProducers func()
+	// patience is how long the receivers may get nothing of what they are owed. After that, verdict is set.
+	patience time.Duration
+	verdict  *Report
+	// arrived counts the first messages, which need no further look.
+	arrived int
 
 	mu       sync.Mutex
 	doors    []blackbox.Client
 	random   *rand.Rand
 	messages []Message
 	episodes []Episode
+	// unanswered has the Sent of each publish that is under way.
+	unanswered map[Tick]bool
 }
 
-// sink is an endpoint and its receiver. The load's mutex guards it.
-type sink struct {
-	Endpoint
-	api      blackbox.Endpoint
-	received map[string]bool
-}
-
-// newLoad creates the endpoints. Producers use any of the nodes.
+// newLoad creates the endpoints. Producers use any of the nodes. If those trust the receivers, two in three have TLS.
 func newLoad(t *testing.T, tenants int, nodes ...*blackbox.Server) *load {
 	t.Helper()
-	l := &load{t: t, random: rand.New(rand.NewPCG(*seed, 0)), stopProducers: func() {}}
+	l := &load{t: t, random: rand.New(rand.NewPCG(*seed, 0)), stopProducers: func() {}, patience: blackbox.Timeout, unanswered: map[Tick]bool{}}
 	l.publishThrough(nodes...)
-	for range tenants {
+	protocols := []blackbox.Protocol{blackbox.Plain}
+	if nodes[0].Env["SSL_CERT_FILE"] != "" {
+		protocols = append(protocols, blackbox.TLS, blackbox.HTTP2)
+	}
+	for n := range tenants {
 		tenant := nodes[0].Tenant(t)
 		l.tenants = append(l.tenants, tenant.Name)
-		for _, ordering := range []Ordering{Strict, ByKey, BestEffort} {
-			s := &sink{Endpoint: Endpoint{Tenant: tenant.Name, Ordering: ordering, MaxInFlight: inFlight[ordering]}, received: map[string]bool{}}
-			s.api = tenant.Endpoint(blackbox.NewReceiver(t, l.flaky(s)), J{
-				"ordering": ordering, "max_in_flight": s.MaxInFlight, "format": "raw", "timeout": "30s",
-				"retry": J{"schedule": slices.Repeat([]string{"20ms"}, 100)}, "breaker": J{"failures": 2, "cooldown": "100ms"},
-			})
-			l.sinks = append(l.sinks, s)
+		for i, ordering := range []Ordering{Strict, ByKey, BestEffort} {
+			l.sinks = append(l.sinks, l.newSink(tenant, ordering, protocols[(n+i+1)%len(protocols)]))
 		}
 	}
 	return l
@@ -96,32 +94,16 @@ func (l *load) draw(below int) int {
 	return l.random.IntN(below)
 }
 
-func (l *load) flaky(s *sink) blackbox.Answer {
-	return func(w http.ResponseWriter, request *blackbox.Request) {
-		time.Sleep(time.Duration(l.draw(int(slowestAnswer))))
-		switch luck := l.draw(100); {
-		case luck < droppedPercent:
-			blackbox.Drop(w, request)
-		case luck < droppedPercent+refusedPercent:
-			w.WriteHeader(http.StatusInternalServerError)
-		default:
-			l.mu.Lock()
-			s.Receipts = append(s.Receipts, Receipt{ID: request.ID, Data: string(request.Body), At: l.tick()})
-			s.received[request.ID] = true
-			l.mu.Unlock()
-			w.WriteHeader(http.StatusOK)
-		}
-	}
-}
-
 // start runs the producers until the test ends, or finish is called.
 func (l *load) start() *load {
 	ctx, cancel := context.WithCancel(l.t.Context())
 	var producers sync.WaitGroup
 	for _, tenant := range slices.Repeat(l.tenants, producersPerTenant) {
 		producers.Go(func() {
-			for ctx.Err() == nil && l.publish(tenant, 1) {
-				time.Sleep(time.Duration(l.draw(int(2 * producerPause))))
+			for accepted := true; accepted && ctx.Err() == nil; time.Sleep(time.Duration(l.draw(int(2 * producerPause)))) {
+				l.producing.RLock()
+				accepted = ctx.Err() == nil && l.publish(tenant, 1)
+				l.producing.RUnlock()
 			}
 		})
 	}
@@ -143,13 +125,21 @@ func (l *load) publish(tenant string, count int) (accepted bool) {
 	if count > 1 {
 		path, body, ids = "/messages/batch", `{"messages":[`+strings.Join(bodies, ",")+`]}`, "data.#.id"
 	}
+	l.mu.Lock()
 	sent := l.tick()
-	reply := l.insist("/v1/tenants/"+tenant+path, body)
+	l.unanswered[sent] = true
+	l.mu.Unlock()
+	path = "/v1/tenants/" + tenant + path
+	if l.draw(100) < unheardPercent {
+		l.insist(http.MethodPost, path, body)
+	}
+	reply := l.insist(http.MethodPost, path, body)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.unanswered, sent)
 	if reply == nil || !assert.Len(l.t, reply.Get(ids).Array(), count, "answered %d: %s", reply.Status, reply.Body) {
 		return false
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	now := l.tick()
 	for i, id := range reply.Get(ids).Array() {
 		messages[i].ID, messages[i].Sent, messages[i].Accepted = id.String(), sent, now
@@ -158,15 +148,25 @@ func (l *load) publish(tenant string, count int) (accepted bool) {
 	return true
 }
 
-// insist returns nil if the test has ended.
-func (l *load) insist(path, body string) *blackbox.Reply {
-	for ; l.t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
-		l.mu.Lock()
-		door := l.doors[l.random.IntN(len(l.doors))]
-		l.mu.Unlock()
-		reply, err := door.Try(http.MethodPost, path, body)
+func (l *load) anyDoor() blackbox.Client {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.doors[l.random.IntN(len(l.doors))]
+}
+
+// insist returns nil if the test has ended, or fails because no node would take the request.
+func (l *load) insist(method, path, body string) *blackbox.Reply {
+	for began := time.Now(); l.t.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+		reply, err := l.anyDoor().Try(method, path, body)
 		if err == nil && reply.Status != http.StatusServiceUnavailable && reply.Status != http.StatusTooManyRequests {
 			return reply
+		}
+		if time.Since(began) > 2*blackbox.Timeout {
+			if err == nil {
+				err = fmt.Errorf("%d %s", reply.Status, reply.Body)
+			}
+			l.t.Errorf("%s %s was refused for good: %v", method, path, err)
+			break
 		}
 		l.resent.Add(1)
 	}
@@ -195,68 +195,23 @@ func (l *load) begin(name string, graceful bool) {
 	l.episodes = append(l.episodes, Episode{Name: name, Began: l.tick(), Graceful: graceful})
 }
 
-// catchUp publishes to every endpoint, and waits until all that has been accepted by then has arrived.
-func (l *load) catchUp() {
+// failedOver gives the open episode its loss, and marks the messages whose data the new primary has not stored.
+func (l *load) failedOver(loss Loss, stored func() map[string]bool) (lost int) {
 	l.t.Helper()
-	l.publishToAll(1)
-	l.mu.Lock()
-	owed := slices.Clone(l.messages)
-	l.mu.Unlock()
-	blackbox.WaitEqual(l.t, "", "the receivers to catch up", func() string {
+	blackbox.Wait(l.t, "the publishes from before the promotion to be accepted", func() bool {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		for ; len(owed) > 0; owed = owed[1:] {
-			for _, s := range l.sinks {
-				if s.Tenant == owed[0].Tenant && !s.received[owed[0].ID] {
-					return fmt.Sprintf("%s has not reached %s (%s)", owed[0].ID, s.api.ID, s.Ordering)
-				}
-			}
-		}
-		return ""
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(l.unanswered)), func(sent Tick) bool { return sent < loss.To })
 	})
-}
-
-// finish stops the producers and, once the server has nothing left to send, judges the history.
-func (l *load) finish() Report {
-	l.t.Helper()
-	l.stopProducers()
-	l.mu.Lock()
-	door := l.doors[0]
-	l.mu.Unlock()
-	l.awaitQuiet(door)
-
+	present := stored()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	history := History{Messages: l.messages, Episodes: l.episodes}
-	for _, s := range l.sinks {
-		history.Endpoints = append(history.Endpoints, s.Endpoint)
+	l.episodes[len(l.episodes)-1].Loss = loss
+	for i, m := range l.messages {
+		if loss.touches(m) && !present[m.Data] {
+			l.messages[i].Lost = true
+			lost++
+		}
 	}
-	return Check(history)
-}
-
-// awaitQuiet waits for an empty backlog behind a last message, and leaves what is missing then to the checker.
-func (l *load) awaitQuiet(door blackbox.Client) {
-	l.t.Helper()
-	l.publishToAll(1)
-	for _, s := range l.sinks {
-		blackbox.Wait(l.t, "the last message", func() bool {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			return slices.ContainsFunc(l.messages[len(l.messages)-len(l.tenants):], func(m Message) bool { return s.received[m.ID] })
-		})
-		blackbox.WaitEqual(l.t, "0", "the backlog to empty", func() string {
-			return door.Get("/v1/tenants/" + s.Tenant + "/endpoints/" + s.api.ID).Str("health.pending")
-		})
-	}
-}
-
-// requireSound finishes, and requires that every guarantee held.
-func (l *load) requireSound() Report {
-	l.t.Helper()
-	report := l.finish()
-	for guarantee, violations := range report.Violations {
-		l.t.Errorf("%q was broken %d times:\n%s", guarantee, len(violations), strings.Join(violations[:min(len(violations), 10)], "\n"))
-	}
-	require.Equal(l.t, len(l.messages)*len(inFlight), report.Deliveries)
-	return report
+	return lost
 }

@@ -2,85 +2,87 @@ package faults
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
-	"github.com/hookline/hookline/internal/testkit/blackbox"
-	"github.com/hookline/hookline/internal/testkit/pgtest"
+	"golang.org/x/sync/errgroup"
 )
 
-const nodeCount, tenantCount = 3, 4
+// longestRound is how many faults one cluster gets. That bounds its history, and what has to be run again after a failure.
+const longestRound = 25
 
-// rig is a cluster under load, in which every part can be broken.
-type rig struct {
-	t        *testing.T
-	postgres *pgtest.Server
-	nodes    []*blackbox.Server
-	// networks lie between each node and Postgres.
-	networks []*pgtest.Proxy
-	load     *load
-}
-
-func newRig(t *testing.T) *rig {
-	t.Helper()
-	r := &rig{t: t, postgres: pgtest.NewServer(t)}
-	env := blackbox.ServerEnv(t, clustered, Env{"HOOKLINE_DATABASE_URL": "", "HOOKLINE_LEASE": lease.String()})
-	for range nodeCount {
-		network := r.postgres.NewProxy()
-		r.networks = append(r.networks, network)
-		r.nodes = append(r.nodes, blackbox.Start(t, env, Env{"HOOKLINE_DATABASE_URL": network.URL()}))
-	}
-	waitBalanced(t, r.nodes...)
-	r.load = newLoad(t, tenantCount, r.nodes...).start()
-	return r
-}
-
-// suffer injects a fault in the middle of a burst, and returns how long the cluster took to catch up after it was undone.
-func (r *rig) suffer(f fault) time.Duration {
-	r.load.begin(f.name, f.graceful)
-	r.load.publishToAll(burstSize)
-	time.Sleep(f.delay)
-	f.inject(r, f)
-	undone := time.Now()
-	r.load.catchUp()
-	recovery := time.Since(undone)
-	// Repeats are charged to the open episode, so it lasts until the partitions have come to rest.
-	waitBalanced(r.t, r.nodes...)
-	r.load.catchUp()
-	return recovery
-}
+// opening returns the program that rounds begin with, and the kinds of which one replaces it. The tag `upgrade` sets it.
+var opening = func(*testing.T) (program string, upgrades []kind) { return "", nil }
 
 func TestGuaranteesHoldThroughFaults(t *testing.T) {
 	t.Parallel()
-	t.Logf("-faults.seed=%d -faults.count=%d -faults.lease=%v", *seed, *faultCount, *lease)
-	r, faults := newRig(t), plan(*seed, *faultCount)
-	recoveries := make([]time.Duration, len(faults))
-	for i, f := range faults {
-		t.Logf("fault %d: %s (node %d)", i+1, f.name, f.victim)
-		recoveries[i] = r.suffer(f)
+	t.Logf("-faults.seed=%d -faults.count=%d -faults.clusters=%d -faults.lease=%v", *seed, *faultCount, *clusters, *lease)
+	program, upgrades := opening(t)
+	var (
+		all     = tally{kinds: map[string]kindTally{}}
+		running errgroup.Group
+	)
+	running.SetLimit(*clusters)
+	rounds := slices.Collect(slices.Chunk(plan(kinds, *seed, *faultCount), min(longestRound, (*faultCount+*clusters-1) / *clusters)))
+	for i, faults := range rounds {
+		if len(upgrades) > 0 {
+			faults = slices.Concat(plan(upgrades, *seed, i+1)[i:], faults)
+		}
+		running.Go(func() error {
+			t.Run(fmt.Sprint("round ", i+1), func(t *testing.T) {
+				r := newRig(t, program)
+				recoveries := r.suffer(faults)
+				report := r.load.requireSound()
+				requireProjectionsMatch(t, r.nodes[0])
+				if !t.Failed() {
+					all.add(r.load, report, recoveries)
+				}
+			})
+			return nil
+		})
 	}
-	report := r.load.requireSound()
-	t.Logf("%d messages, %d deliveries, %d requests sent again by producers\n%s",
-		len(r.load.messages), report.Deliveries, r.load.resent.Load(), summary(faults, recoveries, report))
-	requireProjectionsMatch(t, r.nodes[0])
+	_ = running.Wait()
+	t.Log(&all)
 }
 
-func summary(faults []fault, recoveries []time.Duration, report Report) string {
-	var table strings.Builder
-	table.WriteString("| Fault | Times | Repeats | Most at one endpoint in one fault | Slowest catch-up |\n|---|---|---|---|---|\n")
-	for _, k := range kinds {
-		var (
-			times, repeats, most int
-			slowest              time.Duration
-		)
-		for i, f := range faults {
-			if f.name == k.name {
-				times, repeats = times+1, repeats+report.Repeats[i].Total
-				most, slowest = max(most, report.Repeats[i].MostAtOneEndpoint), max(slowest, recoveries[i])
-			}
-		}
-		fmt.Fprintf(&table, "| %s | %d | %d | %d | %.1f s |\n", k.name, times, repeats, most, slowest.Seconds())
+// tally sums up the rounds that passed.
+type tally struct {
+	mu                                            sync.Mutex
+	faults, messages, excused, deliveries, resent int
+	kinds                                         map[string]kindTally
+}
+
+type kindTally struct {
+	times, repeats, most int
+	slowest              time.Duration
+}
+
+func (a *tally) add(l *load, report Report, recoveries []time.Duration) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.faults += len(l.episodes)
+	a.messages += len(l.messages)
+	a.excused += report.Excused
+	a.deliveries += report.Deliveries
+	a.resent += int(l.resent.Load())
+	for i, episode := range l.episodes {
+		k, repeats := a.kinds[episode.Name], report.Repeats[i]
+		a.kinds[episode.Name] = kindTally{k.times + 1, k.repeats + repeats.Total, max(k.most, repeats.MostAtOneEndpoint), max(k.slowest, recoveries[i])}
 	}
-	return table.String()
+}
+
+func (a *tally) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d faults passed: %d messages, of which failovers took %d; %d deliveries; %d requests sent again by producers\n",
+		a.faults, a.messages, a.excused, a.deliveries, a.resent)
+	text.WriteString("| Fault | Times | Repeats | Most at one endpoint in one fault | Slowest catch-up |\n|---|---|---|---|---|\n")
+	for _, name := range slices.Sorted(maps.Keys(a.kinds)) {
+		k := a.kinds[name]
+		fmt.Fprintf(&text, "| %s | %d | %d | %d | %.1f s |\n", name, k.times, k.repeats, k.most, k.slowest.Seconds())
+	}
+	return text.String()
 }

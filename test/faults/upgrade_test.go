@@ -29,6 +29,33 @@ func TestUpgrade(t *testing.T) {
 	}
 }
 
+// With this tag, each round of random faults begins on the release.
+func init() {
+	opening = func(t *testing.T) (string, []kind) {
+		t.Helper()
+		return buildRelease(t), []kind{
+			{name: "rolling upgrade", graceful: true, inject: func(r *rig, f fault) { rollingUpgrade(r, f, func() {}) }},
+			{name: "rolling upgrade, Postgres crashed midway", inject: func(r *rig, f fault) {
+				rollingUpgrade(r, f, func() {
+					r.postgres.Crash()
+					r.postgres.Start()
+				})
+			}},
+		}
+	}
+}
+
+func rollingUpgrade(r *rig, f fault, midway func()) {
+	for i, node := range r.nodes {
+		if i == 1+f.victim%2 {
+			midway()
+			r.load.catchUp() // A node that stops without Postgres repeats as after a crash.
+		}
+		node.Program = ""
+		rollingRestart(r.load, node)
+	}
+}
+
 func buildRelease(t *testing.T) string {
 	t.Helper()
 	commit, err := os.ReadFile("../e2e/testdata/release/commit")

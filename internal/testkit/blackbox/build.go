@@ -78,8 +78,12 @@ func dependOnSources(module string) error {
 }
 
 // Binary returns the path of the hookline binary, which the first call builds.
+// BLACKBOX_BINARY names another, to see what a test makes of a release.
 func Binary(tb testing.TB) string {
 	tb.Helper()
+	if other := os.Getenv("BLACKBOX_BINARY"); other != "" {
+		return other
+	}
 	path, err := build()
 	require.NoError(tb, err)
 	return path

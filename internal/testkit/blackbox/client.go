@@ -26,11 +26,12 @@ type J = map[string]any
 // Client calls the API below a path. A body that is a string, a []byte or an
 // io.Reader is sent as it is, and any other as JSON.
 type Client struct {
-	tb     testing.TB
-	base   func() string
-	prefix string
-	header http.Header
-	http   *http.Client
+	tb      testing.TB
+	base    func() string
+	prefix  string
+	header  http.Header
+	http    *http.Client
+	patient bool
 }
 
 // Under returns a client whose paths start further down.
@@ -54,6 +55,12 @@ func (c Client) WithHeader(name, value string) Client {
 // WithToken returns a client with another bearer token.
 func (c Client) WithToken(token string) Client {
 	return c.WithHeader("Authorization", "Bearer "+token)
+}
+
+// Patient returns a client whose Do asks again after a 503, as clients are told to.
+func (c Client) Patient() Client {
+	c.patient = true
+	return c
 }
 
 // Try makes one request. It is safe on any goroutine.
@@ -95,10 +102,14 @@ func encode(body any) (io.Reader, error) {
 }
 
 // Do makes one request and requires an answer, of any status.
-func (c Client) Do(method, path string, body any) *Reply {
+func (c Client) Do(method, path string, body any) (reply *Reply) {
 	c.tb.Helper()
-	reply, err := c.Try(method, path, body)
-	require.NoError(c.tb, err)
+	poll(func() bool {
+		var err error
+		reply, err = c.Try(method, path, body)
+		require.NoError(c.tb, err)
+		return !c.patient || reply.Status != http.StatusServiceUnavailable
+	})
 	return reply
 }
 

@@ -45,6 +45,7 @@ type Receiver struct {
 	URL, Secret string
 
 	tb          testing.TB
+	server      *httptest.Server
 	connections atomic.Int64
 	unverified  atomic.Bool
 
@@ -60,6 +61,12 @@ type Receiver struct {
 // NewReceiver listens until the test ends. See [Receiver.Script] for the answers.
 func NewReceiver(tb testing.TB, script ...Answer) *Receiver {
 	tb.Helper()
+	return NewReceiverOver(tb, Plain, script...)
+}
+
+// NewReceiverOver is [NewReceiver] with a choice of protocol.
+func NewReceiverOver(tb testing.TB, protocol Protocol, script ...Answer) *Receiver {
+	tb.Helper()
 	r := &Receiver{tb: tb, Secret: "whsec_" + NewKey(), script: script, tries: map[string]int{}, answered: map[string]bool{}}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(r.serve))
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
@@ -67,8 +74,8 @@ func NewReceiver(tb testing.TB, script ...Answer) *Receiver {
 			r.connections.Add(1)
 		}
 	}
-	server.Start()
-	r.URL = server.URL
+	protocol.start(server)
+	r.server, r.URL = server, server.URL
 	tb.Cleanup(func() {
 		_ = server.Config.Close() // Unlike server.Close, it ends requests that hang.
 		r.mu.Lock()
@@ -181,6 +188,9 @@ func (r *Receiver) Accepted() []string {
 
 // Connections returns how many connections were ever opened.
 func (r *Receiver) Connections() int { return int(r.connections.Load()) }
+
+// HangUp closes the open connections, busy or idle.
+func (r *Receiver) HangUp() { r.server.CloseClientConnections() }
 
 // WaitRequests waits for at least count requests, and returns all.
 func (r *Receiver) WaitRequests(count int) []*Request {

@@ -97,23 +97,6 @@ func (s *Server) Crash() {
 	s.end((*localpg.Server).Abort)
 }
 
-// LaggingReplica copies the server's data, with a restart. failOver crashes the
-// server and starts the copy at the same address, without what was committed since.
-func (s *Server) LaggingReplica() (failOver func()) {
-	s.tb.Helper()
-	replica := s.dir + "-replica"
-	s.tb.Cleanup(func() { require.NoError(s.tb, os.RemoveAll(replica)) })
-	s.Stop()
-	copyFolder(s.tb, s.dir, replica)
-	s.Start()
-	return func() {
-		s.Crash()
-		require.NoError(s.tb, os.RemoveAll(s.dir))
-		require.NoError(s.tb, os.Rename(replica, s.dir))
-		s.Start()
-	}
-}
-
 func (s *Server) end(how func(*localpg.Server) error) {
 	s.tb.Helper()
 	if running := s.running; running != nil {
