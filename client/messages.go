@@ -72,6 +72,7 @@ func (c *Client) encodeMessage(r *request, message api.NewMessage, dataField str
 type MessageFilter struct {
 	Type           api.TypePattern
 	IdempotencyKey string
+	OrderingKey    string
 	// Since, which is inclusive, and Until bound the time of acceptance.
 	Since, Until time.Time
 }
@@ -79,7 +80,8 @@ type MessageFilter struct {
 // ListMessages lists a tenant's messages, without their deliveries.
 func (c *Client) ListMessages(tenant api.Tenant, filter MessageFilter) List[api.Message] {
 	return newList[api.Message](c, params{
-		"type": string(filter.Type), "idempotency_key": filter.IdempotencyKey, "since": timeParam(filter.Since), "until": timeParam(filter.Until),
+		"type": string(filter.Type), "idempotency_key": filter.IdempotencyKey, "ordering_key": filter.OrderingKey,
+		"since": timeParam(filter.Since), "until": timeParam(filter.Until),
 	}, messagesPath, tenant)
 }
 

@@ -89,7 +89,7 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 	_, endpoint := f.createEndpoint(nowhere, `,"status":"paused"`)
 	var accepted []time.Time
 	for i, messageType := range []string{"invoice.paid", "invoice.line.added", "invoiceXpaid", "user.paid"} {
-		receipt := f.publish(fmt.Sprintf(`{"type":%q,"data":%d,"idempotency_key":"k%[2]d","timestamp":"2001-01-01T00:00:00Z"}`, messageType, i))
+		receipt := f.publish(fmt.Sprintf(`{"type":%q,"data":%d,"idempotency_key":"k%[2]d","ordering_key":"o%d","timestamp":"2001-01-01T00:00:00Z"}`, messageType, i, i%2))
 		accepted = append(accepted, f.message(receipt).AcceptedAt)
 	}
 	at := func(i int) string { return url.QueryEscape(accepted[i].Format(time.RFC3339Nano)) }
@@ -99,6 +99,7 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 		"until=2002-01-01T00:00:00Z": "", "since=2999-01-01T00:00:00Z": "", "until=2999-01-01T00:00:00Z": "0123",
 		"type=invoice.paid": "0", "type=invoice.*": "01", "type=*.paid": "03", "type=invoice": "", "type=*": "0123",
 		"idempotency_key=k2": "2", "idempotency_key=k9": "", "idempotency_key=k2&since=" + at(3): "",
+		"ordering_key=o1": "13", "ordering_key=o": "", "ordering_key=o1&type=*.paid": "3",
 	} {
 		for _, order := range []string{"asc", "desc"} {
 			messages, _ := allPages[api.Message](f, acme+"/messages?limit=1&order="+order+"&"+query)
@@ -112,10 +113,13 @@ func TestMessagesAndDeliveriesFilterByTheTimeOfAcceptance(t *testing.T) {
 	}
 	for query, field := range map[string]string{
 		"since=yesterday": "since", "until=2026-01-31": "until", "since=" + at(2) + "&until=" + at(1): "until",
-		"type=a(b": "type", "idempotency_key=%00": "idempotency_key",
+		"type=a(b": "type", "idempotency_key=%00": "idempotency_key", "ordering_key=%00": "ordering_key",
 	} {
 		f.get(acme + "/messages?" + query).invalid(field)
 	}
+	keyed := list[api.Message](f, acme+"/messages?ordering_key=o1")
+	f.call(http.MethodDelete, acme+"/messages/"+keyed[0].ID.String()+"/payload", "").is(http.StatusNoContent)
+	assert.Equal(t, []string{"1"}, dataOf(list[api.Message](f, acme+"/messages?ordering_key=o1")), "an erased message gives its key away")
 }
 
 func TestPageOfLargeMessagesEndsEarly(t *testing.T) {

@@ -17,7 +17,7 @@ func (a *restAPI) routeMessages() {
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/messages", action: service.Read,
 		id: "listMessages", tag: "Messages", summary: "List messages",
-		description: "A page ends early at 8 MiB of data, or after a search for a type has passed 200,000 messages.",
+		description: "A page ends early at 8 MiB of data, or after a search for a type or an ordering key has passed 200,000 messages.",
 	}, listMessages)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/messages/{id}", action: service.Read,
@@ -40,6 +40,7 @@ type listMessagesInput struct {
 	param.Period
 	Type           engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
 	IdempotencyKey string             `query:"idempotency_key" doc:"Finds a message for as long as its key is remembered: at least 24 hours."`
+	OrderingKey    string             `query:"ordering_key" doc:"An erased message has none."`
 }
 
 func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[api.List[api.Message]], error) {
@@ -48,7 +49,7 @@ func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[a
 	if err := cmp.Or(pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := c.Messages(ctx, query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey}, paging)
+	list, err := c.Messages(ctx, query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey, OrderingKey: in.OrderingKey}, paging)
 	if err != nil {
 		return nil, err
 	}

@@ -14,9 +14,9 @@ import (
 const (
 	// maxListBytes ends a part of the list early, at the message whose data reaches it.
 	maxListBytes = 8 << 20
-	// maxTypeScan is how many messages one request passes over in search of a
-	// type, which has no index because publishing would pay for it.
-	maxTypeScan = 200_000
+	// maxMessageScan is how many messages one request passes over in search of a type
+	// or an ordering key, which have no index because publishing would pay for it.
+	maxMessageScan = 200_000
 )
 
 // MessageFilter narrows a tenant's messages. Zero fields narrow nothing.
@@ -24,6 +24,8 @@ type MessageFilter struct {
 	engine.Period
 	Type           engine.TypePattern
 	IdempotencyKey string
+	// OrderingKey finds no message that has been erased: its key went with its data.
+	OrderingKey string
 }
 
 // messageFields reads what scanMessage takes, from the event e and the payload p.
@@ -50,7 +52,7 @@ func (s *Store) Messages(ctx context.Context, tenant engine.Tenant, filter Messa
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.findMessages(ctx, tenant, filter.Type, within, paging)
+	found, err := s.findMessages(ctx, tenant, filter, within, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -98,20 +100,24 @@ type foundMessage struct {
 	Matches, EndsScan bool
 }
 
-func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, pattern engine.TypePattern, within span, paging engine.Paging) ([]foundMessage, error) {
+func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter MessageFilter, within span, paging engine.Paging) ([]foundMessage, error) {
 	start, end := max(paging.Start().Major, within.First-1), within.Last
 	if !paging.Ascending {
 		start, end = min(paging.Start().Major-1, within.Last)+1, within.First
 	}
 	found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundMessage], pg.Directed(paging, `
 		SELECT position, coalesce((SELECT length(data) FROM hookline.payloads WHERE message_id = id), 0), matches, n = $6
-		FROM (SELECT position, id, $5 = '' OR type ~ $5 AS matches, row_number() OVER () AS n
-		      FROM (SELECT position, id, type FROM hookline.events
+		FROM (SELECT position, id, row_number() OVER () AS n,
+		             CASE WHEN $7 = '' THEN true
+		                  WHEN lane = $8 THEN (SELECT ordering_key FROM hookline.payloads WHERE message_id = id) IS NOT DISTINCT FROM $7
+		                  ELSE false END AND ($5 = '' OR type ~ $5) AS matches
+		      FROM (SELECT position, id, type, lane FROM hookline.events
 		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[$1::text]) AND position {past} $2 AND position {upto} $3
 		              AND position > (SELECT hookline.tenant_floor($1))
 		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
 		WHERE matches OR n = $6 LIMIT $4`),
-		tenant, start, end, paging.Limit+1, typeExpression(pattern), maxTypeScan)
+		tenant, start, end, paging.Limit+1, typeExpression(filter.Type), maxMessageScan,
+		filter.OrderingKey, int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()))
 	return found, err
 }
 

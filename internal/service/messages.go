@@ -49,7 +49,8 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey)); err != nil {
+	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey),
+		engine.ValidateLabel("ordering_key", filter.OrderingKey)); err != nil {
 		return nil, err
 	}
 	if filter.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{filter.Type}) != nil {
