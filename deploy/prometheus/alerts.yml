@@ -49,6 +49,13 @@ groups:
           summary: "On {{ $labels.instance }}, {{ $labels.work }} has kept failing for {{ $value | humanizeDuration }}"
           description: The node's log and hookline doctor have the error. It recovers without a restart.
 
+      - alert: HooklineLogReplaced
+        expr: sum by (job) (increase(hookline_log_replaced_total[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: The database has lost commits, as in a failover to a replica that was behind
+          description: Delivery goes on, but messages, changes and revocations from just before may be gone. Have them made again.
+
       - alert: HooklineRefusingMessages
         expr: sum by (job, reason) (rate(hookline_messages_refused_total{reason!="idempotency_conflict"}[2m])) > 0
         for: 5m

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
+	"github.com/hookline/hookline/internal/failures"
 )
 
 const (
@@ -120,7 +121,11 @@ func (c *gaugeCache) refresh(ctx context.Context) {
 
 // RegisterGauges has the gauges of the whole database reported.
 func (s *Store) RegisterGauges(meter metric.Meter) (metric.Registration, error) {
-	cache := &gaugeCache{read: s.readGauges}
+	cache := &gaugeCache{read: func(ctx context.Context) (*gaugeReading, error) {
+		reading, err := s.readGauges(ctx)
+		s.db.Failures.Report(failures.Gauges, err)
+		return reading, err
+	}}
 	var errs []error
 	gauge := func(name, unit, description string) metric.Float64ObservableGauge {
 		instrument, err := meter.Float64ObservableGauge(name, metric.WithUnit(unit), metric.WithDescription(description))

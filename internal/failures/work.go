@@ -24,6 +24,7 @@ var (
 	Tasks       = Work{Name: "tasks", Complaint: "cannot finish a replay, a cancellation or the removal of a tenant"}
 	Retention   = Work{Name: "retention", Complaint: "cannot remove what is past retention"}
 	Statistics  = Work{Name: "statistics", Complaint: "cannot update the statistics"}
+	Gauges      = Work{Name: "gauges", Complaint: "cannot read the gauges of the database"}
 
-	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics}
+	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Gauges}
 )
