@@ -24,7 +24,10 @@ import (
 const instrumentationScope = "github.com/hookline/hookline/eventstore"
 
 // The connections of a Store: those that it needs, and the most that it takes.
-const FewestConnections, MostConnections = pg.FewestConnections, pg.MostConnections
+const (
+	FewestConnections = pg.FewestConnections
+	MostConnections   = pg.MostConnections
+)
 
 // TooManyConnections reports whether an error says that Postgres has no room for one more.
 func TooManyConnections(err error) bool { return pg.TooManyConnections(err) }

@@ -16,13 +16,9 @@ import (
 
 var errBroken = errors.New("broken")
 
-func onBoard(t *testing.T, test func(t *testing.T, board *failures.Board, log *strings.Builder)) {
-	t.Helper()
-	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
-		var log strings.Builder
-		test(t, failures.NewBoard(slog.New(slog.NewTextHandler(&log, nil))), &log)
-	})
+func newBoard() (*failures.Board, *strings.Builder) {
+	var log strings.Builder
+	return failures.NewBoard(slog.New(slog.NewTextHandler(&log, nil))), &log
 }
 
 func eachSecond(seconds int, do func()) {
@@ -33,7 +29,9 @@ func eachSecond(seconds int, do func()) {
 }
 
 func TestWorkThatFailsNowAndThenIsNotFailing(t *testing.T) {
-	onBoard(t, func(t *testing.T, board *failures.Board, log *strings.Builder) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		board, log := newBoard()
 		board.Report(failures.Statistics, errBroken)
 		for range 10 {
 			eachSecond(4, func() { board.Report(failures.Retention, errBroken) })
@@ -45,7 +43,9 @@ func TestWorkThatFailsNowAndThenIsNotFailing(t *testing.T) {
 }
 
 func TestOneTenantsSuccessDoesNotHideAnothersFailure(t *testing.T) {
-	onBoard(t, func(t *testing.T, board *failures.Board, log *strings.Builder) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		board, log := newBoard()
 		eachSecond(401, func() {
 			board.ReportFor(failures.Routing, "a", errBroken)
 			board.ReportFor(failures.Routing, "b", nil)
@@ -59,7 +59,9 @@ func TestOneTenantsSuccessDoesNotHideAnothersFailure(t *testing.T) {
 }
 
 func TestWorkThatHasEndedFailsNoMore(t *testing.T) {
-	onBoard(t, func(t *testing.T, board *failures.Board, log *strings.Builder) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		board, log := newBoard()
 		eachSecond(10, func() {
 			board.Report(failures.Retention, errBroken)
 			board.ReportFor(failures.Endpoint, "moved", errBroken)
@@ -73,7 +75,9 @@ func TestWorkThatHasEndedFailsNoMore(t *testing.T) {
 }
 
 func TestALeaseIsLoggedAtOnceAndForEachNewCause(t *testing.T) {
-	onBoard(t, func(t *testing.T, board *failures.Board, log *strings.Builder) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		board, log := newBoard()
 		for _, cause := range []string{"away: 1", "away: 2", "read-only"} {
 			board.Report(failures.Lease, errors.New(cause))
 		}

@@ -168,6 +168,8 @@ func TestEveryTableCanBeChangedUnderAPublication(t *testing.T) {
 		_, err := superuser.conn.Exec(t.Context(), "DELETE FROM "+table+" WHERE false")
 		assert.NoError(t, err)
 	}
+	_, err = superuser.conn.Exec(t.Context(), "CREATE TABLE hookline.keyless (); DELETE FROM hookline.keyless WHERE false")
+	require.ErrorContains(t, err, "replica identity", "the check itself")
 }
 
 // Before PostgreSQL 18, a plan that cannot avoid what is turned off costs so much that it is compiled.
