@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 // constantsIn reads the source, so that a constant cannot be added unseen. It returns the values by type.
@@ -69,14 +70,16 @@ func TestEnumsAreThoseOfTheAPI(t *testing.T) {
 	assert.EqualValues(t, api.SystemTenant, SystemTenant)
 }
 
-func FuzzIdsAreThoseOfTheAPI(f *testing.F) {
+func idsAreThoseOfTheAPI(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{
 		"01h455vb4pex5vsknk084sn02q", "7zzzzzzzzzzzzzzzzzzzzzzzzz", "81h455vb4pex5vsknk084sn02q", "01h455vb4pex5vsknk084sn02u",
 		"01H455VB4PEX5VSKNK084SN02Q", "01h455vb4pex5vsknk084sn02q\n", "0", "",
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, suffix string) {
+	return func(t *testing.T, suffix string) {
+		t.Helper()
 		for prefix, ids := range map[string][2]encoding.TextUnmarshaler{
 			"msg_": {new(MessageID), new(api.MessageID)}, "ep_": {new(EndpointID), new(api.EndpointID)},
 			"dlv_": {new(DeliveryID), new(api.DeliveryID)}, "rpl_": {new(ReplayID), new(api.ReplayID)},
@@ -85,7 +88,7 @@ func FuzzIdsAreThoseOfTheAPI(f *testing.F) {
 			text := []byte(prefix + suffix)
 			require.Equal(t, ids[0].UnmarshalText(text), ids[1].UnmarshalText(text), "%s", text)
 		}
-	})
+	}
 }
 
 // Receivers have always got what encoding/json writes.

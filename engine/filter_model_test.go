@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,6 +68,9 @@ func modelOf(value any) any {
 		if whole, err := value.Int64(); err == nil {
 			return whole
 		}
+		if large, err := strconv.ParseUint(value.String(), 10, 64); err == nil {
+			return large
+		}
 		double, _ := value.Float64()
 		return double
 	case []any:
@@ -92,13 +96,19 @@ func interpret(t require.TestingT, program cel.Program, data string) (verdict ty
 	return verdict, decided
 }
 
-func TestFiltersAgreeWithCELsInterpreter(t *testing.T) {
-	t.Parallel()
-	const data = `{"a": "a", "n": 1, "half": 2.5, "text": "ab", "none": null, "yes": true, "list": [1, "a", 2.5, null, [1]], "one": {"a": 1},
+const modelData = `{"a": "a", "n": 1, "half": 2.5, "text": "ab", "none": null, "yes": true, "list": [1, "a", 2.5, null, [1]], "one": {"a": 1},
 		"objects": [{"a": 1}, {"n": 2, "a": "a"}, {}], "empty": {}, "at": "2026-01-02T03:04:05Z"}`
+
+func newModel(t require.TestingT) *cel.Env {
 	env, err := cel.NewEnv(cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType),
 		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes())
 	require.NoError(t, err)
+	return env
+}
+
+func TestFiltersAgreeWithCELsInterpreter(t *testing.T) {
+	t.Parallel()
+	env := newModel(t)
 	property.Check(t, func(t *rapid.T) {
 		source := filterGrammar.expand(t, "[message.data.§f].all(x, §b)", rapid.IntRange(2, 4).Draw(t, "depth"))
 		checked, issues := env.Compile(source)
@@ -109,10 +119,55 @@ func TestFiltersAgreeWithCELsInterpreter(t *testing.T) {
 		require.NoError(t, err)
 		filter, err := CompileFilter(source)
 		require.NoError(t, err, source)
-		got, err := filter.Matches(NewFilterInput("ab", []byte(data)))
-		want, decided := interpret(t, program, data)
+		got, err := filter.Matches(NewFilterInput("ab", []byte(modelData)))
+		want, decided := interpret(t, program, modelData)
 		require.Equal(t, decided, err == nil, "%s: %v", source, err)
 		require.Equal(t, bool(want), got, source)
+	})
+}
+
+func FuzzFilters(f *testing.F) {
+	sources := rapid.Custom(func(t *rapid.T) string { return filterGrammar.expand(t, "[message.data.§f].all(x, §b)", 2) })
+	for seed := range 30 {
+		f.Add(sources.Example(seed), modelData)
+	}
+	f.Add(`message.data.a[0] > 1.5 || message.type.matches("^a") && timestamp(message.data.at) < timestamp(0)`, `{"a":[2],"at":"2026-01-02T03:04:05Z"}`)
+	f.Add(`{"a": 1, 2: [3u]}[message.data] != -9223372036854775808 / -1`, `2`)
+	for _, source := range []string{
+		`has(message.data.?a.b) ? true : false`, `true ? has(message.data.?one.a) : false`, `{"a": 1, "a": 2}.a == 2`, `{1: 1, 1u: 2}.size() == 2`,
+		`{1.5: 1}.size() == 1`, `{[1]: 1}.size() == 1`, `{null: 1}.size() == 1`, `[{"type": 1}].all(message, message.type == 1)`, `.message.type == "ab"`,
+		`0.0 / 0.0 in [0.0 / 0.0]`, `has(message.data.text.a)`, `message.data.list[1.0] == "a"`, `message.data.list[?-1].hasValue()`,
+		`message.data.one.all(k, k == "a")`, `message.data.?none.?a.hasValue()`, `message.data.n.?a.hasValue()`, `message.data[1] == 1`,
+	} {
+		f.Add(source, modelData)
+	}
+	env := newModel(f)
+	// cel-go walks a map in random order, which shows in the lists that these make.
+	ordered := regexp.MustCompile(`\b(map|filter)\b`)
+	f.Fuzz(func(t *testing.T, source, data string) {
+		filter, err := CompileFilter(source)
+		if err != nil {
+			require.ErrorAs(t, err, new(*FieldError))
+			return
+		}
+		if ValidateData([]byte(data)) != nil {
+			return
+		}
+		got, fault := filter.Matches(NewFilterInput("ab", []byte(data)))
+		checked, issues := env.Compile(source)
+		if errors.Is(fault, errFilterLimit) || issues.Err() != nil || ordered.MatchString(source) {
+			return
+		}
+		program, err := env.Program(checked)
+		if err != nil {
+			return
+		}
+		want, decided := interpret(t, program, data)
+		if !decided && strings.Contains(source, "has") && strings.Contains(source, ":") {
+			return // as filterGrammar says, cel-go fails on has() as a branch
+		}
+		require.Equal(t, decided, fault == nil, fault)
+		require.Equal(t, bool(want), got)
 	})
 }
 
@@ -128,34 +183,49 @@ func TestFiltersReadDataAsADecoderDoes(t *testing.T) {
 		'w': {leaves: []string{"", " ", "\r\n\t"}},
 	}
 	property.Check(t, func(t *rapid.T) {
-		data := values.expand(t, "§w§v§w", 3)
-		decoder := json.NewDecoder(strings.NewReader(data))
-		decoder.UseNumber()
-		var parsed any
-		require.NoError(t, decoder.Decode(&parsed))
-		run := &filterRun{meter: meter{MaxFilterWork, MaxFilterWork}, input: NewFilterInput("a", []byte(data))}
-		got, fault := run.messageData()
-		require.Nil(t, fault, data)
-		var check func(want, got any)
-		check = func(want, got any) {
-			switch want := want.(type) {
-			case map[string]any:
-				require.Len(t, want, got.(orderedMap).length(), data)
-				for name, member := range want {
-					check(member, got.(orderedMap).find(types.String(name), false))
-				}
-			case []any:
-				length, itemAt, _ := itemsOf(types.DefaultTypeAdapter.NativeToValue(got))
-				require.Len(t, want, length, data)
-				for i, item := range want {
-					check(item, itemAt(i))
-				}
-			default:
-				require.Equal(t, types.DefaultTypeAdapter.NativeToValue(want), got, data)
-			}
-		}
-		check(modelOf(parsed), got)
+		requireDataAsDecoded(t, values.expand(t, "§w§v§w", 3))
 	})
+}
+
+func requireDataAsDecoded(t require.TestingT, data string) {
+	decoder := json.NewDecoder(strings.NewReader(data))
+	decoder.UseNumber()
+	var parsed any
+	require.NoError(t, decoder.Decode(&parsed))
+	run := &filterRun{meter: meter{MaxFilterWork, MaxFilterWork}, input: NewFilterInput("a", []byte(data))}
+	got, fault := run.messageData()
+	require.Nil(t, fault, data)
+	var check func(want, got any)
+	check = func(want, got any) {
+		switch want := want.(type) {
+		case map[string]any:
+			require.Len(t, want, got.(orderedMap).length(), data)
+			for name, member := range want {
+				check(member, got.(orderedMap).find(types.String(name), false))
+			}
+		case []any:
+			length, itemAt, _ := itemsOf(types.DefaultTypeAdapter.NativeToValue(got))
+			require.Len(t, want, length, data)
+			for i, item := range want {
+				check(item, itemAt(i))
+			}
+		default:
+			require.Equal(t, types.DefaultTypeAdapter.NativeToValue(want), got, data)
+		}
+	}
+	check(modelOf(parsed), got)
+}
+
+func filtersReadDataAsADecoderDoes(f *testing.F) property.Oracle {
+	f.Helper()
+	f.Add(modelData)
+	f.Add(` {"a\"" : [1e2, -0, "\\", {"\u0061":1,"a":2}], "":"\ud800", "n":9223372036854775808} `)
+	return func(t *testing.T, data string) {
+		t.Helper()
+		if len(data) < 1<<12 && ValidateData([]byte(data)) == nil { // a longer one may pass the cost limit
+			requireDataAsDecoded(t, data)
+		}
+	}
 }
 
 func TestFiltersMatchAsGosRegularExpressionsDo(t *testing.T) {
@@ -179,6 +249,29 @@ func TestFiltersMatchAsGosRegularExpressionsDo(t *testing.T) {
 		for range 10 {
 			text := patterns.expand(t, "§t", 2)
 			require.Equal(t, model.MatchString(text), regex.matches(text, m, threads), "%q on %q", pattern, text)
+		}
+	})
+}
+
+func FuzzRegularExpressions(f *testing.F) {
+	for _, pattern := range []string{`^a(b|é)*?\b`, `(?i)k+[^a-c]{2,3}$`, `(?ms)^.\pL\B|\z`, `\Qa.\E[[:alpha:]\x{fffd}]`} {
+		f.Add(pattern, "ab \u212aÉé\na.\xff")
+	}
+	f.Fuzz(func(t *testing.T, pattern, text string) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				require.IsType(t, meterStop{}, cause, "only the cost limit may stop it")
+			}
+		}()
+		m := &meter{MaxFilterWork, MaxFilterWork}
+		regex, err := compileFilterRegex(pattern, m)
+		if errors.Is(err, errRegexSize) {
+			return
+		}
+		model, modelErr := regexp.Compile(pattern)
+		require.Equal(t, modelErr == nil, err == nil, err)
+		if err == nil {
+			require.Equal(t, model.MatchString(text), regex.matches(text, m, &regexThreads{}))
 		}
 	})
 }

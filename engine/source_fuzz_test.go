@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 // lookUp follows a pointer through what encoding/json has decoded.
@@ -37,11 +39,14 @@ func lookUp(value any, pointer string) string {
 	}
 }
 
-func FuzzAPointerFindsWhatEncodingJSONFinds(f *testing.F) {
+func aPointerFindsWhatEncodingJSONFinds(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, pointer := range []string{"/a/1/b~1c", "/a/01", "/a/-", "/", "/~0", "/a"} {
-		f.Add(`{"x":{"a":1},"a":[true,{"b/c":1.10}],"":"..é","~":null}`, pointer)
+		f.Add(property.Join(`{"x":{"a":1},"a":[true,{"b/c":1.10}],"":"..é","~":null}`, pointer))
 	}
-	f.Fuzz(func(t *testing.T, body, pointer string) {
+	return func(t *testing.T, input string) {
+		t.Helper()
+		body, pointer := property.Cut(input)
 		source := Source{SourceSettings: SourceSettings{Scheme: VerifyToken, Type: "in", TypePointer: pointer, IDPointer: pointer}}
 		if pointer == "" || source.Validate() != nil || ValidateData([]byte(body)) != nil {
 			return
@@ -57,15 +62,19 @@ func FuzzAPointerFindsWhatEncodingJSONFinds(f *testing.F) {
 		var value any
 		require.NoError(t, decoder.Decode(&value))
 		require.Equal(t, lookUp(value, pointer), inbound(body, "").find("", pointer))
-	})
+	}
 }
 
-func FuzzASourceAcceptsItsProofAndNoOther(f *testing.F) {
-	f.Add("plain secret", `{"a":1}`, "v1,AAAA v1a,")
-	f.Add("s", "", "sha256=00")
-	f.Add("whpk_AAAA", "1", "Bearer ")
+func aSourceAcceptsItsProofAndNoOther(f *testing.F) property.Oracle {
+	f.Helper()
+	f.Add(property.Join("plain secret", `{"a":1}`, "v1,AAAA v1a,"))
+	f.Add(property.Join("s", "", "sha256=00"))
+	f.Add(property.Join("whpk_AAAA", "1", "Bearer "))
 	now := time.Unix(1614265330, 0)
-	f.Fuzz(func(t *testing.T, secret, body, guess string) {
+	return func(t *testing.T, input string) {
+		t.Helper()
+		secret, rest := property.Cut(input)
+		body, guess := property.Cut(rest)
 		sum := func(text string) []byte {
 			mac := hmac.New(sha256.New, []byte(secret))
 			mac.Write([]byte(text))
@@ -89,5 +98,5 @@ func FuzzASourceAcceptsItsProofAndNoOther(f *testing.F) {
 			require.NoError(t, verify(body, proof), scheme)
 			require.Equal(t, scheme == VerifyToken, verify(body+" ", proof) == nil, scheme)
 		}
-	})
+	}
 }

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/binary"
 	"net/http"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/service"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 // requireRefusal requires an error that the client gets as its own fault, not as a 500.
@@ -23,7 +25,12 @@ func requireRefusal(t *testing.T, err error) {
 	require.Less(t, p.Status, http.StatusInternalServerError)
 }
 
-func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
+func FuzzRequests(f *testing.F) {
+	property.Fuzz(f, aPatchIsRefusedOrLeavesAUsableEndpoint, aCursorHasOneSpelling, timesIncludeRFC3339)
+}
+
+func aPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{
 		`{}`, `{"url":"https://********@example.com/b","headers":{"x-key":"********","New":"v"}}`, `{"headers":null,"metadata":null}`,
 		`{"metadata":{"a":{"b":null},"c":[1,null],"":1e999}}`, `{"retry":{"schedule":["10ms",null]},"breaker":null}`, `{"format":"slack"}`,
@@ -34,7 +41,8 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 	}
 	defaults, err := service.ParseEndpointDefaults(nil)
 	require.NoError(f, err)
-	f.Fuzz(func(t *testing.T, text string) {
+	return func(t *testing.T, text string) {
+		t.Helper()
 		if !utf8.ValidString(text) {
 			return
 		}
@@ -53,30 +61,36 @@ func FuzzAPatchIsRefusedOrLeavesAUsableEndpoint(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, []any{settings, headers, secret}, []any{e.Settings, e.Headers, string(e.Secret)}, "an empty patch changes nothing")
 		require.Equal(t, address, e.URL)
-	})
+	}
 }
 
-func FuzzACursorHasOneSpelling(f *testing.F) {
-	f.Add(formatCursor(engine.Cursor{Major: 7, Minor: 9}), int64(0), int64(-1))
-	f.Add("AAAA\n=", int64(1)<<62, int64(3))
-	f.Fuzz(func(t *testing.T, text string, major, minor int64) {
+func aCursorHasOneSpelling(f *testing.F) property.Oracle {
+	f.Helper()
+	f.Add(formatCursor(engine.Cursor{Major: 7, Minor: 9}))
+	f.Add("AAAA\n=")
+	return func(t *testing.T, text string) {
+		t.Helper()
 		if paging, err := parsePaging(param.Paging{Cursor: text}); err != nil {
 			requireRefusal(t, err)
 		} else if text != "" {
 			require.Equal(t, text, formatCursor(paging.After))
 		}
-		cursor := engine.Cursor{Major: major, Minor: minor}
+		var numbers [16]byte
+		copy(numbers[:], text)
+		cursor := engine.Cursor{Major: int64(binary.BigEndian.Uint64(numbers[:])), Minor: int64(binary.BigEndian.Uint64(numbers[8:]))}
 		paging, err := parsePaging(param.Paging{Cursor: formatCursor(cursor)})
-		require.Equal(t, major >= 0, err == nil)
+		require.Equal(t, cursor.Major >= 0, err == nil)
 		require.Equal(t, cursor, paging.After)
-	})
+	}
 }
 
-func FuzzTimesIncludeRFC3339(f *testing.F) {
+func timesIncludeRFC3339(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{"2030-01-31T09:00:00Z", "2030-01-31t09:00:00.5z", "2030-01-31 09:00:00+0100", "2030-01-31T09:00:00+01:00", "2030-01-31", " "} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	return func(t *testing.T, text string) {
+		t.Helper()
 		got, err := queryTime("since", text)
 		if err != nil {
 			requireRefusal(t, err)
@@ -90,5 +104,5 @@ func FuzzTimesIncludeRFC3339(f *testing.F) {
 			got, err := queryTime("since", typed)
 			require.True(t, err == nil && got.Equal(want), "%q reads as %s", typed, got)
 		}
-	})
+	}
 }

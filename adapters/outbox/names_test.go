@@ -6,13 +6,21 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
-func FuzzNamesReadBackOnceQuoted(f *testing.F) {
+func FuzzNames(f *testing.F) {
+	property.Fuzz(f, namesReadBackOnceQuoted, namesCannotEndTheScriptsDollarQuotes)
+}
+
+func namesReadBackOnceQuoted(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{`id, Full Name, "a.b".c`, `"a""b"`, `a..b`, `"open`, ` a . b `, `a"b`, `$hook"line$`, `"$hookline$".'\`} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, list string) {
+	return func(t *testing.T, list string) {
+		t.Helper()
 		names, err := parseNames(list)
 		if err != nil {
 			return
@@ -24,13 +32,21 @@ func FuzzNamesReadBackOnceQuoted(f *testing.F) {
 		again, err := parseNames(strings.Join(quoted, ","))
 		require.NoError(t, err)
 		require.Equal(t, names, again)
-	})
+		for _, name := range names {
+			typed, err := parseName(typedName(name...), len(name))
+			require.NoError(t, err)
+			require.Equal(t, name, typed)
+		}
+	}
 }
 
-func FuzzNamesCannotEndTheScriptsDollarQuotes(f *testing.F) {
-	f.Add("public.posts", "id, metadata.flag, metadata")
-	f.Add(`"$hookline$"`, `$hooklinex$.a, "'\"`)
-	f.Fuzz(func(t *testing.T, table, columns string) {
+func namesCannotEndTheScriptsDollarQuotes(f *testing.F) property.Oracle {
+	f.Helper()
+	f.Add(property.Join("public.posts", "id, metadata.flag, metadata"))
+	f.Add(property.Join(`"$hookline$"`, `$hooklinex$.a, "'\"`))
+	return func(t *testing.T, input string) {
+		t.Helper()
+		table, columns := property.Cut(input)
 		watch := Watch{Table: table, Name: "n", Tenant: "acme", Columns: columns, Operations: []string{"insert"}}
 		script, err := watch.SQL()
 		if err != nil {
@@ -44,5 +60,5 @@ func FuzzNamesCannotEndTheScriptsDollarQuotes(f *testing.F) {
 		plain, err := watch.SQL()
 		require.NoError(t, err)
 		require.Equal(t, strings.Count(plain, "$hookline"), strings.Count(script, tag))
-	})
+	}
 }

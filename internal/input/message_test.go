@@ -1,11 +1,13 @@
 package input
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/testkit/property"
 )
 
 const (
@@ -32,11 +35,44 @@ func TestParsedDataIsItsOwnAndExactlySized(t *testing.T) {
 	assert.Equal(t, 17, cap(m.Data))
 }
 
-func FuzzParserAcceptsOnlyJSON(f *testing.F) {
-	for _, seed := range []string{plainMessage, batchOf(plainMessage, plainMessage), `{"type":"a",}`, `{"messages":[{]}`, `{"":`, `{1:2}`, `{"messages":[]]`} {
-		f.Add([]byte(seed))
+func FuzzMessages(f *testing.F) {
+	property.Fuzz(f, textIsReadHoweverItIsSaved, parserAcceptsOnlyJSON, publishedMessagesReadAsEncodingJSONReadsThem, anyJSONIsPublishedByteForByte)
+}
+
+func textIsReadHoweverItIsSaved(f *testing.F) property.Oracle {
+	f.Helper()
+	for _, seed := range []string{"", "é", "\"é😀\"", "\xef\xbb\xbf\xff", "\xff\xfe1\x00"} {
+		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
+	return func(t *testing.T, sent string) {
+		t.Helper()
+		text, err := Text([]byte(sent))
+		require.True(t, utf8.Valid(text))
+		if !utf8.ValidString(sent) {
+			require.True(t, err != nil || strings.HasPrefix(sent, "\xff\xfe") || strings.HasPrefix(sent, "\xfe\xff"))
+			return
+		}
+		sent = strings.TrimLeft(sent, "\uFEFF")
+		var little, big []byte
+		for _, unit := range utf16.Encode([]rune("\uFEFF" + sent)) {
+			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+		}
+		for _, saved := range [][]byte{[]byte(sent), []byte("\uFEFF" + sent), little, big} {
+			text, err := Text(saved)
+			require.NoError(t, err)
+			require.Equal(t, sent, string(text))
+		}
+	}
+}
+
+func parserAcceptsOnlyJSON(f *testing.F) property.Oracle {
+	f.Helper()
+	for _, seed := range []string{plainMessage, batchOf(plainMessage, plainMessage), `{"type":"a",}`, `{"messages":[{]}`, `{"":`, `{1:2}`, `{"messages":[]]`} {
+		f.Add(seed)
+	}
+	return func(t *testing.T, sent string) {
+		t.Helper()
+		text := []byte(sent)
 		_, singleErr := Message(text, "acme", limit, time.Now())
 		_, batchErr := Batch(text, "acme", limit, time.Now())
 		require.False(t, singleErr == nil && batchErr == nil)
@@ -44,10 +80,11 @@ func FuzzParserAcceptsOnlyJSON(f *testing.F) {
 			require.Equal(t, syntaxErr, singleErr)
 			require.Equal(t, syntaxErr, batchErr)
 		}
-	})
+	}
 }
 
-func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
+func publishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{
 		plainMessage, `{"data": {"z":1,  "a":"<b>&","z":2} ,"type":"a.b"}`, `{"type":"a","data":[1e308,1.10,-0,"\ud800\u0000"]}`,
 		`{"\u0074ype":"\u0061","data":null,"ordering_key":"\ud83d\ude00","idempotency_key":null,"timestamp":"2030-01-31 09:00:00+0100"}`,
@@ -55,7 +92,8 @@ func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	return func(t *testing.T, text string) {
+		t.Helper()
 		if !utf8.ValidString(text) {
 			return // refused as the body is read
 		}
@@ -84,14 +122,16 @@ func FuzzPublishedMessagesReadAsEncodingJSONReadsThem(f *testing.F) {
 			require.Equal(t, want.Type, got.Type)
 			require.Equal(t, []string{want.IdempotencyKey, want.OrderingKey}, []string{got.IdempotencyKey, got.OrderingKey})
 		}
-	})
+	}
 }
 
-func FuzzAnyJSONIsPublishedByteForByte(f *testing.F) {
+func anyJSONIsPublishedByteForByte(f *testing.F) property.Oracle {
+	f.Helper()
 	for _, seed := range []string{`{"a":1,  "a":2}`, ` 12345678901234567890 `, `"\ud800"`, `null`, `[[{"":[]}]]`} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, data string) {
+	return func(t *testing.T, data string) {
+		t.Helper()
 		if !utf8.ValidString(data) || !json.Valid([]byte(data)) || len(data) > engine.MaxDataDepth {
 			return
 		}
@@ -99,7 +139,7 @@ func FuzzAnyJSONIsPublishedByteForByte(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, strings.TrimSpace(data), string(m.Data))
 		require.NoError(t, engine.ValidateData(m.Data))
-	})
+	}
 }
 
 func BenchmarkParseMessage(b *testing.B) {
