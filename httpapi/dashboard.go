@@ -12,7 +12,7 @@ func (a *restAPI) routeDashboard() error {
 	}
 	pages, err := dashboard.New(dashboard.Options{
 		API: a, Sessions: sessions{a},
-		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.Service.DeliveryOff(), Log: a.Log,
+		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.Service.DeliveryOff(), Upgrading: a.Service.Upgrading, Log: a.Log,
 	})
 	if err != nil {
 		return err

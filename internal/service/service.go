@@ -84,6 +84,9 @@ func (s *Service) MaxPayload() int64 { return s.maxPayload }
 // DeliveryOff reports whether sending is turned off.
 func (s *Service) DeliveryOff() bool { return s.deliveryOff }
 
+// Upgrading reports whether changes are refused until an older node has stopped.
+func (s *Service) Upgrading() bool { return s.store.Nodes.Upgrading() }
+
 // Ready returns nil if messages can be stored. Anyone may ask.
 func (s *Service) Ready(ctx context.Context) error { return s.store.Journal.Ready(ctx) }
 

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -50,6 +51,9 @@ func PortalURL(publicURL, secret string) string {
 
 // New returns the handler of Root and everything below it.
 func New(options Options) (http.Handler, error) {
+	if options.API == nil || options.Sessions == nil || options.Upgrading == nil {
+		return nil, errors.New("the dashboard needs the API, its sessions and word of upgrades")
+	}
 	public, err := url.Parse(options.PublicURL)
 	if err != nil {
 		return nil, fmt.Errorf("read the public URL: %w", err)
