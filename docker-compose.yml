@@ -68,6 +68,7 @@ services:
   prometheus:
     <<: *observability
     image: prom/prometheus:v3.5.0
+    command: [--config.file=/etc/prometheus/prometheus.yml, --storage.tsdb.path=/prometheus, --enable-feature=exemplar-storage]
     secrets: [hookline_metrics_key]
     volumes:
       - ./deploy/prometheus:/etc/prometheus:ro

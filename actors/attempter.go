@@ -33,6 +33,7 @@ func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Deliv
 	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: signedAt}
 	span, traceparent := a.tracing.startAttempt(to, &attempt, m)
 	if traceparent != "" {
+		attempt.Traceparent = traceparent
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
 	}
 	attempt.Answer = to.target.Redacted(a.sender.Send(ctx, request))

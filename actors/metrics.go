@@ -3,6 +3,7 @@ package actors
 import (
 	"context"
 	"errors"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
@@ -10,10 +11,8 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// latencyBounds, in seconds, reach from a loopback request to a retry on the next day.
-var latencyBounds = []float64{
-	0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 7200, 86400,
-}
+// latencyBounds reach from a loopback request to the last of the retries.
+var latencyBounds = engine.Buckets(7 * 24 * time.Hour)
 
 // metrics are this node's own counts. No label names a tenant or an endpoint.
 type metrics struct {
@@ -38,7 +37,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	m.attempts, errs[0] = meter.Int64Counter("hookline.attempts", metric.WithUnit("{attempt}"),
 		metric.WithDescription("Attempts, by what became of the delivery."))
 	m.attemptDuration, errs[1] = meter.Float64Histogram("hookline.attempt.duration", metric.WithUnit("s"),
-		metric.WithDescription("Time that an attempt took."), metric.WithExplicitBucketBoundaries(latencyBounds[:14]...))
+		metric.WithDescription("Time that an attempt took."), metric.WithExplicitBucketBoundaries(engine.Buckets(time.Minute)...))
 	m.deliveryLatency, errs[2] = meter.Float64Histogram("hookline.delivery.latency", metric.WithUnit("s"),
 		metric.WithDescription("Time from a message's acceptance to the receiver's 2xx, replays left out."),
 		metric.WithExplicitBucketBoundaries(latencyBounds...))
@@ -67,6 +66,7 @@ func (m *metrics) attempted(outcome *engine.Outcome) {
 	if outcome.Unsent != "" {
 		return
 	}
+	ctx = continuing(outcome.Traceparent) // if it was sampled, its trace may become a bucket's exemplar
 	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
 	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
 		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))

@@ -33,6 +33,9 @@ func newTracing(provider trace.TracerProvider) *tracing {
 }
 
 func continuing(traceparent string) context.Context {
+	if traceparent == "" {
+		return context.Background()
+	}
 	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
 }
 
@@ -81,7 +84,11 @@ func (t *tracing) waited(parent context.Context, to *destination, attempt *engin
 	}
 	_, span := t.tracer.Start(parent, "wait", trace.WithTimestamp(notAfter(since, attempt.StartedAt)))
 	if span.IsRecording() {
-		span.SetAttributes(attribute.String("hookline.endpoint.id", to.id.String()))
+		span.SetAttributes(
+			attribute.String("messaging.message.id", attempt.Delivery.MessageID.String()),
+			attribute.String("hookline.tenant", string(to.tenant)),
+			attribute.String("hookline.endpoint.id", to.id.String()),
+		)
 	}
 	span.End(trace.WithTimestamp(attempt.StartedAt))
 }

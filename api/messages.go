@@ -46,7 +46,7 @@ type Message struct {
 	AcceptedAt     time.Time       `json:"accepted_at"`
 	IdempotencyKey *string         `json:"idempotency_key"`
 	OrderingKey    *string         `json:"ordering_key"`
-	TraceID        *string         `json:"trace_id"`
+	TraceID        *string         `json:"trace_id" doc:"Null unless its trace was sampled."`
 	Erased         bool            `json:"erased"`
 	Deliveries     []Delivery      `json:"deliveries,omitzero" nullable:"false" doc:"Left out of lists."`
 	MoreDeliveries bool            `json:"more_deliveries,omitzero" doc:"There are more than the 10,000 shown."`

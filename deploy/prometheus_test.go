@@ -3,6 +3,7 @@ package deploy
 import (
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/hookline/hookline/internal/testkit/blackbox"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
@@ -57,8 +59,15 @@ func startPrometheus(t *testing.T, server *blackbox.Server) prometheus {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	run(t, exec.Command(program, "--config.file", filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
-		"--web.listen-address", address), "http://"+address+"/-/ready")
+	var compose struct {
+		Services map[string]struct{ Command []string }
+	}
+	require.NoError(t, yaml.Unmarshal([]byte(read(t, "../docker-compose.yml")), &compose))
+	flags := []string{"--web.listen-address", address}
+	for _, flag := range compose.Services["prometheus"].Command {
+		flags = append(flags, strings.NewReplacer("=/etc/prometheus", "="+dir, "=/prometheus", "="+filepath.Join(dir, "data")).Replace(flag))
+	}
+	run(t, exec.Command(program, flags...), "http://"+address+"/-/ready")
 	return prometheus{t: t, api: "http://" + address + "/api/v1/"}
 }
 
@@ -95,7 +104,11 @@ func newOutbox(t *testing.T) string {
 
 func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	t.Parallel()
-	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_OUTBOX_URL": newOutbox(t), "HOOKLINE_METRICS_KEY": blackbox.NewKey()})
+	collector := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(collector.Close)
+	server := blackbox.Start(t, blackbox.Env{
+		"HOOKLINE_OUTBOX_URL": newOutbox(t), "HOOKLINE_METRICS_KEY": blackbox.NewKey(), "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": collector.URL,
+	})
 	p := startPrometheus(t, server)
 	tenant := server.Tenant(t)
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusOK)))
@@ -115,7 +128,6 @@ func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	panels := gjson.Get(read(t, "grafana/dashboards/delivery.json"), "panels").Array()
 	require.NotEmpty(t, panels)
 	for _, panel := range panels {
-		assert.Contains(t, read(t, "grafana/provisioning/datasources/hookline.yml"), "uid: "+panel.Get("datasource.uid").String()+"\n")
 		queries := panel.Get("targets.#.expr").Array()
 		assert.NotEmpty(t, queries, panel.Get("title").String())
 		for _, expression := range queries {
@@ -124,6 +136,22 @@ func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 			assert.Empty(t, p.unknown(query), query)
 			assert.True(t, len(values) > 0 && !slices.ContainsFunc(values, math.IsNaN), "%s gives %v", query, values)
 			t.Logf("panel %-30s %.3g", panel.Get("title"), values[:min(len(values), 4)])
+		}
+	}
+
+	var traces []string
+	for _, m := range tenant.List("/messages") {
+		traces = append(traces, m.Get("trace_id").String())
+	}
+	withExemplars := gjson.Get(read(t, "grafana/dashboards/delivery.json"), "panels.#.targets.#(exemplar==true)#.expr|@flatten").Array()
+	require.NotEmpty(t, withExemplars)
+	label := dataSources(t)["prometheus"].JSONData.Exemplars[0].Name
+	for _, expression := range withExemplars {
+		query := strings.ReplaceAll(expression.String(), "$__rate_interval", "5m")
+		exemplars := fetch(t, p.api+"query_exemplars?query="+url.QueryEscape(query)).Get("data.#.exemplars|@flatten").Array()
+		assert.NotEmpty(t, exemplars, query)
+		for _, exemplar := range exemplars {
+			assert.Contains(t, traces, exemplar.Get("labels."+label).String(), query)
 		}
 	}
 

@@ -20,6 +20,8 @@ type Attempt struct {
 	StartedAt time.Time
 	Duration  time.Duration
 	Answer    Answer
+	// Traceparent is what the request carried. It is not stored.
+	Traceparent string
 	// Unsent, if set, is how the delivery ends without a request. Answer.Error says why.
 	Unsent DeliveryStatus
 }

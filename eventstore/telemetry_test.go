@@ -75,6 +75,16 @@ func TestMessagesWithoutATraceGetOneEachAndAreCountedOnce(t *testing.T) {
 	assert.InDelta(t, 5, values["hookline.messages.duplicate"], 0)
 }
 
+func TestAStoredTraceContextSaysWhatTheSamplerDecided(t *testing.T) {
+	t.Parallel()
+	const producers = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-"
+	g := generateLog(t, 1, 1, 1, 0)
+	require.NoError(t, g.Instrument(sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample())), sdkmetric.NewMeterProvider()))
+	_, err := g.Journal.Publish(t.Context(), &engine.Message{Tenant: "acme", Type: "a", Timestamp: time.Now(), Data: []byte("1"), Traceparent: producers + "01"})
+	require.NoError(t, err)
+	assert.Equal(t, 1, g.count(`hookline.events WHERE traceparent = '`+producers+`00'`))
+}
+
 func (g *generatedLog) fillBacklog(count, endpoints int) {
 	g.exec(`INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at)
 		SELECT lpad(to_hex(n % $2::int + 1), 32, '0')::uuid, n, n, gen_random_uuid(), 0, now() - interval '1 hour' + n * interval '1 ms'

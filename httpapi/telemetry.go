@@ -39,10 +39,10 @@ func (i *instruments) countProblem(ctx context.Context, code api.Code) {
 	i.problems.Add(ctx, 1, metric.WithAttributes(attribute.String("code", string(code))))
 }
 
-// traceID returns the id of the trace that a traceparent belongs to, or "".
+// traceID returns the id of the trace that a traceparent belongs to, or "" if that was not sampled, and so is nowhere to be found.
 func traceID(traceparent string) string {
 	ctx := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
-	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() && span.IsSampled() {
 		return span.TraceID().String()
 	}
 	return ""

@@ -16,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/sdk/resource"
 	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 )
@@ -51,12 +52,7 @@ type Options struct {
 func Start(ctx context.Context, options Options) (*Telemetry, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	t := &Telemetry{
-		TracerProvider: options.TracerProvider, MeterProvider: options.MeterProvider,
-		// One metric that cannot be read must not hide the others.
-		MetricsHandler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}),
-		log:            options.Log,
-	}
+	t := &Telemetry{TracerProvider: options.TracerProvider, MeterProvider: options.MeterProvider, log: options.Log}
 	service := t.describeService(ctx, options.Version)
 	var err error
 	if t.TracerProvider == nil {
@@ -69,6 +65,12 @@ func Start(ctx context.Context, options Options) (*Telemetry, error) {
 		t.Shutdown(ctx)
 		return nil, err
 	}
+	_, untraced := t.TracerProvider.(noop.TracerProvider)
+	t.MetricsHandler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{
+		ErrorHandling: promhttp.ContinueOnError, // one metric that cannot be read must not hide the others
+		// Exemplars need this format. In it le="1" is le="1.0", a change that is spared those who would gain nothing.
+		EnableOpenMetrics: !untraced,
+	})
 	return t, nil
 }
 

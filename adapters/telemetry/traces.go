@@ -46,6 +46,7 @@ func (t *Telemetry) startTraces(ctx context.Context, service *resource.Resource)
 	batchSize := min(queueSize, positiveSetting("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", spanBatchSize))
 	provider := sdktrace.NewTracerProvider(
 		sdktrace.WithResource(service),
+		sdktrace.WithSampler(followingLinks{chosenSampler()}),
 		sdktrace.WithBatcher(exporter, sdktrace.WithMaxQueueSize(queueSize), sdktrace.WithMaxExportBatchSize(batchSize)),
 	)
 	t.TracerProvider = provider

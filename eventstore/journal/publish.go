@@ -31,7 +31,7 @@ func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Rec
 	}
 	spans := s.instruments.startAppend(messages)
 	receipts, stored, err := s.publish(ctx, messages)
-	s.instruments.endAppend(spans, len(messages), stored, err)
+	s.instruments.endAppend(spans, messages, receipts, stored, err)
 	return receipts, err
 }
 

@@ -87,39 +87,87 @@ func (i *instruments) logReplaced() {
 	}
 }
 
-// startAppend starts a span for each run of messages that share a trace context.
-// A message without one gets its span's, and so a trace of its own.
-func (i *instruments) startAppend(messages []*engine.Message) (spans []trace.Span) {
+// maxSharingATrace is how many messages of a batch may share a trace. Each adds a span, and two for each attempt.
+const maxSharingATrace = 10
+
+// appendSpan covers the messages of a publish from first up to end.
+type appendSpan struct {
+	trace.Span
+	first, end int
+}
+
+// startAppend starts a span for each run of messages that share a trace context. A message without one gets its
+// span's, and so a trace of its own. So does each message of a long run, with a link to the context that it came with.
+func (i *instruments) startAppend(messages []*engine.Message) (spans []appendSpan) {
 	if i == nil || i.tracer == nil {
 		return nil
 	}
-	for n, m := range messages {
-		if n > 0 && m.Traceparent == messages[n-1].Traceparent {
+	for first, end := 0, 0; first < len(messages); first = end {
+		m := messages[first]
+		for end < len(messages) && messages[end].Traceparent == m.Traceparent && messages[end].Tenant == m.Tenant {
+			end++
+		}
+		ctx := continuing(m.Traceparent)
+		parent := trace.SpanContextFromContext(ctx)
+		if parent.IsValid() && end-first <= maxSharingATrace {
+			_, span := i.tracer.Start(ctx, "append")
+			if sampled := span.SpanContext().IsSampled(); sampled != parent.IsSampled() { // the sampler has overruled the producer
+				setTraceparent(parent.WithTraceFlags(parent.TraceFlags().WithSampled(sampled)), messages[first:end]...)
+			}
+			spans = append(spans, appendSpan{span, first, end})
 			continue
 		}
-		carrier := &engine.TraceCarrier{Traceparent: m.Traceparent}
-		parent := propagation.TraceContext{}.Extract(context.Background(), carrier)
-		ctx, span := i.tracer.Start(parent, "append")
-		if !trace.SpanContextFromContext(parent).IsValid() {
-			propagation.TraceContext{}.Inject(ctx, carrier)
-			m.Traceparent = carrier.Traceparent
+		var options []trace.SpanStartOption
+		if parent.IsValid() {
+			options = append(options, trace.WithLinks(trace.Link{SpanContext: parent}))
 		}
-		spans = append(spans, span)
+		for n := first; n < end; n++ {
+			_, span := i.tracer.Start(context.Background(), "append", options...)
+			setTraceparent(span.SpanContext(), messages[n])
+			spans = append(spans, appendSpan{span, n, n + 1})
+		}
 	}
 	return spans
 }
 
-func (i *instruments) endAppend(spans []trace.Span, published, stored int, err error) {
+func continuing(traceparent string) context.Context {
+	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
+}
+
+func setTraceparent(span trace.SpanContext, messages ...*engine.Message) {
+	var carrier engine.TraceCarrier
+	propagation.TraceContext{}.Inject(trace.ContextWithSpanContext(context.Background(), span), &carrier)
+	for _, m := range messages {
+		m.Traceparent = carrier.Traceparent
+	}
+}
+
+func (s appendSpan) finish(messages []*engine.Message, receipts []Receipt, err error) {
+	if !s.IsRecording() {
+		return
+	}
+	attributes := append(make([]attribute.KeyValue, 0, 3), attribute.String("hookline.tenant", string(messages[s.first].Tenant)))
+	if count := s.end - s.first; count > 1 {
+		attributes = append(attributes, attribute.Int("messaging.batch.message_count", count))
+	} else if err == nil {
+		attributes = append(attributes, attribute.String("messaging.message.id", receipts[s.first].ID.String()))
+	}
+	if err != nil { // its text may name the database
+		attributes = append(attributes, attribute.String("error.type", string(refusalOf(err))))
+		s.SetStatus(codes.Error, "")
+	}
+	s.SetAttributes(attributes...)
+	s.End()
+}
+
+func (i *instruments) endAppend(spans []appendSpan, messages []*engine.Message, receipts []Receipt, stored int, err error) {
 	if i == nil {
 		return
 	}
 	for _, span := range spans {
-		if err != nil { // its text may name the database
-			span.SetAttributes(attribute.String("error.type", string(refusalOf(err))))
-			span.SetStatus(codes.Error, "")
-		}
-		span.End()
+		span.finish(messages, receipts, err)
 	}
+	published := len(messages)
 	ctx := context.Background()
 	if err != nil {
 		i.refused.Add(ctx, int64(published), refusalOf(err).label())
@@ -146,10 +194,10 @@ func (i *instruments) routed(tenant engine.Tenant, m *engine.LoggedMessage, deli
 	if since.After(now) { // the database's clock is ahead of this one
 		since = now
 	}
-	parent := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: m.Traceparent})
-	_, span := i.tracer.Start(parent, "route", trace.WithTimestamp(since))
+	_, span := i.tracer.Start(continuing(m.Traceparent), "route", trace.WithTimestamp(since))
 	if span.IsRecording() {
-		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.Int("hookline.deliveries", deliveries))
+		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.String("hookline.tenant", string(tenant)),
+			attribute.Int("hookline.deliveries", deliveries))
 	}
 	span.End(trace.WithTimestamp(now))
 }

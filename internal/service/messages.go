@@ -34,7 +34,7 @@ func (s *Service) publish(ctx context.Context, messages []*engine.Message) ([]jo
 		return nil, nil
 	}
 	started := time.Now()
-	span := s.instruments.startPublish(ctx, messages)
+	ctx, span := s.instruments.startPublish(ctx, messages)
 	receipts, err := s.store.Journal.Publish(ctx, messages...)
 	endPublish(span, messages, receipts, err)
 	if err == nil {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -33,24 +34,24 @@ func newInstruments(tracers trace.TracerProvider, meters metric.MeterProvider) (
 	}
 	i.publishDuration, err = meters.Meter(instrumentationName).Float64Histogram("hookline.api.publish.duration", metric.WithUnit("s"),
 		metric.WithDescription("From a valid publish request to its commit."),
-		metric.WithExplicitBucketBoundaries(.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10))
+		metric.WithExplicitBucketBoundaries(engine.Buckets(15*time.Second)...))
 	return i, err
 }
 
 // startPublish gives the messages the trace context that their deliveries
 // continue: the new span's or, with tracing off, the producer's. The span may be nil.
-func (i *instruments) startPublish(ctx context.Context, messages []*engine.Message) (span trace.Span) {
+func (i *instruments) startPublish(ctx context.Context, messages []*engine.Message) (_ context.Context, span trace.Span) {
 	if i.tracer != nil {
 		ctx, span = i.tracer.Start(ctx, "publish", trace.WithSpanKind(trace.SpanKindProducer))
 	} else if !trace.SpanContextFromContext(ctx).IsValid() {
-		return nil
+		return ctx, nil
 	}
 	var carrier engine.TraceCarrier
 	propagation.TraceContext{}.Inject(ctx, &carrier)
 	for _, m := range messages {
 		m.Traceparent = carrier.Traceparent
 	}
-	return span
+	return ctx, span
 }
 
 func endPublish(span trace.Span, messages []*engine.Message, receipts []journal.Receipt, err error) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,6 +30,15 @@ func spanNames(spans []*tracepb.Span) (names []string) {
 		names = append(names, span.GetName())
 	}
 	return names
+}
+
+func attributeOf(span *tracepb.Span, key string) string {
+	for _, attribute := range span.GetAttributes() {
+		if attribute.GetKey() == key {
+			return attribute.GetValue().GetStringValue()
+		}
+	}
+	return ""
 }
 
 func traceparentOf(span *tracepb.Span) string {
@@ -64,6 +74,8 @@ func TestOneTraceReachesFromTheProducerToTheReceiverAcrossARestart(t *testing.T)
 			assert.Equal(t, publish.GetSpanId(), span.GetParentSpanId(), span.GetName())
 		}
 		assert.LessOrEqual(t, span.GetStartTimeUnixNano(), span.GetEndTimeUnixNano(), span.GetName())
+		assert.Equal(t, tenant.Name, attributeOf(span, "hookline.tenant"), span.GetName())
+		assert.Equal(t, id, attributeOf(span, "messaging.message.id"), span.GetName())
 	}
 	for i, attempt := range spans.named(producersTrace, "attempt") {
 		assert.Equal(t, traceparentOf(attempt), receiver.Requests()[i].Header.Get("Traceparent"))
@@ -92,6 +104,47 @@ func TestAReplayHasItsOwnTraceLinkedToTheMessages(t *testing.T) {
 	assert.Equal(t, producersTrace, hex.EncodeToString(replayed[0].GetLinks()[0].GetTraceId()))
 }
 
+func TestALargeBatchsMessagesHaveTheirOwnTracesAndAreSampledAsTheRequestIs(t *testing.T) {
+	t.Parallel()
+	const smallBatchsTrace, unsampledTrace = "10000000000000000000000000000001", "10000000000000000000000000000002"
+	spans := newSpanCollector(t)
+	server := blackbox.Start(t, spans.env(), Env{"OTEL_TRACES_SAMPLER": "parentbased_traceidratio", "OTEL_TRACES_SAMPLER_ARG": "0.5"})
+	tenant, receiver := server.Tenant(t), blackbox.NewReceiver(t, ok)
+	tenant.Endpoint(receiver)
+	publish := func(count int, trace, flags string) map[string]string {
+		ids := publishMany(blackbox.Tenant{Client: tenant.WithHeader("Traceparent", "00-"+trace+"-"+producersSpan+"-"+flags)}, count)
+		receiver.WaitAccepted(ids...)
+		traces := map[string]string{}
+		for _, id := range ids {
+			traces[id] = tenant.Get("/messages/" + id).Str("trace_id")
+		}
+		return traces
+	}
+	large, small, unsampled := publish(20, producersTrace, "01"), publish(10, smallBatchsTrace, "01"), publish(20, unsampledTrace, "00")
+	server.Stop()
+
+	request := spans.named(producersTrace, "")
+	require.Equal(t, []string{"publish"}, spanNames(request))
+	for id, trace := range large {
+		own := spans.named(trace, "")
+		require.ElementsMatch(t, []string{"append", "route", "wait", "attempt"}, spanNames(own))
+		for _, span := range own {
+			assert.Equal(t, []string{tenant.Name, id}, []string{attributeOf(span, "hookline.tenant"), attributeOf(span, "messaging.message.id")})
+		}
+		root := spans.named(trace, "append")[0]
+		assert.Empty(t, root.GetParentSpanId())
+		require.Len(t, root.GetLinks(), 1)
+		assert.Equal(t, request[0].GetSpanId(), root.GetLinks()[0].GetSpanId())
+	}
+	for _, trace := range small {
+		assert.Equal(t, smallBatchsTrace, trace)
+	}
+	for id, trace := range unsampled {
+		assert.Empty(t, trace)
+		assert.NotContains(t, spans.text(), id)
+	}
+}
+
 func TestSamplingKeepsOrDropsATraceWhole(t *testing.T) {
 	const lowID, highID = "10000000000000000000000000000001", "1000000000000000ffffffffffffffff"
 	for _, c := range []struct {
@@ -110,7 +163,12 @@ func TestSamplingKeepsOrDropsATraceWhole(t *testing.T) {
 			server := blackbox.Start(t, spans.env(), Env{"OTEL_TRACES_SAMPLER": c.sampler, "OTEL_TRACES_SAMPLER_ARG": c.ratio})
 			tenant, receiver := server.Tenant(t), blackbox.NewReceiver(t, ok)
 			tenant.Endpoint(receiver)
-			receiver.WaitAccepted(publishInTrace(tenant, c.trace, c.flags))
+			id := publishInTrace(tenant, c.trace, c.flags)
+			receiver.WaitAccepted(id)
+			assert.Equal(t, c.kept, tenant.Get("/messages/"+id).Str("trace_id") == c.trace)
+			waitMetrics(t, server, map[string]float64{"hookline_delivery_latency_seconds_count": 1})
+			scraped := string(server.Admin(t).WithHeader("Accept", "application/openmetrics-text;version=1.0.0").Get("/metrics").Body)
+			assert.Equal(t, c.kept, strings.Contains(scraped, `trace_id="`+c.trace), "an exemplar")
 			server.Stop()
 
 			assert.Equal(t, c.trace, receivedTrace(t, receiver.Requests()[0]))
