@@ -36,6 +36,9 @@ func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Deliv
 		attempt.Traceparent = traceparent
 		request.Headers = append(request.Headers, engine.Header{Name: "Traceparent", Value: traceparent})
 	}
+	if d.Replay != nil {
+		request.Headers = append(request.Headers, engine.Header{Name: engine.ReplayHeader, Value: d.Replay.ID.String()})
+	}
 	attempt.Answer = to.target.Redacted(a.sender.Send(ctx, request))
 	attempt.Duration = time.Since(signedAt) - attempt.Answer.Queued
 	attempt.StartedAt = a.now().Add(-attempt.Duration)

@@ -29,6 +29,8 @@ type Delivery struct {
 	Previous Place
 	// Undecided says that the filter failed on the message. It has to pass Screen before its first request.
 	Undecided bool
+	// Replay is nil unless a replay caused it.
+	Replay *ReplayTerms
 }
 
 // WaitReason says why a pending delivery has not ended.

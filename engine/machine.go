@@ -28,8 +28,9 @@ type Machine struct {
 	// moved holds the deliveries in flight to a URL that has been replaced since.
 	moved []Place
 
-	window window
-	reader reader
+	live queue
+	// queues has the live one first, and the background one if the endpoint has had such a replay.
+	queues []*queue
 	ramp   ramp
 
 	uncommitted int
@@ -46,7 +47,7 @@ type Machine struct {
 // See Judgement for the other arguments.
 func NewMachine(endpoint *Endpoint, disableAfter time.Duration, deliveringSince time.Time) *Machine {
 	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter, deliveringSince: deliveringSince}
-	m.window.ordering = endpoint.Ordering
+	m.live.window.ordering, m.queues = endpoint.Ordering, []*queue{&m.live}
 	m.ramp.reset()
 	m.Rewind()
 	return m
@@ -91,6 +92,11 @@ func (m *Machine) SetClock(now time.Time) {
 	if m.nextStart.After(now) {
 		m.nextStart = now
 	}
+	for _, q := range m.queues {
+		if q.nextStart.After(now) {
+			q.nextStart = now
+		}
+	}
 	m.ramp.dropMisdated(now)
 	m.Rewind()
 }
@@ -109,52 +115,73 @@ func (m *Machine) heldUntil(now time.Time) time.Time { return m.endpoint.NotBefo
 
 func (m *Machine) probing(now time.Time) bool { return m.endpoint.BreakerState(now) == BreakerHalfOpen }
 
-// next returns the delivery to start now, or nil.
-func (m *Machine) next(now time.Time) *entry {
+// next returns the delivery to start now and its queue, or nil.
+func (m *Machine) next(now time.Time) (*entry, *queue) {
 	if !m.running() || m.sending() >= m.endpoint.InFlightLimit() || m.uncommitted >= MaxUncommitted ||
 		now.Before(m.heldUntil(now)) || now.Before(m.nextStart) || now.Before(m.ramp.roomAt()) {
-		return nil
+		return nil, nil
 	}
-	if !m.probing(now) {
-		return m.window.oldestStartable()
+	probing := m.probing(now)
+	if probing && (m.sending() > 0 || !m.live.reader.readForProbe) {
+		return nil, nil
 	}
-	switch {
-	case m.sending() > 0 || !m.reader.readForProbe:
-		return nil
-	case m.endpoint.Circuit.ProbeNewest:
-		return m.window.newestStartable()
-	default:
-		return m.window.oldestStartable()
+	for _, q := range m.queues {
+		if e := q.startable(now, probing && m.endpoint.Circuit.ProbeNewest); e != nil {
+			return e, q
+		}
 	}
+	return nil, nil
+}
+
+// find returns a delivery that has been started, and its queue.
+func (m *Machine) find(place Place) (*entry, *queue) {
+	for _, q := range m.queues {
+		if e := q.window.find(place); e != nil {
+			return e, q
+		}
+	}
+	return nil, nil
 }
 
 // CanStart reports whether Start has a delivery to give.
-func (m *Machine) CanStart(now time.Time) bool { return m.next(now) != nil }
+func (m *Machine) CanStart(now time.Time) bool {
+	e, _ := m.next(now)
+	return e != nil
+}
 
 // Start returns the delivery to send now. CanStart must have said that there
 // is one. Each is answered by one of Finish, Abort and Vanish.
 func (m *Machine) Start(now time.Time) Delivery {
-	e := m.next(now)
+	e, q := m.next(now)
 	e.state, e.probe = sending, m.probing(now)
 	m.moved = slices.DeleteFunc(m.moved, func(p Place) bool { return p == e.Place })
 	m.ramp.start(e.Place, now)
-	m.reader.readForProbe = false
+	m.live.reader.readForProbe = false
 	if rate := m.endpoint.RateLimit; rate > 0 {
-		from := m.nextStart
-		if now.Sub(from) > rateSlack {
-			from = now
-		}
-		m.nextStart, m.lastStarted = from.Add(time.Duration(float64(time.Second)/rate)), e.Place
+		m.nextStart, m.lastStarted = paced(m.nextStart, now, rate), e.Place
+	}
+	if e.Replay != nil && e.Replay.Rate > 0 {
+		q.nextStart = paced(q.nextStart, now, e.Replay.Rate)
 	}
 	return e.Delivery
 }
 
-// Upcoming returns the messages of up to limit deliveries that wait in the window, for reading ahead.
+// paced returns when a rate allows the next start, after one at now that it had allowed from planned.
+func paced(planned, now time.Time, rate float64) time.Time {
+	if now.Sub(planned) > rateSlack {
+		planned = now
+	}
+	return planned.Add(time.Duration(float64(time.Second) / rate))
+}
+
+// Upcoming returns the messages of up to limit deliveries that wait in the windows, for reading ahead.
 func (m *Machine) Upcoming(limit int) []Delivery {
-	upcoming := make([]Delivery, 0, min(limit, len(m.window.entries)))
-	for _, e := range m.window.entries {
-		if e.state == waiting && len(upcoming) < limit {
-			upcoming = append(upcoming, e.Delivery)
+	upcoming := make([]Delivery, 0, min(limit, len(m.live.window.entries)))
+	for _, q := range m.queues {
+		for _, e := range q.window.entries {
+			if e.state == waiting && len(upcoming) < limit {
+				upcoming = append(upcoming, e.Delivery)
+			}
 		}
 	}
 	return upcoming
@@ -163,20 +190,18 @@ func (m *Machine) Upcoming(limit int) []Delivery {
 // InFlight returns the deliveries that are being sent.
 func (m *Machine) InFlight() []Place {
 	var places []Place
-	for _, e := range m.window.entries {
-		if e.state == sending {
-			places = append(places, e.Place)
-		}
+	for _, request := range m.ramp.open {
+		places = append(places, request.place)
 	}
 	return places
 }
 
 // Finish judges an attempt. The driver stores the outcome and then calls Committed.
 func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
-	e := m.window.find(attempt.Delivery.Place)
+	e, q := m.find(attempt.Delivery.Place)
 	timedOut := attempt.Answer.StatusCode == 0 && attempt.Duration >= time.Duration(m.endpoint.Timeout)
 	m.ramp.finish(&attempt, timedOut, m.endpoint.InFlightLimit())
-	m.reader.readForProbe = false
+	m.live.reader.readForProbe = false
 	outcome := Judge(&m.endpoint, attempt, Judgement{
 		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter, DeliveringSince: m.deliveringSince,
 	})
@@ -191,7 +216,7 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	switch outcome.Result {
 	case Succeeded:
 		e.state = succeeded
-		m.window.unblockAfter(e)
+		q.window.unblockAfter(e)
 	case Pending:
 		e.state, e.DueAt = deferred, outcome.DueAt
 	default:
@@ -212,7 +237,8 @@ func (m *Machine) restAfterTimeout(attempt *Attempt, jitter float64) {
 // Abort takes back a delivery for which no request was made, or none that counts.
 func (m *Machine) Abort(place Place) {
 	m.ramp.drop(place)
-	m.window.find(place).state = waiting
+	e, _ := m.find(place)
+	e.state = waiting
 	m.Rewind() // it may have been cancelled meanwhile
 	m.release()
 }
@@ -220,75 +246,69 @@ func (m *Machine) Abort(place Place) {
 // Vanish takes back a delivery whose message has been erased. The router is about to cancel it.
 func (m *Machine) Vanish(place Place) {
 	m.ramp.drop(place)
-	e := m.window.find(place)
+	e, q := m.find(place)
 	e.state = vanished
-	m.window.unblockAfter(e)
+	q.window.unblockAfter(e)
 	m.release()
 }
 
 // Committed says that the outcome of the delivery's last attempt is stored.
 func (m *Machine) Committed(place Place) {
 	m.uncommitted--
-	e := m.window.find(place)
+	e, q := m.find(place)
 	e.committed = true
 	if e.state == failed {
-		m.window.unblockAfter(e)
+		q.window.unblockAfter(e)
 	}
 	m.release()
 }
 
-// release lets go of committed deliveries. Not during a load: its snapshot may
-// still show them as they were, and only the window can tell that it is stale.
+// release lets go of committed deliveries, and takes up a new ordering once none is left of the old.
 func (m *Machine) release() {
-	if m.reader.load != nil {
-		return
+	for _, q := range m.queues {
+		q.release()
 	}
-	for {
-		index := slices.IndexFunc(m.window.entries, func(e *entry) bool { return e.committed })
-		if index < 0 {
-			break
-		}
-		e := m.window.entries[index]
-		if e.state == deferred {
-			m.window.dropWaitingAfter(e)
-		}
-		m.window.entries = slices.Delete(m.window.entries, index, index+1)
-		m.reader.released(e, &m.window)
-	}
-	if m.reordering && m.sending() == 0 && m.uncommitted == 0 {
+	if m.reordering && !m.Busy() {
 		m.reordering = false
-		m.window.ordering = m.endpoint.Ordering
+		for _, q := range m.queues {
+			q.window.ordering = m.endpoint.Ordering
+		}
 		m.Rewind()
 	}
 }
 
 // Busy reports whether the driver still owes the machine a report.
-func (m *Machine) Busy() bool { return m.sending() > 0 || m.uncommitted > 0 || m.reader.load != nil }
+func (m *Machine) Busy() bool { return m.sending() > 0 || m.uncommitted > 0 || m.loading() != nil }
 
 // Disposable reports whether a new machine would do as well as this one: it is
-// not busy, owes no pause to the rate limit, and has not worked its way past a
+// not busy, owes no pause to a rate, and has not worked its way past a
 // blocked backlog that its successor would have to read again.
 func (m *Machine) Disposable(now time.Time) bool {
-	return !m.Busy() && !now.Before(m.nextStart) && (!m.running() || !m.reader.skipped && !m.CanStart(now))
+	if m.Busy() || now.Before(m.nextStart) || m.CanStart(now) {
+		return false
+	}
+	return !slices.ContainsFunc(m.queues, func(q *queue) bool { return now.Before(q.nextStart) || (m.running() && q.reader.skipped) })
 }
 
 // WakeAt returns when the passing of time alone gives the machine something to do, or zero.
-func (m *Machine) WakeAt(now time.Time) time.Time {
+func (m *Machine) WakeAt(now time.Time) (wakeAt time.Time) {
 	if !m.running() {
-		return time.Time{}
+		return wakeAt
 	}
-	work := m.reader.nextRead(now)
-	if m.window.oldestStartable() != nil {
-		work = now
-		if m.sending() < m.endpoint.InFlightLimit() {
-			work = later(now, m.ramp.roomAt())
+	for _, q := range m.queues {
+		work := q.reader.nextRead(now)
+		if q.window.oldestStartable() != nil {
+			work = now
+			if m.sending() < m.endpoint.InFlightLimit() {
+				work = later(now, m.ramp.roomAt())
+			}
+		}
+		if work.IsZero() {
+			continue
+		}
+		if at := later(later(work, q.nextStart), later(m.heldUntil(now), m.nextStart)); at.After(now) {
+			wakeAt = sooner(wakeAt, at)
 		}
 	}
-	if work.IsZero() {
-		return work
-	}
-	if at := later(work, later(m.heldUntil(now), m.nextStart)); at.After(now) {
-		return at
-	}
-	return time.Time{}
+	return wakeAt
 }

@@ -21,8 +21,8 @@ func TestRulesHoldAndTheBacklogDrainsWhateverHappens(t *testing.T) {
 				s.randomStep(failing)
 			}
 			// Nothing may nudge a machine that has lost track: only what it is owed.
-			for s.store.barrier != 0 {
-				s.replay()
+			for len(s.store.barriers) > 0 {
+				s.replay(s.store.barriers[true] != 0)
 			}
 			if s.stored.Status != Active {
 				s.resume()
@@ -62,6 +62,42 @@ func TestABlockedKeyDelaysNoOtherHoweverLongItsBacklog(t *testing.T) {
 	})
 	require.Len(t, s.store.backlog, 5000)
 	require.Equal(t, 201, s.attempts)
+}
+
+func TestNeitherQueueWaitsForARetryOfTheOther(t *testing.T) {
+	for _, ordering := range []Ordering{Strict, ByKey} {
+		for _, failsInBackground := range []bool{true, false} {
+			s := quietSimulation(t, ordering, 0)
+			s.lanes = 1
+			answer := func(d Delivery) Answer {
+				if s.store.inBackground(d.Place) == failsInBackground && d.Lane == 1 {
+					return Answer{StatusCode: 500}
+				}
+				return accept(d)
+			}
+			s.enqueue(1, 300)
+			s.settle(s.now, answer)
+			s.create(s.requestReplay(true, 0), 300) // and it is never queued to its end
+			s.enqueue(1, 300)
+			s.settle(s.now, answer)
+			require.NotEmpty(t, s.store.backlog)
+			for _, d := range s.store.backlog {
+				require.Equal(t, failsInBackground, s.store.inBackground(d.Place), ordering)
+			}
+		}
+	}
+}
+
+func TestARatePacesItsReplayAndNothingElse(t *testing.T) {
+	s := quietSimulation(t, Strict, 0)
+	s.create(s.requestReplay(true, 10), 201)
+	s.enqueue(0, 500)
+	start := s.now
+	s.settle(start, accept)
+	require.Len(t, s.store.backlog, 200)
+	s.settle(start.Add(time.Hour), accept)
+	require.Empty(t, s.store.backlog)
+	require.Equal(t, 20*time.Second, s.now.Sub(start))
 }
 
 func TestProbesAlternateSoThatBadMessagesCannotHoldTheBreakerOpen(t *testing.T) {

@@ -9,9 +9,13 @@ import (
 type modelStore struct {
 	backlog []Delivery // in queue order
 	verdict int64
-	// barrier is the position of a replay that is still being queued.
-	barrier Position
+	// barriers has, by whether it is in the background, the position of a replay that is still being queued.
+	barriers map[bool]Position
+	// background has the terms of the background replays.
+	background map[Position]*ReplayTerms
 }
+
+func (s *modelStore) inBackground(p Place) bool { return s.background[p.Cause] != nil }
 
 func (s *modelStore) find(place Place) (int, bool) {
 	return slices.BinarySearchFunc(s.backlog, place, func(d Delivery, p Place) int { return d.Place.Compare(p) })
@@ -57,11 +61,14 @@ func first(deliveries []Delivery, limit int, keep func(Delivery) bool) (kept []D
 }
 
 func (s *modelStore) load(l *Load) *Page {
-	page := &Page{Verdict: s.verdict, Barred: s.barrier != 0}
-	unended := modelStore{backlog: first(s.backlog, len(s.backlog), func(d Delivery) bool { return d.Place.Compare(l.Ended[d.Lane]) > 0 })}
+	barrier := s.barriers[l.Background]
+	page := &Page{Verdict: s.verdict, Barred: barrier != 0, HasBackground: len(s.background) > 0}
+	unended := modelStore{backlog: first(s.backlog, len(s.backlog), func(d Delivery) bool {
+		return s.inBackground(d.Place) == l.Background && d.Place.Compare(l.Ended[d.Lane]) > 0
+	})}
 	all, heads := unended.snapshot(l.Ordering)
 	visible := all
-	if hidden := slices.IndexFunc(all, func(d Delivery) bool { return s.barrier != 0 && d.Place.Cause > s.barrier }); hidden >= 0 {
+	if hidden := slices.IndexFunc(all, func(d Delivery) bool { return barrier != 0 && d.Place.Cause > barrier }); hidden >= 0 {
 		visible = all[:hidden]
 	}
 
@@ -72,8 +79,14 @@ func (s *modelStore) load(l *Load) *Page {
 	page.Queue = first(visible, l.Limit, func(d Delivery) bool {
 		return d.Place.Compare(l.After) > 0 && (l.Ordering == Strict || d.DueAt.IsZero() && !skips(d.Lane))
 	})
-	if len(visible) > 0 && slices.ContainsFunc(l.SkipLanes, skips) {
-		page.Last = visible[len(visible)-1].Place
+	skipped := slices.ContainsFunc(l.SkipLanes, skips)
+	for _, d := range s.backlog {
+		if skipped && (barrier == 0 || d.Place.Cause <= barrier) {
+			page.Last = d.Place
+		}
+		if d.DueAt.After(l.Now) {
+			page.NextDue = sooner(page.NextDue, d.DueAt)
+		}
 	}
 	for _, lane := range l.Lanes {
 		page.Lanes = append(page.Lanes, first(visible, l.LaneLimit, func(d Delivery) bool { return d.Lane == lane })...)
@@ -92,8 +105,5 @@ func (s *modelStore) load(l *Load) *Page {
 	retries := first(all, len(all), func(d Delivery) bool { return !d.DueAt.IsZero() })
 	slices.SortFunc(retries, func(a, b Delivery) int { return byDue(a, b.DueAt, b.Place) })
 	page.Due = first(retries, l.DueLimit, func(d Delivery) bool { return byDue(d, l.DueAfter, l.DueAfterPlace) > 0 && !d.DueAt.After(l.Now) })
-	for _, d := range first(retries, 1, func(d Delivery) bool { return d.DueAt.After(l.Now) }) {
-		page.NextDue = d.DueAt
-	}
 	return page
 }

@@ -13,11 +13,12 @@ const (
 	maxSkipLanes     = 64
 )
 
-// Load asks the store for parts of an endpoint's backlog, all from one
-// snapshot. A replay that is still being queued hides everything behind it.
+// Load asks the store for parts of one of an endpoint's queues, all from one
+// snapshot. A replay that is still being queued hides everything behind it there.
 type Load struct {
-	Ordering Ordering
-	Now      time.Time
+	Background bool
+	Ordering   Ordering
+	Now        time.Time
 
 	// Queue: up to Limit deliveries after After, in queue order. Under strict
 	// ordering these are all pending ones, otherwise those without a due time.
@@ -45,14 +46,16 @@ type Load struct {
 // Page answers a Load.
 type Page struct {
 	Queue, Due, Lanes, Newest []Delivery
-	// Last is the end of the queue. It is needed only if lanes were left out.
+	// Last is at or beyond the end of the queue. It is needed only if lanes were left out.
 	Last Place
-	// NextDue is the first retry that falls due after Now, or zero.
+	// NextDue is the first retry, of either queue, that falls due after Now, or zero.
 	NextDue time.Time
 	// Verdict is the number of the router's last verdict in the snapshot.
 	Verdict int64
 	// Barred says that a replay is still being queued.
 	Barred bool
+	// HasBackground says that the endpoint has had a background replay.
+	HasBackground bool
 	// Server is where it was read.
 	Server Server
 }
@@ -98,29 +101,40 @@ type reader struct {
 
 func (m *Machine) fullSupply() int { return baseSupply + 2*m.Allowance() }
 
-func (m *Machine) admit(d Delivery, now time.Time) bool {
-	if !d.DueAt.After(now) && m.window.admit(d, blockedPerSupply*m.fullSupply()) {
+func (m *Machine) admit(q *queue, d Delivery, now time.Time) bool {
+	if !d.DueAt.After(now) && q.window.admit(d, blockedPerSupply*m.fullSupply()) {
 		return true
 	}
-	m.reader.skipped = true
+	q.reader.skipped = true
 	return false
 }
 
-// Rewind says that deliveries were cancelled or made due: the machine forgets what it has read.
+// Rewind says that deliveries were cancelled or made due, or that a replay was requested: the machine forgets what it has read.
 func (m *Machine) Rewind() {
-	m.window.dropUnstarted()
-	m.reader = reader{behind: true, dueBehind: m.window.ordering != Strict, load: m.reader.load, outdated: m.reader.load != nil}
+	for _, q := range m.queues {
+		q.rewind()
+	}
+}
+
+func (q *queue) rewind() {
+	q.window.dropUnstarted()
+	q.reader = reader{behind: true, dueBehind: q.window.ordering != Strict, load: q.reader.load, outdated: q.reader.load != nil}
 }
 
 // Wake says that the store may hold deliveries that were not offered.
 func (m *Machine) Wake() {
-	m.reader.behind, m.reader.woken = true, m.reader.load != nil
+	for _, q := range m.queues {
+		// The background queue grows only while a replay is being queued.
+		if r := &q.reader; !q.background || r.barred || r.load != nil {
+			r.behind, r.woken = true, r.load != nil
+		}
+	}
 }
 
 // Offer hands over the deliveries that a verdict created, which saves reading
 // them back. Offers come in order, and whoever omits one calls Wake instead.
 func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
-	r := &m.reader
+	q, r := &m.live, &m.live.reader
 	if r.load != nil {
 		if r.offered += len(deliveries); r.offered > m.fullSupply() {
 			r.woken = true
@@ -132,15 +146,15 @@ func (m *Machine) Offer(verdict int64, deliveries []Delivery) {
 	if verdict <= r.verdict || r.behind || r.barred {
 		return
 	}
-	fresh, _ := m.window.supply()
+	fresh, _ := q.window.supply()
 	for index, d := range deliveries {
 		// Only the store knows a lane's predecessor that is outside the window.
-		mayBeBlocked := m.window.ordering == ByKey && d.Lane != 0 && (r.skipped || r.dueBehind || !r.nextDue.IsZero())
+		mayBeBlocked := q.window.ordering == ByKey && d.Lane != 0 && (r.skipped || r.dueBehind || !r.nextDue.IsZero())
 		if fresh+index >= m.fullSupply() || mayBeBlocked {
 			r.behind = true
 			return
 		}
-		m.admit(d, d.DueAt)
+		m.admit(q, d, d.DueAt)
 		r.after = d.Place
 	}
 }
@@ -150,24 +164,43 @@ func FirstLoad(now time.Time) *Load { return &Load{Now: now, Limit: baseSupply, 
 
 // Begin gives a new machine the page of a FirstLoad, unless that was read for another ordering.
 func (m *Machine) Begin(load *Load, page *Page) {
-	if load.Ordering == m.window.ordering {
-		m.reader.load = load
+	if load.Ordering == m.live.window.ordering {
+		m.live.reader.load = load
 		m.Loaded(page)
 	}
 }
 
 // NextLoad returns what to read from the store now, or nil. Each is answered by Loaded.
 func (m *Machine) NextLoad(now time.Time) *Load {
-	r := &m.reader
-	if r.load != nil || !m.running() || now.Before(m.heldUntil(now)) {
+	if m.loading() != nil || !m.running() || now.Before(m.heldUntil(now)) {
 		return nil
 	}
+	for _, q := range m.queues {
+		if load := m.nextLoadOf(q, now); load != nil {
+			return load
+		}
+	}
+	return nil
+}
+
+// loading returns the queue whose load is under way, or nil.
+func (m *Machine) loading() *queue {
+	for _, q := range m.queues {
+		if q.reader.load != nil {
+			return q
+		}
+	}
+	return nil
+}
+
+func (m *Machine) nextLoadOf(q *queue, now time.Time) *Load {
+	r := &q.reader
 	next := r.nextRead(now)
-	forProbe := m.probing(now) && !r.readForProbe && m.sending() == 0
+	forProbe := !q.background && m.probing(now) && !r.readForProbe && m.sending() == 0
 	if !forProbe && (next.IsZero() || next.After(now)) {
 		return nil
 	}
-	fresh, retries := m.window.supply()
+	fresh, retries := q.window.supply()
 	full := m.fullSupply()
 	wantsFresh := (r.behind || len(r.freedLanes) > 0) && fresh <= full/2
 	wantsRetries := (r.dueBehind || (!r.nextDue.IsZero() && !r.nextDue.After(now))) && retries <= full/2
@@ -178,12 +211,12 @@ func (m *Machine) NextLoad(now time.Time) *Load {
 	room := max(0, full-fresh)
 	lanes := min(len(r.freedLanes), room)
 	r.load = &Load{
-		Ordering: m.window.ordering, Now: now,
+		Background: q.background, Ordering: q.window.ordering, Now: now,
 		After: r.after, Limit: room - lanes, SkipLanes: r.blockedLanes, Ended: r.ends.busy(),
 		Lanes: slices.Clone(r.freedLanes[:lanes]), LaneLimit: min(laneDepth, max(1, 2*full/max(1, lanes))),
 	}
 	r.freedLanes = slices.Delete(r.freedLanes, 0, lanes)
-	if m.window.ordering != Strict {
+	if q.window.ordering != Strict {
 		r.load.DueAfter, r.load.DueAfterPlace, r.load.DueLimit = r.dueAfter, r.dueAfterPlace, max(0, full-retries)
 		r.load.Newest = forProbe && m.endpoint.Circuit.ProbeNewest
 	}
@@ -204,58 +237,67 @@ func (r *reader) nextRead(now time.Time) time.Time {
 
 // Loaded answers NextLoad. A nil page says that the load failed.
 func (m *Machine) Loaded(page *Page) {
-	r := &m.reader
+	q := m.loading()
+	r := &q.reader
 	load, offers, woken, outdated := r.load, r.offers, r.woken, r.outdated
 	r.load, r.offers, r.offered, r.woken, r.outdated = nil, nil, 0, false, false
 	if page == nil || outdated {
-		m.Rewind()
+		q.rewind()
 		m.release()
 		return
+	}
+	if page.HasBackground && len(m.queues) == 1 {
+		background := &queue{background: true, window: window{ordering: q.window.ordering}}
+		background.rewind()
+		m.queues = append(m.queues, background)
 	}
 
 	r.verdict, r.barred = page.Verdict, page.Barred
 	r.behind = woken || len(page.Queue) >= load.Limit
 	if load.Ordering == Strict {
-		m.takeStrict(page.Queue, load.Now)
+		m.takeStrict(q, page.Queue, load.Now)
 	} else {
-		m.take(load, page)
+		m.take(q, load, page)
 	}
 	r.readForProbe = m.probing(load.Now) && m.sending() == 0 && (load.Newest || !m.endpoint.Circuit.ProbeNewest || load.Ordering == Strict)
 	m.release()
 	for _, o := range offers {
 		m.Offer(o.verdict, o.deliveries)
 	}
-	if len(m.window.entries) == 0 && r.nextRead(load.Now).IsZero() {
+	if len(q.window.entries) == 0 && r.nextRead(load.Now).IsZero() {
 		r.skipped, r.blockedLanes = false, nil // no lane has a head left, so none has a tail
 	}
 }
 
-func (m *Machine) takeStrict(queue []Delivery, now time.Time) {
-	r := &m.reader
+func (m *Machine) takeStrict(q *queue, deliveries []Delivery, now time.Time) {
+	r := &q.reader
 	r.headDue = time.Time{}
-	for _, d := range queue {
+	for _, d := range deliveries {
 		if d.DueAt.After(now) {
 			r.behind, r.headDue = true, d.DueAt
 			return
 		}
-		m.admit(d, now)
+		m.admit(q, d, now)
 		r.after = d.Place
 	}
 }
 
-func (m *Machine) take(load *Load, page *Page) {
-	r := &m.reader
+func (m *Machine) take(q *queue, load *Load, page *Page) {
+	r := &q.reader
 	for _, d := range page.Lanes {
-		m.admit(d, load.Now)
+		m.admit(q, d, load.Now)
 	}
 	for _, d := range page.Due {
-		m.admit(d, load.Now)
+		m.admit(q, d, load.Now)
 		r.dueAfter, r.dueAfterPlace = d.DueAt, d.Place
 	}
 	r.dueBehind, r.nextDue = len(page.Due) >= load.DueLimit, page.NextDue
+	if !r.dueBehind && load.Now.After(r.dueAfter) { // or each load would pass over the other queue's retries again
+		r.dueAfter, r.dueAfterPlace = load.Now, Place{}
+	}
 
 	for _, d := range page.Queue {
-		if !m.admit(d, load.Now) && !slices.Contains(r.blockedLanes, d.Lane) {
+		if !m.admit(q, d, load.Now) && !slices.Contains(r.blockedLanes, d.Lane) {
 			r.blockedLanes = append(r.blockedLanes[max(0, len(r.blockedLanes)+1-maxSkipLanes):], d.Lane)
 		}
 		r.after = d.Place
@@ -266,7 +308,7 @@ func (m *Machine) take(load *Load, page *Page) {
 
 	for _, d := range page.Newest {
 		if d.Previous == (Place{}) && !d.DueAt.After(load.Now) {
-			m.admit(d, load.Now)
+			m.admit(q, d, load.Now)
 			break
 		}
 	}

@@ -12,6 +12,24 @@ const (
 	SelectAll    Selection = "all"
 )
 
+// ReplayHeader holds the replay's id in the requests that it causes.
+const ReplayHeader = "hookline-replay"
+
+// ReplayTerms is what sending a delivery needs to know of its replay.
+type ReplayTerms struct {
+	ID ReplayID
+	// Rate, unless zero, bounds its attempts a second. Only a background replay has one.
+	Rate float64
+}
+
+// ValidateReplayRate checks a rate that was given.
+func ValidateReplayRate(rate float64) error {
+	if rate >= minRateLimit && rate <= maxRateLimit {
+		return nil
+	}
+	return refuse("rate", "use %g to %d messages a second, or leave it out for no limit", minRateLimit, maxRateLimit)
+}
+
 // History is what has become of one message at one endpoint.
 type History struct {
 	Erased bool

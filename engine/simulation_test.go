@@ -35,9 +35,10 @@ type simulation struct {
 
 	// passed holds successes that are not committed yet; cancelled what the router cancelled.
 	passed, cancelled map[Place]bool
-	lastFirstAttempt  Place
-	lastStart         time.Time
-	attempts          int
+	// lastFirstAttempt is by whether it was in the background.
+	lastFirstAttempt     map[bool]Place
+	lastStart, lastPaced time.Time
+	attempts             int
 	// accepted says that this machine has seen a success.
 	accepted     bool
 	startedAt    map[Place]time.Time
@@ -49,7 +50,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
 		stored: Endpoint{Settings: DefaultSettings()}, passed: map[Place]bool{}, cancelled: map[Place]bool{},
-		startedAt: map[Place]time.Time{},
+		startedAt: map[Place]time.Time{}, lastFirstAttempt: map[bool]Place{},
+		store: modelStore{barriers: map[bool]Position{}, background: map[Position]*ReplayTerms{}},
 	}
 	s.lanes = pick(s, 1, 3, 40, 1000)
 	s.stored.Retry.Schedule = []Duration{Duration(10 * time.Millisecond), Duration(time.Second), Duration(time.Minute)}
@@ -88,7 +90,7 @@ func (s *simulation) resume() {
 
 func (s *simulation) create(cause Position, count int) (created []Delivery) {
 	for range count {
-		d := Delivery{Place: Place{Cause: cause, Message: s.next()}, Lane: Lane(s.random.IntN(s.lanes + 1))}
+		d := Delivery{Place: Place{Cause: cause, Message: s.next()}, Lane: Lane(s.random.IntN(s.lanes + 1)), Replay: s.store.background[cause]}
 		if cause == 0 {
 			d.Place.Cause = d.Place.Message
 		}
@@ -109,16 +111,26 @@ func (s *simulation) publish() {
 }
 
 // replay takes one step: it begins one, queues some of it, or ends it.
-func (s *simulation) replay() {
-	switch {
-	case s.store.barrier == 0:
-		s.store.barrier = s.next()
+func (s *simulation) replay(background bool) {
+	switch barrier := s.store.barriers[background]; {
+	case barrier == 0:
+		s.requestReplay(background, pick(s, 0, 10.0))
+		return
 	case s.random.IntN(2) == 0:
-		s.create(s.store.barrier, pick(s, 1, 30))
+		s.create(barrier, pick(s, 1, 30))
 	default:
-		s.store.barrier = 0
+		delete(s.store.barriers, background)
 	}
 	s.hint((*Machine).Wake)
+}
+
+func (s *simulation) requestReplay(background bool, rate float64) Position {
+	position := s.next()
+	if s.store.barriers[background] = position; background {
+		s.store.background[position] = &ReplayTerms{Rate: rate}
+	}
+	s.hint((*Machine).Rewind)
+	return position
 }
 
 func (s *simulation) cancelOrHasten() {
@@ -139,7 +151,8 @@ func (s *simulation) cancelOrHasten() {
 func (s *simulation) spawn() {
 	if s.machine == nil {
 		s.machine, s.alarm = NewMachine(&s.stored, 0, s.now), time.Time{}
-		s.lastFirstAttempt, s.lastStart, s.accepted = Place{}, time.Time{}, false
+		s.lastStart, s.lastPaced, s.accepted = time.Time{}, time.Time{}, false
+		clear(s.lastFirstAttempt)
 	}
 }
 
@@ -165,7 +178,8 @@ func (s *simulation) deliverHint() bool {
 	s.hints[0](s.machine)
 	s.hints = s.hints[1:]
 	if s.machine.Endpoint().Version != before {
-		s.lastFirstAttempt, s.lastStart = Place{}, time.Time{}
+		s.lastStart = time.Time{}
+		clear(s.lastFirstAttempt)
 	}
 	return true
 }
@@ -225,7 +239,7 @@ func (s *simulation) drop() {
 		s.machine.Vanish(d.Place)
 	default:
 		s.machine.Abort(d.Place)
-		s.lastFirstAttempt = Place{}
+		clear(s.lastFirstAttempt)
 	}
 }
 
@@ -279,8 +293,10 @@ func (s *simulation) act() {
 		require.Nil(s, s.load, "one load at a time")
 		s.load = load
 	}
-	if len(s.machine.window.entries) > 1500 {
-		s.Fatalf("the window holds %d deliveries", len(s.machine.window.entries))
+	for _, q := range s.machine.queues {
+		if len(q.window.entries) > 1500 {
+			s.Fatalf("a window holds %d deliveries", len(q.window.entries))
+		}
 	}
 }
 
@@ -293,7 +309,11 @@ func (s *simulation) checkStart(d Delivery) {
 	e := s.machine.Endpoint()
 	probe := e.BreakerState(s.now) == BreakerHalfOpen
 	index, pending := s.store.find(d.Place)
+	background := s.store.inBackground(d.Place)
+	barrier := s.store.barriers[background]
 	rules := map[string]bool{
+		"a replay's rate is kept":                                 !background || s.now.Sub(s.lastPaced) >= 100*time.Millisecond-rateSlack,
+		"live deliveries go first":                                !background || s.machine.live.window.oldestStartable() == nil,
 		"the endpoint is active":                                  e.Status == Active,
 		"max_in_flight is kept":                                   len(s.inFlight) < e.InFlightLimit(),
 		"a receiver that has accepted nothing gets few at a time": s.accepted || len(s.recentStarts()) < firstAllowance,
@@ -307,14 +327,18 @@ func (s *simulation) checkStart(d Delivery) {
 		"what has ended is not sent":                              pending || (s.cancelled[d.Place] && len(s.hints) > 0),
 		"attempts are numbered in turn":                           !pending || s.store.backlog[index].Attempts == d.Attempts,
 		"a retry waits for its time":                              !pending || !s.store.backlog[index].DueAt.After(s.now),
-		"nothing passes a replay":                                 s.store.barrier == 0 || d.Place.Cause <= s.store.barrier,
+		"nothing passes a replay in its queue":                    barrier == 0 || d.Place.Cause <= barrier,
 		"nothing passes what ordering puts first": !pending || !slices.ContainsFunc(s.store.backlog[:index], func(o Delivery) bool {
-			return !s.passed[o.Place] && (e.Ordering == Strict || (e.Ordering == ByKey && d.Lane != 0 && d.Lane == o.Lane))
+			return !s.passed[o.Place] && s.store.inBackground(o.Place) == background &&
+				(e.Ordering == Strict || (e.Ordering == ByKey && d.Lane != 0 && d.Lane == o.Lane))
 		}),
 	}
 	if d.Attempts == 0 && !probe && (e.Ordering == BestEffort || d.Lane == 0) {
-		rules["first attempts start in order"] = d.Place.Compare(s.lastFirstAttempt) > 0
-		s.lastFirstAttempt = d.Place
+		rules["first attempts start in order"] = d.Place.Compare(s.lastFirstAttempt[background]) > 0
+		s.lastFirstAttempt[background] = d.Place
+	}
+	if background && d.Replay.Rate > 0 {
+		s.lastPaced = s.now
 	}
 	s.lastStart, s.startedAt[d.Place] = s.now, s.now
 	for rule, holds := range rules {
@@ -346,7 +370,8 @@ func (s *simulation) randomStep(failing int) {
 		s.retire()
 	default:
 		pause := func() { s.stored.Status = Paused; s.changed() }
-		pick(s, s.replay, s.replay, s.replay, s.cancelOrHasten, s.cancelOrHasten, s.drop, s.failLoad, s.crash,
+		replay := func() { s.replay(s.random.IntN(2) == 0) }
+		pick(s, replay, replay, replay, replay, replay, replay, s.cancelOrHasten, s.cancelOrHasten, s.drop, s.failLoad, s.crash,
 			s.reconfigure, s.resume, s.resume, pause)()
 	}
 	s.act()

@@ -9,6 +9,8 @@ type Task struct {
 	Position Position
 	Kind     EventKind
 	Endpoint EndpointID
+	// Background is set for a replay that live messages pass.
+	Background bool
 }
 
 // TaskQueue says which of a tenant's open tasks takes the next step. The zero value is empty.
@@ -46,7 +48,7 @@ func (q *TaskQueue) Done(task Task) {
 	q.open = slices.DeleteFunc(q.open, func(open Task) bool { return open == task })
 }
 
-// ready has a replay wait for the endpoint's earlier ones, a tenant's deletion
+// ready has a replay wait for the earlier ones of its queue, a tenant's deletion
 // for all earlier tasks, and each task for the messages before it.
 func (q *TaskQueue) ready(task Task, deferredFrom Position) bool {
 	if deferredFrom != 0 && deferredFrom < task.Position {
@@ -56,6 +58,7 @@ func (q *TaskQueue) ready(task Task, deferredFrom Position) bool {
 		return true
 	}
 	return !slices.ContainsFunc(q.open, func(other Task) bool {
-		return other.Position < task.Position && (task.Kind == EventTenantDeleted || (other.Kind == task.Kind && other.Endpoint == task.Endpoint))
+		sameQueue := other.Kind == task.Kind && other.Endpoint == task.Endpoint && other.Background == task.Background
+		return other.Position < task.Position && (task.Kind == EventTenantDeleted || sameQueue)
 	})
 }

@@ -12,8 +12,8 @@ func TestATaskWaitsOnlyForItsTenantsEarlierMessages(t *testing.T) {
 	first, second := EndpointID{1}, EndpointID{2}
 	turns := func(deferredFrom Position) (positions []Position) {
 		var q TaskQueue
-		q.Add(Task{10, EventReplayRequested, first}, Task{20, EventReplayRequested, first}, Task{30, EventReplayRequested, second},
-			Task{40, EventEndpointDeleted, second}, Task{Position: 50, Kind: EventTenantDeleted})
+		q.Add(Task{10, EventReplayRequested, first, false}, Task{20, EventReplayRequested, first, false}, Task{30, EventReplayRequested, second, false},
+			Task{40, EventEndpointDeleted, second, false}, Task{Position: 50, Kind: EventTenantDeleted})
 		for range 4 {
 			task, _ := q.Next(deferredFrom)
 			positions = append(positions, task.Position)
@@ -36,7 +36,7 @@ func TestEveryTaskEndsAndNoneOvertakesWhatItMustFollow(t *testing.T) {
 		)
 		for now := Position(1); now < 1000; now++ {
 			if now < 100 && random.IntN(3) == 0 {
-				task := Task{now, kinds[random.IntN(len(kinds))], EndpointID{byte(random.IntN(3))}}
+				task := Task{now, kinds[random.IntN(len(kinds))], EndpointID{byte(random.IntN(3))}, false}
 				queue.Add(task)
 				open = append(open, task)
 			}
@@ -58,5 +58,14 @@ func TestEveryTaskEndsAndNoneOvertakesWhatItMustFollow(t *testing.T) {
 			}
 		}
 		require.Empty(t, open, "seed %d", seed)
+	}
+}
+
+func TestAReplayDoesNotWaitForOneInTheBackground(t *testing.T) {
+	var q TaskQueue
+	q.Add(Task{10, EventReplayRequested, EndpointID{1}, true}, Task{20, EventReplayRequested, EndpointID{1}, true}, Task{30, EventReplayRequested, EndpointID{1}, false})
+	for _, want := range []Position{10, 30, 10, 30} {
+		task, _ := q.Next(0)
+		require.Equal(t, want, task.Position)
 	}
 }

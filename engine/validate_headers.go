@@ -17,7 +17,7 @@ const (
 
 // protocolHeaders belong to Hookline or to HTTP itself.
 var protocolHeaders = []string{
-	headerID, headerTimestamp, headerSignature, "traceparent", "tracestate",
+	headerID, headerTimestamp, headerSignature, ReplayHeader, "traceparent", "tracestate",
 	"host", "content-type", "content-length", "content-encoding", "transfer-encoding",
 	"connection", "keep-alive", "upgrade", "te", "trailer", "expect", "http2-settings",
 	"proxy-authorization", "proxy-connection",

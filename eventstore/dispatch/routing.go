@@ -54,7 +54,7 @@ func (r *Routing) NewWork(ctx context.Context) (map[engine.Tenant][]engine.Task,
 	)
 	err := r.store.db.Router.InTurn(ctx, pg.NoTenant, pg.ScanTimeout, func(ctx context.Context, db pg.Querier) error {
 		rows, _ := db.Query(ctx, `SELECT * FROM hookline.new_work($1)`, int64(r.seen))
-		_, err := pgx.ForEachRow(rows, []any{&tenant, &task.Position, &task.Kind, &endpoint}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&tenant, &task.Position, &task.Kind, &endpoint, &task.Background}, func() error {
 			switch task.Endpoint = endpoint.Bytes; {
 			case tenant == pg.NoTenant:
 				head = task.Position

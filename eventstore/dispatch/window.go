@@ -38,7 +38,7 @@ func (s *Store) EndpointAndWindow(ctx context.Context, tenant engine.Tenant, id 
 		return err
 	})
 	batch.Queue(`SELECT w.*, pg_postmaster_start_time(), e.ordering FROM (SELECT settings ->> 'ordering' FROM hookline.endpoints WHERE id = $1) e (ordering),
-		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) w`,
+		hookline.load_window($1, e.ordering, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) w`,
 		windowArguments(id, load)...).Query(func(rows pgx.Rows) (err error) {
 		page, err = scanWindow(rows, (*string)(&load.Ordering))
 		return err
@@ -56,7 +56,7 @@ func (s *Store) LoadWindow(ctx context.Context, tenant engine.Tenant, id engine.
 		timeout = pg.ScanTimeout
 	}
 	err = s.db.Reads.InTurn(ctx, tenant, timeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT *, pg_postmaster_start_time() FROM hookline.load_window($1, $15, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+		rows, _ := db.Query(ctx, `SELECT *, pg_postmaster_start_time() FROM hookline.load_window($1, $16, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 			append(windowArguments(id, load), string(load.Ordering))...)
 		page, err = scanWindow(rows)
 		return err
@@ -73,7 +73,7 @@ func windowArguments(id engine.EndpointID, load *engine.Load) []any {
 	return []any{
 		[16]byte(id), load.Now, int64(load.After.Cause), int64(load.After.Message), load.Limit, load.SkipLanes,
 		load.DueAfter, int64(load.DueAfterPlace.Cause), int64(load.DueAfterPlace.Message), load.DueLimit, load.Lanes, load.LaneLimit, newest,
-		load.Ended,
+		load.Ended, load.Background,
 	}
 }
 
@@ -82,19 +82,23 @@ func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 		page                                                               engine.Page
 		part                                                               string
 		cause, message, lane, previousCause, previousMessage, verdict, try zeronull.Int8
-		messageID                                                          pgtype.UUID
+		messageID, replay                                                  pgtype.UUID
+		rate                                                               zeronull.Float8
 		queuedAt, dueAt                                                    pgtype.Timestamptz
-		barred, undecided                                                  pgtype.Bool
+		barred, undecided, hasBackground                                   pgtype.Bool
 	)
 	_, err := pgx.ForEachRow(rows, append([]any{
 		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
-		pg.Server(&page.Server),
+		&replay, &rate, &hasBackground, pg.Server(&page.Server),
 	}, moreColumns...), func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},
 			MessageID: messageID.Bytes, Lane: engine.Lane(lane), Attempts: int(try), QueuedAt: queuedAt.Time, DueAt: dueAt.Time,
 			Previous:  engine.Place{Cause: engine.Position(previousCause), Message: engine.Position(previousMessage)},
 			Undecided: undecided.Bool,
+		}
+		if replay.Valid {
+			d.Replay = &engine.ReplayTerms{ID: replay.Bytes, Rate: float64(rate)}
 		}
 		switch part {
 		case "queue":
@@ -107,6 +111,7 @@ func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 			page.Newest = append(page.Newest, d)
 		case "summary":
 			page.Last, page.NextDue, page.Verdict, page.Barred = d.Place, d.DueAt, int64(verdict), barred.Bool
+			page.HasBackground = hasBackground.Bool
 		}
 		return nil
 	})

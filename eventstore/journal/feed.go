@@ -195,7 +195,7 @@ func (f *feed) hintsOf(r *followed) (h hints) {
 		case c.Kind == engine.EventMessageErased:
 			f.store.cache.forget(engine.MessageID(c.Message))
 		case c.Kind == engine.EventReplayRequested:
-			h = h.add(HintWake, c.Tenant, endpoint)
+			h = h.add(HintRewind, c.Tenant, endpoint)
 		case c.Status != "" && c.Kind != engine.EventEndpointCreated:
 			h = h.add(HintChanged, c.Tenant, endpoint)
 		}

@@ -34,7 +34,8 @@ type projection struct {
 // foldedDeliveries leaves out those whose message has been removed. One that is
 // hastened after it has failed is reopened: pending again, with no due time.
 const foldedDeliveries = `
-	SELECT d.endpoint_id, d.cause, d.message, m.id AS message_id, m.lane, coalesce(d.queued_at, m.occurred_at) AS queued_at,
+	SELECT d.endpoint_id, d.cause, d.message, m.id AS message_id, coalesce(d.queued_at, m.occurred_at) AS queued_at,
+	       hookline.lane_in(m.lane, d.cause IN (SELECT position FROM hookline.replays WHERE background)) AS lane,
 	       CASE WHEN d.reopened THEN '-infinity' ELSE coalesce(d.due_at, '-infinity') END AS due_at,
 	       coalesce(d.attempts, '{}') AS attempts, d.undecided,
 	       CASE WHEN d.cancelled THEN 'cancelled' ELSE coalesce(d.result, 'pending') END AS status

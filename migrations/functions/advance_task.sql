@@ -9,6 +9,7 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bit
 SET jit = off SET lock_timeout = '5s' AS $$
 DECLARE
     v_requested timestamptz := (SELECT occurred_at FROM hookline.events WHERE position = p_task);
+    v_background boolean := (SELECT background FROM hookline.replays WHERE position = p_task);
     v_hastened  jsonb;
     v_endpoint  uuid;
 BEGIN
@@ -26,7 +27,7 @@ BEGIN
         RAISE 'task % has moved on', p_task USING ERRCODE = 'serialization_failure';
     END IF;
     INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at, undecided)
-    SELECT v_endpoint, p_task, unnest(p_messages), unnest(p_message_ids), unnest(p_lanes), v_requested, unnest(p_undecided);
+    SELECT v_endpoint, p_task, unnest(p_messages), unnest(p_message_ids), hookline.lane_in(unnest(p_lanes), v_background), v_requested, unnest(p_undecided);
 
     PERFORM hookline.lock_for_router(p_epoch);
     WITH made_due AS (

@@ -59,6 +59,10 @@ BEGIN
     IF c_kind = 'message.erased' THEN
         PERFORM hookline.erase_message(c_tenant, (c_data ->> 'message_id')::uuid, (c_data ->> 'message')::bigint);
     END IF;
+    IF c_kind = 'replay.requested' THEN
+        INSERT INTO hookline.replays VALUES (p_position, c_endpoint, c_id, c_data -> 'replay' ? 'background',
+                                             (c_data #>> '{replay,rate}')::double precision, (c_data #>> '{replay,job}')::uuid);
+    END IF;
     INSERT INTO hookline.tasks (position, kind, endpoint_id, first_cause, last_cause, message)
     SELECT p_position, c_kind, c_endpoint, * FROM hookline.task_of(p_position, c_kind, c_data);
 

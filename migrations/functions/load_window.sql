@@ -1,31 +1,32 @@
--- A part of one endpoint's backlog, from one snapshot: see engine.Load. The last row is a summary.
+-- A part of one of an endpoint's two queues, from one snapshot: see engine.Load. The last row is a summary.
 CREATE OR REPLACE FUNCTION hookline.load_window(
     p_endpoint uuid, p_ordering text, p_now timestamptz,
     p_cause bigint, p_message bigint, p_limit integer, p_skip_lanes bigint[],
     p_due_at timestamptz, p_due_cause bigint, p_due_message bigint, p_due_limit integer,
-    p_lanes bigint[], p_lane_limit integer, p_newest_limit integer, p_ended jsonb)
+    p_lanes bigint[], p_lane_limit integer, p_newest_limit integer, p_ended jsonb, p_background boolean DEFAULT false)
 RETURNS TABLE (part text, cause bigint, message bigint, message_id uuid, lane bigint, attempts integer,
                queued_at timestamptz, due_at timestamptz, previous_cause bigint, previous_message bigint,
-               verdict bigint, barred boolean, undecided boolean)
+               verdict bigint, barred boolean, undecided boolean, replay uuid, rate double precision, has_background boolean)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET enable_incremental_sort = off SET jit = off AS $$
 #variable_conflict use_column
 DECLARE
-    -- A replay that is still being queued bars what lies behind it.
-    barrier bigint := (SELECT position FROM hookline.tasks
-                       WHERE endpoint_id = p_endpoint AND NOT done AND kind = 'replay.requested'
-                       ORDER BY position LIMIT 1);
-    last_cause bigint := coalesce(barrier, 9223372036854775807);
+    v_replays bigint[] := ARRAY(SELECT * FROM hookline.background_of(p_endpoint));
+    barrier   bigint;
+    reopening boolean;
+    last_cause bigint;
     blocked bigint[] := '{}';
 BEGIN
+    -- A replay that is still being queued bars what lies behind it in its queue.
     -- A catch-up bars everything while it puts failed deliveries back ahead of the others.
-    IF barrier IS NOT NULL THEN
-        IF (SELECT true FROM hookline.tasks t WHERE endpoint_id = p_endpoint AND NOT done AND progress = 0
-              AND (SELECT data ? 'reopen_after' FROM hookline.events WHERE position = t.position) ORDER BY position LIMIT 1) THEN
-            last_cause := 0;
-        END IF;
+    SELECT min(position) FILTER (WHERE (position = ANY (v_replays)) = p_background),
+           bool_or(progress = 0 AND (SELECT data ? 'reopen_after' FROM hookline.events WHERE position = t.position))
+    INTO barrier, reopening FROM hookline.tasks t WHERE endpoint_id = p_endpoint AND NOT done AND kind = 'replay.requested';
+    IF reopening THEN
+        barrier := 0;
     END IF;
+    last_cause := coalesce(barrier, 9223372036854775807);
     IF cardinality(p_skip_lanes) > 0 THEN
         blocked := ARRAY(
             SELECT s.lane FROM unnest(p_skip_lanes) AS s (lane),
@@ -35,19 +36,27 @@ BEGIN
     RETURN QUERY
         SELECT d.part, d.cause, d.message, d.message_id, d.lane, cardinality(d.attempts), d.queued_at,
                nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean,
-               d.undecided AND d.attempts = '{}'
+               d.undecided AND d.attempts = '{}', terms.id, terms.rate, NULL::boolean
         FROM (
-            (SELECT 'queue' AS part, * FROM hookline.backlog
-             WHERE p_ordering = 'strict' AND endpoint_id = p_endpoint AND (cause, message) > (p_cause, p_message)
-             ORDER BY cause, message LIMIT p_limit)
-            UNION ALL
-            (SELECT 'queue', * FROM hookline.backlog
-             WHERE p_ordering <> 'strict' AND endpoint_id = p_endpoint AND lane <> ALL (blocked)
-               AND (due_at, cause, message) > ('-infinity', p_cause, p_message) AND due_at <= '-infinity'
-             ORDER BY due_at, cause, message LIMIT p_limit)
+            -- Without a background replay the live queue is one stretch.
+            (SELECT 'queue' AS part, b.*
+             FROM (SELECT greatest(s.first_cause, p_cause) AS after_cause, CASE WHEN s.first_cause <= p_cause THEN p_message ELSE 0 END AS after_message,
+                          s.last_cause AS through
+                   FROM hookline.stretches_of(v_replays, p_background) s WHERE s.last_cause >= p_cause) stretch,
+                  LATERAL (
+                      (SELECT * FROM hookline.backlog
+                       WHERE p_ordering = 'strict' AND endpoint_id = p_endpoint AND (cause, message) > (after_cause, after_message)
+                       ORDER BY cause, message LIMIT p_limit)
+                      UNION ALL
+                      (SELECT * FROM hookline.backlog
+                       WHERE p_ordering <> 'strict' AND endpoint_id = p_endpoint AND (lane <> ALL (blocked) OR cause > through)
+                         AND (due_at, cause, message) > ('-infinity', after_cause, after_message) AND due_at <= '-infinity'
+                       ORDER BY due_at, cause, message LIMIT p_limit)) b
+             WHERE b.cause <= through LIMIT p_limit)
             UNION ALL
             (SELECT 'due', * FROM hookline.backlog
              WHERE endpoint_id = p_endpoint AND (due_at, cause, message) > (p_due_at, p_due_cause, p_due_message) AND due_at <= p_now
+               AND (cause = ANY (v_replays)) = p_background
              ORDER BY due_at, cause, message LIMIT p_due_limit)
             UNION ALL
             (SELECT 'lane', b.* FROM unnest(p_lanes) AS l (lane),
@@ -67,10 +76,12 @@ BEGIN
               AND endpoint_id = p_endpoint AND lane <> 0
               AND lane >= d.lane AND (lane, cause, message) < (d.lane, d.cause, d.message)
             ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) previous ON true
-        WHERE d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0);
+        LEFT JOIN LATERAL (SELECT id, rate FROM hookline.replays WHERE d.cause <> d.message AND position = d.cause LIMIT 1) terms ON true
+        WHERE (d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0)) AND (d.cause = ANY (v_replays)) = p_background;
 
     part := 'summary';
     barred := barrier IS NOT NULL;
+    has_background := v_replays <> '{}';
     verdict := (SELECT number FROM hookline.verdicts ORDER BY number DESC LIMIT 1);
     due_at := (SELECT due_at FROM hookline.backlog WHERE endpoint_id = p_endpoint AND due_at > p_now ORDER BY due_at LIMIT 1);
     IF cardinality(blocked) > 0 THEN

@@ -11,6 +11,7 @@ DECLARE
     messages  bigint[] := '{}';
     ids       uuid[] := '{}';
     passed    bigint[];
+    replayed  bigint[];
 BEGIN
     FOR candidate IN
         SELECT c.index, c.message, m.id,
@@ -31,8 +32,10 @@ BEGIN
     END LOOP;
     IF cardinality(messages) > 0 THEN
         -- Deliveries go first: without its delivery a late attempt is refused, and stores no response.
-        WITH removed AS (DELETE FROM hookline.finished WHERE message = ANY (messages) RETURNING attempts)
-        SELECT array_agg(attempt) INTO passed FROM removed, unnest(attempts) AS attempt WHERE attempt <= p_passed;
+        WITH removed AS (DELETE FROM hookline.finished WHERE message = ANY (messages) RETURNING cause, message, attempts)
+        SELECT ARRAY(SELECT attempt FROM removed, unnest(attempts) AS attempt WHERE attempt <= p_passed),
+               ARRAY(SELECT cause FROM removed WHERE cause <> message AND cause <= p_passed) INTO passed, replayed;
+        PERFORM hookline.forget_replays(replayed);
         DELETE FROM hookline.payloads WHERE message_id = ANY (ids);
         DELETE FROM hookline.responses WHERE message = ANY (messages);
         DELETE FROM hookline.carried_facts WHERE message = ANY (messages);

@@ -24,7 +24,8 @@ BEGIN
         RETURNING *
     ), reopened AS (
         INSERT INTO hookline.backlog (endpoint_id, cause, message, message_id, lane, queued_at, attempts)
-        SELECT f.endpoint_id, f.cause, f.message, m.id, m.lane, (SELECT queued_at FROM hookline.events WHERE position = f.attempts[1]), f.attempts
+        SELECT f.endpoint_id, f.cause, f.message, m.id, hookline.lane_in(m.lane, (SELECT background FROM hookline.replays WHERE position = f.cause)),
+               (SELECT queued_at FROM hookline.events WHERE position = f.attempts[1]), f.attempts
         FROM failed f, LATERAL (SELECT id, lane FROM hookline.events WHERE position = f.message LIMIT 1) m
         RETURNING endpoint_id, cause, message, cardinality(attempts) AS attempts)
     -- A replay of everything will count them as skipped, being pending by then.

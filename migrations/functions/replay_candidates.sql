@@ -1,5 +1,5 @@
 -- The next messages of a replay's range, or of those that it names, with what became of each at the endpoint.
--- A delivery that was pending at the position p_requested counts as pending, even if it has ended since.
+-- A delivery that has had an attempt from the position p_requested on counts as pending, even if it has ended.
 -- It is planned at each call, for the tables' present size.
 CREATE OR REPLACE FUNCTION hookline.replay_candidates(
     p_tenant text, p_endpoint uuid, p_after bigint, p_before bigint, p_named bigint[], p_limit integer,
@@ -29,7 +29,7 @@ BEGIN
         LEFT JOIN LATERAL (SELECT cause FROM hookline.pending_of(e.position, p_endpoint) LIMIT 1) waiting ON true
         LEFT JOIN LATERAL (
             SELECT bool_or(status = 'succeeded') AS succeeded, max(cause) FILTER (WHERE status = 'failed') AS failed,
-                   max(cause) AS latest, bool_or(cause < p_requested AND p_requested < ANY (attempts)) AS since_request
+                   max(cause) AS latest, bool_or(p_requested <= ANY (attempts)) AS since_request
             FROM (SELECT * FROM hookline.finished WHERE message = ANY (ARRAY[e.position]) AND endpoint_id = p_endpoint
                   ORDER BY message, cause) f) ended ON true
         WHERE e.position < p_before;

@@ -43,6 +43,8 @@ BEGIN
         HAVING endpoint_id IS NOT NULL AND (bool_or(data IS NOT NULL) OR (
             SELECT true FROM hookline.events WHERE endpoint_id BETWEEN e.endpoint_id AND e.endpoint_id AND position > v_through
               AND result IS NOT NULL ORDER BY endpoint_id, position LIMIT 1) IS NULL)), v_through);
+    PERFORM hookline.forget_replays(ARRAY(SELECT position FROM hookline.replays WHERE position > v_after AND position <= v_through));
+    DELETE FROM hookline.replay_jobs WHERE created_at < times[dealt] AND NOT open;
     DELETE FROM hookline.tasks WHERE position > v_after AND position <= v_through;
     DELETE FROM hookline.events e WHERE position > v_after AND position <= v_through AND kind <> 'message.published'
         AND (SELECT true FROM hookline.events WHERE position = e.message) IS NULL;
