@@ -2,6 +2,7 @@ package actors
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -55,12 +56,15 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 		}
 		p = payloadOf(m)
 	}
+	var awaitedRoom time.Duration
 	if p.largeSize > 0 {
+		asked := time.Now()
 		sharedPayload, release, err := a.node.largePayloads.reserve(a.waits, a.room, newSharedPayload(a.tenant, d.MessageID, p.largeSize))
 		if err != nil {
 			return attemptDropped{place: d.Place} // cancelled, perhaps for another endpoint that wanted the same message
 		}
 		defer release()
+		awaitedRoom = time.Since(asked)
 		p.message, err = sharedPayload.shared(a.node.store.Journal.Erasures(), func() (*engine.Message, error) { return a.loadMessage(&d, fetch{}) })
 		if err != nil || a.ownership.closed() || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
@@ -78,5 +82,6 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 	if attempt.Answer.StatusCode == 0 && !a.ownership.maySend() { // we gave up, not the receiver
 		return attemptDropped{d.Place, errLeaseLapsed}
 	}
+	attempt.AwaitedRoom = awaitedRoom
 	return &attempt
 }

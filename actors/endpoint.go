@@ -26,6 +26,8 @@ type (
 		// The first read also has a page of the backlog.
 		load *engine.Load
 		page *engine.Page
+		// past is nil unless the page has deliveries that have waited.
+		past *engine.Past
 		err  error
 	}
 	windowLoaded struct {
@@ -239,6 +241,9 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 		if read.err == nil {
 			a.machine.Begin(read.load, read.page)
 		}
+		if read.past != nil {
+			a.machine.Recall(read.past, now)
+		}
 		for _, h := range early {
 			a.takeHint(h)
 		}
@@ -299,6 +304,9 @@ func (a *endpointActor) act(now time.Time) {
 	default:
 		a.startWork(now)
 	}
+	if a.machine != nil {
+		a.machine.Observe(now)
+	}
 	if a.entered && !a.machine.Busy() {
 		a.entered = false
 		a.ownership.leave(a.id)
@@ -314,6 +322,9 @@ func (a *endpointActor) readEndpoint(now time.Time) {
 	a.spawn(func() {
 		if read.load != nil {
 			read.endpoint, read.page, read.err = a.node.store.Dispatch.EndpointAndWindow(a.ctx, a.tenant, a.id, read.load)
+			if read.err == nil && read.page.Waited(read.load.Now) {
+				read.past, read.err = a.node.store.Dispatch.Past(a.ctx, a.tenant, a.id)
+			}
 		} else {
 			read.endpoint, read.err = a.node.store.Dispatch.EndpointToServe(a.ctx, a.tenant, a.id)
 		}

@@ -19,6 +19,7 @@ type metrics struct {
 	attempts        metric.Int64Counter
 	attemptDuration metric.Float64Histogram
 	deliveryLatency metric.Float64Histogram
+	latencyParts    latencyParts
 	liveActors      metric.Int64UpDownCounter
 	leases          metric.Int64UpDownCounter
 
@@ -33,7 +34,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	m := &metrics{outcomes: map[engine.DeliveryStatus][]metric.AddOption{
 		engine.Succeeded: labelled("succeeded"), engine.Pending: labelled("retrying"), engine.Failed: labelled("failed"),
 	}}
-	var errs [5]error
+	var errs [6]error
 	m.attempts, errs[0] = meter.Int64Counter("hookline.attempts", metric.WithUnit("{attempt}"),
 		metric.WithDescription("Attempts, by what became of the delivery."))
 	m.attemptDuration, errs[1] = meter.Float64Histogram("hookline.attempt.duration", metric.WithUnit("s"),
@@ -45,6 +46,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 		metric.WithDescription("Endpoint actors that are running."))
 	m.leases, errs[4] = meter.Int64UpDownCounter("hookline.leases.held", metric.WithUnit("{lease}"),
 		metric.WithDescription("Leases that this node holds: of 16 partitions and the router."))
+	m.latencyParts, errs[5] = newLatencyParts(meter)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -70,5 +72,8 @@ func (m *metrics) attempted(outcome *engine.Outcome) {
 	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
 	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
 		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))
+		if outcome.Split {
+			m.latencyParts.record(ctx, &outcome.Latency)
+		}
 	}
 }

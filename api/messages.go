@@ -64,6 +64,7 @@ type Delivery struct {
 	CreatedAt     time.Time      `json:"created_at"`
 	WaitingFor    *WaitReason    `json:"waiting_for" doc:"Null unless pending."`
 	NextAttemptAt *time.Time     `json:"next_attempt_at" doc:"The earliest time of the next attempt, where a schedule, the breaker or Retry-After sets one."`
+	Latency       *Latency       `json:"latency_ms,omitzero" doc:"From created_at to the end of the last attempt. Absent while pending, and without an attempt."`
 	Attempts      []Attempt      `json:"attempts" nullable:"false"`
 }
 

@@ -24,6 +24,8 @@ type Delivery struct {
 	QueuedAt time.Time
 	// DueAt is when the next retry may start; zero before the first attempt.
 	DueAt time.Time
+	// Earlier is its latency up to the end of the last attempt. It is nil without one, or if that has no split.
+	Earlier *Latency
 	// Previous is the pending delivery just ahead in the same lane, or zero.
 	// It is known only under key ordering.
 	Previous Place

@@ -22,6 +22,8 @@ type Attempt struct {
 	Answer    Answer
 	// Traceparent is what the request carried. It is not stored.
 	Traceparent string
+	// AwaitedRoom is how long it waited behind other large payloads before it started.
+	AwaitedRoom time.Duration
 	// Unsent, if set, is how the delivery ends without a request. Answer.Error says why.
 	Unsent DeliveryStatus
 }
@@ -43,6 +45,9 @@ type Outcome struct {
 	Disable DisabledReason
 	// Quiet says that a failure is one of too many to announce.
 	Quiet bool
+	// Latency is the delivery's up to the end of this attempt. It is known only if Split.
+	Latency Latency
+	Split   bool
 	// RunAhead is how many of the endpoint's earlier outcomes are not committed yet.
 	RunAhead int
 }

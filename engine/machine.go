@@ -19,7 +19,7 @@ const (
 //
 // Its driver reports what happened (Update, SetClock, Offer, Wake, Rewind, Loaded,
 // Finish, Abort, Vanish, Committed), then asks what to do (NextLoad, CanStart,
-// Start), and asks again at WakeAt. It must commit outcomes in the order in
+// Start), calls Observe, and asks again at WakeAt. It must commit outcomes in the order in
 // which Finish returned them.
 type Machine struct {
 	endpoint        Endpoint
@@ -41,6 +41,8 @@ type Machine struct {
 	nextStart time.Time
 	// lastStarted is the delivery that last moved nextStart.
 	lastStarted Place
+	// abandoned is the start of the oldest delivery that was taken back since the last Observe.
+	abandoned time.Time
 }
 
 // NewMachine returns the machine of an endpoint, knowing nothing of its backlog yet.
@@ -49,6 +51,7 @@ func NewMachine(endpoint *Endpoint, disableAfter time.Duration, deliveringSince 
 	m := &Machine{endpoint: *endpoint, disableAfter: disableAfter, deliveringSince: deliveringSince}
 	m.live.window.ordering, m.queues = endpoint.Ordering, []*queue{&m.live}
 	m.ramp.reset()
+	m.live.account.setClock(deliveringSince)
 	m.Rewind()
 	return m
 }
@@ -96,6 +99,7 @@ func (m *Machine) SetClock(now time.Time) {
 		if q.nextStart.After(now) {
 			q.nextStart = now
 		}
+		q.account.setClock(now)
 	}
 	m.ramp.dropMisdated(now)
 	m.Rewind()
@@ -200,12 +204,14 @@ func (m *Machine) InFlight() []Place {
 func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	e, q := m.find(attempt.Delivery.Place)
 	timedOut := attempt.Answer.StatusCode == 0 && attempt.Duration >= time.Duration(m.endpoint.Timeout)
+	latency, split := m.split(q, &attempt)
 	m.ramp.finish(&attempt, timedOut, m.endpoint.InFlightLimit())
 	m.live.reader.readForProbe = false
 	outcome := Judge(&m.endpoint, attempt, Judgement{
 		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter, DeliveringSince: m.deliveringSince,
 	})
-	outcome.RunAhead = m.uncommitted
+	outcome.RunAhead, outcome.Latency, outcome.Split = m.uncommitted, latency, split
+	q.noteLane(&outcome)
 	m.uncommitted++
 	if timedOut {
 		m.restAfterTimeout(&attempt, jitter)
@@ -236,7 +242,7 @@ func (m *Machine) restAfterTimeout(attempt *Attempt, jitter float64) {
 
 // Abort takes back a delivery for which no request was made, or none that counts.
 func (m *Machine) Abort(place Place) {
-	m.ramp.drop(place)
+	m.abandoned = sooner(m.abandoned, m.ramp.drop(place).since)
 	e, _ := m.find(place)
 	e.state = waiting
 	m.Rewind() // it may have been cancelled meanwhile

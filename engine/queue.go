@@ -12,6 +12,7 @@ type queue struct {
 	background bool
 	window     window
 	reader     reader
+	account    account
 	// nextStart is the earliest start that the rate of a replay allows.
 	nextStart time.Time
 }

@@ -247,7 +247,7 @@ func (m *Machine) Loaded(page *Page) {
 		return
 	}
 	if page.HasBackground && len(m.queues) == 1 {
-		background := &queue{background: true, window: window{ordering: q.window.ordering}}
+		background := &queue{background: true, window: window{ordering: q.window.ordering}, account: q.account.fork()}
 		background.rewind()
 		m.queues = append(m.queues, background)
 	}

@@ -90,7 +90,7 @@ func (s *simulation) resume() {
 
 func (s *simulation) create(cause Position, count int) (created []Delivery) {
 	for range count {
-		d := Delivery{Place: Place{Cause: cause, Message: s.next()}, Lane: Lane(s.random.IntN(s.lanes + 1)), Replay: s.store.background[cause]}
+		d := Delivery{Place: Place{Cause: cause, Message: s.next()}, Lane: Lane(s.random.IntN(s.lanes + 1)), Replay: s.store.background[cause], QueuedAt: s.now}
 		if cause == 0 {
 			d.Place.Cause = d.Place.Message
 		}
@@ -225,6 +225,9 @@ func (s *simulation) answer(answer Answer) bool {
 			took = time.Duration(s.stored.Timeout)
 		}
 		outcome := s.machine.Finish(Attempt{Delivery: d, StartedAt: s.now.Add(-took), Duration: took, Answer: answer}, s.random.Float64())
+		if l := outcome.Latency; min(l.Hookline, l.Queue, l.Held, l.Receiver) < 0 || (!d.QueuedAt.IsZero() && l.Total() < s.now.Sub(d.QueuedAt)) {
+			s.Fatalf("%+v does not explain the wait of %+v", l, d)
+		}
 		s.passed[d.Place] = outcome.Result == Succeeded
 		s.accepted = s.accepted || outcome.Result == Succeeded
 		s.uncommitted = append(s.uncommitted, outcome)
@@ -259,6 +262,7 @@ func (s *simulation) commit() bool {
 	case !pending:
 	case outcome.Result == Pending:
 		s.store.backlog[index].Attempts, s.store.backlog[index].DueAt = outcome.Number(), outcome.DueAt
+		s.store.backlog[index].Earlier = &outcome.Latency
 	default:
 		s.store.remove(place)
 	}
@@ -293,6 +297,7 @@ func (s *simulation) act() {
 		require.Nil(s, s.load, "one load at a time")
 		s.load = load
 	}
+	s.machine.Observe(s.now)
 	for _, q := range s.machine.queues {
 		if len(q.window.entries) > 1500 {
 			s.Fatalf("a window holds %d deliveries", len(q.window.entries))

@@ -49,6 +49,7 @@ func showDelivery(d service.Delivery) api.Delivery {
 		EndpointID: showID[api.EndpointID](d.Endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status),
 		Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: convert.Each(d.Attempts, showAttempt),
 		WaitingFor: convert.OrNil(api.WaitReason(d.WaitingFor)), NextAttemptAt: timeOrNull(d.NextAttemptAt),
+		Latency: showLatency(d.Delivery),
 	}
 }
 
@@ -58,7 +59,7 @@ func showAttempt(attempt query.Attempt) api.Attempt {
 
 func showAnswer(answer *engine.Answer, took time.Duration) api.Answer {
 	return api.Answer{
-		DurationMS: took.Round(time.Millisecond).Milliseconds(), StatusCode: convert.OrNil(answer.StatusCode), Error: convert.OrNil(answer.Error),
+		DurationMS: wholeMilliseconds(took), StatusCode: convert.OrNil(answer.StatusCode), Error: convert.OrNil(answer.Error),
 		ResponseBody: responseText(answer.Body),
 	}
 }

@@ -86,16 +86,17 @@ func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 		rate                                                               zeronull.Float8
 		queuedAt, dueAt                                                    pgtype.Timestamptz
 		barred, undecided, hasBackground                                   pgtype.Bool
+		earlier                                                            []int64
 	)
 	_, err := pgx.ForEachRow(rows, append([]any{
 		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
-		&replay, &rate, &hasBackground, pg.Server(&page.Server),
+		&replay, &rate, &hasBackground, &earlier, pg.Server(&page.Server),
 	}, moreColumns...), func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},
 			MessageID: messageID.Bytes, Lane: engine.Lane(lane), Attempts: int(try), QueuedAt: queuedAt.Time, DueAt: dueAt.Time,
 			Previous:  engine.Place{Cause: engine.Position(previousCause), Message: engine.Position(previousMessage)},
-			Undecided: undecided.Bool,
+			Undecided: undecided.Bool, Earlier: pg.Latency(earlier).Parts(),
 		}
 		if replay.Valid {
 			d.Replay = &engine.ReplayTerms{ID: replay.Bytes, Rate: float64(rate)}

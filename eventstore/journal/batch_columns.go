@@ -5,6 +5,7 @@ import "github.com/hookline/hookline/engine"
 type attemptColumns struct {
 	partition, epoch, endpoint, cause, message, messageID, number, queuedAt, startedAt column
 	duration, statusCode, failure, response, result, dueAt, circuit, resumed           column
+	messageType, hookline, queue, held, earlier                                        column
 }
 
 // columns are in the order of the function's parameters.
@@ -13,6 +14,11 @@ func (c *attemptColumns) columns() []*column {
 		&c.partition, &c.epoch, &c.endpoint, &c.cause, &c.message, &c.messageID, &c.number, &c.queuedAt, &c.startedAt,
 		&c.duration, &c.statusCode, &c.failure, &c.response, &c.result, &c.dueAt, &c.circuit, &c.resumed,
 	}
+}
+
+// lastColumns end the function's parameters.
+func (c *attemptColumns) lastColumns() []*column {
+	return []*column{&c.messageType, &c.hookline, &c.queue, &c.held, &c.earlier}
 }
 
 func (c *attemptColumns) add(a *recordedAttempt) {
@@ -33,6 +39,15 @@ func (c *attemptColumns) add(a *recordedAttempt) {
 	c.dueAt.time(a.DueAt)
 	c.circuit.text(a.circuit)
 	c.resumed.bigint(int64(a.resumed))
+	c.messageType.text(string(a.Type))
+	if a.Split {
+		c.hookline.bigint(a.Latency.Hookline.Microseconds())
+	} else {
+		c.hookline.bigint(-1)
+	}
+	c.queue.bigint(a.Latency.Queue.Microseconds())
+	c.held.bigint(a.Latency.Held.Microseconds())
+	c.earlier.bigint(max(0, a.Latency.Receiver-a.Duration).Microseconds())
 }
 
 type messageColumns struct {

@@ -25,6 +25,8 @@ type Delivery struct {
 	// QueuedAt is the time of the delivery's cause.
 	QueuedAt time.Time
 	Attempts []Attempt
+	// Latency is as of the last attempt. It is nil without one, or if that has no split.
+	Latency *engine.Latency
 	// Endpoint has its ID and, while the delivery is pending, its Settings and Circuit.
 	Endpoint engine.Endpoint
 	// Waiting is set while the delivery is pending, but for InFlight, which only the endpoint's actor knows.
@@ -171,14 +173,15 @@ func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
 	type recorded struct {
 		Attempt
 		position int64
+		latency  []int64
 	}
 	attempts, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (a recorded, err error) {
-		err = row.Scan(&a.position, &a.Number, &a.StartedAt, &a.Duration, &a.Answer.StatusCode, &a.Answer.Error, &a.Answer.Body)
+		err = row.Scan(&a.position, &a.Number, &a.StartedAt, &a.Duration, &a.Answer.StatusCode, &a.Answer.Error, &a.Answer.Body, &a.latency)
 		return a, err
 	}, `SELECT a.position, a.number, a.started_at, a.duration_us * interval '1 microsecond', coalesce(a.status_code, 0), coalesce(a.error, ''),
-		       (SELECT body FROM hookline.responses WHERE message = a.message AND position = a.position)
+		       (SELECT body FROM hookline.responses WHERE message = a.message AND position = a.position), a.latency
 		FROM unnest($1::bigint[]) AS wanted (position),
-		     LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) a`, positions)
+		     LATERAL (SELECT *, hookline.latency_of(e) AS latency FROM hookline.events e WHERE position = wanted.position LIMIT 1) a`, positions)
 	if err != nil {
 		return err
 	}
@@ -191,6 +194,7 @@ func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
 	}
 	for _, a := range attempts {
 		owners[a.position].Attempts = append(owners[a.position].Attempts, a.Attempt)
+		owners[a.position].Latency = pg.Latency(a.latency).Parts()
 	}
 	return nil
 }

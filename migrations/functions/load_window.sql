@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION hookline.load_window(
     p_lanes bigint[], p_lane_limit integer, p_newest_limit integer, p_ended jsonb, p_background boolean DEFAULT false)
 RETURNS TABLE (part text, cause bigint, message bigint, message_id uuid, lane bigint, attempts integer,
                queued_at timestamptz, due_at timestamptz, previous_cause bigint, previous_message bigint,
-               verdict bigint, barred boolean, undecided boolean, replay uuid, rate double precision, has_background boolean)
+               verdict bigint, barred boolean, undecided boolean, replay uuid, rate double precision, has_background boolean,
+               earlier bigint[])
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET enable_incremental_sort = off SET jit = off AS $$
@@ -36,7 +37,9 @@ BEGIN
     RETURN QUERY
         SELECT d.part, d.cause, d.message, d.message_id, d.lane, cardinality(d.attempts), d.queued_at,
                nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean,
-               d.undecided AND d.attempts = '{}', terms.id, terms.rate, NULL::boolean
+               d.undecided AND d.attempts = '{}', terms.id, terms.rate, NULL::boolean,
+               CASE WHEN d.attempts <> '{}' THEN
+                   (SELECT hookline.latency_of(e) FROM hookline.events e WHERE position = d.attempts[cardinality(d.attempts)]) END
         FROM (
             -- Without a background replay the live queue is one stretch.
             (SELECT 'queue' AS part, b.*
