@@ -33,6 +33,7 @@ type request struct {
 	// anonymous leaves out the client's key.
 	anonymous bool
 	record    *Reply
+	download  *download
 	// problem keeps it from being sent.
 	problem *api.Problem
 }
@@ -138,13 +139,21 @@ func (c *Client) exchange(ctx context.Context, r *request) (reply Reply, err err
 		return reply, err
 	}
 	outgoing.URL.RawQuery, outgoing.Header = r.query.Encode(), r.header.Clone()
-	response, err := c.web.Do(outgoing)
+	web := c.web
+	if r.download != nil {
+		web.Timeout = 0
+	}
+	response, err := web.Do(outgoing)
 	if err != nil {
 		return reply, fmt.Errorf("no answer from Hookline (is it running, and is %s right?): %w", c.urlName, errors.Unwrap(err)) // without the URL and its query
 	}
 	defer response.Body.Close()
 	c.awaited.Store(true)
 	reply = Reply{Status: response.StatusCode, Header: response.Header}
+	if r.download != nil && reply.Status == http.StatusOK {
+		r.repeat = pointless // a second try would write the beginning again
+		return reply, c.receive(r.download, response)
+	}
 	if reply.Body, err = io.ReadAll(response.Body); err != nil {
 		return reply, fmt.Errorf("the reply broke off: %w", err)
 	}

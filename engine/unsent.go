@@ -9,6 +9,9 @@ const (
 	unsentNoticeEvery = time.Minute
 )
 
+// NotSent begins the error of an attempt that made no request. In the log nothing else marks one.
+const NotSent = "not sent: "
+
 // Screen applies an endpoint's filter, if it has one, to an undecided delivery.
 // It returns the attempt that ends the delivery without a request, or nil if it may be sent.
 func Screen(source string, d Delivery, m *Message, now time.Time) *Attempt {
@@ -18,9 +21,9 @@ func Screen(source string, d Delivery, m *Message, now time.Time) *Attempt {
 	case passes:
 		return nil
 	case Undecided(err):
-		attempt.Unsent, attempt.Answer.Error = Failed, "not sent: "+err.Error()
+		attempt.Unsent, attempt.Answer.Error = Failed, NotSent+err.Error()
 	default:
-		attempt.Unsent, attempt.Answer.Error = Cancelled, "not sent: the filter, as it is now, excludes this message"
+		attempt.Unsent, attempt.Answer.Error = Cancelled, NotSent+"the filter, as it is now, excludes this message"
 	}
 	return attempt
 }

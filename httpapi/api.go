@@ -75,6 +75,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeDeliveries()
 	a.routeReplays()
 	a.routeHistory()
+	a.routeExport()
 	a.routeTokens()
 	a.routeIdentity()
 	a.routeSources()

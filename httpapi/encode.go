@@ -41,11 +41,16 @@ func encodeJSON(value any) (text []byte, err error) {
 
 func appendMessage(text []byte, m api.Message) ([]byte, error) {
 	data := m.Data
+	m.Data = nil
+	return appendWithData(text, m, data)
+}
+
+// appendWithData appends an object, with data as it is for a last member.
+func appendWithData(text []byte, object any, data []byte) ([]byte, error) {
 	if data == nil {
 		data = []byte("null")
 	}
-	m.Data = nil
-	rest, err := json.Marshal(m, encoding)
+	rest, err := json.Marshal(object, encoding)
 	text = append(text, bytes.TrimSuffix(rest, []byte("}"))...)
 	return append(append(append(text, `,"data":`...), data...), '}'), err
 }

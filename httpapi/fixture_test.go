@@ -184,6 +184,9 @@ func (f *fixture) checkAgainstDocument(request *http.Request, r *response) {
 	}
 	media := documented.Content[r.header.Get("Content-Type")]
 	require.NotNil(f.t, media, "%s: %q is not documented", r.request, r.header.Get("Content-Type"))
+	if media.Schema.Type == huma.TypeString || (r.body == "" && r.header.Get("Content-Type") == api.ExportJSONLines.MediaType()) {
+		return
+	}
 	decoder := json.NewDecoder(strings.NewReader(r.body))
 	decoder.UseNumber()
 	var value any

@@ -66,6 +66,13 @@ func (a *restAPI) operation(r *route) huma.Operation {
 		}
 		operation.Responses[strconv.Itoa(status)] = describe(status, mediaType, body)
 	}
+	if r.streams != nil {
+		streamed := &huma.Response{Description: http.StatusText(r.status), Content: map[string]*huma.MediaType{}}
+		for mediaType, line := range r.streams {
+			streamed.Content[mediaType] = &huma.MediaType{Schema: schemas.Schema(line, true, "")}
+		}
+		operation.Responses[strconv.Itoa(r.status)] = streamed
+	}
 	problemBody := reflect.TypeFor[api.Problem]()
 	operation.Responses["default"] = describe(0, problemType, problemBody)
 	for _, status := range r.refusals() {

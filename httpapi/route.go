@@ -35,6 +35,8 @@ type route struct {
 	status int
 	// replies documents successes that the handler's type does not tell.
 	replies map[int]reflect.Type
+	// streams documents a success that is streamed: for each media type, one of its lines.
+	streams map[string]reflect.Type
 	// conflicts says that it may answer 409.
 	conflicts bool
 	// repeatable says that it honours Idempotency-Key.

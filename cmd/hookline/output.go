@@ -12,13 +12,13 @@ import (
 )
 
 // printable keeps text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+func printable(text string) string { return strings.Map(printableRune, text) }
+
+func printableRune(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // oneLine is printable for text that has to keep to its cell.

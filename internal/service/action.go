@@ -21,6 +21,8 @@ const (
 	Publish
 	// Read looks at a tenant's messages, endpoints and deliveries.
 	Read
+	// Export downloads what one of a tenant's endpoints was sent.
+	Export
 	// Manage changes a tenant's endpoints.
 	Manage
 	// Replay counts a replay. Starting one is Manage.
@@ -54,6 +56,7 @@ var (
 		Revoke:     {turn: changeTurn, duringUpgrade: true},
 		Publish:    {scopes: []engine.Scope{engine.ScopePublish}, duringUpgrade: true},
 		Read:       {scopes: []engine.Scope{engine.ScopeRead, engine.ScopeManage}, turn: readTurn, duringUpgrade: true},
+		Export:     {scopes: []engine.Scope{engine.ScopeRead, engine.ScopeManage}, turn: exportTurn, duringUpgrade: true},
 		Manage:     {scopes: managers, turn: changeTurn},
 		Replay:     {scopes: managers},
 		Ping:       {scopes: managers, duringUpgrade: true},

@@ -21,6 +21,7 @@ const (
 	readTurn
 	changeTurn
 	dryRunTurn
+	exportTurn
 	pingTurn
 	sourceTurn
 	sessionTurn
@@ -42,6 +43,7 @@ func newTurns() map[turnKind]*turns {
 		readTurn:    waiting("of this tenant's reads", 3, 256),
 		changeTurn:  waiting("of this tenant's changes", 16, 1024),
 		dryRunTurn:  waiting("of this tenant's dry runs", 1, 16),
+		exportTurn:  waiting("of this tenant's exports", 2, 16),
 		sourceTurn:  waiting("of this source's requests", 3, 256),
 		sessionTurn: waiting("of this tenant's pages", 2, 256),
 		pingTurn: {

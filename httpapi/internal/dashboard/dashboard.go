@@ -113,6 +113,7 @@ func (d *dashboard) routes() http.Handler {
 		"GET " + endpoint:                               atEndpoint(showEndpoint),
 		"POST " + endpoint + "/test":                    atEndpoint(testEndpoint),
 		"GET " + endpoint + "/deliveries":               atEndpoint(listDeliveries),
+		"GET " + endpoint + "/export":                   downloadExport,
 		"GET " + endpoint + "/history":                  atEndpoint(listHistory),
 		"GET " + endpoint + "/settings":                 atEndpoint(showSettings),
 		"POST " + endpoint + "/settings":                atEndpoint(saveSettings),
