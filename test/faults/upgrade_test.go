@@ -174,7 +174,7 @@ func upgradeAFrozenProcess(t *testing.T, release string) { //nolint:thelper // a
 
 	// A request that was half written when it froze is completed on waking: that is the freeze's repeat.
 	old.Thaw()
-	old.WaitOutput("a newer hookline has upgraded the database")
+	old.WaitOutput(`cannot renew the lease.*function hookline.heartbeat.* does not exist`)
 	l.catchUp()
 	l.begin("it has woken", true)
 	for _, refused := range []*blackbox.Reply{
