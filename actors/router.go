@@ -40,6 +40,7 @@ func (n *Node) startRouter(o *ownership) (awaitEnd func()) {
 	r.spawn(r.findWork)
 	r.spawn(n.removeOld)
 	r.spawn(n.rollUpStats)
+	r.spawn(n.watchBacklogs)
 	r.spawn(r.hastenMisdated)
 	return r.running.Wait
 }

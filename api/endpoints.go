@@ -62,12 +62,19 @@ type BreakerPolicy struct {
 // Health says how an endpoint is doing.
 type Health struct {
 	Breaker         BreakerState `json:"breaker"`
-	Pending         int64        `json:"pending" required:"false" doc:"Left out when at is given, like oldest_pending_at and filter_errors."`
+	Pending         int64        `json:"pending" required:"false" doc:"Left out when at is given, like all but breaker, last_success_at, failing_since and held_until."`
 	OldestPendingAt *time.Time   `json:"oldest_pending_at" required:"false"`
 	LastSuccessAt   *time.Time   `json:"last_success_at"`
 	FailingSince    *time.Time   `json:"failing_since" doc:"The first failure since the last success."`
 	HeldUntil       *time.Time   `json:"held_until" doc:"The end of the breaker's cooldown or of the receiver's Retry-After."`
 	FilterErrors    int64        `json:"filter_errors" required:"false" doc:"Messages on which the filter failed. For a missing field they did not match; after any other error their delivery failed."`
+	FailureRate     *float64     `json:"failure_rate" required:"false" doc:"The share of attempts that failed since the last hour began. Null without any."`
+
+	BehindSince          *time.Time `json:"behind_since" required:"false" doc:"When endpoint.behind was raised. Null once it has caught up."`
+	DrainRate            *float64   `json:"drain_rate" required:"false" doc:"Deliveries that end in a second, over the last minute at most. Null without a backlog, like the fields below."`
+	CaughtUpAt           *time.Time `json:"caught_up_at" required:"false" doc:"When the backlog will be gone. Null if it is not shrinking."`
+	LimitedBy            *Limit     `json:"limited_by" required:"false" doc:"What keeps the backlog from draining faster."`
+	SuggestedMaxInFlight *int       `json:"suggested_max_in_flight" required:"false" doc:"What would clear the backlog in about a minute, or come closest. Null unless max_in_flight is the limit."`
 }
 
 // EndpointFields is the body that creates or patches an endpoint. On the wire, null resets a field to its default.

@@ -160,6 +160,8 @@ const (
 	EventEndpointUpdated  EventKind = "endpoint.updated"
 	EventEndpointDisabled EventKind = "endpoint.disabled"
 	EventEndpointDeleted  EventKind = "endpoint.deleted"
+	EventEndpointBehind   EventKind = "endpoint.behind"
+	EventEndpointCaughtUp EventKind = "endpoint.caught_up"
 	EventAttemptFinished  EventKind = "attempt.finished"
 	EventBreakerOpened    EventKind = "breaker.opened"
 	EventBreakerClosed    EventKind = "breaker.closed"
@@ -172,6 +174,7 @@ const (
 func (EventKind) Values() []EventKind {
 	return []EventKind{
 		EventEndpointCreated, EventEndpointUpdated, EventEndpointDisabled, EventEndpointDeleted, EventAttemptFinished,
+		EventEndpointBehind, EventEndpointCaughtUp,
 		EventBreakerOpened, EventBreakerClosed, EventReplayRequested, EventReplayCancelled, EventBacklogExpired,
 	}
 }

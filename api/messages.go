@@ -58,6 +58,7 @@ type Delivery struct {
 	ID            DeliveryID     `json:"id"`
 	MessageID     MessageID      `json:"message_id"`
 	EndpointID    EndpointID     `json:"endpoint_id"`
+	Tenant        Tenant         `json:"tenant,omitzero" doc:"Only in the lists that span endpoints."`
 	Type          MessageType    `json:"type"`
 	Status        DeliveryStatus `json:"status"`
 	Replayed      bool           `json:"replayed" doc:"A replay made this delivery."`

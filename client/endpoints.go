@@ -24,10 +24,15 @@ type EndpointFilter struct {
 	// EventType takes those whose event types match it.
 	EventType  api.MessageType
 	ExternalID string
+	Health     api.EndpointHealth
+	// Sort puts the worst first, or last with Paging.OldestFirst.
+	Sort api.EndpointSort
 }
 
 func (f EndpointFilter) params() params {
-	return params{"status": string(f.Status), "event_type": string(f.EventType), "external_id": f.ExternalID}
+	return params{
+		"status": string(f.Status), "event_type": string(f.EventType), "external_id": f.ExternalID, "health": string(f.Health), "sort": string(f.Sort),
+	}
 }
 
 // ListEndpoints lists a tenant's endpoints.

@@ -14,6 +14,8 @@ type EventKind string
 const (
 	EventMessagePublished EventKind = "message.published"
 	EventMessageErased    EventKind = "message.erased"
+	EventEndpointBehind   EventKind = "endpoint.behind"
+	EventEndpointCaughtUp EventKind = "endpoint.caught_up"
 	EventAttemptFinished  EventKind = "attempt.finished"
 	EventEndpointCreated  EventKind = "endpoint.created"
 	EventEndpointUpdated  EventKind = "endpoint.updated"
@@ -42,6 +44,13 @@ type notice struct {
 	StatusCode     int            `json:"status_code,omitzero"`
 	Error          string         `json:"error,omitzero"`
 	Expiry
+	*Lag
+}
+
+// Lag is how far an endpoint is behind.
+type Lag struct {
+	Pending int64 `json:"pending"`
+	Outlook
 }
 
 // Expiry is what retention takes from a disabled endpoint.
@@ -74,6 +83,11 @@ func FailureNotice(e *Endpoint, out *Outcome, now time.Time) *Message {
 func ExpiryNotice(e *Endpoint, expiry Expiry, now time.Time) *Message {
 	expiry.AcceptedBefore = expiry.AcceptedBefore.UTC()
 	return noticeOf(MessageType(EventBacklogExpired), e, notice{Status: e.Status, DisabledReason: e.DisabledReason, Expiry: expiry}, now)
+}
+
+// LagNotice is EndpointNotice for EventEndpointBehind and EventEndpointCaughtUp.
+func LagNotice(kind EventKind, e *Endpoint, w *Workload) *Message {
+	return noticeOf(MessageType(kind), e, notice{Status: e.Status, Lag: &Lag{w.Pending, w.Outlook(e)}}, w.At)
 }
 
 func noticeOf(messageType MessageType, e *Endpoint, body notice, now time.Time) *Message {

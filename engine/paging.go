@@ -6,7 +6,11 @@ import (
 )
 
 // Cursor is an item's place in a list. The zero Cursor stands before the first item in either direction.
-type Cursor struct{ Major, Minor int64 }
+type Cursor struct {
+	Major, Minor int64
+	// Endpoint tells apart what the numbers do not, in a list that spans endpoints.
+	Endpoint EndpointID
+}
 
 // Paging asks for a part of a list.
 type Paging struct {
@@ -30,7 +34,7 @@ type Period struct{ Since, Until time.Time }
 // Start returns the cursor that every item of the part is {past}.
 func (p Paging) Start() Cursor {
 	if p.After == (Cursor{}) && !p.Ascending {
-		return Cursor{math.MaxInt64, math.MaxInt64}
+		return Cursor{Major: math.MaxInt64, Minor: math.MaxInt64}
 	}
 	return p.After
 }

@@ -73,6 +73,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeEndpoints()
 	a.routeEndpointActions()
 	a.routeDeliveries()
+	a.routeDeliverySearch()
 	a.routeReplays()
 	a.routeHistory()
 	a.routeExport()

@@ -102,7 +102,9 @@ func listEndpoints(ctx context.Context, c *call, in *param.EndpointQuery) (*repl
 	if err != nil {
 		return nil, err
 	}
-	list, err := c.Endpoints(ctx, query.EndpointFilter{Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID}, paging)
+	list, err := c.Endpoints(ctx, query.EndpointFilter{
+		Status: engine.Status(in.Status), Type: in.EventType, ExternalID: in.ExternalID, Health: query.Health(in.Health), Sort: query.EndpointSort(in.Sort),
+	}, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -135,10 +137,22 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 			StopOn4xx: e.Retry.StopOn4xx, DisableOnExhaustion: e.Retry.DisableOnExhaustion,
 		},
 		Breaker: api.BreakerPolicy{Failures: e.Breaker.Failures, Cooldown: api.Duration(e.Breaker.Cooldown)},
-		Health: api.Health{
-			Breaker: api.BreakerState(e.BreakerState(now)), Pending: e.Workload.Pending, OldestPendingAt: timeOrNull(e.Workload.OldestPending),
-			LastSuccessAt: timeOrNull(e.Circuit.LastSuccess), FailingSince: timeOrNull(e.Circuit.FailingSince),
-			HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: e.Workload.FilterErrors,
-		},
+		Health:  showHealth(e, now),
 	}
+}
+
+func showHealth(e *service.Endpoint, now time.Time) api.Health {
+	w := &e.Workload
+	outlook := w.Outlook(&e.Endpoint)
+	health := api.Health{
+		Breaker: api.BreakerState(e.BreakerState(now)), Pending: w.Pending, OldestPendingAt: timeOrNull(w.OldestPending),
+		LastSuccessAt: timeOrNull(e.Circuit.LastSuccess), FailingSince: timeOrNull(e.Circuit.FailingSince),
+		HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: w.FilterErrors, FailureRate: w.FailureRate,
+		BehindSince: timeOrNull(w.BehindSince), CaughtUpAt: timeOrNull(outlook.CaughtUpAt),
+		LimitedBy: convert.OrNil(api.Limit(outlook.LimitedBy)), SuggestedMaxInFlight: convert.OrNil(outlook.SuggestedInFlight),
+	}
+	if w.Pending > 0 {
+		health.DrainRate = &outlook.DrainRate
+	}
+	return health
 }

@@ -45,6 +45,7 @@ func TestEveryListPagesBothWays(t *testing.T) {
 	type item struct{ ID, Name string }
 	for _, path := range []string{
 		acme + "/messages", acme + "/endpoints", acme + "/tokens", endpoint + "/deliveries", endpoint + "/replays", "/v1/endpoints", "/v1/tokens", "/v1/tenants",
+		acme + "/deliveries", "/v1/deliveries",
 	} {
 		oldestFirst, pages := allPages[item](f, path+"?limit=2&order=asc")
 		require.Len(t, oldestFirst, count, path)

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"net/http"
@@ -38,16 +39,19 @@ func parsePaging(query param.Paging) (engine.Paging, error) {
 		return paging, nil
 	}
 	packed, _ := base64.RawURLEncoding.DecodeString(query.Cursor)
-	_, err := binary.Decode(packed, binary.BigEndian, &paging.After)
+	_, err := binary.Decode(append(packed, noEndpoint[:]...), binary.BigEndian, &paging.After)
 	if err != nil || formatCursor(paging.After) != query.Cursor || paging.After.Major < 0 {
 		return paging, input.Invalid("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
 	}
 	return paging, nil
 }
 
+// noEndpoint is left out of a cursor.
+var noEndpoint engine.EndpointID
+
 func formatCursor(cursor engine.Cursor) string {
-	packed, _ := binary.Append(nil, binary.BigEndian, cursor) // two integers
-	return base64.RawURLEncoding.EncodeToString(packed)
+	packed, _ := binary.Append(nil, binary.BigEndian, cursor) // its size is fixed
+	return base64.RawURLEncoding.EncodeToString(bytes.TrimSuffix(packed, noEndpoint[:]))
 }
 
 // page shows a part of a list.

@@ -119,6 +119,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	r.addFailures(e.Failures)
 	r.addSources(e.UnconfiguredSources)
 	r.addEndpoints(e.DisabledEndpoints)
+	r.addBacklogs(e.BehindEndpoints)
 	r.addMessages(e.Unsubscribed)
 	if err := nodes.WithInstallation(ctx, db.Config, func(installation nodes.Installation) error {
 		defer c.checkOutboxOwner(ctx, r, installation)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,6 +30,9 @@ type endpointsCommand struct {
 
 type listEndpoints struct {
 	Status string `placeholder:"STATUS" help:"Only those that are active, paused or disabled."`
+	Health string `placeholder:"HEALTH" help:"Only those that are behind, failing, unhealthy (also paused or disabled) or healthy."`
+	Sort   string `placeholder:"BY" help:"backlog, backlog_age or failure_rate, the worst first. Default: created, the oldest first."`
+	Limit  int    `short:"n" placeholder:"COUNT" help:"List no more than this. Default: all."`
 	clientSettings
 }
 
@@ -38,42 +42,36 @@ func (c *listEndpoints) Run(ctx context.Context) error {
 		return err
 	}
 	list := newTable()
-	err = eachEndpoint(ctx, server, client.EndpointFilter{Status: api.EndpointStatus(c.Status)}, func(e shown[api.Endpoint]) error {
+	filter := client.EndpointFilter{Status: api.EndpointStatus(c.Status), Health: api.EndpointHealth(c.Health), Sort: api.EndpointSort(c.Sort)}
+	oldestFirst := filter.Sort == "" || filter.Sort == api.SortCreated
+	err = eachItem(ctx, endpointsOf(server, filter), oldestFirst, c.Limit, func(e shown[api.Endpoint]) error {
 		if c.JSON {
 			return printJSON(e.raw)
 		}
 		addEndpointRow(list, e.value)
 		return nil
 	})
-	if err == nil && list.rows == 0 && !c.JSON {
+	switch {
+	case err != nil || list.rows > 0 || c.JSON:
+	case c.Status+c.Health != "":
+		fmt.Println("No endpoint matches.")
+	default:
 		fmt.Println("No endpoints. Add one with: hookline endpoints create --tenant NAME URL")
 	}
 	return errors.Join(err, list.Flush())
 }
 
-// eachEndpoint goes through the connection's tenant or, without one, through all, oldest first.
-func eachEndpoint(ctx context.Context, server *connection, filter client.EndpointFilter, each func(shown[api.Endpoint]) error) error {
-	list := server.ListAllEndpoints(filter)
-	if server.tenant != "" {
-		list = server.ListEndpoints(server.tenant, filter)
+// endpointsOf are those of the connection's tenant or, without one, of all.
+func endpointsOf(server *connection, filter client.EndpointFilter) client.List[api.Endpoint] {
+	if server.tenant == "" {
+		return server.ListAllEndpoints(filter)
 	}
-	var reply client.Reply
-	for page, err := range list.Pages(ctx, client.Paging{Limit: largestPage, OldestFirst: true}, client.Record(&reply)) {
-		if err != nil {
-			return err
-		}
-		for _, e := range showEach(page.Data, &reply) {
-			if err := each(e); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return server.ListEndpoints(server.tenant, filter)
 }
 
 func addEndpointRow(list *table, e *api.Endpoint) {
 	if list.rows == 0 {
-		list.row("ID", "TENANT", "STATUS", "BREAKER", "PENDING", "LAST SUCCESS", "NAME", "URL")
+		list.row("ID", "TENANT", "STATUS", "BREAKER", "PENDING", "OLDEST", "DRAIN", "LIMITED BY", "FAILED", "LAST SUCCESS", "NAME", "URL")
 	}
 	status := string(e.Status)
 	if e.DisabledBy != nil && *e.DisabledBy == api.ByAdmin {
@@ -81,8 +79,25 @@ func addEndpointRow(list *table, e *api.Endpoint) {
 	} else if e.DisabledReason != nil {
 		status += " (" + string(*e.DisabledReason) + ")"
 	}
-	list.row(e.ID.String(), string(e.Tenant), status, string(e.Health.Breaker), strconv.FormatInt(e.Health.Pending, 10),
-		localTime(e.Health.LastSuccessAt), e.Name, e.URL)
+	h := &e.Health
+	if e.Status == api.StatusActive && h.BehindSince != nil {
+		status += " (behind)"
+	}
+	var oldest, drain, limit, failed string
+	if h.OldestPendingAt != nil {
+		oldest = max(0, time.Since(*h.OldestPendingAt)).Round(time.Second).String()
+	}
+	if h.DrainRate != nil && h.LimitedBy != nil {
+		drain, limit = perSecond(*h.DrainRate), string(*h.LimitedBy)
+	}
+	if h.SuggestedMaxInFlight != nil {
+		limit += fmt.Sprintf(" (try %d)", *h.SuggestedMaxInFlight)
+	}
+	if h.FailureRate != nil {
+		failed = fmt.Sprintf("%.1f%%", *h.FailureRate*100)
+	}
+	list.row(e.ID.String(), string(e.Tenant), status, string(h.Breaker), strconv.FormatInt(h.Pending, 10),
+		oldest, drain, limit, failed, localTime(h.LastSuccessAt), e.Name, e.URL)
 }
 
 func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {

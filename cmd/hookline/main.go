@@ -16,21 +16,23 @@ import (
 )
 
 type commands struct {
-	Serve     serveCommand     `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
-	Dev       devCommand       `cmd:"" group:"Run" help:"Serve with loopback endpoints allowed, and deliver a demo webhook."`
-	Listen    listenCommand    `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
-	Publish   publishCommand   `cmd:"" group:"Call the API" help:"Publish a message, or a JSON Lines file of them."`
-	Endpoints endpointsCommand `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
-	Replay    replayCommand    `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
-	Tail      tailCommand      `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
-	Export    exportCommand    `cmd:"" group:"Call the API" help:"Write what an endpoint was sent, with the answers, as JSON Lines or CSV."`
-	Migrate   migrateCommand   `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
-	Doctor    doctorCommand    `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
-	Adopt     adoptCommand     `cmd:"" group:"Operate" help:"Let a restored database deliver, and give it the outbox."`
-	Outbox    outboxCommands   `cmd:"" group:"Outbox" help:"Publish from the application's own database."`
-	Rebuild   rebuildCommand   `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
-	Ready     readyCommand     `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
-	Version   versionCommand   `cmd:"" group:"Operate" help:"Print the version."`
+	Serve      serveCommand      `cmd:"" group:"Run" help:"Migrate, then run the API, the dashboard and delivery."`
+	Dev        devCommand        `cmd:"" group:"Run" help:"Serve with loopback endpoints allowed, and deliver a demo webhook."`
+	Listen     listenCommand     `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
+	Publish    publishCommand    `cmd:"" group:"Call the API" help:"Publish a message, or a JSON Lines file of them."`
+	Endpoints  endpointsCommand  `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
+	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
+	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries."`
+	Replay     replayCommand     `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
+	Tail       tailCommand       `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
+	Export     exportCommand     `cmd:"" group:"Call the API" help:"Write what an endpoint was sent, with the answers, as JSON Lines or CSV."`
+	Migrate    migrateCommand    `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
+	Doctor     doctorCommand     `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
+	Adopt      adoptCommand      `cmd:"" group:"Operate" help:"Let a restored database deliver, and give it the outbox."`
+	Outbox     outboxCommands    `cmd:"" group:"Outbox" help:"Publish from the application's own database."`
+	Rebuild    rebuildCommand    `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
+	Ready      readyCommand      `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
+	Version    versionCommand    `cmd:"" group:"Operate" help:"Print the version."`
 
 	PrintVersion kong.VersionFlag `name:"version" hidden:""`
 

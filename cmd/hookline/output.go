@@ -58,3 +58,10 @@ func localTime(at *time.Time) string {
 	}
 	return at.Local().Format(time.DateTime)
 }
+
+func perSecond(rate float64) string {
+	if rate < 10 {
+		return fmt.Sprintf("%.2g/s", rate)
+	}
+	return fmt.Sprintf("%.0f/s", rate)
+}

@@ -87,7 +87,7 @@ func (c *replayCommand) targets(ctx context.Context, server *connection) (target
 		return []*endpointReplay{{Tenant: server.tenant, EndpointID: c.Endpoint, resume: c.Resume}}, nil
 	}
 	leftOut := 0
-	err = eachEndpoint(ctx, server, client.EndpointFilter{}, func(item shown[api.Endpoint]) error {
+	err = eachItem(ctx, endpointsOf(server, client.EndpointFilter{}), true, 0, func(item shown[api.Endpoint]) error {
 		e := item.value
 		revive := c.Resume && e.DisabledBy != nil && *e.DisabledBy == api.ByHookline &&
 			(*e.DisabledReason == api.DisabledFailing || *e.DisabledReason == api.DisabledExhausted)

@@ -97,6 +97,14 @@ groups:
           summary: A delivery to an active endpoint has been pending for {{ $value | humanizeDuration }}
           description: The endpoint's deliveries say what each is waiting for.
 
+      - alert: HooklineEndpointsBehind
+        expr: max by (job) (hookline_endpoints_behind) > 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} endpoints succeed, and are falling behind"
+          description: hookline doctor names them, with what limits each and the max_in_flight that would do.
+
       - alert: HooklineBreakersOpen
         expr: max by (job) (hookline_breakers_open) > 0
         for: 30m

@@ -1,6 +1,10 @@
 package nodes
 
-import "time"
+import (
+	"time"
+
+	"github.com/hookline/hookline/engine"
+)
 
 // Intervals are the times by which a node paces itself. The others derive from them.
 type Intervals struct {
@@ -8,6 +12,11 @@ type Intervals struct {
 	Lease time.Duration
 	// Poll is how often it looks for what other processes did, if none tells it.
 	Poll time.Duration
+}
+
+// Patience is 30 seconds unless polls are more frequent than by default.
+func (i Intervals) Patience() engine.Patience {
+	return engine.Patience(60 * min(i.Poll, DefaultIntervals().Poll))
 }
 
 // The bounds of Intervals.Lease.

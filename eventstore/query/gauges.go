@@ -33,6 +33,7 @@ type gaugeReading struct {
 	BacklogAge   map[engine.Status]float64
 	RouterLag    float64
 	OpenBreakers int64
+	Behind       int64
 	FreeLeases   int64
 }
 
@@ -45,14 +46,7 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 			SELECT next.* FROM heads, LATERAL (
 				SELECT endpoint_id, queued_at FROM hookline.backlog WHERE endpoint_id > heads.endpoint_id
 				ORDER BY endpoint_id, cause, message LIMIT 1) next
-		), circuits AS (
-			(SELECT endpoint_id, data FROM hookline.events WHERE result IS NOT NULL AND data IS NOT NULL
-			 ORDER BY endpoint_id DESC, position DESC LIMIT 1)
-			UNION ALL
-			SELECT next.* FROM circuits, LATERAL (
-				SELECT endpoint_id, data FROM hookline.events
-				WHERE result IS NOT NULL AND data IS NOT NULL AND (endpoint_id, position) < (circuits.endpoint_id, 0)
-				ORDER BY endpoint_id DESC, position DESC LIMIT 1) next)
+		), `+pg.LastCircuits+`
 		SELECT
 			(SELECT CASE WHEN count(*) < $1 THEN count(*) ELSE (
 				-- A crash of Postgres resets the running count; the last vacuum's remains.
@@ -69,6 +63,7 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 			                       UNION SELECT id FROM hookline.endpoint_snapshots WHERE circuit ? 'cooldown') opened
 			 WHERE (SELECT status = 'active' AND settings #>> '{breaker,failures}' <> '0' AND hookline.circuit_of(e) ? 'cooldown'
 			        FROM hookline.endpoints e WHERE id = opened.endpoint_id)),
+			(SELECT count(*) FROM hookline.behind WHERE (SELECT status = 'active' FROM hookline.endpoints WHERE id = endpoint_id)),
 			(SELECT count(*) FROM hookline.leases l
 			 WHERE NOT EXISTS (SELECT FROM hookline.nodes WHERE id = l.node_id AND expires_at > now()))`, int64(maxCountedBacklog), s.db.Clock.Now())
 }
@@ -138,6 +133,7 @@ func (s *Store) RegisterGauges(meter metric.Meter) (metric.Registration, error) 
 		age      = gauge("hookline.backlog.age", "s", "Age of the oldest pending delivery in the whole database, by its endpoint's status.")
 		lag      = gauge("hookline.router.lag", "s", "Age of the oldest message that waits for the router.")
 		breakers = gauge("hookline.breakers.open", "{endpoint}", "Active endpoints in the whole database whose breaker is open or half open.")
+		behind   = gauge("hookline.endpoints.behind", "{endpoint}", "Active endpoints in the whole database that have fallen behind, and not caught up.")
 		free     = gauge("hookline.leases.free", "{lease}", "Leases that no live node holds.")
 	)
 	if err := errors.Join(errs...); err != nil {
@@ -156,7 +152,8 @@ func (s *Store) RegisterGauges(meter metric.Meter) (metric.Registration, error) 
 		}
 		o.ObserveFloat64(lag, reading.RouterLag)
 		o.ObserveFloat64(breakers, float64(reading.OpenBreakers))
+		o.ObserveFloat64(behind, float64(reading.Behind))
 		o.ObserveFloat64(free, float64(reading.FreeLeases))
 		return nil
-	}, up, backlog, age, lag, breakers, free)
+	}, up, backlog, age, lag, breakers, behind, free)
 }

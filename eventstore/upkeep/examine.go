@@ -32,6 +32,7 @@ type Examination struct {
 
 	UnconfiguredSources Examples[NamedSource]
 	DisabledEndpoints   Examples[DisabledEndpoint]
+	BehindEndpoints     Examples[BehindEndpoint]
 	// Unsubscribed are the types of recent messages for which no delivery was made.
 	Unsubscribed Examples[UnsubscribedType]
 }
@@ -74,13 +75,18 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring
 	}
 	defer db.Close()
 
-	var e Examination
+	var (
+		e     Examination
+		now   time.Time
+		asked = time.Now()
+	)
 	if err := db.Queries.QueryRow(ctx, `
 		SELECT ARRAY(SELECT name FROM unnest('{fsync, full_page_writes}'::text[]) AS name WHERE current_setting(name) = 'off'),
-		       current_setting('transaction_read_only')::boolean, count(*), count(*) FILTER (WHERE delivers)
-		FROM hookline.nodes WHERE expires_at > now()`).Scan(&e.Unsafe, &e.ReadOnly, &e.Nodes, &e.Delivering); err != nil {
+		       current_setting('transaction_read_only')::boolean, count(*), count(*) FILTER (WHERE delivers), clock_timestamp()
+		FROM hookline.nodes WHERE expires_at > now()`).Scan(&e.Unsafe, &e.ReadOnly, &e.Nodes, &e.Delivering, &now); err != nil {
 		return nil, pg.Classify(err)
 	}
+	db.Clock.Observe(asked, now)
 	if e.Failures, err = db.StoredFailures(ctx); err != nil {
 		return nil, err
 	}
@@ -100,6 +106,9 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring
 	if err := e.DisabledEndpoints.read(ctx, db, func(d *DisabledEndpoint) []any { return []any{&d.Tenant, &d.ID, &d.Reason} }, `
 		SELECT tenant, id, coalesce(settings ->> 'disabled_reason', '') AS reason, count(*) OVER () FROM hookline.endpoints
 		WHERE status = 'disabled' ORDER BY settings ->> 'disabled_reason' = $2, version DESC LIMIT $1`, engine.DisabledManually); err != nil {
+		return nil, err
+	}
+	if e.BehindEndpoints, err = examineBehind(ctx, db); err != nil {
 		return nil, err
 	}
 	return &e, e.Unsubscribed.read(ctx, db, func(u *UnsubscribedType) []any { return []any{&u.Tenant, &u.Type, &u.Messages} }, `

@@ -18,7 +18,7 @@ const (
 	verdictsPerStretch = 1000
 )
 
-const projectionTables = `hookline.endpoints, hookline.tasks, hookline.backlog, hookline.finished, hookline.stats`
+const projectionTables = `hookline.endpoints, hookline.behind, hookline.tasks, hookline.backlog, hookline.finished, hookline.stats`
 
 // projection is a table that follows from the log.
 type projection struct {
@@ -57,6 +57,13 @@ var projections = []projection{
 		table: "endpoints", owner: "id", key: "id",
 		values: "created, version, resumed, created_at, updated_at, details, tenant, settings",
 		folded: `SELECT * FROM hookline.folded_endpoints`,
+	},
+	{
+		table: "behind", owner: "endpoint_id", key: "endpoint_id", values: "position, since",
+		folded: `SELECT * FROM (
+			SELECT DISTINCT ON (endpoint_id) endpoint_id, position, occurred_at AS since, kind FROM hookline.events
+			WHERE kind > 'attempt.finished' AND kind IN ('endpoint.behind', 'endpoint.caught_up', 'endpoint.deleted')
+			ORDER BY endpoint_id, position DESC) last WHERE kind = 'endpoint.behind'`,
 	},
 	{
 		table: "tasks", owner: "endpoint_id", key: "position",

@@ -25,6 +25,7 @@ var (
 	Retention   = Work{Name: "retention", Complaint: "cannot remove what is past retention"}
 	Statistics  = Work{Name: "statistics", Complaint: "cannot update the statistics"}
 	Gauges      = Work{Name: "gauges", Complaint: "cannot read the gauges of the database"}
+	Watch       = Work{Name: "watch", Complaint: "cannot tell which endpoints are behind"}
 
-	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Gauges}
+	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Gauges}
 )

@@ -21,13 +21,13 @@ type Endpoint struct {
 	// At is the time at which it was so.
 	At time.Time
 	// Workload is zero for one of the past.
-	Workload query.Workload
+	Workload engine.Workload
 	// NewSecret is the signing secret, if this call has made one that the caller has yet to learn.
 	NewSecret engine.Secret
 }
 
 // mask is the one place that decides what a caller may read of an endpoint.
-func (c *Call) mask(e *engine.Endpoint, workload query.Workload) *Endpoint {
+func (c *Call) mask(e *engine.Endpoint, workload engine.Workload) *Endpoint {
 	shown := &Endpoint{Endpoint: *e, PublicKey: e.PublicKey(), Revision: catalog.EndpointRevision(e), Workload: workload}
 	shown.At = c.service.store.Nodes.Now()
 	if shown.Details = e.Masked(); c.caller.admin {
@@ -37,7 +37,7 @@ func (c *Call) mask(e *engine.Endpoint, workload query.Workload) *Endpoint {
 }
 
 func (c *Call) withWorkload(ctx context.Context, e *engine.Endpoint) (*Endpoint, error) {
-	workloads, err := c.service.store.Query.Workloads(ctx, e.Tenant, e)
+	workloads, err := c.service.store.Query.Workloads(ctx, e.Tenant, c.service.store.Nodes.Intervals().Patience(), e)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	if err != nil {
 		return nil, err
 	}
-	shown := c.mask(e, query.Workload{})
+	shown := c.mask(e, engine.Workload{})
 	shown.NewSecret = draft.Secret
 	return shown, nil
 }
@@ -83,7 +83,8 @@ func (c *Call) Endpoint(ctx context.Context, id engine.EndpointID) (*Endpoint, e
 // Endpoints lists those of the call's tenant, or of all, whatever tenant the filter names.
 func (c *Call) Endpoints(ctx context.Context, filter query.EndpointFilter, paging engine.Paging) (*engine.List[*Endpoint], error) {
 	ctx, err := c.beginAcross(ctx, Read)
-	if err := cmp.Or(err, engine.ValidateLabel("external_id", filter.ExternalID), checkFilter("status", api.EndpointStatus(filter.Status))); err != nil {
+	if err := cmp.Or(err, engine.ValidateLabel("external_id", filter.ExternalID), checkFilter("status", api.EndpointStatus(filter.Status)),
+		checkFilter("health", api.EndpointHealth(filter.Health)), checkFilter("sort", api.EndpointSort(filter.Sort))); err != nil {
 		return nil, err
 	}
 	if filter.Type != "" && (&engine.Message{Type: filter.Type}).Validate() != nil {
@@ -94,7 +95,7 @@ func (c *Call) Endpoints(ctx context.Context, filter query.EndpointFilter, pagin
 	if err != nil {
 		return nil, err
 	}
-	workloads, err := c.service.store.Query.Workloads(ctx, c.tenant, list.Items...)
+	workloads, err := c.service.store.Query.Workloads(ctx, c.tenant, c.service.store.Nodes.Intervals().Patience(), list.Items...)
 	if err != nil {
 		return nil, err
 	}

@@ -44,9 +44,9 @@ func (c *Call) maskChange(before, after *engine.Endpoint) *Change {
 	if after == nil {
 		return nil
 	}
-	change := &Change{After: c.mask(after, query.Workload{})}
+	change := &Change{After: c.mask(after, engine.Workload{})}
 	if before != nil {
-		change.Before = c.mask(before, query.Workload{})
+		change.Before = c.mask(before, engine.Workload{})
 		change.URL, change.Secret, change.Headers = before.URL != after.URL, before.Secret != after.Secret, !maps.Equal(before.Headers, after.Headers)
 	}
 	return change
@@ -65,7 +65,7 @@ func (c *Call) EndpointAt(ctx context.Context, id engine.EndpointID, at time.Tim
 	if err != nil {
 		return nil, err
 	}
-	past := c.mask(e, query.Workload{})
+	past := c.mask(e, engine.Workload{})
 	past.At = at
 	return past, nil
 }

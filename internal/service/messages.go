@@ -50,13 +50,17 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		return nil, err
 	}
 	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey),
-		engine.ValidateLabel("ordering_key", filter.OrderingKey)); err != nil {
+		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type)); err != nil {
 		return nil, err
 	}
-	if filter.Type != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{filter.Type}) != nil {
-		return nil, input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
-	}
 	return c.service.store.Query.Messages(ctx, c.tenant, filter, paging)
+}
+
+func checkTypePattern(pattern engine.TypePattern) error {
+	if pattern != "" && engine.ValidateTypePatterns("type", []engine.TypePattern{pattern}) != nil {
+		return input.Invalid("type", `use one type or pattern, such as "invoice.paid" or "invoice.*"`)
+	}
+	return nil
 }
 
 // Message returns a message and the first of its deliveries.

@@ -35,6 +35,18 @@ BEGIN
         DELETE FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C";
     END IF;
 
+    IF c_kind = 'endpoint.behind' THEN
+        INSERT INTO hookline.behind VALUES (c_endpoint, p_position, p_at) ON CONFLICT DO NOTHING;
+        IF NOT FOUND THEN
+            RETURN 'outdated';
+        END IF;
+    ELSIF c_kind IN ('endpoint.caught_up', 'endpoint.deleted') THEN
+        DELETE FROM hookline.behind WHERE endpoint_id = c_endpoint;
+        IF NOT FOUND AND c_kind = 'endpoint.caught_up' THEN
+            RETURN 'outdated';
+        END IF;
+    END IF;
+
     IF c_data ? 'settings' THEN
         IF c_external IS NOT NULL AND c_external IS DISTINCT FROM present.external_id THEN
             -- Planned each time: on an empty table the tenant's index looks as good as the right one.

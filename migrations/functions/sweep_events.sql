@@ -46,6 +46,7 @@ BEGIN
     PERFORM hookline.forget_replays(ARRAY(SELECT position FROM hookline.replays WHERE position > v_after AND position <= v_through));
     DELETE FROM hookline.replay_jobs WHERE created_at < times[dealt] AND NOT open;
     DELETE FROM hookline.tasks WHERE position > v_after AND position <= v_through;
+    DELETE FROM hookline.behind WHERE position > v_after AND position <= v_through;
     DELETE FROM hookline.events e WHERE position > v_after AND position <= v_through AND kind <> 'message.published'
         AND (SELECT true FROM hookline.events WHERE position = e.message) IS NULL;
     DELETE FROM hookline.setbacks WHERE position <= v_through;

@@ -100,6 +100,8 @@ func (d *dashboard) routes() http.Handler {
 		"GET " + Root + "/find":                         find,
 		"GET " + Root + "/tenants":                      listTenants,
 		"GET " + Root + "/endpoints":                    listEndpoints,
+		"GET " + Root + "/deliveries":                   searchDeliveries,
+		"GET " + tenant + "/deliveries":                 searchDeliveries,
 		"GET " + tenant:                                 showOverview,
 		"GET " + tenant + "/portal":                     listPortalLinks,
 		"POST " + tenant + "/portal":                    createPortalLink,
@@ -123,6 +125,7 @@ func (d *dashboard) routes() http.Handler {
 		"GET " + endpoint + "/replays/{replay}":         atEndpoint(showReplay),
 		"POST " + endpoint + "/replays/{replay}/cancel": cancelReplay,
 		"POST " + endpoint + "/status":                  atEndpoint(setStatus),
+		"POST " + endpoint + "/max-in-flight":           setMaxInFlight,
 		"POST " + endpoint + "/retry":                   retryDelivery,
 		"POST " + endpoint + "/delete":                  deleteEndpoint,
 	} {

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"cmp"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
 )
@@ -16,6 +18,8 @@ type deliveryRow struct {
 	MessageURL string
 	Last       *api.Attempt
 	Retry      *retryButton
+	// Endpoint is set in a list that spans endpoints.
+	Endpoint *link
 }
 
 // retryButton sends one message to one endpoint again.
@@ -27,7 +31,7 @@ type retryButton struct {
 // newRetryButton returns nil where the visitor may not, or a retry would change nothing.
 func newRetryButton(v *visit, d api.Delivery) *retryButton {
 	button := &retryButton{
-		Label: "Retry", Action: Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/retry",
+		Label: "Retry", Action: Root + tenantPath(cmp.Or(d.Tenant, v.tenant)) + "/endpoints/" + d.EndpointID.String() + "/retry",
 		Back: v.r.URL.RequestURI(), Message: d.MessageID,
 	}
 	switch {
@@ -44,13 +48,17 @@ func newRetryButton(v *visit, d api.Delivery) *retryButton {
 func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[api.Delivery]) deliveryTable {
 	table := deliveryTable{First: deliveries.First, Next: deliveries.Next}
 	for _, d := range deliveries.Rows {
-		row := deliveryRow{Delivery: d, MessageURL: messageURL(f.Endpoint, d.MessageID), Retry: newRetryButton(v, d)}
-		if len(d.Attempts) > 0 {
-			row.Last = &d.Attempts[len(d.Attempts)-1]
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, newDeliveryRow(v, f.Endpoint, d))
 	}
 	return table
+}
+
+func newDeliveryRow(v *visit, e *endpoint, d api.Delivery) deliveryRow {
+	row := deliveryRow{Delivery: d, MessageURL: messageURL(e, d.MessageID), Retry: newRetryButton(v, d)}
+	if len(d.Attempts) > 0 {
+		row.Last = &d.Attempts[len(d.Attempts)-1]
+	}
+	return row
 }
 
 func listDeliveries(v *visit, f *endpointFrame) error {

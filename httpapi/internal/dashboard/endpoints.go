@@ -6,6 +6,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 const (
@@ -15,6 +16,15 @@ const (
 )
 
 var endpointStatuses = []choice{{"", "All"}, {"active", "Active"}, {"paused", "Paused"}, {"disabled", "Disabled"}}
+
+var endpointFilters = []field{
+	{Name: "health", Label: "Health", Control: menu, Choices: []choice{
+		{"", "Any"}, {"unhealthy", "Needs attention"}, {"behind", "Behind"}, {"failing", "Failing"}, {"healthy", "Healthy"},
+	}},
+	{Name: "sort", Label: "Order", Control: menu, Choices: []choice{
+		{"", "Newest first"}, {"backlog", "Largest backlog"}, {"backlog_age", "Oldest backlog"}, {"failure_rate", "Highest failure rate"},
+	}},
+}
 
 // endpoints are those of the tenant in the path, or else of all tenants.
 func (v *visit) endpoints(filter client.EndpointFilter) client.List[endpoint] {
@@ -26,15 +36,21 @@ func (v *visit) endpoints(filter client.EndpointFilter) client.List[endpoint] {
 
 func listEndpoints(v *visit) error {
 	status := v.input("status")
-	endpoints, err := listAs(v, v.endpoints(client.EndpointFilter{Status: api.EndpointStatus(status)}), func(e endpoint) *endpoint { return &e })
+	filter := client.EndpointFilter{Status: api.EndpointStatus(status), Health: api.EndpointHealth(v.input("health")), Sort: api.EndpointSort(v.input("sort"))}
+	endpoints, err := listAs(v, v.endpoints(filter), func(e endpoint) *endpoint { return &e })
 	if err != nil {
 		return err
 	}
 	return v.render(screen{Template: "endpoints", Title: "Endpoints", Section: endpointsSection}, struct {
 		listing[*endpoint]
+		Status   string
 		Statuses []link
+		Filters  []field
 		Filtered bool
-	}{endpoints, v.filterLinks("status", status, endpointStatuses), status != ""})
+	}{
+		endpoints, status, v.filterLinks("status", status, endpointStatuses),
+		convert.Each(endpointFilters, func(f field) field { return f.filled(v, nil) }), status != "" || filter.Health != "",
+	})
 }
 
 // endpointFrame is the heading and the tabs that an endpoint's pages share.

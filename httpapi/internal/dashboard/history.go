@@ -54,6 +54,10 @@ func tell(event *api.Event) badge {
 	case api.EventBreakerOpened:
 		return badge{"The breaker opened", fmt.Sprintf("After %s in a row, sending rests for %s.",
 			counted(int64(data.Failures), "failure", "failures"), span(max(data.OpenUntil.Sub(event.OccurredAt), 0))), bad}
+	case api.EventEndpointBehind:
+		return badge{"It fell behind", "Deliveries succeeded, but waited long for their turn.", warning}
+	case api.EventEndpointCaughtUp:
+		return badge{Label: "It caught up", Tone: good}
 	case api.EventBreakerClosed:
 		return badge{"The breaker closed", "Sending goes on.", good}
 	case api.EventReplayRequested:

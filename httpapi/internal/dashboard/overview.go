@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
 )
 
 const (
-	// An overview looks through the newest surveyPages × surveyPageSize endpoints, and names the worst maxTroubled.
-	surveyPages    = 4
-	surveyPageSize = 250
-	maxTroubled    = 8
+	// An overview looks at the surveySize endpoints with the largest backlog and as many that are unhealthy, and names the worst maxTroubled.
+	surveySize  = 100
+	maxTroubled = 8
 )
 
 var toneRanks = map[tone]int{bad: 0, warning: 1, neutral: 2}
@@ -20,35 +20,39 @@ var toneRanks = map[tone]int{bad: 0, warning: 1, neutral: 2}
 type survey struct {
 	Endpoints, Pending int64
 	Troubled           []*endpoint
-	// MoreTroubled counts those that are left out of Troubled.
-	MoreTroubled int64
-	// Partial says that there are more endpoints than were looked at.
-	Partial bool
+	// MoreTroubled says that some are left out of Troubled.
+	MoreTroubled bool
+	// MoreEndpoints and MorePending say that there are more than were counted.
+	MoreEndpoints, MorePending bool
 }
 
 func surveyEndpoints(v *visit) (s survey, err error) {
-	paging := client.Paging{Limit: surveyPageSize}
-	for range surveyPages {
-		part, err := v.endpoints(client.EndpointFilter{}).Page(v.asVisitor, paging)
-		if err != nil {
+	paging := client.Paging{Limit: surveySize}
+	part, err := v.endpoints(client.EndpointFilter{Sort: api.SortBacklog}).Page(v.asVisitor, paging)
+	if err != nil {
+		return s, err
+	}
+	looked := part.Data
+	s.Endpoints, s.MoreEndpoints = int64(len(looked)), part.NextCursor != nil
+	for _, e := range looked {
+		s.Pending, s.MorePending = s.Pending+e.Health.Pending, s.MoreEndpoints && e.Health.Pending > 0
+	}
+	if s.MoreEndpoints {
+		if part, err = v.endpoints(client.EndpointFilter{Sort: api.SortBacklog, Health: api.HealthUnhealthy}).Page(v.asVisitor, paging); err != nil {
 			return s, err
 		}
-		for _, e := range part.Data {
-			s.Endpoints, s.Pending = s.Endpoints+1, s.Pending+e.Health.Pending
-			if conditionOf(&e).Reason != "" {
-				s.Troubled = append(s.Troubled, &e)
-			}
+		looked = append(looked, part.Data...)
+	}
+	for _, e := range looked {
+		if conditionOf(&e).Reason != "" && !slices.ContainsFunc(s.Troubled, func(known *endpoint) bool { return known.ID == e.ID }) {
+			s.Troubled = append(s.Troubled, &e)
 		}
-		if s.Partial = part.NextCursor != nil; !s.Partial {
-			break
-		}
-		paging.Cursor = *part.NextCursor
 	}
 	slices.SortStableFunc(s.Troubled, func(a, b *endpoint) int {
 		return cmp.Or(toneRanks[conditionOf(a).Tone]-toneRanks[conditionOf(b).Tone], cmp.Compare(b.Health.Pending, a.Health.Pending))
 	})
 	if len(s.Troubled) > maxTroubled {
-		s.Troubled, s.MoreTroubled = s.Troubled[:maxTroubled], int64(len(s.Troubled)-maxTroubled)
+		s.Troubled, s.MoreTroubled = s.Troubled[:maxTroubled], true
 	}
 	return s, nil
 }

@@ -1,13 +1,18 @@
 package dashboard
 
 import (
+	"strings"
 	"time"
 
 	"github.com/hookline/hookline/api"
 )
 
-// longBacklog is the age at which a working endpoint's oldest pending delivery calls for attention.
-const longBacklog = 15 * time.Minute
+const (
+	// longBacklog is the age at which a delivery that a working endpoint keeps refusing calls for attention.
+	longBacklog = 15 * time.Minute
+	// briefFailure is how long an endpoint that is behind may fail before that is the news.
+	briefFailure = 10 * time.Second
+)
 
 var disabledReasons = map[api.DisabledReason]string{
 	api.DisabledManually:  "It was disabled by hand.",
@@ -33,10 +38,12 @@ func conditionOf(e *api.Endpoint) badge {
 		return badge{"Probing", "Too many attempts failed in a row. The next one shows whether the receiver is back.", bad}
 	case held:
 		return badge{"Holding off", "The receiver asked for a break with Retry-After. Sending goes on " + relative(*h.HeldUntil) + ".", warning}
+	case h.BehindSince != nil && h.Pending > 0 && (h.FailingSince == nil || time.Since(*h.FailingSince) < briefFailure):
+		return badge{"Behind", strings.TrimSpace("It fell behind " + relative(*h.BehindSince) + ". " + outlookOf(h)), warning}
 	case h.FailingSince != nil:
 		return badge{"Failing", "Attempts began to fail " + relative(*h.FailingSince) + ", and none has succeeded since.", warning}
-	case h.OldestPendingAt != nil && time.Since(*h.OldestPendingAt) > longBacklog:
-		return badge{"Behind", "Its oldest pending delivery was queued " + relative(*h.OldestPendingAt) + ".", warning}
+	case orZero(h.LimitedBy) == api.LimitRetry && h.OldestPendingAt != nil && time.Since(*h.OldestPendingAt) > longBacklog:
+		return badge{"Retrying", "Its oldest pending delivery was queued " + relative(*h.OldestPendingAt) + ".", warning}
 	default:
 		return badge{Label: "Active", Tone: good}
 	}

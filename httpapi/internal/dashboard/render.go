@@ -94,7 +94,7 @@ func (v *visit) render(s screen, page any) error {
 }
 
 func (f *frame) navigation() []link {
-	links := []link{{Label: "Overview", URL: f.Base}, {Label: "Endpoints", URL: f.Base + "/endpoints"}}
+	links := []link{{Label: "Overview", URL: f.Base}, {Label: "Endpoints", URL: f.Base + "/endpoints"}, {Label: deliveriesSection, URL: f.Base + "/deliveries"}}
 	if f.Tenant == "" {
 		links = append(links, link{Label: "Tenants", URL: Root + "/tenants"})
 	} else {

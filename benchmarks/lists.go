@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/benchmarks/internal/rig"
+	"github.com/hookline/hookline/benchmarks/internal/traffic"
+)
+
+const (
+	// listBound is the time in which each list and statistic should answer, in milliseconds.
+	listBound = 300
+	listTries = 5
+)
+
+// listRequests lie under /v1. {busy} is the tenant with half of the messages and {endpoint} its one endpoint, {wide} has a hundredth
+// of the endpoints and {widest} a tenth, and {quiet} has one with a few messages. {ago} is an hour ago.
+var listRequests = []string{
+	"/tenants",
+
+	"/endpoints", "/endpoints?limit=250", "/endpoints?status=paused", "/endpoints?event_type=order.kind1",
+	"/endpoints?sort=backlog", "/endpoints?sort=backlog&order=asc", "/endpoints?sort=backlog_age", "/endpoints?sort=failure_rate",
+	"/endpoints?health=healthy", "/endpoints?health=behind", "/endpoints?health=failing", "/endpoints?health=unhealthy&sort=backlog",
+	"{wide}/endpoints?sort=backlog", "{wide}/endpoints?sort=failure_rate", "{wide}/endpoints?health=behind",
+	"{widest}/endpoints?sort=backlog_age", "{widest}/endpoints?sort=failure_rate", "{widest}/endpoints?health=failing",
+	"{endpoint}", "{endpoint}/history", "{endpoint}/replays",
+
+	"/deliveries", "/deliveries?status=pending", "/deliveries?status=failed", "/deliveries?status=succeeded&until={ago}", "/deliveries?type=absent",
+	"{busy}/deliveries", "{busy}/deliveries?status=pending", "{busy}/deliveries?status=failed&type=order.kind1",
+	"{busy}/deliveries?status=succeeded", "{busy}/deliveries?type=absent", "{quiet}/deliveries?status=failed",
+	"{wide}/deliveries?status=pending", "{widest}/deliveries?status=failed",
+	"{endpoint}/deliveries", "{endpoint}/deliveries?status=failed", "{endpoint}/deliveries?status=succeeded&since={ago}",
+
+	"{busy}/messages", "{busy}/messages?type=absent", "{busy}/messages?ordering_key=customer-7", "{busy}/messages?ordering_key=absent", "{quiet}/messages",
+
+	"/stats", "/stats?since={ago}&step=1m", "{busy}/stats", "{widest}/stats", "{endpoint}/stats",
+}
+
+// amidPlenty times each of listRequests on a full database, with delivery off so that its backlog stays.
+type amidPlenty struct{ endpoints, messages int }
+
+func listsRow(s scale) *row {
+	w := amidPlenty{s.of(100_000), s.of(1_000_000)}
+	r := &row{
+		name: "lists", systems: []system{hookline}, long: true, method: w.run,
+		title: fmt.Sprintf("Lists and statistics among %s endpoints and %s messages, delivered, failed and pending: the median of %d requests, in ms",
+			count(w.endpoints), count(w.messages), listTries),
+	}
+	for _, request := range listRequests {
+		r.shown, r.targets = append(r.shown, metric(request)), append(r.targets, ceiling(metric(request), listBound))
+	}
+	return r
+}
+
+func (w amidPlenty) run(ctx context.Context, r *run) error {
+	var (
+		busy   = traffic.Group{Tenants: 1, PerTenant: 1}
+		wide   = traffic.Group{First: 1, Tenants: 1, PerTenant: max(1, w.endpoints/100)}
+		widest = traffic.Group{First: wide.First + wide.PerTenant, Tenants: 1, PerTenant: max(1, w.endpoints/10)}
+		quiet  = traffic.Group{First: widest.First + widest.PerTenant, PerTenant: 1}
+	)
+	quiet.Tenants = max(1, w.endpoints-quiet.First)
+	ids, err := r.createEndpoints(ctx, busy)
+	if err != nil {
+		return err
+	}
+	for _, g := range []traffic.Group{wide, widest, quiet} {
+		if err := r.addIdle(ctx, g); err != nil {
+			return err
+		}
+	}
+	r.variables = append(r.variables, "HOOKLINE_DELIVERY=off")
+	if err := r.restart(ctx, func() error {
+		r.display.step("writing "+count(w.messages)+" messages", nil)
+		return rig.WriteHistory(ctx, r.databaseURL, w.messages)
+	}); err != nil {
+		return err
+	}
+	names := strings.NewReplacer(
+		"{busy}", "/tenants/"+busy.Tenant(0), "{endpoint}", "/tenants/"+busy.Tenant(0)+"/endpoints/"+ids[0],
+		"{wide}", "/tenants/"+wide.Tenant(0), "{widest}", "/tenants/"+widest.Tenant(0), "{quiet}", "/tenants/"+quiet.Tenant(0),
+		"{ago}", time.Now().Add(-time.Hour).UTC().Format(time.RFC3339))
+	for _, request := range listRequests {
+		r.display.step(request, nil)
+		times := make(sample, listTries)
+		for i := range times {
+			started := time.Now()
+			if err := r.fetch(ctx, "/v1"+names.Replace(request)); err != nil {
+				return err
+			}
+			times[i] = milliseconds(time.Since(started))
+		}
+		slices.Sort(times)
+		r.figures[metric(request)] = times.median()
+	}
+	return nil
+}
+
+func (r *run) fetch(ctx context.Context, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.server.URL+path, nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+r.apiKey)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("GET %s answered %d: %s", path, response.StatusCode, body)
+	}
+	return errors.Join(err, response.Body.Close())
+}

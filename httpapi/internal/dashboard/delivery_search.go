@@ -1,0 +1,51 @@
+package dashboard
+
+import (
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
+)
+
+const deliveriesSection = "Deliveries"
+
+var deliveryFilters = []field{{Name: "type", Label: "Type", Control: code, Placeholder: "invoice.*"}, sinceField, untilField}
+
+// searchDeliveries shows those of the tenant in the path, or else of all tenants.
+func searchDeliveries(v *visit) (err error) {
+	var page struct {
+		Deliveries deliveryTable
+		Status     string
+		Statuses   []link
+		Filters    []field
+		Filtered   bool
+	}
+	page.Status = v.input("status")
+	page.Statuses, page.Filtered = v.filterLinks("status", page.Status, deliveryStatuses), page.Status != ""
+	faults := fieldErrors{}
+	since, until := v.period(faults)
+	if len(faults) == 0 {
+		search := client.DeliverySearch{Status: api.DeliveryStatus(page.Status), Type: api.TypePattern(v.input("type")), Since: since, Until: until}
+		deliveries := v.rest.ListAllDeliveries(search)
+		if v.tenant != "" {
+			deliveries = v.rest.ListTenantDeliveries(v.tenant, search)
+		}
+		page.Deliveries, err = listAs(v, deliveries, func(d api.Delivery) deliveryRow { return rowWithEndpoint(v, d) })
+		if faults.blame(err, "type", "since", "until") != nil || faults[""] != "" {
+			return err
+		}
+	}
+	for _, filter := range deliveryFilters {
+		page.Filters = append(page.Filters, filter.filled(v, faults))
+		page.Filtered = page.Filtered || v.input(filter.Name) != ""
+	}
+	return v.render(screen{Template: "deliveries", Title: "Deliveries", Section: deliveriesSection, Status: faults.status()}, page)
+}
+
+func rowWithEndpoint(v *visit, d api.Delivery) deliveryRow {
+	e := &endpoint{Tenant: d.Tenant, ID: d.EndpointID}
+	row := newDeliveryRow(v, e, d)
+	row.Endpoint = &link{Label: e.ID.String(), URL: endpointURL(e)}
+	if v.tenant == "" {
+		row.Endpoint.Label = string(e.Tenant) + " / " + row.Endpoint.Label
+	}
+	return row
+}
