@@ -11,10 +11,11 @@ import (
 
 // destination is one version of an endpoint, as far as sending needs it.
 type destination struct {
-	id     engine.EndpointID
-	tenant engine.Tenant
-	target *engine.Target
-	filter string
+	id      engine.EndpointID
+	version engine.Position
+	tenant  engine.Tenant
+	target  *engine.Target
+	filter  string
 }
 
 // attempter is the one send path: first attempts, retries, replays, probes and test pings.
@@ -30,7 +31,7 @@ type attempter struct {
 func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
 	request, signedAt := a.sign(to, m)
 	request.Caller, request.Endpoint = engine.Caller{Tenant: to.tenant}, to.id
-	attempt := engine.Attempt{Delivery: d, Type: m.Type, StartedAt: signedAt}
+	attempt := engine.Attempt{Delivery: d, Type: m.Type, Version: to.version, StartedAt: signedAt}
 	span, traceparent := a.tracing.startAttempt(to, &attempt, m)
 	if traceparent != "" {
 		attempt.Traceparent = traceparent

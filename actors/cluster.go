@@ -24,7 +24,7 @@ func (n *Node) join(cluster *Cluster) error {
 	}
 	n.mesh, err = mesh.Start(mesh.Options{
 		Node: n.store.Nodes.NodeID(), Addresses: addresses, Keys: cluster.Keys, Log: n.log,
-		Woken: n.woken, InFlight: n.inFlightHere,
+		Woken: n.woken, Sending: n.sendingHere,
 		Connected: func(all bool) { n.store.Journal.PollEagerly(!all) },
 	})
 	if err != nil {

@@ -123,8 +123,8 @@ func (a *endpointActor) Receive(c actor.Context) {
 		a.panicked = true
 		c.Stop(a.self)
 		return
-	case inFlightQuestion:
-		message.answer <- a.inFlight()
+	case sendingQuestion:
+		message.answer <- a.sending(now)
 		return
 	case alarmRang:
 		a.alarmAt = time.Time{}
@@ -154,11 +154,11 @@ func (a *endpointActor) readClock() time.Time {
 	return now
 }
 
-func (a *endpointActor) inFlight() []engine.Place {
+func (a *endpointActor) sending(now time.Time) engine.Sending {
 	if a.machine == nil {
-		return nil
+		return engine.Sending{}
 	}
-	return a.machine.InFlight()
+	return a.machine.Sending(now)
 }
 
 // hear tells the machine what has happened.
@@ -250,7 +250,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	} else if !a.machine.Update(e) {
 		return
 	}
-	a.destination.Store(&destination{id: e.ID, tenant: e.Tenant, target: target, filter: e.Filter})
+	a.destination.Store(&destination{id: e.ID, version: e.Version, tenant: e.Tenant, target: target, filter: e.Filter})
 }
 
 // loading is a set of the things that an actor reads from the store.

@@ -145,30 +145,30 @@ func (n *Node) Ping(ctx context.Context, e *engine.Endpoint, m *engine.Message) 
 	return refused
 }
 
-// InFlight returns the endpoint's deliveries that are being sent, as far as this node can find out.
-func (n *Node) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
-	if places := n.inFlightHere(ctx, id); len(places) > 0 || n.mesh == nil {
-		return places
+// Sending asks an endpoint's actor, on any node of the cluster, what it is doing.
+func (n *Node) Sending(ctx context.Context, id engine.EndpointID) engine.Sending {
+	if sending := n.sendingHere(ctx, id); !sending.Idle() || n.mesh == nil {
+		return sending
 	}
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	return n.mesh.InFlight(ctx, id)
+	return n.mesh.Sending(ctx, id)
 }
 
-func (n *Node) inFlightHere(ctx context.Context, id engine.EndpointID) []engine.Place {
+func (n *Node) sendingHere(ctx context.Context, id engine.EndpointID) engine.Sending {
 	pid := n.supervisors[engine.PartitionOf(id)].Load()
 	if pid == nil {
-		return nil
+		return engine.Sending{}
 	}
-	question := inFlightQuestion{id, make(chan []engine.Place, 1)}
+	question := sendingQuestion{id, make(chan engine.Sending, 1)}
 	n.system.Root.Send(pid, question)
 	select {
-	case places := <-question.answer:
-		return places
+	case sending := <-question.answer:
+		return sending
 	case <-ctx.Done():
 	case <-time.After(askTimeout):
 	}
-	return nil
+	return engine.Sending{}
 }
 
 // libraryLog passes on Proto.Actor's warnings without their attributes, which hold whole messages.

@@ -38,10 +38,10 @@ type (
 		wakeAt   time.Time
 	}
 	// panicCleared says that an actor which panicked has nothing outstanding any more.
-	panicCleared     struct{ endpoint engine.EndpointID }
-	inFlightQuestion struct {
+	panicCleared    struct{ endpoint engine.EndpointID }
+	sendingQuestion struct {
 		endpoint engine.EndpointID
-		answer   chan []engine.Place
+		answer   chan engine.Sending
 	}
 )
 
@@ -112,11 +112,11 @@ func (s *supervisor) Receive(c actor.Context) {
 		}
 	case panicCleared:
 		s.forget(c, message.endpoint, s.node.store.Nodes.Now().Add(restartPause))
-	case inFlightQuestion:
+	case sendingQuestion:
 		if child := s.children[message.endpoint]; child != nil {
 			c.Send(child.pid, message)
 		} else {
-			message.answer <- nil
+			message.answer <- engine.Sending{}
 		}
 	case *actor.Stopping:
 		for _, alarm := range s.alarms {

@@ -61,6 +61,7 @@ type Delivery struct {
 	Tenant        Tenant         `json:"tenant,omitzero" doc:"Only in the lists that span endpoints."`
 	Type          MessageType    `json:"type"`
 	Status        DeliveryStatus `json:"status"`
+	Recovered     bool           `json:"recovered" doc:"It failed, and a replay has since delivered the message to this endpoint."`
 	Replayed      bool           `json:"replayed" doc:"A replay made this delivery."`
 	CreatedAt     time.Time      `json:"created_at"`
 	WaitingFor    *WaitReason    `json:"waiting_for" doc:"Null unless pending."`
@@ -73,6 +74,7 @@ type Delivery struct {
 type Attempt struct {
 	Number    int       `json:"number" minimum:"1"`
 	StartedAt time.Time `json:"started_at"`
+	URL       *string   `json:"url" doc:"Where it went, masked. Null if no request was made, or once retention has taken the settings of that time."`
 	Answer
 }
 

@@ -184,7 +184,7 @@ func TestEveryKindOfReplyIsRead(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(
 		errorOf(c.ReceiveWebhook(ctx, source.ID, client.Webhook{Header: http.Header{"Authorization": {"Bearer " + secret}}, Body: []byte("{}")})),
-		errorOf(c.ListHistory(tenant, e.ID).Page(ctx, client.Paging{})), errorOf(c.GetEndpointStats(ctx, tenant, e.ID, client.StatsPeriod{Step: time.Hour})),
+		errorOf(c.ListHistory(tenant, e.ID, client.HistoryFilter{}).Page(ctx, client.Paging{})), errorOf(c.GetEndpointStats(ctx, tenant, e.ID, client.StatsPeriod{Step: time.Hour})),
 		errorOf(c.GetReadiness(ctx)), errorOf(c.GetMetrics(ctx)),
 		c.ErasePayload(ctx, tenant, receipt.ID), c.RevokeToken(ctx, tenant, token.ID), c.DeleteSource(ctx, tenant, source.ID), c.DeleteEndpoint(ctx, tenant, e.ID),
 	))

@@ -83,9 +83,19 @@ func (c *Client) RotateSecret(ctx context.Context, tenant api.Tenant, id api.End
 	return call[api.RotatedSecret](ctx, c, newRequest(http.MethodPost, endpointPath+"/secret/rotate", tenant, id).withBody(rotation).repeated(withKey).takingIfMatch(), options)
 }
 
+// HistoryFilter narrows a list of events. Its zero value takes all.
+type HistoryFilter struct {
+	// Type is a kind of event, or a pattern such as "endpoint.*".
+	Type api.TypePattern
+	// Since, which is inclusive, and Until bound the time at which the event occurred.
+	Since, Until time.Time
+}
+
 // ListHistory lists an endpoint's events.
-func (c *Client) ListHistory(tenant api.Tenant, id api.EndpointID) List[api.Event] {
-	return newList[api.Event](c, nil, endpointPath+"/history", tenant, id)
+func (c *Client) ListHistory(tenant api.Tenant, id api.EndpointID, filter HistoryFilter) List[api.Event] {
+	return newList[api.Event](c, params{
+		"type": string(filter.Type), "since": timeParam(filter.Since), "until": timeParam(filter.Until),
+	}, endpointPath+"/history", tenant, id)
 }
 
 // DeliveryFilter narrows a list of deliveries. Its zero value takes all.

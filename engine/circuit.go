@@ -46,6 +46,11 @@ func (e *Endpoint) BreakerState(now time.Time) BreakerState {
 	}
 }
 
+// Healthy reports whether nothing has failed since the last success or reset.
+func (c *Circuit) Healthy() bool {
+	return c.FailingSince.IsZero() && !c.HoldUntil.After(c.LastSuccess)
+}
+
 func (c *Circuit) close() {
 	c.Failures, c.Cooldown, c.OpenUntil, c.ProbeNewest = 0, 0, time.Time{}, false
 }

@@ -1,6 +1,9 @@
 package engine
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // DeliveryStatus says whether a delivery has ended, and how.
 type DeliveryStatus string
@@ -24,6 +27,10 @@ type Delivery struct {
 	QueuedAt time.Time
 	// DueAt is when the next retry may start; zero before the first attempt.
 	DueAt time.Time
+	// Planned is when its schedule has the next attempt, if it has been made due by hand before that.
+	Planned time.Time
+	// Spared counts its attempts that were made by hand, and spent no step of the schedule.
+	Spared int
 	// Earlier is its latency up to the end of the last attempt. It is nil without one, or if that has no split.
 	Earlier *Latency
 	// Previous is the pending delivery just ahead in the same lane, or zero.
@@ -51,24 +58,37 @@ const (
 	WaitDisabled   WaitReason = "disabled"
 )
 
-// Waiting is what is known about one pending delivery beyond its endpoint.
+// Waiting is what the store knows about one pending delivery beyond its endpoint.
 type Waiting struct {
-	DueAt    time.Time
-	InFlight bool
+	DueAt time.Time
+	// Background says that it is of a replay that live messages pass.
+	Background bool
 	// Blocked says that an earlier delivery is pending which the endpoint's ordering does not let it pass.
 	Blocked bool
 }
 
-// WaitingFor returns the reason that would have to go first for the delivery to be sent.
-func (e *Endpoint) WaitingFor(w Waiting, now time.Time) WaitReason {
+// Sending is what only an endpoint's machine knows. Its JSON goes from node to node.
+type Sending struct {
+	InFlight []Place `json:"in_flight,omitzero"`
+	// AtRate says that the endpoint's rate limit sets its pace, and ReplayAtRate that a background replay's sets its own.
+	AtRate       bool `json:"at_rate,omitzero"`
+	ReplayAtRate bool `json:"replay_at_rate,omitzero"`
+}
+
+// Idle reports whether there is nothing to tell.
+func (s *Sending) Idle() bool { return len(s.InFlight) == 0 && !s.AtRate && !s.ReplayAtRate }
+
+// WaitingFor returns what holds a delivery back. Of several clocks, that is the one that ends last.
+func (e *Endpoint) WaitingFor(place Place, w Waiting, s *Sending, now time.Time) WaitReason {
+	until := e.NotBefore(w.DueAt, now)
 	switch {
-	case w.InFlight:
+	case slices.Contains(s.InFlight, place):
 		return WaitInFlight
 	case e.Status == Paused:
 		return WaitPaused
 	case e.Status != Active:
 		return WaitDisabled
-	case now.Before(e.Circuit.HoldUntil):
+	case now.Before(e.Circuit.HoldUntil) && !until.After(e.Circuit.HoldUntil):
 		return WaitRetryAfter
 	case w.Blocked:
 		return WaitOrdering
@@ -76,7 +96,7 @@ func (e *Endpoint) WaitingFor(w Waiting, now time.Time) WaitReason {
 		return WaitBreaker
 	case w.DueAt.After(now):
 		return WaitRetry
-	case e.RateLimit > 0:
+	case s.AtRate, s.ReplayAtRate && w.Background:
 		return WaitRateLimit
 	default:
 		return WaitQueue

@@ -11,12 +11,16 @@ const (
 	maxRetryAfter = time.Hour
 	// maxJitter is the share of a delay that jitter adds at most.
 	maxJitter = 0.1
+	// maxSpared bounds a delivery's attempts by hand. Further ones spend its schedule.
+	maxSpared = 100
 )
 
 // Attempt is one request for a delivery, with its answer.
 type Attempt struct {
-	Delivery  Delivery
-	Type      MessageType
+	Delivery Delivery
+	Type     MessageType
+	// Version is that of the endpoint's settings by which it was sent.
+	Version   Position
 	StartedAt time.Time
 	Duration  time.Duration
 	Answer    Answer
@@ -31,6 +35,10 @@ type Attempt struct {
 // Number counts a delivery's attempts from 1.
 func (a *Attempt) Number() int { return a.Delivery.Attempts + 1 }
 
+func (a *Attempt) byHand() bool {
+	return a.StartedAt.Before(a.Delivery.Planned) && a.Delivery.Spared < maxSpared
+}
+
 // Outcome is an attempt with all that follows from it. It is stored as a whole or not at all.
 type Outcome struct {
 	Attempt
@@ -38,6 +46,8 @@ type Outcome struct {
 	Result DeliveryStatus
 	// DueAt is when the next attempt is due, if Result is Pending.
 	DueAt time.Time
+	// Spared is the delivery's afterwards.
+	Spared int
 	// Circuit is the endpoint's circuit afterwards, or nil if a healthy endpoint stayed healthy.
 	Circuit *Circuit
 	Breaker BreakerMove
@@ -81,7 +91,7 @@ type Judgement struct {
 // Judge decides what a receiver's answer means, and applies that to the endpoint's circuit and status.
 func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 	now := attempt.StartedAt.Add(attempt.Duration)
-	out := Outcome{Attempt: attempt}
+	out := Outcome{Attempt: attempt, Spared: attempt.Delivery.Spared}
 	wasOpen := e.Circuit.Cooldown != 0
 
 	switch {
@@ -150,13 +160,20 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 }
 
 // plan sets the next attempt, no sooner than after wait, and reports whether the schedule has one.
+// After an attempt by hand, the one that was planned stands.
 func (p *RetryPolicy) plan(out *Outcome, now time.Time, wait time.Duration, jitter float64) bool {
-	if out.Number() > len(p.Schedule) {
+	var due time.Time
+	switch step := out.Number() - out.Spared; {
+	case out.byHand():
+		due = out.Delivery.Planned
+		out.Spared++
+	case step > len(p.Schedule):
 		return false
+	default:
+		due = now.Add(time.Duration(float64(p.Schedule[step-1]) * (1 + maxJitter*jitter)))
 	}
-	delay := float64(p.Schedule[out.Number()-1]) * (1 + maxJitter*jitter)
 	out.Result = Pending
-	out.DueAt = now.Add(max(wait, time.Duration(delay))).Truncate(time.Microsecond) // as it will be stored
+	out.DueAt = later(due, now.Add(wait)).Truncate(time.Microsecond) // as it will be stored
 	return true
 }
 

@@ -39,6 +39,8 @@ type Machine struct {
 	reordering bool
 	// nextStart is the earliest start that the rate limit, or the rest after a timeout, allows.
 	nextStart time.Time
+	// keptPace says that the last start came as soon as the rate limit allowed.
+	keptPace bool
 	// lastStarted is the delivery that last moved nextStart.
 	lastStarted Place
 	// abandoned is the start of the oldest delivery that was taken back since the last Observe.
@@ -162,9 +164,11 @@ func (m *Machine) Start(now time.Time) Delivery {
 	m.ramp.start(e.Place, now)
 	m.live.reader.readForProbe = false
 	if rate := m.endpoint.RateLimit; rate > 0 {
+		m.keptPace = now.Sub(m.nextStart) < paceSlack
 		m.nextStart, m.lastStarted = paced(m.nextStart, now, rate), e.Place
 	}
 	if e.Replay != nil && e.Replay.Rate > 0 {
+		q.keptPace = now.Sub(q.nextStart) < paceSlack
 		q.nextStart = paced(q.nextStart, now, e.Replay.Rate)
 	}
 	return e.Delivery

@@ -15,6 +15,8 @@ type queue struct {
 	account    account
 	// nextStart is the earliest start that the rate of a replay allows.
 	nextStart time.Time
+	// keptPace says that the last start came as soon as that allowed.
+	keptPace bool
 }
 
 func (q *queue) startable(now time.Time, newest bool) *entry {

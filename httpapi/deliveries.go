@@ -19,6 +19,7 @@ func (a *restAPI) routeDeliveries() {
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath + "/deliveries", action: service.Read,
 		id: "listDeliveries", tag: "Deliveries", summary: "List an endpoint's deliveries with their attempts",
+		description: "It answers for a deleted endpoint too.",
 	}, listDeliveries)
 }
 
@@ -46,7 +47,7 @@ func listDeliveries(ctx context.Context, c *call, in *listDeliveriesInput) (*rep
 func showDelivery(d service.Delivery) api.Delivery {
 	return api.Delivery{
 		ID: showID[api.DeliveryID](d.Place.DeliveryID(d.Endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
-		EndpointID: showID[api.EndpointID](d.Endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status),
+		EndpointID: showID[api.EndpointID](d.Endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status), Recovered: d.Recovered,
 		Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: convert.Each(d.Attempts, showAttempt),
 		WaitingFor: convert.OrNil(api.WaitReason(d.WaitingFor)), NextAttemptAt: timeOrNull(d.NextAttemptAt),
 		Latency: showLatency(d.Delivery),
@@ -54,7 +55,9 @@ func showDelivery(d service.Delivery) api.Delivery {
 }
 
 func showAttempt(attempt query.Attempt) api.Attempt {
-	return api.Attempt{Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}
+	return api.Attempt{
+		Number: attempt.Number, StartedAt: attempt.StartedAt.UTC(), URL: convert.OrNil(attempt.URL), Answer: showAnswer(&attempt.Answer, attempt.Duration),
+	}
 }
 
 func showAnswer(answer *engine.Answer, took time.Duration) api.Answer {

@@ -74,7 +74,7 @@ func TestPendingDeliveriesSayWhatTheyWaitFor(t *testing.T) {
 	assert.NotNil(t, f.health(breaking).LastSuccessAt)
 	f.patched(strict, `{"status":"disabled"}`)
 	f.awaitDeliveries(strict, "disabled disabled disabled")
-	f.peer(func(o *setup) { o.DeliveryOff = true }).awaitDeliveries(byKey, "paused paused succeeded")
+	f.peer(func(o *setup) { o.DeliveryOff = true }).awaitDeliveries(byKey, "retry ordering succeeded")
 }
 
 func TestResponsesBecomeText(t *testing.T) {

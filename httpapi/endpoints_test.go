@@ -56,7 +56,6 @@ func TestEndpointNeedsOnlyAURL(t *testing.T) {
 	assert.Equal(t, created, decode[api.Endpoint](f.get(path), http.StatusOK))
 	f.delete(path).is(http.StatusNoContent)
 	f.get(path).notFound()
-	f.get(path + "/deliveries").notFound()
 	f.delete(path).notFound()
 	f.get(acme + "/endpoints/ep_nonsense").notFound()
 	assert.Empty(t, list[api.Endpoint](f, acme+"/endpoints"))

@@ -51,7 +51,8 @@ func (j jsonLines) write(part []*query.SentAttempt) (err error) {
 type csvRows struct{ w *csv.Writer }
 
 var csvHeader = []string{
-	"id", "delivery_id", "message_id", "type", "replayed", "number", "started_at", "duration_ms", "status_code", "error", "response_body", "result", "erased", "data",
+	"id", "delivery_id", "message_id", "type", "replayed", "number", "started_at", "url",
+	"duration_ms", "status_code", "error", "response_body", "result", "erased", "data",
 }
 
 func (c csvRows) write(part []*query.SentAttempt) error {
@@ -63,7 +64,7 @@ func (c csvRows) write(part []*query.SentAttempt) error {
 		}
 		if err := c.w.Write([]string{
 			string(a.ID), string(a.DeliveryID), string(a.MessageID), asText(string(a.Type)), strconv.FormatBool(a.Replayed),
-			strconv.Itoa(a.Number), a.StartedAt.Format(time.RFC3339Nano), strconv.FormatInt(a.DurationMS, 10), status,
+			strconv.Itoa(a.Number), a.StartedAt.Format(time.RFC3339Nano), asText(sent.Attempts[0].URL), strconv.FormatInt(a.DurationMS, 10), status,
 			asText(sent.Attempts[0].Answer.Error), asText(a.ResponseBody), string(a.Result), strconv.FormatBool(a.Erased), asText(string(a.Data)),
 		}); err != nil {
 			return err

@@ -31,15 +31,19 @@ func (a *restAPI) routeHistory() {
 type listHistoryInput struct {
 	param.Item
 	param.Paging
+	Since string             `query:"since" doc:"An RFC 3339 time: the event occurred then or later." example:"2026-01-31T09:00:00Z"`
+	Until string             `query:"until" doc:"An RFC 3339 time: the event occurred before then."`
+	Type  engine.TypePattern `query:"type" doc:"A type of event, or a pattern such as endpoint.*"`
 }
 
 func listHistory(ctx context.Context, c *call, in *listHistoryInput) (*reply[api.List[api.Event]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
-	if err := cmp.Or(idErr, pagingErr); err != nil {
+	period, periodErr := parsePeriod(param.Period{Since: in.Since, Until: in.Until})
+	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := c.History(ctx, id, paging)
+	list, err := c.History(ctx, id, period, in.Type, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func listHistory(ctx context.Context, c *call, in *listHistoryInput) (*reply[api
 func showEventData(id engine.EndpointID, entry service.Event) (api.EventData, error) {
 	switch out, replay := entry.Outcome, entry.Replay; {
 	case out != nil:
-		attempt := showAttempt(query.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer})
+		attempt := showAttempt(query.Attempt{Number: entry.Number, StartedAt: out.StartedAt, Duration: out.Duration, Answer: out.Answer, URL: entry.URL})
 		return api.EventData{
 			DeliveryID: showID[api.DeliveryID](out.Delivery.Place.DeliveryID(id)), MessageID: showID[api.MessageID](out.Delivery.MessageID),
 			MessageType: api.MessageType(out.Type), Attempt: &attempt, Result: api.DeliveryStatus(out.Result), NextAttemptAt: out.DueAt.UTC(),

@@ -12,8 +12,10 @@ import (
 )
 
 type tailCommand struct {
-	Endpoint api.EndpointID `arg:"" optional:"" help:"Follow this endpoint's attempts and changes instead of the tenant's messages."`
-	Lines    int            `short:"n" default:"10" help:"How many earlier entries to begin with, up to 200."`
+	Endpoint api.EndpointID  `arg:"" optional:"" help:"Follow this endpoint's attempts and changes instead of the tenant's messages."`
+	Lines    int             `short:"n" default:"10" help:"How many earlier entries to begin with, up to 200."`
+	Type     api.TypePattern `placeholder:"TYPE" help:"Only messages, or events, of this type or pattern, such as 'endpoint.*'."`
+	Since    moment          `placeholder:"TIME" help:"No entries from before this time, or this long ago."`
 	clientSettings
 }
 
@@ -26,9 +28,9 @@ func (c *tailCommand) Run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case c.Endpoint == "":
-		err = tail(ctx, c, server.ListMessages(server.tenant, client.MessageFilter{}), describeMessage)
+		err = tail(ctx, c, server.ListMessages(server.tenant, client.MessageFilter{Type: c.Type, Since: c.Since.Time}), describeMessage)
 	default:
-		err = tail(ctx, c, server.ListHistory(server.tenant, c.Endpoint), describeEvent)
+		err = tail(ctx, c, server.ListHistory(server.tenant, c.Endpoint, client.HistoryFilter{Type: c.Type, Since: c.Since.Time}), describeEvent)
 	}
 	if errors.Is(err, context.Canceled) {
 		return nil // an interrupt is how it ends
@@ -80,7 +82,11 @@ func describeMessage(m *api.Message) string {
 
 func describeEvent(e *api.Event) string {
 	if a := e.Data.Attempt; a != nil {
-		return fmt.Sprintf("%s  %s  attempt %d: %s", localTime(&e.OccurredAt), e.Data.MessageID, a.Number, describeAnswer(&a.Answer))
+		line := fmt.Sprintf("%s  %s  attempt %d: %s", localTime(&e.OccurredAt), e.Data.MessageID, a.Number, describeAnswer(&a.Answer))
+		if a.URL != nil {
+			line += "  " + oneLine(*a.URL)
+		}
+		return line
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s  %s  %s", localTime(&e.OccurredAt), e.Type, strings.Join(e.Data.Changed, ", ")))
 }

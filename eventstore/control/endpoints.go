@@ -1,6 +1,7 @@
 package control
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,13 +53,17 @@ type Resumption struct {
 	SkipCatchUp bool
 }
 
-// UpdateEndpoint applies an edit, and returns the endpoint as stored.
+// UpdateEndpoint applies an edit, and returns the endpoint as stored. One that changes nothing is not appended.
 func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
 		wasDisabled, previousURL := e.Status == engine.Disabled, e.URL
+		before := storedForm(e)
 		resumption, err := edit(e)
 		if err != nil {
 			return decision{}, err
+		}
+		if bytes.Equal(before, storedForm(e)) && (!resumption.ResetCircuit || e.Circuit.Healthy()) {
+			return decision{}, nil
 		}
 		kind := engine.EventEndpointUpdated
 		if e.Status == engine.Disabled && !wasDisabled {
@@ -75,6 +80,12 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		return nil, err
 	}
 	return s.query.AnyEndpoint(ctx, id)
+}
+
+// storedForm is equal for two endpoints if storing one over the other would change nothing.
+func storedForm(e *engine.Endpoint) []byte {
+	text, _ := json.Marshal([]any{&e.Settings, &e.Details}) // only metadata that validation refuses can fail
+	return text
 }
 
 // DeleteEndpoint deletes an endpoint and has its backlog cancelled.
@@ -118,7 +129,7 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		}
 		before := e.Settings
 		decided, err := decide(e)
-		if err != nil || repeated {
+		if err != nil || repeated || len(decided.changes) == 0 {
 			return err
 		}
 		if before.Disabler() == engine.ByAdmin && e.Status.Collects() && !call.ByAdmin() {

@@ -84,19 +84,20 @@ func scanWindow(rows pgx.Rows, moreColumns ...any) (*engine.Page, error) {
 		cause, message, lane, previousCause, previousMessage, verdict, try zeronull.Int8
 		messageID, replay                                                  pgtype.UUID
 		rate                                                               zeronull.Float8
-		queuedAt, dueAt                                                    pgtype.Timestamptz
+		queuedAt, dueAt, planned                                           pgtype.Timestamptz
 		barred, undecided, hasBackground                                   pgtype.Bool
+		spared                                                             zeronull.Int2
 		earlier                                                            []int64
 	)
 	_, err := pgx.ForEachRow(rows, append([]any{
 		&part, &cause, &message, &messageID, &lane, &try, &queuedAt, &dueAt, &previousCause, &previousMessage, &verdict, &barred, &undecided,
-		&replay, &rate, &hasBackground, &earlier, pg.Server(&page.Server),
+		&replay, &rate, &hasBackground, &earlier, &spared, &planned, pg.Server(&page.Server),
 	}, moreColumns...), func() error {
 		d := engine.Delivery{
 			Place:     engine.Place{Cause: engine.Position(cause), Message: engine.Position(message)},
 			MessageID: messageID.Bytes, Lane: engine.Lane(lane), Attempts: int(try), QueuedAt: queuedAt.Time, DueAt: dueAt.Time,
 			Previous:  engine.Place{Cause: engine.Position(previousCause), Message: engine.Position(previousMessage)},
-			Undecided: undecided.Bool, Earlier: pg.Latency(earlier).Parts(),
+			Undecided: undecided.Bool, Earlier: pg.Latency(earlier).Parts(), Spared: int(spared), Planned: planned.Time,
 		}
 		if replay.Valid {
 			d.Replay = &engine.ReplayTerms{ID: replay.Bytes, Rate: float64(rate)}

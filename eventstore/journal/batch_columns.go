@@ -5,7 +5,7 @@ import "github.com/hookline/hookline/engine"
 type attemptColumns struct {
 	partition, epoch, endpoint, cause, message, messageID, number, queuedAt, startedAt column
 	duration, statusCode, failure, response, result, dueAt, circuit, resumed           column
-	messageType, hookline, queue, held, earlier                                        column
+	messageType, hookline, queue, held, earlier, version, spared                       column
 }
 
 // columns are in the order of the function's parameters.
@@ -18,7 +18,7 @@ func (c *attemptColumns) columns() []*column {
 
 // lastColumns end the function's parameters.
 func (c *attemptColumns) lastColumns() []*column {
-	return []*column{&c.messageType, &c.hookline, &c.queue, &c.held, &c.earlier}
+	return []*column{&c.messageType, &c.hookline, &c.queue, &c.held, &c.earlier, &c.version, &c.spared}
 }
 
 func (c *attemptColumns) add(a *recordedAttempt) {
@@ -48,6 +48,8 @@ func (c *attemptColumns) add(a *recordedAttempt) {
 	c.queue.bigint(a.Latency.Queue.Microseconds())
 	c.held.bigint(a.Latency.Held.Microseconds())
 	c.earlier.bigint(max(0, a.Latency.Receiver-a.Duration).Microseconds())
+	c.version.bigint(int64(a.Version))
+	c.spared.smallint(a.Spared)
 }
 
 type messageColumns struct {

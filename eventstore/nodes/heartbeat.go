@@ -88,3 +88,9 @@ func (s *Store) Leave(ctx context.Context) error {
 	_, err := s.db.Writes.Exec(ctx, `DELETE FROM hookline.nodes WHERE id = $1`, s.db.Node)
 	return pg.Classify(err)
 }
+
+// AnyDelivers reports whether a node that sends is known to be alive.
+func (s *Store) AnyDelivers(ctx context.Context) (delivers bool) {
+	err := s.db.Queries.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hookline.nodes WHERE delivers AND expires_at > clock_timestamp())`).Scan(&delivers)
+	return err == nil && delivers
+}

@@ -22,6 +22,8 @@ type Delivery struct {
 	MessageID engine.MessageID
 	Type      engine.MessageType
 	Status    engine.DeliveryStatus
+	// Recovered says that it failed, and a later delivery of its message to its endpoint succeeded.
+	Recovered bool
 	// QueuedAt is the time of the delivery's cause.
 	QueuedAt time.Time
 	Attempts []Attempt
@@ -29,7 +31,7 @@ type Delivery struct {
 	Latency *engine.Latency
 	// Endpoint has its ID and, while the delivery is pending, its Settings and Circuit.
 	Endpoint engine.Endpoint
-	// Waiting is set while the delivery is pending, but for InFlight, which only the endpoint's actor knows.
+	// Waiting is set while the delivery is pending.
 	Waiting engine.Waiting
 
 	attemptPositions []int64
@@ -41,6 +43,8 @@ type Attempt struct {
 	StartedAt time.Time
 	Duration  time.Duration
 	Answer    engine.Answer
+	// URL is masked as for a token. It is empty if there was no request, or if it is no longer known.
+	URL string
 }
 
 // DeliveryFilter narrows an endpoint's deliveries. Zero fields narrow nothing.
@@ -54,20 +58,29 @@ const selectDeliveries = `
 	SELECT d.endpoint_id, d.cause, d.message, d.status::text, d.attempts, nullif(d.due_at, '-infinity'), m.id, m.type,
 	       coalesce((SELECT occurred_at FROM hookline.events WHERE position = d.cause), m.occurred_at),
 	       coalesce(e.settings, '{}'), coalesce(e.circuit, '{}'),
+	       CASE WHEN d.status = 'failed' THEN (
+	                SELECT bool_or(status = 'succeeded' AND cause > d.cause) FROM (
+	                    SELECT status, cause FROM hookline.finished WHERE message = ANY (ARRAY[d.message]) AND endpoint_id = d.endpoint_id
+	                    ORDER BY message, cause) siblings) ELSE false END,
+	       coalesce(d.cause = ANY (e.background), false),
 	       CASE WHEN coalesce(e.settings ->> 'ordering', 'best_effort') = 'best_effort' THEN false
 	            WHEN (SELECT position FROM hookline.tasks WHERE endpoint_id = d.endpoint_id AND NOT done AND kind = 'replay.requested'
+	                    AND (position = ANY (e.background)) = (d.cause = ANY (e.background))
 	                  ORDER BY position LIMIT 1) < d.cause THEN true
-	            WHEN e.settings ->> 'ordering' = 'strict' THEN (
-	                SELECT true FROM hookline.backlog WHERE endpoint_id = d.endpoint_id AND (cause, message) < (d.cause, d.message)
-	                ORDER BY cause DESC, message DESC LIMIT 1) IS NOT NULL
+	            WHEN e.settings ->> 'ordering' = 'strict' THEN EXISTS (
+	                SELECT FROM hookline.stretches_of(e.background, d.cause = ANY (e.background)) s, LATERAL (
+	                    SELECT cause FROM hookline.backlog WHERE endpoint_id = d.endpoint_id AND (cause, message) < (
+	                        least(s.last_cause, d.cause), CASE WHEN s.last_cause < d.cause THEN 9223372036854775807 ELSE d.message END)
+	                    ORDER BY cause DESC, message DESC LIMIT 1) ahead
+	                WHERE s.first_cause <= d.cause AND ahead.cause >= s.first_cause)
 	            ELSE d.lane <> 0 AND (
 	                SELECT true FROM hookline.backlog WHERE endpoint_id = d.endpoint_id AND lane <> 0 AND lane >= d.lane
 	                  AND (lane, cause, message) < (d.lane, d.cause, d.message)
 	                ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) IS NOT NULL END
 	FROM (%s) d
 	CROSS JOIN LATERAL (SELECT id, type, occurred_at FROM hookline.events WHERE position = d.message LIMIT 1) m
-	LEFT JOIN LATERAL (SELECT settings, hookline.circuit_of(p) AS circuit FROM hookline.endpoints p
-	                   WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
+	LEFT JOIN LATERAL (SELECT settings, hookline.circuit_of(p) AS circuit, ARRAY(SELECT * FROM hookline.background_of(p.id)) AS background
+	                   FROM hookline.endpoints p WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
 
 const (
 	fromBacklog = `SELECT endpoint_id, cause, message, 'pending'::hookline.delivery_status AS status, attempts, lane, due_at
@@ -82,7 +95,7 @@ func scanDelivery(row pgx.CollectableRow) (*Delivery, error) {
 		dueAt pgtype.Timestamptz
 	)
 	err := row.Scan(&d.Endpoint.ID, &d.Place.Cause, &d.Place.Message, &d.Status, &d.attemptPositions, &dueAt, &d.MessageID, &d.Type,
-		&d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Waiting.Blocked)
+		&d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Recovered, &d.Waiting.Background, &d.Waiting.Blocked)
 	d.Waiting.DueAt = dueAt.Time
 	return &d, err
 }
@@ -105,10 +118,9 @@ func (s *Store) MessageDeliveries(ctx context.Context, m *engine.Message) (*engi
 	return list, s.addAttempts(ctx, list.Items)
 }
 
-// Deliveries lists an endpoint's deliveries in the order of its queue.
+// Deliveries lists an endpoint's deliveries in the order of its queue, also after its deletion.
 func (s *Store) Deliveries(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, filter DeliveryFilter, paging engine.Paging) (*engine.List[*Delivery], error) {
-	if _, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `
-		SELECT true FROM hookline.endpoints WHERE id = $1 AND tenant = $2 AND status <> 'deleted'`, id, tenant); err != nil {
+	if err := s.checkOwner(ctx, tenant, id); err != nil {
 		return nil, err
 	}
 	if err := s.journal.AwaitTenant(ctx, tenant); err != nil {
@@ -192,7 +204,12 @@ func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
 	if err := s.redactOldResponses(ctx, answers); err != nil {
 		return err
 	}
+	urls, err := s.attemptURLs(ctx, positions)
+	if err != nil {
+		return err
+	}
 	for _, a := range attempts {
+		a.URL = urls[a.position]
 		owners[a.position].Attempts = append(owners[a.position].Attempts, a.Attempt)
 		owners[a.position].Latency = pg.Latency(a.latency).Parts()
 	}

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -27,14 +28,37 @@ type HistoryEntry struct {
 	Outcome *engine.Outcome
 	// Number counts the delivery's attempts.
 	Number int
+	// URL is the attempt's: see Attempt.
+	URL string
 	// Replay is the one that was requested, or only the ID of the one that was cancelled.
 	Replay *Replay
 }
 
+// HistoryFilter narrows an endpoint's events. Zero fields narrow nothing.
+type HistoryFilter struct {
+	// Period bounds the time at which they entered the log.
+	engine.Period
+	Kinds []engine.EventKind
+}
+
 // History lists an endpoint's events, also after its deletion.
-func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, paging engine.Paging) (*engine.List[*HistoryEntry], error) {
+func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, filter HistoryFilter, paging engine.Paging) (
+	*engine.List[*HistoryEntry], error,
+) {
 	if err := s.checkOwner(ctx, tenant, id); err != nil {
 		return nil, err
+	}
+	within, err := s.spanOf(ctx, filter.Period)
+	if err != nil {
+		return nil, err
+	}
+	start, end := within.after(paging)
+	ofKinds := `($5::text[] IS NULL OR kind::text = ANY ($5))`
+	if filter.Kinds != nil && !slices.Contains(filter.Kinds, engine.EventAttemptFinished) {
+		// Comparing rows rules out the index of all the endpoint's events: see circuit_of.
+		ofKinds += ` AND kind > 'attempt.finished' AND (endpoint_id, position) {past} ($1, $2) AND (endpoint_id, position) {upto} ($1, $4)`
+	} else {
+		ofKinds += ` AND endpoint_id = ANY (ARRAY[$1::uuid]) AND position {past} $2 AND position {upto} $4`
 	}
 	entries, err := pg.CollectByIndex(ctx, s.db, s.scanHistoryEntry, pg.Directed(paging, `
 		SELECT e.position, e.occurred_at, e.kind::text, e.id, CASE WHEN e.result IS NULL THEN e.data ELSE '{}' END,
@@ -45,7 +69,7 @@ func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.End
 		       (SELECT id FROM hookline.events WHERE position = (e.data ->> 'last_cause')::bigint),
 		       (e.data ->> 'details')::uuid, (SELECT bytes FROM hookline.sealed WHERE id = (e.data ->> 'details')::uuid),
 		       previous.settings, previous.details, (SELECT bytes FROM hookline.sealed WHERE id = previous.details)
-		FROM (SELECT * FROM hookline.events WHERE endpoint_id = ANY (ARRAY[$1::uuid]) AND position {past} $2
+		FROM (SELECT * FROM hookline.events WHERE `+ofKinds+`
 		      ORDER BY endpoint_id {order}, position {order} LIMIT $3) e
 		LEFT JOIN LATERAL (
 			(SELECT data -> 'settings' AS settings, (data ->> 'details')::uuid AS details FROM hookline.events
@@ -53,15 +77,25 @@ func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.End
 			   AND data ? 'settings' ORDER BY endpoint_id DESC, position DESC LIMIT 1)
 			UNION ALL
 			SELECT settings, details FROM hookline.endpoint_snapshots WHERE e.data ? 'settings' AND id = $1
-			LIMIT 1) previous ON true`), id, paging.Start().Major, paging.Limit+1)
+			LIMIT 1) previous ON true`), id, start, paging.Limit+1, end, filter.Kinds)
 	if err != nil {
 		return nil, err
 	}
-	var answers []storedAnswer
+	var (
+		answers  []storedAnswer
+		attempts []int64
+	)
 	for _, e := range entries {
 		if e.Outcome != nil {
-			answers = append(answers, storedAnswer{id, int64(e.Position), &e.Outcome.Answer})
+			answers, attempts = append(answers, storedAnswer{id, int64(e.Position), &e.Outcome.Answer}), append(attempts, int64(e.Position))
 		}
+	}
+	urls, err := s.attemptURLs(ctx, attempts)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		e.URL = urls[int64(e.Position)]
 	}
 	return engine.NewList(paging, entries, func(e *HistoryEntry) engine.Cursor { return engine.Cursor{Major: int64(e.Position)} }), s.redactOldResponses(ctx, answers)
 }

@@ -101,10 +101,7 @@ type foundMessage struct {
 }
 
 func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter MessageFilter, within span, paging engine.Paging) ([]foundMessage, error) {
-	start, end := max(paging.Start().Major, within.First-1), within.Last
-	if !paging.Ascending {
-		start, end = min(paging.Start().Major-1, within.Last)+1, within.First
-	}
+	start, end := within.after(paging)
 	found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundMessage], pg.Directed(paging, `
 		SELECT position, coalesce((SELECT length(data) FROM hookline.payloads WHERE message_id = id), 0), matches, n = $6
 		FROM (SELECT position, id, row_number() OVER () AS n,

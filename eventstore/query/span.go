@@ -21,3 +21,11 @@ func (s *Store) spanOf(ctx context.Context, period engine.Period) (span, error) 
 		SELECT coalesce(hookline.position_at($1), 0), coalesce(hookline.position_at($2) - 1, $3)`,
 		pg.NullTime(period.Since), pg.NullTime(period.Until), int64(math.MaxInt64))
 }
+
+// after returns the position past which a page begins, and the last that it may reach.
+func (within span) after(paging engine.Paging) (start, end int64) {
+	if paging.Ascending {
+		return max(paging.Start().Major, within.First-1), within.Last
+	}
+	return min(paging.Start().Major-1, within.Last) + 1, within.First
+}

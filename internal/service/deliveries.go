@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -42,24 +41,24 @@ func (c *Call) Deliveries(ctx context.Context, id engine.EndpointID, filter quer
 func (s *Service) explain(ctx context.Context, list *engine.List[*query.Delivery]) *engine.List[Delivery] {
 	ctx, cancel := context.WithTimeout(ctx, inFlightTimeout)
 	defer cancel()
-	inFlight := map[engine.EndpointID][]engine.Place{}
+	actors := map[engine.EndpointID]engine.Sending{}
+	nobodySends := s.deliveryOff && !s.store.Nodes.AnyDelivers(ctx)
 	now := s.store.Nodes.Now()
 	return withItems(list, func(_ int, d *query.Delivery) Delivery {
 		switch {
 		case d.Status != engine.Pending:
 			return Delivery{Delivery: d}
-		case s.deliveryOff:
+		case nobodySends:
 			return Delivery{Delivery: d, WaitingFor: engine.WaitPaused}
 		}
 		endpoint := &d.Endpoint
-		places, asked := inFlight[endpoint.ID]
+		sending, asked := actors[endpoint.ID]
 		if !asked && ctx.Err() == nil {
-			places = s.deliverer.InFlight(ctx, endpoint.ID)
-			inFlight[endpoint.ID] = places
+			sending = s.deliverer.Sending(ctx, endpoint.ID)
+			actors[endpoint.ID] = sending
 		}
-		d.Waiting.InFlight = slices.Contains(places, d.Place)
-		explained := Delivery{Delivery: d, WaitingFor: endpoint.WaitingFor(d.Waiting, now)}
-		if !d.Waiting.InFlight {
+		explained := Delivery{Delivery: d, WaitingFor: endpoint.WaitingFor(d.Place, d.Waiting, &sending, now)}
+		if explained.WaitingFor != engine.WaitInFlight {
 			explained.NextAttemptAt = endpoint.NotBefore(d.Waiting.DueAt, now)
 		}
 		return explained

@@ -1,12 +1,15 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"time"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // Event is an entry of an endpoint's history. The entry's own Before and After, which hold secrets, are nil.
@@ -23,13 +26,22 @@ type Change struct {
 	URL, Secret, Headers bool
 }
 
-// History lists an endpoint's events, also after its deletion.
-func (c *Call) History(ctx context.Context, id engine.EndpointID, paging engine.Paging) (*engine.List[Event], error) {
+// History lists an endpoint's events, also after its deletion. An empty pattern takes all kinds.
+func (c *Call) History(ctx context.Context, id engine.EndpointID, period engine.Period, kinds engine.TypePattern, paging engine.Paging) (*engine.List[Event], error) {
 	ctx, err := c.begin(ctx, Read)
-	if err != nil {
+	if err := cmp.Or(err, checkPeriod(period)); err != nil {
 		return nil, err
 	}
-	list, err := c.service.store.Query.History(ctx, c.tenant, id, paging)
+	filter, known := query.HistoryFilter{Period: period}, api.EventKind("").Values()
+	for _, kind := range known {
+		if kinds.Matches(engine.MessageType(kind)) {
+			filter.Kinds = append(filter.Kinds, engine.EventKind(kind))
+		}
+	}
+	if kinds != "" && filter.Kinds == nil {
+		return nil, input.Invalid("type", `use a pattern such as "endpoint.*", or one of %q`, known)
+	}
+	list, err := c.service.store.Query.History(ctx, c.tenant, id, filter, paging)
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,8 @@ import (
 type Deliverer interface {
 	// Ping makes one attempt now, whatever the endpoint's status, and records nothing.
 	Ping(ctx context.Context, endpoint *engine.Endpoint, message *engine.Message) engine.Attempt
-	// InFlight returns the endpoint's deliveries that have a request open.
-	InFlight(ctx context.Context, endpoint engine.EndpointID) []engine.Place
+	// Sending says which of the endpoint's deliveries have a request open, and whether a rate sets its pace.
+	Sending(ctx context.Context, endpoint engine.EndpointID) engine.Sending
 }
 
 // Options configure the use cases. Those up to MaxPayload are required.
@@ -36,7 +36,7 @@ type Options struct {
 	MetricsKey string
 	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
 	EndpointDefaults []byte
-	// DeliveryOff says that nothing is being sent, so that pending deliveries show as paused.
+	// DeliveryOff says that this process sends nothing. Unless another does, pending deliveries show as paused.
 	DeliveryOff    bool
 	TracerProvider trace.TracerProvider
 	MeterProvider  metric.MeterProvider

@@ -18,7 +18,7 @@ CREATE OR REPLACE FUNCTION hookline.append(
     p_server timestamptz, t_tenant text[], t_basis bigint[], d_message integer[], d_endpoint uuid[], d_delivers boolean[], d_erred boolean[],
     p_now timestamptz DEFAULT NULL, p_sure boolean DEFAULT false,
     a_type text[] DEFAULT NULL, a_hookline_us bigint[] DEFAULT NULL, a_queue_us bigint[] DEFAULT NULL, a_held_us bigint[] DEFAULT NULL,
-    a_earlier_us bigint[] DEFAULT NULL,
+    a_earlier_us bigint[] DEFAULT NULL, a_version bigint[] DEFAULT NULL, a_spared smallint[] DEFAULT NULL,
     OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[],
     OUT deferred text[], OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
@@ -106,19 +106,20 @@ BEGIN
 
         INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, queued_at, started_at,
                                      due_at, duration_us, result, number, status_code, error, data,
-                                     type, hookline_us, queue_us, held_us, earlier_us)
+                                     type, hookline_us, queue_us, held_us, earlier_us, endpoint_version, spared)
         SELECT base + step, appended_at, message_id, 'attempt.finished', endpoint_id, cause, message, queued_at, started_at,
                CASE WHEN result = 'pending' THEN due_at END, duration_us,
                CASE result WHEN 'succeeded' THEN 'succeeded' ELSE result::hookline.delivery_status END, number,
                nullif(status_code, 0), nullif(error, ''), nullif(circuit, '')::jsonb,
-               type, nullif(hookline_us, -1), nullif(queue_us, 0), nullif(held_us, 0), nullif(earlier_us, 0)
+               type, nullif(hookline_us, -1), nullif(queue_us, 0), nullif(held_us, 0), nullif(earlier_us, 0), version, nullif(spared, 0)
         FROM (SELECT unnest(a_endpoint) AS endpoint_id, unnest(a_cause) AS cause, unnest(a_message) AS message,
                      unnest(a_message_id) AS message_id, unnest(a_number) AS number, unnest(a_queued_at) AS queued_at,
                      unnest(a_started_at) AS started_at, unnest(a_duration_us) AS duration_us,
                      unnest(a_status_code) AS status_code, unnest(a_error) AS error, unnest(a_result) AS result,
                      unnest(a_due_at) AS due_at, unnest(a_circuit) AS circuit, unnest(a_type) AS type,
                      unnest(a_hookline_us) AS hookline_us, unnest(a_queue_us) AS queue_us, unnest(a_held_us) AS held_us,
-                     unnest(a_earlier_us) AS earlier_us, generate_series(1, attempt_count) AS step) a
+                     unnest(a_earlier_us) AS earlier_us, unnest(a_version) AS version, unnest(a_spared) AS spared,
+                     generate_series(1, attempt_count) AS step) a
         WHERE step <> ALL (refused);
         IF ''::bytea <> ANY (a_response) THEN
             INSERT INTO hookline.responses

@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION hookline.load_window(
 RETURNS TABLE (part text, cause bigint, message bigint, message_id uuid, lane bigint, attempts integer,
                queued_at timestamptz, due_at timestamptz, previous_cause bigint, previous_message bigint,
                verdict bigint, barred boolean, undecided boolean, replay uuid, rate double precision, has_background boolean,
-               earlier bigint[])
+               earlier bigint[], spared smallint, planned timestamptz)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET enable_incremental_sort = off SET jit = off AS $$
@@ -38,8 +38,9 @@ BEGIN
         SELECT d.part, d.cause, d.message, d.message_id, d.lane, cardinality(d.attempts), d.queued_at,
                nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean,
                d.undecided AND d.attempts = '{}', terms.id, terms.rate, NULL::boolean,
-               CASE WHEN d.attempts <> '{}' THEN
-                   (SELECT hookline.latency_of(e) FROM hookline.events e WHERE position = d.attempts[cardinality(d.attempts)]) END
+               tried.latency, tried.spared,
+               -- It has been made due by hand, unless that was for a wrong clock: see hasten_misdated.
+               CASE WHEN d.due_at < tried.due_at AND tried.started_at <= d.due_at + interval '2s' THEN tried.due_at END
         FROM (
             -- Without a background replay the live queue is one stretch.
             (SELECT 'queue' AS part, b.*
@@ -79,6 +80,8 @@ BEGIN
               AND endpoint_id = p_endpoint AND lane <> 0
               AND lane >= d.lane AND (lane, cause, message) < (d.lane, d.cause, d.message)
             ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) previous ON true
+        LEFT JOIN LATERAL (SELECT hookline.latency_of(e) AS latency, e.spared, e.started_at, e.due_at FROM hookline.events e
+                           WHERE d.attempts <> '{}' AND position = d.attempts[cardinality(d.attempts)] LIMIT 1) tried ON true
         LEFT JOIN LATERAL (SELECT id, rate FROM hookline.replays WHERE d.cause <> d.message AND position = d.cause LIMIT 1) terms ON true
         WHERE (d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0)) AND (d.cause = ANY (v_replays)) = p_background;
 

@@ -128,7 +128,7 @@ func TestAPendingDeliverySaysWhatItIsWaitingFor(t *testing.T) {
 		"in_flight and queue": {blackbox.Hang, patient, []string{"in_flight", "queue"}},
 		"retry and ordering":  {broken, J{"ordering": "strict"}, []string{"retry", "ordering"}},
 		"breaker":             {broken, J{"breaker": J{"failures": 1, "cooldown": "2h"}}, []string{"breaker", "breaker"}},
-		"retry_after":         {retryAfter(429, "600"), nil, []string{"retry_after", "retry_after"}},
+		"retry_after":         {retryAfter(429, "600"), retries("1s"), []string{"retry_after", "retry_after"}},
 		"rate_limit":          {ok, J{"rate_limit": 0.01}, []string{"succeeded", "rate_limit"}},
 		"paused":              {ok, paused, []string{"paused", "paused"}},
 		"disabled":            {blackbox.Status(410), nil, []string{"failed", "disabled"}},

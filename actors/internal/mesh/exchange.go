@@ -32,7 +32,7 @@ type note struct {
 
 	Wake     Wake              `json:"wake,omitzero"`
 	Endpoint engine.EndpointID `json:"endpoint,omitzero"`
-	InFlight []engine.Place    `json:"in_flight,omitzero"`
+	engine.Sending
 }
 
 // exchange is the inbox actor, and matches answers to calls. The library's futures would, but they race with their timeout.
@@ -71,13 +71,13 @@ func (e *exchange) call(ctx context.Context, peer nodes.Node, n note) (answer no
 	}
 }
 
-func (e *exchange) ask(ctx context.Context, peer nodes.Node, id engine.EndpointID) []engine.Place {
+func (e *exchange) ask(ctx context.Context, peer nodes.Node, id engine.EndpointID) engine.Sending {
 	if !e.asking.TryAcquire(1) {
-		return nil
+		return engine.Sending{}
 	}
 	defer e.asking.Release(1)
 	answer, _ := e.call(ctx, peer, note{Endpoint: id})
-	return answer.InFlight
+	return answer.Sending
 }
 
 func (e *exchange) receive(c actor.Context) {
@@ -98,7 +98,7 @@ func (e *exchange) receive(c actor.Context) {
 	case e.answering.TryAcquire(1):
 		go func() {
 			defer e.answering.Release(1)
-			answer.InFlight = e.options.InFlight(context.Background(), n.Endpoint)
+			answer.Sending = e.options.Sending(context.Background(), n.Endpoint)
 			e.send(n.ReplyTo, answer)
 		}()
 	}

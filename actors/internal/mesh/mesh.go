@@ -43,8 +43,8 @@ type Options struct {
 	Woken func(Wake)
 	// Connected says whether all other processes' wake-ups arrive. It must not block.
 	Connected func(bool)
-	// InFlight answers other nodes' questions.
-	InFlight func(context.Context, engine.EndpointID) []engine.Place
+	// Sending answers other nodes' questions.
+	Sending func(context.Context, engine.EndpointID) engine.Sending
 }
 
 // Mesh is safe for concurrent use.
@@ -163,8 +163,8 @@ func (m *Mesh) Tell(wake Wake) {
 	}
 }
 
-// InFlight asks the nodes that work in the endpoint's partition. It returns nil if there is no answer.
-func (m *Mesh) InFlight(ctx context.Context, id engine.EndpointID) []engine.Place {
+// Sending asks the nodes that work in the endpoint's partition. Without an answer, it is idle.
+func (m *Mesh) Sending(ctx context.Context, id engine.EndpointID) engine.Sending {
 	var workers []*link
 	m.mu.Lock()
 	for _, peer := range m.peers {
@@ -174,11 +174,11 @@ func (m *Mesh) InFlight(ctx context.Context, id engine.EndpointID) []engine.Plac
 	}
 	m.mu.Unlock()
 	for _, l := range workers {
-		if places := m.exchange.ask(ctx, l.peer, id); len(places) > 0 {
-			return places
+		if sending := m.exchange.ask(ctx, l.peer, id); !sending.Idle() {
+			return sending
 		}
 	}
-	return nil
+	return engine.Sending{}
 }
 
 // Close gives the other nodes a last wake-up, and stops listening.

@@ -48,7 +48,9 @@ func startNodes(t *testing.T, keyrings ...[][32]byte) (all []*testNode) {
 			Node: n.row.ID, Addresses: Addresses{listen: hostPort{host: "127.0.0.1"}}, Keys: keys, Log: slog.New(slog.DiscardHandler),
 			Connected: n.connected.Store,
 			Woken:     func(wake Wake) { n.wakeUps.Add(1); n.woken.Or(uint32(wake)) },
-			InFlight:  func(context.Context, engine.EndpointID) []engine.Place { return []engine.Place{{Cause: 7, Message: 5}} },
+			Sending: func(context.Context, engine.EndpointID) engine.Sending {
+				return engine.Sending{InFlight: []engine.Place{{Cause: 7, Message: 5}}, AtRate: true}
+			},
 		})
 		require.NoError(t, err)
 		t.Cleanup(n.Close)
@@ -90,8 +92,8 @@ func TestMesh(t *testing.T) {
 	})
 
 	t.Run("the lease's holder is asked what is in flight", func(t *testing.T) {
-		require.Equal(t, []engine.Place{{Cause: 7, Message: 5}}, a.InFlight(t.Context(), engine.EndpointID{15: 3}))
-		require.Nil(t, a.InFlight(t.Context(), engine.EndpointID{15: 4}))
+		require.Equal(t, engine.Sending{InFlight: []engine.Place{{Cause: 7, Message: 5}}, AtRate: true}, a.Sending(t.Context(), engine.EndpointID{15: 3}))
+		require.Zero(t, a.Sending(t.Context(), engine.EndpointID{15: 4}))
 	})
 
 	t.Run("a caller without the key gets nowhere", func(t *testing.T) {

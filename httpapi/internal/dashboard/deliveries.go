@@ -39,7 +39,7 @@ func newRetryButton(v *visit, d api.Delivery) *retryButton {
 		return nil
 	case d.Status == api.DeliveryPending:
 		button.Label = "Retry now"
-	case d.Status == api.DeliverySucceeded:
+	case d.Status == api.DeliverySucceeded, d.Recovered:
 		button.Label = "Resend"
 	}
 	return button
@@ -48,7 +48,11 @@ func newRetryButton(v *visit, d api.Delivery) *retryButton {
 func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[api.Delivery]) deliveryTable {
 	table := deliveryTable{First: deliveries.First, Next: deliveries.Next}
 	for _, d := range deliveries.Rows {
-		table.Rows = append(table.Rows, newDeliveryRow(v, f.Endpoint, d))
+		row := newDeliveryRow(v, f.Endpoint, d)
+		if f.Deleted {
+			row.Retry = nil
+		}
+		table.Rows = append(table.Rows, row)
 	}
 	return table
 }

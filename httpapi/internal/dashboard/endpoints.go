@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"cmp"
+	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -61,6 +63,8 @@ type endpointFrame struct {
 	Test     *api.PingResult
 	// Barred says that the admin has disabled it, and the visitor is someone else.
 	Barred bool
+	// Deleted says that only its deliveries and history are left. Endpoint then has its last settings.
+	Deleted bool
 }
 
 // CatchesUp reports whether enabling the endpoint sends what it has missed.
@@ -85,6 +89,28 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
 		}
 		return page(v, f)
+	}
+}
+
+// atAnyEndpoint is atEndpoint for the pages that a deleted endpoint has too.
+func atAnyEndpoint(page func(*visit, *endpointFrame) error) handler {
+	return func(v *visit) error {
+		missing := atEndpoint(page)(v)
+		if statusOf(missing) != http.StatusNotFound {
+			return missing
+		}
+		deletions, err := v.rest.ListHistory(v.tenant, v.endpointID(), client.HistoryFilter{Type: api.TypePattern(api.EventEndpointDeleted)}).
+			Page(v.asVisitor, client.Paging{Limit: 1})
+		if err != nil || len(deletions.Data) == 0 {
+			return cmp.Or(err, missing)
+		}
+		last := deletions.Data[0].Data.Settings
+		e := &endpoint{ID: v.endpointID(), Tenant: v.tenant, URL: textOf(last["url"])}
+		_ = json.Unmarshal(last["name"], &e.Name) // it may have had none
+		base := endpointURL(e)
+		return page(v, &endpointFrame{Endpoint: e, URL: base, Deleted: true, Tabs: []link{
+			{Label: "Deliveries", URL: base + "/deliveries"}, {Label: "History", URL: base + "/history"},
+		}})
 	}
 }
 

@@ -3,11 +3,11 @@ package dashboard
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 )
 
 // entry is an event, told in words.
@@ -18,10 +18,19 @@ type entry struct {
 	About link
 }
 
-func listHistory(v *visit, f *endpointFrame) error {
-	events, err := list(v, v.rest.ListHistory(v.tenant, v.endpointID()))
-	if err != nil {
-		return err
+var eventKinds = []choice{
+	{"", "All"}, {"endpoint.*", "Settings"}, {"attempt.*", "Attempts"}, {"breaker.*", "Breaker"}, {"replay.*", "Replays"}, {"backlog.*", "Backlog"},
+}
+
+func listHistory(v *visit, f *endpointFrame) (err error) {
+	var events listing[api.Event]
+	kind, faults := v.input("type"), fieldErrors{}
+	since, until := v.period(faults)
+	if len(faults) == 0 {
+		events, err = list(v, v.rest.ListHistory(v.tenant, v.endpointID(), client.HistoryFilter{Type: api.TypePattern(kind), Since: since, Until: until}))
+		if err != nil {
+			return err
+		}
 	}
 	entries := listing[entry]{First: events.First, Next: events.Next}
 	for _, event := range events.Rows {
@@ -29,15 +38,22 @@ func listHistory(v *visit, f *endpointFrame) error {
 		switch data := event.Data; {
 		case data.MessageType != "":
 			told.About = link{Label: string(data.MessageType), URL: messageURL(f.Endpoint, data.MessageID)}
-		case data.ReplayID != "":
+		case data.ReplayID != "" && !f.Deleted:
 			told.About = link{Label: "Its progress", URL: f.URL + "/replays/" + data.ReplayID.String()}
 		}
 		entries.Rows = append(entries.Rows, told)
 	}
-	return v.render(f.tab("History", "endpoint_history", http.StatusOK), struct {
+	return v.render(f.tab("History", "endpoint_history", faults.status()), struct {
 		*endpointFrame
-		Entries listing[entry]
-	}{f, entries})
+		Entries  listing[entry]
+		Kind     string
+		Kinds    []link
+		Filters  []field
+		Filtered bool
+	}{
+		f, entries, kind, v.filterLinks("type", kind, eventKinds),
+		[]field{sinceField.filled(v, faults), untilField.filled(v, faults)}, kind+v.input("since")+v.input("until") != "",
+	})
 }
 
 func tell(event *api.Event) badge {
@@ -49,6 +65,8 @@ func tell(event *api.Event) badge {
 		return tellChange(data)
 	case api.EventEndpointDisabled:
 		return badge{"Disabled", disabledReasons[api.DisabledReason(textOf(data.Settings["disabled_reason"]))], bad}
+	case api.EventEndpointDeleted:
+		return badge{"Deleted", "Its pending deliveries were cancelled.", neutral}
 	case api.EventAttemptFinished:
 		return tellAttempt(data, event.OccurredAt)
 	case api.EventBreakerOpened:
@@ -94,6 +112,9 @@ func tellChange(data *api.EventData) badge {
 func tellAttempt(data *api.EventData, at time.Time) badge {
 	answer := answerOf(data.Attempt.Answer)
 	reason := strings.TrimSpace(fmt.Sprintf("%s after %s. %s", answer.Label, span(time.Duration(data.Attempt.DurationMS)*time.Millisecond), answer.Reason))
+	if url := data.Attempt.URL; url != nil {
+		reason = *url + ": " + reason
+	}
 	label := fmt.Sprintf("Attempt %d", data.Attempt.Number)
 	switch data.Result {
 	case api.DeliverySucceeded:

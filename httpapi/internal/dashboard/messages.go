@@ -104,9 +104,11 @@ func loadMessage(v *visit) (*messageView, error) {
 type journey struct {
 	api.Delivery
 	// Endpoint is nil once it is deleted.
-	Endpoint  *endpoint
-	Waterfall waterfall
-	Retry     *retryButton
+	Endpoint *endpoint
+	// Deliveries leads to those of its endpoint.
+	Deliveries string
+	Waterfall  waterfall
+	Retry      *retryButton
 }
 
 func showMessage(v *visit) error {
@@ -141,6 +143,7 @@ func showMessage(v *visit) error {
 			endpoints[d.EndpointID] = e
 		}
 		j := journey{Delivery: d, Endpoint: e, Waterfall: newWaterfall(d, time.Now())}
+		j.Deliveries = Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/deliveries"
 		if !known && e != nil && !m.Erased { // an endpoint's latest delivery comes first
 			j.Retry = newRetryButton(v, d)
 		}

@@ -67,6 +67,9 @@ func stateOf(d api.Delivery) badge {
 	case api.DeliverySucceeded:
 		return badge{Label: "Succeeded", Tone: good}
 	case api.DeliveryFailed:
+		if d.Recovered {
+			return badge{"Recovered", "It failed, and a replay has delivered the message since.", good}
+		}
 		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
 	case api.DeliveryCancelled:
 		return badge{"Cancelled", "Its endpoint was deleted, its payload erased, its replay cancelled or its filter changed.", neutral}
