@@ -42,6 +42,8 @@ func dataSources(t *testing.T) map[string]dataSource {
 }
 
 // parseDashboard refuses what Grafana's schemas do not have, or have in another type.
+//
+//nolint:staticcheck // the schema that replaces this one is not yet the default of the profile's Grafana
 func parseDashboard(text string) (parsed dashboard.Dashboard, err error) {
 	err = errors.Join(new(dashboard.Dashboard).UnmarshalJSONStrict([]byte(text)), json.Unmarshal([]byte(text), &parsed))
 	err = errors.Join(err, parsed.Validate())
