@@ -38,6 +38,7 @@ type tenantWorker struct {
 func (n *Node) startRouter(o *ownership) (awaitEnd func()) {
 	r := &router{node: n, ownership: o, routing: n.store.Dispatch.Routing(o.lease), workers: map[engine.Tenant]*tenantWorker{}}
 	r.spawn(r.findWork)
+	r.spawn(r.findReplayJobs)
 	r.spawn(n.removeOld)
 	r.spawn(n.rollUpStats)
 	r.spawn(n.watchBacklogs)

@@ -192,7 +192,23 @@ const (
 // Values implements [Enum].
 func (Selection) Values() []Selection { return []Selection{SelectFailed, SelectMissed, SelectAll} }
 
-// ReplayStatus says how far a replay is.
+// ReplayPhase says how far a replay, or a job, has come.
+type ReplayPhase string
+
+// The phases of a replay.
+const (
+	PhaseQueueing  ReplayPhase = "queueing"
+	PhaseSending   ReplayPhase = "sending"
+	PhaseFinished  ReplayPhase = "finished"
+	PhaseCancelled ReplayPhase = "cancelled"
+)
+
+// Values implements Enum.
+func (ReplayPhase) Values() []ReplayPhase {
+	return []ReplayPhase{PhaseQueueing, PhaseSending, PhaseFinished, PhaseCancelled}
+}
+
+// ReplayStatus says whether a replay has been queued.
 type ReplayStatus string
 
 // The statuses of a replay.

@@ -37,3 +37,8 @@ func (c *Client) GetReplay(ctx context.Context, tenant api.Tenant, endpoint api.
 func (c *Client) CancelReplay(ctx context.Context, tenant api.Tenant, endpoint api.EndpointID, id api.ReplayID, options ...CallOption) (*api.Replay, error) {
 	return call[api.Replay](ctx, c, newRequest(http.MethodDelete, replayPath, tenant, endpoint, id), options)
 }
+
+// ListReplayDeliveries lists the deliveries that a replay has made: all, or those of one status.
+func (c *Client) ListReplayDeliveries(tenant api.Tenant, endpoint api.EndpointID, id api.ReplayID, status api.DeliveryStatus) List[api.Delivery] {
+	return newList[api.Delivery](c, params{"status": string(status)}, replayPath+"/deliveries", tenant, endpoint, id)
+}

@@ -62,7 +62,7 @@ func TestEnumsAreThoseOfTheAPI(t *testing.T) {
 		"SignatureScheme": valuesOf[api.SignatureScheme](), "Format": valuesOf[api.Format](), "Ordering": valuesOf[api.Ordering](),
 		"BreakerState": valuesOf[api.BreakerState](), "DeliveryStatus": valuesOf[api.DeliveryStatus](), "WaitReason": valuesOf[api.WaitReason](),
 		"EventKind": valuesOf[api.EventKind](), "Selection": valuesOf[api.Selection](), "Scope": valuesOf[api.Scope](),
-		"VerifyScheme": valuesOf[api.VerifyScheme](),
+		"VerifyScheme": valuesOf[api.VerifyScheme](), "ReplayPhase": valuesOf[api.ReplayPhase](),
 	} {
 		assert.Equal(t, theirs[name], listed, name)
 		assert.ElementsMatch(t, ours[name], append(listed, neverShown[name]...), name)

@@ -111,8 +111,8 @@ func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
 	assert.True(t, erased.Erased)
 	assert.Equal(t, "null", string(erased.Data))
 	f.post(endpoint+"/replays", `{"message_ids":["`+receipt.ID.String()+`"]}`).invalid("message_ids[0]")
-	assert.Equal(t, api.ReplayCount{Matched: 1, Skipped: 1},
-		decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"all","dry_run":true}`), http.StatusOK))
+	count := decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"all","dry_run":true}`), http.StatusOK)
+	assert.Equal(t, api.ReplayTally{AsOf: count.AsOf, Matched: 1, Skipped: 1}, count.ReplayTally)
 }
 
 func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
@@ -131,8 +131,8 @@ func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
 		return decode[api.Replay](f.post(endpoint+"/replays", body), http.StatusAccepted)
 	}
 
-	assert.Equal(t, api.ReplayCount{Matched: 1},
-		decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"failed","dry_run":true}`), http.StatusOK))
+	count := decode[api.ReplayCount](f.post(endpoint+"/replays", `{"select":"failed","dry_run":true}`), http.StatusOK)
+	assert.Equal(t, api.ReplayTally{AsOf: count.AsOf, Matched: 1}, count.ReplayTally)
 	assert.Empty(t, list[api.Replay](f, endpoint+"/replays"))
 
 	replay := start(`{"message_ids":["` + good.ID.String() + `","` + bad.ID.String() + `"]}`)

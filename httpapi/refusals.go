@@ -9,6 +9,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/control"
 	"github.com/hookline/hookline/internal/input"
 	"github.com/hookline/hookline/internal/service"
 )
@@ -34,6 +35,8 @@ var refusals = []struct {
 
 	{service.ErrRateLimited, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
 		"a token may make %d requests a second: wait, and try again", service.TokenRate)},
+	{control.ErrTooManyJobs, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
+		"%d replay jobs are still going through their endpoints: wait for one, or cancel it", control.MaxOpenJobs)},
 	{catalog.ErrTooManyClaims, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
 		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", catalog.MaxTokenClaims).about(keyHeader)},
 	{engine.ErrOverloaded, newProblem(http.StatusTooManyRequests, api.CodeOverloaded,

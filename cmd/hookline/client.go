@@ -93,17 +93,23 @@ func showEach[T any](items []T, reply *client.Reply) []shown[T] {
 	return all
 }
 
-// moment is a time, or a duration that is counted back from now.
+// moment is a time, a date, or a duration that is counted back from now. Without a zone it is local, as the tables print it.
 type moment struct{ time.Time }
 
 func (m *moment) UnmarshalText(text []byte) error {
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", time.DateTime} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(strings.TrimSpace(string(text)), "T", " ", 1), time.Local); err == nil {
+			m.Time = at
+			return nil
+		}
+	}
 	var ago api.Duration
 	if ago.UnmarshalText(text) == nil {
 		m.Time = time.Now().Add(-time.Duration(ago).Abs())
 	} else if at, ok := api.ParseTime(string(text)); ok {
 		m.Time = at
 	} else {
-		return fmt.Errorf("%q is not a time with its zone, such as 2030-01-31T09:00:00Z, or a time ago, such as 36h", text)
+		return fmt.Errorf("%q is not a date, such as 2030-01-31, a time, such as 2030-01-31T09:00:00Z, or a time ago, such as 36h", text)
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func eachItem[T any](ctx context.Context, list client.List[T], oldestFirst bool,
 // searchFlags are those of the lists of messages and of deliveries.
 type searchFlags struct {
 	Type        api.TypePattern `placeholder:"TYPE" help:"Only this type, or a pattern such as invoice.*."`
-	Since       moment          `placeholder:"TIME" help:"Only messages accepted from then: a time, or a time ago such as 2h."`
+	Since       moment          `placeholder:"TIME" help:"Only messages accepted from then: a date, a time, or a time ago such as 2h."`
 	Until       moment          `placeholder:"TIME" help:"Only messages accepted before then."`
 	Limit       int             `short:"n" default:"50" help:"List no more than this; 0 is all."`
 	OldestFirst bool            `help:"Begin with the oldest, not the newest."`

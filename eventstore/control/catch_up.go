@@ -25,8 +25,9 @@ func callsForCatchUp(before, after *engine.Settings) bool {
 }
 
 // appendWithCatchUp appends the changes that resume an endpoint. A small catch-up is queued by the time it returns.
-func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, changes []*journal.Change) error {
-	plan := &journal.ReplayPlan{Select: engine.SelectMissed, Subscribed: e.EventTypes, Filter: e.Filter, SubscribedOnly: true}
+func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, decided decision) error {
+	changes := decided.changes
+	plan := &journal.ReplayPlan{Job: decided.job, Select: engine.SelectMissed, Subscribed: e.EventTypes, Filter: e.Filter, SubscribedOnly: true}
 	reopenAfter, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (after engine.Position, err error) {
 		var retainedSince *time.Time
 		if err = row.Scan(&after, &plan.After, &retainedSince); retainedSince != nil {
@@ -46,7 +47,7 @@ func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, chang
 		changes = slices.Insert(changes, at, journal.NewChange(engine.EventReplayRequested, e))
 		changes[at].Data.Replay = plan
 	}
-	changes[at].Data.ReopenAfter = &reopenAfter
+	changes[at].Data.ReopenAfter, changes[at].Data.Replay.AsOf = &reopenAfter, 0 // the gap lasts until now
 	if err := s.journal.Append(ctx, changes...); err != nil {
 		return err
 	}
@@ -55,5 +56,7 @@ func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, chang
 }
 
 func covers(p, catchUp *journal.ReplayPlan) bool {
-	return p.Select != engine.SelectFailed && p.After <= catchUp.After && p.Until.IsZero() && len(p.EventTypes) == 0 && len(p.Messages) == 0
+	// Without its bound, a replay of all would repeat what arrived between that and the outage.
+	bounded := p.Select == engine.SelectAll && p.AsOf != 0 && p.AsOf <= catchUp.After
+	return p.Select != engine.SelectFailed && !bounded && p.After <= catchUp.After && p.Until.IsZero() && len(p.EventTypes) == 0 && len(p.Messages) == 0
 }

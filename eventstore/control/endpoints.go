@@ -72,9 +72,9 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		c := journal.SettingsChange(kind, e)
 		c.ID = catalog.ClaimedID[uuid.UUID](ctx)
 		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
-			return decision{c.Resumption(e), resumption.SkipCatchUp}, s.sealDetails(c, e)
+			return decision{changes: c.Resumption(e), skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
 		}
-		return decision{[]*journal.Change{c}, resumption.SkipCatchUp}, s.sealDetails(c, e)
+		return decision{changes: []*journal.Change{c}, skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
 	})
 	if err != nil {
 		return nil, err
@@ -106,6 +106,8 @@ func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 type decision struct {
 	changes     []*journal.Change
 	skipCatchUp bool
+	// job, unless zero, is the replay job to which a catch-up belongs.
+	job uuid.UUID
 }
 
 // changeEndpoint reads, decides and appends, until nobody has come between.
@@ -136,7 +138,7 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 			return engine.ErrDisabledByAdmin
 		}
 		if !decided.skipCatchUp && callsForCatchUp(&before, &e.Settings) {
-			err = s.appendWithCatchUp(ctx, e, decided.changes)
+			err = s.appendWithCatchUp(ctx, e, decided)
 		} else {
 			err = s.journal.Append(ctx, decided.changes...)
 		}

@@ -23,6 +23,9 @@ func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
 		if err := s.catalog.RevokeAccess(ctx, tenant); err != nil {
 			return err
 		}
+		if err := s.db.Exec(ctx, `DELETE FROM hookline.replay_jobs WHERE tenant = $1`, tenant); err != nil {
+			return err
+		}
 		var last engine.Position
 		changes, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*journal.Change, error) {
 			e := &engine.Endpoint{Tenant: tenant}

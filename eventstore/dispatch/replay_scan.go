@@ -31,7 +31,7 @@ type replayScan struct {
 	rule     *engine.ReplayRule
 	// The messages still to look at lie between these.
 	after, before engine.Position
-	// requested is the replay's own position, or beyond the log if it has none yet.
+	// requested is where it takes stock: see ReplayPlan.JudgedAt.
 	requested engine.Position
 }
 
@@ -123,19 +123,25 @@ func (scan *replayScan) addSubscriptions(ctx context.Context, db pg.Querier, eve
 	return err
 }
 
-// CountReplay counts until it is through, or until the deadline if there is one.
-func (s *Store) CountReplay(ctx context.Context, e *engine.Endpoint, plan *journal.ReplayPlan, deadline time.Time) (matched, skipped int64, err error) {
+// ReplayCount is how many messages a replay matches, and how many of those it skips.
+type ReplayCount struct{ Matched, Skipped int64 }
+
+// Empty reports whether the replay would send nothing.
+func (c ReplayCount) Empty() bool { return c.Matched == c.Skipped }
+
+// CountReplay counts until it is through, or until enough, unless that is nil, says so between two steps.
+func (s *Store) CountReplay(ctx context.Context, e *engine.Endpoint, plan *journal.ReplayPlan, enough func(ReplayCount) bool) (count ReplayCount, err error) {
 	scan := s.newReplayScan(s.db.Counts, e.Tenant, e.ID, plan)
-	scan.before, scan.requested = plan.End(math.MaxInt64), math.MaxInt64
-	for done := false; !done && err == nil && (deadline.IsZero() || time.Now().Before(deadline)); {
+	scan.before, scan.requested = plan.End(math.MaxInt64), plan.JudgedAt(math.MaxInt64)
+	for done := false; !done && err == nil && (enough == nil || !enough(count)); {
 		done, err = scan.next(ctx, countStepSize, func(_ *engine.LoggedMessage, action engine.ReplayAction) {
-			matched++
+			count.Matched++
 			if action == engine.ReplaySkip {
-				skipped++
+				count.Skipped++
 			}
 		})
 	}
-	return matched, skipped, err
+	return count, err
 }
 
 func (r *TenantRouter) stepReplay(ctx context.Context, task engine.Task) (done bool, err error) {
@@ -153,7 +159,7 @@ func (r *TenantRouter) stepReplay(ctx context.Context, task engine.Task) (done b
 		return r.advance(ctx, task, &step)
 	}
 	scan := r.store.newReplayScan(r.store.db.Router, r.tenant, task.Endpoint, &plan)
-	scan.after, scan.before, scan.requested = max(plan.After, step.progress), plan.End(task.Position), task.Position
+	scan.after, scan.before, scan.requested = max(plan.After, step.progress), plan.End(task.Position), plan.JudgedAt(task.Position)
 	if step.done, err = scan.next(ctx, replayStepSize, func(m *engine.LoggedMessage, action engine.ReplayAction) {
 		switch action {
 		case engine.ReplayQueue, engine.ReplayQueueUndecided:

@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -26,12 +29,67 @@ type ReplayPlan struct {
 	Expected int64 `json:"expected"`
 	// RetainedSince is set if the range began before the oldest time that retention vouches for.
 	RetainedSince time.Time `json:"retained_since,omitzero"`
+	// AsOf, unless zero, is the position from which on the log is disregarded, as a dry run did.
+	AsOf engine.Position `json:"as_of,omitempty"`
+	// Background puts it in the endpoint's other queue, where Rate may pace it.
+	Background bool    `json:"background,omitempty"`
+	Rate       float64 `json:"rate,omitempty"`
+	// Job is the one that requested it, if any.
+	Job uuid.UUID `json:"job,omitzero"`
 }
 
 // End returns the position at which the range ends, exclusive.
 func (p *ReplayPlan) End(requestedAt engine.Position) engine.Position {
 	if p.Before != 0 {
-		return p.Before
+		return min(p.Before, p.JudgedAt(requestedAt))
+	}
+	return p.JudgedAt(requestedAt)
+}
+
+// JudgedAt returns the position at which it takes stock of what has become of each message.
+func (p *ReplayPlan) JudgedAt(requestedAt engine.Position) engine.Position {
+	if p.AsOf != 0 {
+		return p.AsOf
 	}
 	return requestedAt
+}
+
+// For returns a copy with what depends on the endpoint.
+func (p *ReplayPlan) For(e *engine.Endpoint) *ReplayPlan {
+	plan := *p
+	plan.Subscribed, plan.Filter = e.EventTypes, e.Filter
+	if p.SubscribedOnly && !e.CreatedAt.Before(p.RetainedSince) {
+		plan.RetainedSince = time.Time{}
+	}
+	return &plan
+}
+
+// ReplayJobPlan is a replay to many endpoints: a stored format.
+type ReplayJobPlan struct {
+	Replay      ReplayPlan       `json:"replay"`
+	Endpoints   EndpointSelector `json:"endpoints"`
+	Resume      bool             `json:"resume,omitempty"`
+	SkipCatchUp bool             `json:"skip_catch_up,omitempty"`
+}
+
+// EndpointSelector narrows the endpoints of a job. Zero fields narrow nothing.
+type EndpointSelector struct {
+	Tenants []engine.Tenant     `json:"tenants,omitempty"`
+	IDs     []engine.EndpointID `json:"ids,omitempty"`
+	Status  engine.Status       `json:"status,omitempty"`
+	// Type selects the endpoints whose patterns match it.
+	Type engine.MessageType `json:"type,omitempty"`
+}
+
+// Matches reports whether it selects the endpoint.
+func (s *EndpointSelector) Matches(e *engine.Endpoint) bool {
+	return (s.Tenants == nil || slices.Contains(s.Tenants, e.Tenant)) && (s.IDs == nil || slices.Contains(s.IDs, e.ID)) &&
+		(s.Status == "" || s.Status == e.Status) &&
+		(s.Type == "" || slices.ContainsFunc(e.EventTypes, func(p engine.TypePattern) bool { return p.Matches(s.Type) }))
+}
+
+// LeavesOut reports whether an endpoint is disabled and stays so: a job revives none that a person disabled, or that answered 410.
+func (p *ReplayJobPlan) LeavesOut(e *engine.Endpoint) bool {
+	failed := e.DisabledReason == engine.DisabledFailing || e.DisabledReason == engine.DisabledExhausted
+	return e.Status == engine.Disabled && (!p.Resume || !failed)
 }

@@ -41,10 +41,10 @@ type gaugeReading struct {
 func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 	return pg.OneByIndex(ctx, s.db, pgx.RowToAddrOfStructByPos[gaugeReading], `
 		WITH RECURSIVE heads AS (
-			(SELECT endpoint_id, queued_at FROM hookline.backlog ORDER BY endpoint_id, cause, message LIMIT 1)
+			(SELECT endpoint_id, cause, message, queued_at FROM hookline.backlog ORDER BY endpoint_id, cause, message LIMIT 1)
 			UNION ALL
 			SELECT next.* FROM heads, LATERAL (
-				SELECT endpoint_id, queued_at FROM hookline.backlog WHERE endpoint_id > heads.endpoint_id
+				SELECT endpoint_id, cause, message, queued_at FROM hookline.backlog WHERE endpoint_id > heads.endpoint_id
 				ORDER BY endpoint_id, cause, message LIMIT 1) next
 		), `+pg.LastCircuits+`
 		SELECT
@@ -54,7 +54,11 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 				FROM pg_class, pg_stat_get_live_tuples(oid) AS live WHERE oid = 'hookline.backlog'::regclass) END
 			 FROM (SELECT FROM hookline.backlog ORDER BY message LIMIT $1) counted),
 			(SELECT jsonb_object_agg(status, greatest(0, date_part('epoch', $2::timestamptz - oldest))) FROM (
-				SELECT status, min(queued_at) AS oldest
+				-- A replay with a rate is meant to take long, so the first of the live queue stands in for it.
+				SELECT status, min(CASE WHEN cause = message OR (SELECT rate FROM hookline.replays WHERE position = cause) IS NULL THEN queued_at ELSE (
+					SELECT first.queued_at FROM hookline.stretches_of(ARRAY(SELECT * FROM hookline.background_of(heads.endpoint_id)), false) s, LATERAL (
+						SELECT queued_at FROM hookline.backlog WHERE endpoint_id = heads.endpoint_id AND cause BETWEEN s.first_cause AND s.last_cause
+						ORDER BY cause, message LIMIT 1) first LIMIT 1) END) AS oldest
 				FROM heads, LATERAL (SELECT status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e GROUP BY status) ages),
 			greatest(0, date_part('epoch', $2::timestamptz - (
 				SELECT occurred_at FROM hookline.events

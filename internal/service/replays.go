@@ -15,7 +15,7 @@ import (
 const maxNamedMessages = 1000
 
 // PreviewReplay counts what a replay would send, and changes nothing.
-func (c *Call) PreviewReplay(ctx context.Context, id engine.EndpointID, request control.ReplayRequest) (*query.Replay, error) {
+func (c *Call) PreviewReplay(ctx context.Context, id engine.EndpointID, request control.ReplayRequest) (*control.ReplayPreview, error) {
 	ctx, err := c.begin(ctx, Replay)
 	if err := cmp.Or(err, completeReplay(&request)); err != nil {
 		return nil, err
@@ -72,6 +72,21 @@ func (c *Call) Replay(ctx context.Context, endpoint engine.EndpointID, id engine
 		return nil, err
 	}
 	return c.service.store.Query.Replay(ctx, c.tenant, endpoint, id)
+}
+
+// ReplayDeliveries lists the deliveries that a replay has made.
+func (c *Call) ReplayDeliveries(ctx context.Context, endpoint engine.EndpointID, id engine.ReplayID, status engine.DeliveryStatus,
+	paging engine.Paging,
+) (*engine.List[Delivery], error) {
+	ctx, err := c.begin(ctx, Read)
+	if err := cmp.Or(err, checkFilter("status", api.DeliveryStatus(status))); err != nil {
+		return nil, err
+	}
+	list, err := c.service.store.Query.ReplayDeliveries(ctx, c.tenant, endpoint, id, status, paging)
+	if err != nil {
+		return nil, err
+	}
+	return c.service.explain(ctx, list), nil
 }
 
 // CancelReplay cancels a replay and its pending deliveries.

@@ -131,11 +131,14 @@ func TestReplayCommandMendsAnOutageAtAllEndpointsButThoseTurnedOffOnPurpose(t *t
 	require.Regexp(t, late.ID+` +\S+ +601 +0`, s.run(0, "replay", late.ID, "--select", "missed", "--since", "1h", "--dry-run").Stdout())
 	require.Empty(t, late.Deliveries())
 	replayed := s.run(0, "replay", "--all-endpoints", "--select", "missed", "--resume", "--json")
-	require.Equal(t, fmt.Sprintf(`[[%q,"done",601],[%q,"done",0]]`, broken.ID, late.ID),
+	require.Equal(t, fmt.Sprintf(`[[%q,"done",601]]`, broken.ID),
 		gjson.Get(replayed.Stdout(), "..#.[endpoint_id,status,queued]").Raw)
 	require.Contains(t, replayed.Stderr(), "Left out as disabled: 1.")
 	require.Empty(t, late.Deliveries(), "it did not exist then")
-	s.run(0, "replay", late.ID, "--select", "missed")
+	bounds := regexp.MustCompile(`--as-of .*`).FindString(s.run(0, "replay", late.ID, "--select", "all", "--since", "2020-01-31", "--dry-run").Stderr())
+	first.WaitAccepted(s.Publish("a", "1"))
+	followed := s.run(0, append([]string{"replay", late.ID, "--select", "all", "--background", "--follow"}, strings.Fields(bounds)...)...)
+	require.Regexp(t, `finished +601 +0 +601 +0 +0`, followed.Stdout())
 	first.WaitAccepted(ids...)
 	exhausted.WaitAccepted(ids...)
 	require.Empty(t, manual.Deliveries())

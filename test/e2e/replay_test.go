@@ -170,14 +170,14 @@ func TestAReplayToAllEndpointsSendsOnlyWhatEachWasSubscribedToAndMissed(t *testi
 	endpoint.Update(J{"event_types": []string{"*"}, "filter": nil})
 	endpoint.WaitDeliveries("succeeded")
 	alerts.WaitDeliveries("succeeded")
-	require.Equal(t, "[0,0]", replayAll("missed"))
+	require.Equal(t, "[]", replayAll("missed"))
 
 	endpoint.Update(J{"status": "disabled", "filter": "message.data.n < 20"})
 	missed := tenant.Publish("user.created", `{"n":11}`)
 	tenant.Publish("user.created", `{"n":20}`)
 	undecided := tenant.Publish("user.created", `{"n":null}`)
 	endpoint.Update(J{"status": "active", "filter": nil})
-	require.Equal(t, "[2,0]", replayAll("missed"))
+	require.Equal(t, "[2]", replayAll("missed"))
 	endpoint.WaitDeliveries(times(3, "succeeded")...)
 	require.Equal(t, []string{got, missed, undecided}, receiver.IDs())
 

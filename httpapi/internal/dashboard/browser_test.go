@@ -55,7 +55,7 @@ func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) 
 	assert.Contains(t, b.text("#preview"), "1 message matches")
 	assert.Len(t, endpoint.Deliveries(), 1, "a preview queues nothing")
 	b.follow("#start")
-	b.waitText("#replay", "All queued")
+	b.waitText("#replay", "Finished")
 	assert.Equal(t, "100", b.evaluate("document.querySelector('progress').value"))
 	endpoint.WaitDeliveries("failed", "succeeded")
 

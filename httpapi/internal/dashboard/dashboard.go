@@ -131,6 +131,12 @@ func (d *dashboard) routes() http.Handler {
 	} {
 		mux.Handle(pattern, d.signedIn(page))
 	}
+	for _, jobs := range []string{Root + "/replays", tenant + "/replays"} {
+		mux.Handle("GET "+jobs, d.signedIn(showReplayJobs))
+		mux.Handle("POST "+jobs, d.signedIn(startReplayJob))
+		mux.Handle("GET "+jobs+"/{replay}", d.signedIn(showReplayJob))
+		mux.Handle("POST "+jobs+"/{replay}/cancel", d.signedIn(cancelReplayJob))
+	}
 	return mux
 }
 

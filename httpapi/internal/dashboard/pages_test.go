@@ -147,6 +147,26 @@ func TestAFailedDeliveryIsRetriedAndAReplayCancelled(t *testing.T) {
 	assert.Contains(t, v.post(base+"/retry", retry).text(), "Nothing was queued")
 }
 
+func TestAReplayToAllSendsWhatItsPreviewCounted(t *testing.T) {
+	server, tenant := setUp(t)
+	endpoint := tenant.Endpoint(blackbox.NewReceiver(t))
+	tenant.PublishAll(blackbox.Numbered("a", 2)...)
+	endpoint.WaitDeliveries("succeeded", "succeeded")
+	v, jobs := signedIn(t, server, newToken(tenant, "manage").Str("token")), tenantPage(tenant)+"/replays"
+
+	assert.Contains(t, v.get(jobs+"?select=all&rate=5").expect(http.StatusUnprocessableEntity).text(), "Let them pass")
+	preview := v.get(jobs + "?select=all&background=on&rate=0.001").expect(http.StatusOK)
+	assert.Contains(t, preview.textAt("preview"), "At 1 of 1 endpoint.")
+	tenant.Publish("a", "3")
+	endpoint.WaitDeliveries("succeeded", "succeeded", "succeeded")
+	job := v.post(jobs, preview.form(jobs)).expect(http.StatusOK).url.Path
+	blackbox.WaitEqual(t, "[1,1]", "the replay", func() string { return endpoint.Get("/replays").Get("data.0.[sent,pending]").Raw })
+	assert.Contains(t, v.get(job).textAt("replay"), "50%")
+	assert.Contains(t, v.post(job+"/cancel", v.get(job).form(job+"/cancel")).textAt("replay"), "Cancelled")
+	endpoint.WaitDeliveries("succeeded", "succeeded", "succeeded", "succeeded", "cancelled")
+	v.get("/ui/replays").expect(http.StatusForbidden)
+}
+
 func TestAMessageWithManyEndpointsShowsTheTroubledFirst(t *testing.T) {
 	server, tenant := setUp(t)
 	receiver := blackbox.NewReceiver(t)

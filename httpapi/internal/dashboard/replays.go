@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 )
 
 var (
@@ -21,59 +23,126 @@ var (
 		{Name: "select", Label: "Messages", Control: menu, Choices: selections},
 		{Name: "event_types", Label: "Event types", Control: code, Placeholder: "All"},
 		sinceField, untilField,
+		{Name: "background", Label: "New messages", Control: menu, Choices: []choice{{"", "Wait behind it"}, {"on", "Pass it"}}},
+		{Name: "rate", Label: "Messages a second", Control: line, Placeholder: "No limit"},
 	}
-	replayStates = map[api.ReplayStatus]badge{
-		api.ReplayRunning:   {"Running", "Messages are being queued, oldest first.", busy},
-		api.ReplayDone:      {"All queued", "Everything is in the endpoint's queue, behind what was there before.", good},
-		api.ReplayCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
+	replayStates = map[api.ReplayPhase]badge{
+		api.PhaseQueueing:  {"Queueing", "Messages are being queued, oldest first.", busy},
+		api.PhaseSending:   {"Sending", "Everything is queued, and some has yet to go out.", busy},
+		api.PhaseFinished:  {"Finished", "Nothing of it is pending.", good},
+		api.PhaseCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
 	}
 )
 
-// replayView is a replay with what its templates say about it.
-type replayView struct{ api.Replay }
+// replayView is a replay or a job, with what its templates say about it.
+type replayView struct {
+	api.ReplayTerms
+	api.ReplayProgress
+	URL string
+	// Tenant and EndpointID are empty for a job.
+	Tenant     api.Tenant
+	EndpointID api.EndpointID
+}
 
-func (r replayView) State() badge    { return replayStates[r.Status] }
-func (r replayView) Percent() string { return strconv.Itoa(int(r.Progress * 100)) }
-func (r replayView) Title() string   { return selectionTitles[r.Select] }
+func newReplayView(r api.Replay) replayView {
+	url := Root + tenantPath(r.Tenant) + "/endpoints/" + r.EndpointID.String() + "/replays/" + r.ID.String()
+	return replayView{r.ReplayTerms, r.ReplayProgress, url, r.Tenant, r.EndpointID}
+}
+
+func (r replayView) Title() string { return selectionTitles[r.Select] }
+
+func (r replayView) State() badge {
+	if r.Phase == api.PhaseFinished && r.Failed > 0 {
+		return badge{"Finished", counted(r.Failed, "delivery", "deliveries") + " failed.", warning}
+	}
+	return replayStates[r.Phase]
+}
+
+// Percent is the share of its deliveries that have been sent, or have failed.
+func (r replayView) Percent() int64 {
+	if r.Phase == api.PhaseFinished {
+		return 100
+	}
+	return 100 * (r.Sent + r.Failed) / max(1, r.Matched-r.Skipped)
+}
 
 func readReplay(v *visit, faults fieldErrors) api.ReplayRequest {
 	request := api.ReplayRequest{
 		Select:     cmp.Or(api.Selection(v.input("select")), api.SelectFailed),
 		EventTypes: splitList[api.TypePattern](v.input("event_types")),
-		Resume:     v.input("resume") != "",
+		Resume:     v.input("resume") != "", Background: new(v.input("background") != ""),
 	}
 	request.Since, request.Until = v.period(faults)
+	request.AsOf, _ = time.Parse(time.RFC3339, v.input("as_of")) // the preview's form has it
+	if text := v.input("rate"); text != "" {
+		rate, err := strconv.ParseFloat(text, 64)
+		if request.Rate = &rate; err != nil || engine.ValidateReplayRate(rate) != nil {
+			faults["rate"] = "Give a number above zero, such as 10 or 0.5."
+		} else if !*request.Background {
+			faults["background"] = "Let them pass, or they would wait at this rate too."
+		}
+	}
 	return request
 }
 
-type replaysPage struct {
-	*endpointFrame
+// replayForm is the form of a replay or of a job, with what its dry run has counted.
+type replayForm struct {
+	Action  string
 	Fields  []field
 	Faults  fieldErrors
-	Preview *api.ReplayCount
-	Replays listing[replayView]
+	Preview *api.ReplayTally
+	// Endpoints is set for a job.
+	Endpoints *api.JobEndpoints
+	// Resume is the label of the offer to resume, if there is one.
+	Resume string
 }
 
 // Sendable is how many of the previewed messages would be queued.
-func (p replaysPage) Sendable() int64 { return p.Preview.Matched - p.Preview.Skipped }
+func (f *replayForm) Sendable() int64 { return f.Preview.Matched - f.Preview.Skipped }
 
-// showReplays counts only once the form was sent, since a count may read a long way through the log.
-func showReplays(v *visit, f *endpointFrame) (err error) {
-	page := replaysPage{endpointFrame: f, Faults: fieldErrors{}}
-	request := readReplay(v, page.Faults)
-	if v.input("select") != "" && len(page.Faults) == 0 && v.canManage() {
-		page.Preview, err = v.rest.CountReplay(v.asVisitor, v.tenant, v.endpointID(), request)
-		if err = page.Faults.blame(err, "select", "event_types", "since", "until"); err != nil {
+// AsOf makes the real request send what was previewed.
+func (f *replayForm) AsOf() string { return f.Preview.AsOf.Format(time.RFC3339Nano) }
+
+// fill counts only once the form was sent, since a count may read a long way through the log.
+func (f *replayForm) fill(v *visit, count func(api.ReplayRequest) error) error {
+	f.Faults = fieldErrors{}
+	request := readReplay(v, f.Faults)
+	if request.AsOf = (time.Time{}); v.input("select") != "" && len(f.Faults) == 0 && v.canManage() {
+		if err := f.Faults.blame(count(request), "select", "event_types", "since", "until", "background", "rate"); err != nil {
 			return err
 		}
 	}
 	for _, each := range replayFields {
-		page.Fields = append(page.Fields, each.filled(v, page.Faults))
+		f.Fields = append(f.Fields, each.filled(v, f.Faults))
 	}
-	if page.Replays, err = listAs(v, v.rest.ListReplays(v.tenant, v.endpointID()), func(r api.Replay) replayView { return replayView{r} }); err != nil {
+	return nil
+}
+
+func showReplays(v *visit, f *endpointFrame) error {
+	form := &replayForm{Action: f.URL + "/replays"}
+	if f.Endpoint.Status != api.StatusActive && !f.Barred {
+		if form.Resume = "Make the endpoint active too"; f.CatchesUp() {
+			form.Resume += ", and send all that it missed"
+		}
+	}
+	if err := form.fill(v, func(request api.ReplayRequest) error {
+		count, err := v.rest.CountReplay(v.asVisitor, v.tenant, v.endpointID(), request)
+		if err == nil {
+			form.Preview = &count.ReplayTally
+		}
+		return err
+	}); err != nil {
 		return err
 	}
-	return v.render(f.tab("Replays", "endpoint_replays", page.Faults.status()), page)
+	replays, err := listAs(v, v.rest.ListReplays(v.tenant, v.endpointID()), newReplayView)
+	if err != nil {
+		return err
+	}
+	return v.render(f.tab("Replays", "endpoint_replays", form.Faults.status()), struct {
+		*endpointFrame
+		Form    *replayForm
+		Replays listing[replayView]
+	}{f, form, replays})
 }
 
 func startReplay(v *visit, f *endpointFrame) error {
@@ -96,12 +165,17 @@ func showReplay(v *visit, f *endpointFrame) error {
 	if err != nil {
 		return err
 	}
+	status := v.input("status")
+	deliveries, err := list(v, v.rest.ListReplayDeliveries(v.tenant, v.endpointID(), replay.ID, api.DeliveryStatus(status)))
+	if err != nil {
+		return err
+	}
 	return v.render(f.tab("Replays", "endpoint_replay", http.StatusOK), struct {
 		*endpointFrame
-		Replay *replayView
-		// Unfinished says that some of it may have yet to go out.
-		Unfinished bool
-	}{f, &replayView{*replay}, replay.Status == api.ReplayRunning || replay.Status == api.ReplayDone && f.Endpoint.Health.Pending > 0})
+		Replay     replayView
+		Deliveries deliveryTable
+		Statuses   []link
+	}{f, newReplayView(*replay), newDeliveryTable(v, f, deliveries), v.filterLinks("status", status, deliveryStatuses)})
 }
 
 func cancelReplay(v *visit) error {
