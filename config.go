@@ -49,6 +49,8 @@ type Config struct {
 	// PublicURL is where others reach the Handler: the base of portal links and of sources' URLs.
 	// By default it is the address at which a request arrives.
 	PublicURL string
+	// TraceURL is where the admin looks at a trace, whose id replaces {trace_id} or is appended. By default there are no such links.
+	TraceURL string
 
 	// AllowNetworks are exempt from the guard against private addresses.
 	AllowNetworks []netip.Prefix
@@ -143,6 +145,8 @@ func (c Config) check() error {
 		return errors.New("HOOKLINE_IDLE_AFTER is not a positive time: set it to one such as 30s")
 	case c.PublicURL != "" && setup.WebURL(c.PublicURL) == nil:
 		return errors.New("HOOKLINE_PUBLIC_URL is not an http or https URL: write it as https://hooks.example.com")
+	case c.TraceURL != "" && setup.WebURL(c.TraceURL) == nil:
+		return errors.New("HOOKLINE_TRACE_URL is not an http or https URL: write it as https://jaeger.example.com/trace/{trace_id}")
 	case c.EgressProxy != "" && setup.WebURL(c.EgressProxy) == nil:
 		return errors.New("HOOKLINE_EGRESS_PROXY is not an http or https URL: write it as http://proxy.example.com:3128")
 	default:

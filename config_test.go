@@ -28,6 +28,7 @@ func TestAWrongFieldIsRefusedByTheNameOfItsVariable(t *testing.T) {
 		"LEASE":                        {Lease: time.Hour},
 		"POLL_INTERVAL":                {PollInterval: time.Minute},
 		"IDLE_AFTER":                   {IdleAfter: -1},
+		"TRACE_URL":                    {TraceURL: "jaeger:16686/trace/{trace_id}"},
 		"PUBLIC_URL":                   {PublicURL: "hooks.example.com"},
 		"EGRESS_PROXY":                 {EgressProxy: "user:marker@proxy"},
 		"CLUSTER_ADVERTISE":            {ClusterAdvertise: "node"},

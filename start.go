@@ -90,6 +90,9 @@ func (e *Engine) openStore(ctx context.Context) (err error) {
 	if e.config.DeliveryOff { // a restored copy keeps what it was restored for
 		return nil
 	}
+	if err := e.store.Nodes.NoteVersion(ctx, setup.Version()); err != nil {
+		return err
+	}
 	return e.store.Upkeep.Retain(ctx, e.config.retention())
 }
 
@@ -146,7 +149,7 @@ func (e *Engine) startAPI(context.Context) error {
 		return err
 	}
 	e.requests.next, err = httpapi.New(httpapi.Options{
-		Service: useCases, PublicURL: c.PublicURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
+		Service: useCases, PublicURL: c.PublicURL, TraceURL: c.TraceURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
 		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"), Balancing: &e.balancing,
 	})
 	return err

@@ -18,18 +18,23 @@ const (
 	rollupRest     = 50
 )
 
-// rollUpStats keeps the stored statistics close behind the log, until ctx ends. While the log stands still it makes no query.
+// rollUpStats keeps the stored statistics close behind the log, and counts the backlog, until ctx ends.
+// While both stand still it makes no query.
 func (n *Node) rollUpStats(ctx context.Context) {
 	minRollupPause := minRollupPolls * n.store.Nodes.Intervals().Poll
-	rolledUp := engine.Position(-1)
+	rolledUp, backlogMoves := engine.Position(-1), false
 	for pause := minRollupPause; wait.Sleep(ctx, pause); {
 		pause = minRollupPause
 		head := n.store.Journal.Head()
-		if head == rolledUp {
+		if head == rolledUp && !backlogMoves {
 			continue
 		}
 		started := time.Now()
 		more, err := n.store.Upkeep.RollUpStats(ctx)
+		if err == nil && !more {
+			backlogMoves, err = n.store.Upkeep.SampleBacklog(ctx)
+			backlogMoves = backlogMoves || err != nil || head != rolledUp // the router may act on an event later
+		}
 		n.store.Failures.Report(failures.Statistics, err)
 		switch {
 		case errors.Is(err, engine.ErrUnavailable):

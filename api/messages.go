@@ -47,6 +47,7 @@ type Message struct {
 	IdempotencyKey *string         `json:"idempotency_key"`
 	OrderingKey    *string         `json:"ordering_key"`
 	TraceID        *string         `json:"trace_id" doc:"Null unless its trace was sampled."`
+	TraceURL       string          `json:"trace_url,omitzero" doc:"By HOOKLINE_TRACE_URL, and only for the admin. Left out of lists."`
 	Erased         bool            `json:"erased"`
 	Deliveries     []Delivery      `json:"deliveries,omitzero" nullable:"false" doc:"Left out of lists."`
 	MoreDeliveries bool            `json:"more_deliveries,omitzero" doc:"There are more than the 10,000 shown."`

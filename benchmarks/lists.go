@@ -41,6 +41,8 @@ var listRequests = []string{
 	"{busy}/messages", "{busy}/messages?type=absent", "{busy}/messages?ordering_key=customer-7", "{busy}/messages?ordering_key=absent", "{quiet}/messages",
 
 	"/stats", "/stats?since={ago}&step=1m", "{busy}/stats", "{widest}/stats", "{endpoint}/stats",
+	"/stats?group_by=tenant", "/stats?group_by=type&sort=latency", "{widest}/stats?group_by=type",
+	"/stats/slowest", "{busy}/stats/slowest?part=hookline", "{widest}/stats/slowest", "{endpoint}/stats/slowest",
 }
 
 // amidPlenty times each of listRequests on a full database, with delivery off so that its backlog stays.

@@ -1,6 +1,7 @@
 package eventstore_test
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/adapters/secrets"
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/query"
@@ -47,8 +49,8 @@ func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duratio
 		SELECT lpad(to_hex(n + 1), 32, '0')::uuid, n, n, n, now(), now(), gen_random_uuid(), 't' || n % $2::int, '{"status": "active"}'
 		FROM generate_series(0, $1::int - 1) n`, endpoints, tenants)
 	g.exec(`SELECT setseed(0.5), setval('hookline.positions', 2 * $1::int)`, count)
-	g.exec(`INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, endpoint_id, cause, message, queued_at, started_at, duration_us, result)
-		SELECT e.* FROM (SELECT n, n % $2::int AS endpoint, $4::timestamptz + $5::interval / $1::int * n AS at, random() AS r, random() AS s
+	g.exec(`INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, endpoint_id, cause, message, queued_at, started_at, duration_us, result, type)
+		SELECT e.*, 'type' || n % 5 FROM (SELECT n, n % $2::int AS endpoint, $4::timestamptz + $5::interval / $1::int * n AS at, random() AS r, random() AS s
 		                 FROM generate_series(0, $1::int - 1) n) g,
 		LATERAL (VALUES
 			(2 * n + 1, at, gen_random_uuid(), 'message.published'::hookline.event_kind, 't' || endpoint % $3::int,
@@ -57,6 +59,12 @@ func generateLog(tb testing.TB, count, endpoints, tenants int, span time.Duratio
 			 2 * n + 1 + (n % 11 = 0)::int, 2 * n + 1, at - interval '1 ms' * exp(12 * r ^ 4), at, (500 * exp(6 * s))::int,
 			 (CASE n % 13 WHEN 0 THEN 'failed' WHEN 1 THEN 'pending' ELSE 'succeeded' END)::hookline.delivery_status)) e`,
 		count, endpoints, tenants, generatedStart, span)
+	// Every seventh is left as an earlier version stored it.
+	g.exec(`UPDATE hookline.events SET (hookline_us, queue_us, held_us) = (
+		SELECT waited - queue - held, nullif(queue, 0), nullif(held, 0)
+		FROM (SELECT (date_part('epoch', started_at - queued_at) * 1e6)::bigint AS waited) w,
+		     LATERAL (SELECT waited / 4 * (position % 3) AS queue, waited / 4 * (position % 17 = 0)::int AS held) p)
+		WHERE result IS NOT NULL AND position % 7 <> 0`)
 	return g
 }
 
@@ -83,31 +91,69 @@ func (g *generatedLog) rollUp() {
 }
 
 // requireTally compares with what the events themselves say.
-func (g *generatedLog) requireTally(got *query.Tally, q query.StatsQuery, since, until time.Time) {
+func (g *generatedLog) requireTally(got *query.Tally, q query.StatsQuery, messageType string, since, until time.Time) {
 	g.tb.Helper()
 	var (
 		want                 [4]int64
 		latencies, durations []time.Duration
+		parts                [][]int64
 	)
 	require.NoError(g.tb, g.conn.QueryRow(g.tb.Context(), `
 		SELECT count(type.message), count(result), count(*) FILTER (WHERE result = 'succeeded'), count(*) FILTER (WHERE result = 'failed'),
 		       array_agg(started_at - queued_at + took) FILTER (WHERE result = 'succeeded' AND cause = e.message),
-		       array_agg(took) FILTER (WHERE took IS NOT NULL)
+		       array_agg(took) FILTER (WHERE took IS NOT NULL),
+		       array_agg(hookline.latency_of(e)) FILTER (WHERE result = 'succeeded' AND cause = e.message AND hookline_us IS NOT NULL)
 		FROM hookline.events e LEFT JOIN hookline.endpoints p ON p.id = endpoint_id,
 		     LATERAL (SELECT e.tenant AS message, duration_us * interval '1 microsecond' AS took) type
-		WHERE occurred_at >= $1 AND occurred_at < $2 AND $3 IN ('', e.tenant, p.tenant) AND ($4 OR p.id = $5)`,
-		since, until, q.Tenant, q.Endpoint.IsZero(), [16]byte(q.Endpoint),
-	).Scan(&want[0], &want[1], &want[2], &want[3], &latencies, &durations))
+		WHERE occurred_at >= $1 AND occurred_at < $2 AND $3 IN ('', e.tenant, p.tenant) AND ($4 OR p.id = $5) AND $6 IN ('', e.type)`,
+		since, until, q.Tenant, q.Endpoint.IsZero(), [16]byte(q.Endpoint), messageType,
+	).Scan(&want[0], &want[1], &want[2], &want[3], &latencies, &durations, &parts))
 	require.Equal(g.tb, want, [4]int64{got.Messages, got.Attempts, got.Succeeded, got.FailedDeliveries}, "%+v from %s", q, since)
-	for histogram, values := range map[*query.Histogram][]time.Duration{&got.Latency: latencies, &got.Duration: durations} {
+	histograms := map[*query.Histogram][]time.Duration{&got.Latency: latencies, &got.Duration: durations}
+	for i, part := range []*query.Part{&got.Hookline, &got.Queue, &got.Held, &got.Receiver} {
+		values, sum := make([]time.Duration, len(parts)), time.Duration(0)
+		for n := range parts {
+			values[n] = time.Duration(parts[n][i]) * time.Microsecond
+			sum += values[n]
+		}
+		mean, _ := part.Mean()
+		require.InDelta(g.tb, sum/time.Duration(max(1, len(values))), mean, 10)
+		histograms[&part.Histogram] = values
+	}
+	for histogram, values := range histograms {
 		slices.Sort(values)
 		for _, share := range []float64{0.5, 0.95, 0.99} {
 			estimate, known := histogram.Quantile(share)
 			require.Equal(g.tb, len(values) > 0, known)
 			if known {
-				require.InEpsilon(g.tb, values[int(math.Ceil(share*float64(len(values))))-1], estimate, 0.19)
+				exact := values[int(math.Ceil(share*float64(len(values))))-1]
+				require.InDelta(g.tb, exact, estimate, 0.19*float64(exact))
 			}
 		}
+	}
+}
+
+// requireGroups compares each group with its events, and all of them with the total.
+func (g *generatedLog) requireGroups(q query.StatsQuery, total *query.Tally) {
+	g.tb.Helper()
+	for _, by := range api.StatsGrouping("").Values() {
+		if !q.Endpoint.IsZero() || (by == api.GroupByTenant && q.Tenant != "") {
+			continue
+		}
+		groups, _, err := g.Query.StatsGroups(g.tb.Context(), q.Tenant, q.Period, query.Grouping{By: by, Sort: api.MostAttempts, Limit: 10})
+		require.NoError(g.tb, err)
+		var attempts []int64
+		left := total.Attempts
+		for _, group := range groups {
+			if by == api.GroupByTenant {
+				g.requireTally(&group.Tally, query.StatsQuery{Tenant: engine.Tenant(group.Name)}, "", q.Period.Since, q.Period.Until)
+			} else {
+				g.requireTally(&group.Tally, q, group.Name, q.Period.Since, q.Period.Until)
+			}
+			attempts, left = append(attempts, -group.Attempts), left-group.Attempts
+		}
+		require.Zero(g.tb, left)
+		require.True(g.tb, slices.IsSorted(attempts))
 	}
 }
 
@@ -123,9 +169,10 @@ func (g *generatedLog) requireStatsMatchEvents() {
 			q.Period, q.Step = engine.Period{Since: generatedStart.Add(shape[0]), Until: generatedStart.Add(shape[1])}, shape[2]
 			stats, err := g.Query.Stats(g.tb.Context(), q)
 			require.NoError(g.tb, err)
-			g.requireTally(&stats.Total, q, q.Period.Since, q.Period.Until)
+			g.requireTally(&stats.Total, q, "", q.Period.Since, q.Period.Until)
+			g.requireGroups(q, &stats.Total)
 			for i := range stats.Steps {
-				g.requireTally(&stats.Steps[i], q, stats.Start(i), generatedStart.Add(min(shape[1], stats.Start(i+1).Sub(generatedStart))))
+				g.requireTally(&stats.Steps[i], q, "", stats.Start(i), generatedStart.Add(min(shape[1], stats.Start(i+1).Sub(generatedStart))))
 			}
 		}
 	}
@@ -162,6 +209,67 @@ func TestDeletedEventsLeaveTheStats(t *testing.T) {
 
 	g.exec(`DELETE FROM hookline.events`)
 	require.Zero(t, g.count(`hookline.stats`))
+}
+
+func TestTheSlowestAreFoundAlsoWhereOnlySomeMinutesAreRead(t *testing.T) {
+	t.Parallel()
+	g := generateLog(t, 1500, 6, 3, 5*time.Hour)
+	g.exec(`SELECT hookline.roll_up_stats(2000)`)
+	check := func() {
+		for _, scope := range []query.StatsQuery{{}, {Tenant: "t1"}, {Tenant: "t1", Endpoint: generatedEndpoint(4)}} {
+			for part, value := range map[string]string{
+				"total": `date_part('epoch', started_at - queued_at) + duration_us / 1e6`, "held": "held_us", "receiver": "duration_us",
+			} {
+				var want, got []float64
+				require.NoError(t, g.conn.QueryRow(t.Context(), `
+					WITH e AS (SELECT e.*, (`+value+`)::float8 AS value FROM hookline.events e JOIN hookline.endpoints p ON p.id = endpoint_id
+					           WHERE result = 'succeeded' AND cause = message AND occurred_at >= $3 AND $1 IN ('', p.tenant)
+					             AND $2::uuid IN ('00000000-0000-0000-0000-000000000000', p.id))
+					SELECT ARRAY(SELECT value FROM e WHERE value IS NOT NULL ORDER BY 1 DESC LIMIT 4),
+					       ARRAY(SELECT value FROM hookline.slowest_attempts($1, $2, $3, '2026-01-01', $4, 4) WITH ORDINALITY s
+					             JOIN e USING (message) ORDER BY ordinality)`,
+					scope.Tenant, [16]byte(scope.Endpoint), generatedStart.Add(30*time.Minute), part).Scan(&want, &got))
+				require.Len(t, want, 4)
+				require.InEpsilonSlice(t, want, got, 0.19, "%s of %+v", part, scope)
+			}
+		}
+	}
+	check()
+	g.exec(`UPDATE hookline.stats SET messages = 1e6 WHERE minutes = 60`) // too many to read them all
+	check()
+}
+
+func TestACountOfTheBacklogStandsUntilTheNext(t *testing.T) {
+	t.Parallel()
+	g := generateLog(t, 1, 6, 3, time.Hour)
+	count := func(minute float64, pending int) {
+		g.exec(`DELETE FROM hookline.backlog`)
+		g.exec(`INSERT INTO hookline.backlog SELECT id, n, n, id, 0, now() FROM hookline.endpoints, generate_series(1, $1::int) n WHERE tenant = 't1'`, pending)
+		g.exec(`SELECT hookline.sample_backlog($1)`, generatedStart.Add(time.Duration(minute*float64(time.Minute))))
+	}
+	backlog := func(q query.StatsQuery, since, step time.Duration) (counts []int64) {
+		q.Period, q.Step = engine.Period{Since: generatedStart.Add(since), Until: generatedStart.Add(8 * time.Minute)}, step
+		stats, err := g.Query.Stats(t.Context(), q)
+		require.NoError(t, err)
+		for _, count := range stats.Backlog {
+			counts = append(counts, *cmp.Or(count, new(int64(-1))))
+		}
+		return counts
+	}
+	count(1, 0)
+	count(2, 50)
+	count(2.5, 20)
+	count(4, 20)
+	count(5, 0)
+	endpoint := query.StatsQuery{Tenant: "t1", Endpoint: generatedEndpoint(4)}
+	assert.Equal(t, []int64{-1, 0, 50, 20, 20, 20, 0, 0}, backlog(endpoint, 0, time.Minute))
+	assert.Equal(t, []int64{20, 20, 0}, backlog(endpoint, 3*time.Minute, 2*time.Minute))
+	assert.Equal(t, []int64{0, 100, 40, 0}, backlog(query.StatsQuery{Tenant: "t1"}, 0, 2*time.Minute))
+	assert.Equal(t, []int64{0, 100, 40, 0}, backlog(query.StatsQuery{}, 0, 2*time.Minute))
+	assert.Equal(t, []int64{0, 0, 0, 0}, backlog(query.StatsQuery{Tenant: "t2"}, 0, 2*time.Minute))
+
+	g.exec(`SELECT hookline.sweep_samples(now(), '1 day', 100)`)
+	assert.Equal(t, 1, g.count(`hookline.backlog_samples`), "the latest of all tenants stays")
 }
 
 // BenchmarkStats reports what the rollup costs per attempt, and the time of queries, over a million deliveries.

@@ -29,7 +29,9 @@ type Options struct {
 	// SessionKeys encrypt the dashboard's cookies: the first seals, and any opens. Without them there is no dashboard.
 	SessionKeys [][32]byte
 	// PublicURL is the base of portal links and of sources' URLs. The default is the address at which a request arrives.
-	PublicURL     string
+	PublicURL string
+	// TraceURL leads to a trace, whose id replaces {trace_id} or is appended.
+	TraceURL      string
 	Version       string
 	Log           *slog.Logger
 	MeterProvider metric.MeterProvider

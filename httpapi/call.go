@@ -15,6 +15,7 @@ type call struct {
 	service.Call
 	request   *http.Request
 	publicURL string
+	traceURL  string
 	// body is valid until the handler returns.
 	body []byte
 }

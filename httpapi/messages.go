@@ -66,6 +66,7 @@ func getMessage(ctx context.Context, c *call, in *param.Item) (*reply[api.Messag
 		return nil, err
 	}
 	shown := showMessage(m)
+	shown.TraceURL = c.traceLink(traceID(m.Traceparent))
 	shown.Deliveries, shown.MoreDeliveries = convert.Each(deliveries.Items, showDelivery), deliveries.More
 	return replyWith(shown), nil
 }

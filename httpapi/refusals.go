@@ -41,6 +41,8 @@ var refusals = []struct {
 		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", catalog.MaxTokenClaims).about(keyHeader)},
 	{engine.ErrOverloaded, newProblem(http.StatusTooManyRequests, api.CodeOverloaded,
 		"%s: nothing was stored, so send it again shortly", engine.ErrOverloaded)},
+	{service.ErrStatsUpgrading, newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
+		"an upgrade is under way, and these statistics begin when the older version has stopped: ask again shortly")},
 	{service.ErrUpgrading, newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
 		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")},
 

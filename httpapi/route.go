@@ -126,7 +126,7 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 		return
 	}
 	a.serve(r, func(w http.ResponseWriter, request *http.Request, admitted service.Call) {
-		c := &call{Call: admitted, request: request, publicURL: a.PublicURL}
+		c := &call{Call: admitted, request: request, publicURL: a.PublicURL, traceURL: a.TraceURL}
 		defer c.End()
 		w.Header().Set("Cache-Control", "no-store")
 		if r.conditional {

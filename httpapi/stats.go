@@ -25,17 +25,18 @@ func (a *restAPI) routeStats() {
 		method: http.MethodGet, path: tenantPath + "/stats", action: service.Read,
 		id: "getTenantStats", tag: "Statistics", summary: "Get a tenant's statistics", description: description,
 	}, func(ctx context.Context, c *call, in *tenantStatsInput) (*reply[api.Stats], error) {
-		return getStats(ctx, c, &in.Stats)
+		return getStats(ctx, c, &in.GroupedStats)
 	})
 	handle(a, route{
 		method: http.MethodGet, path: endpointPath + "/stats", action: service.Read,
 		id: "getEndpointStats", tag: "Statistics", summary: "Get an endpoint's statistics", description: description,
 	}, endpointStats)
+	a.routeSlowest()
 }
 
 type tenantStatsInput struct {
 	param.InTenant
-	param.Stats
+	param.GroupedStats
 }
 
 type endpointStatsInput struct {
@@ -43,8 +44,8 @@ type endpointStatsInput struct {
 	param.Stats
 }
 
-func getStats(ctx context.Context, c *call, in *param.Stats) (*reply[api.Stats], error) {
-	period, step, err := parseStats(in)
+func getStats(ctx context.Context, c *call, in *param.GroupedStats) (*reply[api.Stats], error) {
+	period, step, err := parseStats(&in.Stats)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,24 @@ func getStats(ctx context.Context, c *call, in *param.Stats) (*reply[api.Stats],
 	if err != nil {
 		return nil, err
 	}
-	return showStats(stats, true), nil
+	shown := showStats(stats, true)
+	if in.GroupBy == "" {
+		return shown, nil
+	}
+	groups, more, err := c.StatsGroups(ctx, stats.Period, query.Grouping{By: in.GroupBy, Sort: in.Sort, Limit: in.Limit})
+	if err != nil {
+		return nil, err
+	}
+	shown.Body.Groups, shown.Body.MoreGroups = make([]api.StatsGroup, len(groups)), more
+	for i := range groups {
+		group := &shown.Body.Groups[i]
+		if group.Tally = showTally(&groups[i].Tally, true); in.GroupBy == api.GroupByTenant {
+			group.Tenant = api.Tenant(groups[i].Name)
+		} else {
+			group.Type = api.MessageType(groups[i].Name)
+		}
+	}
+	return shown, nil
 }
 
 func endpointStats(ctx context.Context, c *call, in *endpointStatsInput) (*reply[api.Stats], error) {
@@ -80,9 +98,13 @@ func showStats(stats *query.Stats, withMessages bool) *reply[api.Stats] {
 	shown := api.Stats{
 		Since: stats.Period.Since, Until: stats.Period.Until, Step: api.Duration(stats.Step),
 		Total: showTally(&stats.Total, withMessages), Steps: make([]api.StatsStep, len(stats.Steps)),
+		Versions: make([]api.VersionStart, len(stats.Versions)),
+	}
+	for i, v := range stats.Versions {
+		shown.Versions[i] = api.VersionStart{At: v.At.UTC(), Version: v.Version}
 	}
 	for i := range stats.Steps {
-		shown.Steps[i] = api.StatsStep{Start: stats.Start(i), Tally: showTally(&stats.Steps[i], withMessages)}
+		shown.Steps[i] = api.StatsStep{Start: stats.Start(i), Backlog: stats.Backlog[i], Tally: showTally(&stats.Steps[i], withMessages)}
 	}
 	return replyWith(shown)
 }
@@ -90,7 +112,7 @@ func showStats(stats *query.Stats, withMessages bool) *reply[api.Stats] {
 func showTally(tally *query.Tally, withMessages bool) api.Tally {
 	shown := api.Tally{
 		Attempts: tally.Attempts, Succeeded: tally.Succeeded, FailedAttempts: tally.FailedAttempts(), FailedDeliveries: tally.FailedDeliveries,
-		Latency: showPercentiles(&tally.Latency), Duration: showPercentiles(&tally.Duration),
+		Latency: showLatencyStats(tally), Duration: showPercentiles(&tally.Duration),
 	}
 	if withMessages {
 		shown.Messages = &tally.Messages
@@ -101,13 +123,31 @@ func showTally(tally *query.Tally, withMessages bool) api.Tally {
 	return shown
 }
 
-func showPercentiles(histogram *query.Histogram) api.Percentiles {
-	milliseconds := func(share float64) *float64 {
-		value, known := histogram.Quantile(share)
-		if !known {
-			return nil
-		}
-		return new(math.Round(100*float64(value)/float64(time.Millisecond)) / 100)
+func showLatencyStats(tally *query.Tally) api.LatencyStats {
+	var (
+		sum      time.Duration
+		anySplit bool
+	)
+	show := func(part *query.Part) api.PartStats {
+		mean, known := part.Mean()
+		sum, anySplit = sum+mean, known
+		return api.PartStats{Mean: milliseconds(mean, known), Percentiles: showPercentiles(&part.Histogram)}
 	}
-	return api.Percentiles{P50: milliseconds(0.5), P95: milliseconds(0.95), P99: milliseconds(0.99)}
+	shown := api.LatencyStats{
+		Percentiles: showPercentiles(&tally.Latency),
+		Hookline:    show(&tally.Hookline), Queue: show(&tally.Queue), Held: show(&tally.Held), Receiver: show(&tally.Receiver),
+	}
+	shown.Mean = milliseconds(sum, anySplit)
+	return shown
+}
+
+func showPercentiles(h *query.Histogram) api.Percentiles {
+	return api.Percentiles{P50: milliseconds(h.Quantile(0.5)), P95: milliseconds(h.Quantile(0.95)), P99: milliseconds(h.Quantile(0.99))}
+}
+
+func milliseconds(value time.Duration, known bool) *float64 {
+	if !known {
+		return nil
+	}
+	return new(math.Round(100*float64(value)/float64(time.Millisecond)) / 100)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -16,17 +17,22 @@ const (
 )
 
 // Histogram counts durations in bins that each end 19% above their start, from 64 µs to 50 days.
-type Histogram struct{ bins [histogramBins]int64 }
+type Histogram struct {
+	bins [histogramBins]int64
+	// zeros are in no bin.
+	zeros int64
+}
 
-// parse reads the decimal digits in which Postgres keeps a histogram.
-func (h *Histogram) parse(digits string) error {
+// UnmarshalJSON reads the decimal digits in which Postgres keeps a histogram.
+func (h *Histogram) UnmarshalJSON(text []byte) error {
+	digits := strings.Trim(string(text), `"`)
 	if len(digits) > histogramBins*digitsPerBin {
-		return fmt.Errorf("a histogram has %d digits: run `hookline rebuild`", len(digits))
+		return fmt.Errorf("a histogram has %d digits", len(digits))
 	}
 	for bin, end := 0, len(digits); end > 0; bin, end = bin+1, end-digitsPerBin {
 		count, err := strconv.ParseInt(digits[max(0, end-digitsPerBin):end], 10, 64)
 		if err != nil {
-			return fmt.Errorf("read a histogram: %w: run `hookline rebuild`", err)
+			return fmt.Errorf("read a histogram: %w", err)
 		}
 		h.bins[bin] = count
 	}
@@ -34,19 +40,27 @@ func (h *Histogram) parse(digits string) error {
 }
 
 func (h *Histogram) add(other *Histogram) {
+	h.zeros += other.zeros
 	for bin, count := range other.bins {
 		h.bins[bin] += count
 	}
 }
 
-// Quantile estimates the duration that the given share, such as 0.99, did not
-// exceed. The estimate lies in the same bin as the true value. It reports false if nothing was counted.
-func (h *Histogram) Quantile(share float64) (time.Duration, bool) {
-	var total int64
+func (h *Histogram) count() int64 {
+	total := h.zeros
 	for _, count := range h.bins {
 		total += count
 	}
-	rank := max(1, int64(math.Ceil(share*float64(total))))
+	return total
+}
+
+// Quantile estimates the duration that the given share, such as 0.99, did not
+// exceed. The estimate lies in the same bin as the true value. It reports false if nothing was counted.
+func (h *Histogram) Quantile(share float64) (time.Duration, bool) {
+	rank := max(1, int64(math.Ceil(share*float64(h.count())))) - h.zeros
+	if rank <= 0 {
+		return 0, true
+	}
 	for bin, count := range h.bins {
 		if rank <= count {
 			within := (float64(rank) - 0.5) / float64(count) // as if the bin's values were evenly spread

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -17,6 +16,7 @@ const (
 	MaxStatsSteps = 1500
 	// usualStatsSteps is as many as a step that Hookline chooses gives at most.
 	usualStatsSteps  = 120
+	maxVersions      = 100
 	defaultStatsSpan = day
 	maxStatsSpan     = 3660 * day
 	day              = 24 * time.Hour
@@ -37,35 +37,6 @@ type StatsQuery struct {
 	Step time.Duration
 }
 
-// Tally is what happened in a stretch of time.
-type Tally struct {
-	// Messages were accepted. An endpoint has none, and across tenants those of SystemTenant are left out.
-	Messages int64
-	Attempts int64
-	// Succeeded counts attempts and deliveries alike.
-	Succeeded        int64
-	FailedDeliveries int64
-	// Latency runs from a message's acceptance to the receiver's 2xx, and leaves out replays. Duration is that of attempts.
-	Latency, Duration Histogram
-}
-
-// FailedAttempts counts those that were tried again too.
-func (t *Tally) FailedAttempts() int64 { return t.Attempts - t.Succeeded }
-
-// SuccessRate returns the share of attempts that succeeded, or false if there were none.
-func (t *Tally) SuccessRate() (float64, bool) {
-	return float64(t.Succeeded) / float64(max(1, t.Attempts)), t.Attempts > 0
-}
-
-func (t *Tally) add(other *Tally) {
-	t.Messages += other.Messages
-	t.Attempts += other.Attempts
-	t.Succeeded += other.Succeeded
-	t.FailedDeliveries += other.FailedDeliveries
-	t.Latency.add(&other.Latency)
-	t.Duration.add(&other.Duration)
-}
-
 // Stats answers a StatsQuery.
 type Stats struct {
 	Period engine.Period
@@ -73,6 +44,16 @@ type Stats struct {
 	Total  Tally
 	// Steps has no gaps, and the oldest first. The last ends with the period, so it may be short.
 	Steps []Tally
+	// Backlog has the highest count of pending deliveries in each step, or nil where none was taken.
+	Backlog []*int64
+	// Versions are those that started in the period, the oldest first.
+	Versions []VersionStart
+}
+
+// VersionStart says when a version of Hookline followed another.
+type VersionStart struct {
+	At      time.Time
+	Version string
 }
 
 // Start returns when a step begins.
@@ -81,41 +62,88 @@ func (s *Stats) Start(step int) time.Time { return s.Period.Since.Add(time.Durat
 // Stats counts everything that is in the log, up to this moment. A query that
 // is out of bounds gets an *engine.FieldError, and an unknown endpoint engine.ErrNotFound.
 func (s *Store) Stats(ctx context.Context, q StatsQuery) (*Stats, error) {
-	stats, err := emptyStats(q.Period, q.Step, s.db.Clock.Now())
+	period, step, err := statsPeriod(q.Period, q.Step, s.db.Clock.Now())
+	if err == nil {
+		err = s.checkScope(ctx, q.Tenant, q.Endpoint)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !q.Endpoint.IsZero() {
-		if _, err := s.Endpoint(ctx, q.Tenant, q.Endpoint); err != nil {
-			return nil, err
-		}
-	}
+	stats := &Stats{Period: period, Step: step, Steps: make([]Tally, stepsIn(period, step))}
+	var (
+		batch pgx.Batch
+		texts [][]byte
+		scope = []any{q.Tenant, [16]byte(q.Endpoint), period.Since, period.Until, step}
+	)
+	batch.Queue(`SELECT to_json(s) FROM hookline.read_stats($1, $2, $3, $4, $5) s`, scope...).Query(func(rows pgx.Rows) (err error) {
+		texts, err = pgx.CollectRows(rows, pgx.RowTo[[]byte])
+		return err
+	})
+	batch.Queue(`SELECT * FROM hookline.read_backlog($1, $2, $3, $4, $5)`, scope...).Query(stats.readBacklog)
+	batch.Queue(`SELECT * FROM (SELECT started_at, version FROM hookline.versions WHERE started_at >= $1 AND started_at < $2
+		ORDER BY 1 DESC LIMIT $3) latest ORDER BY 1`, period.Since, period.Until, maxVersions).Query(func(rows pgx.Rows) (err error) {
+		stats.Versions, err = pgx.CollectRows(rows, pgx.RowToStructByPos[VersionStart])
+		return err
+	})
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
 	defer cancel()
-	rows, _ := s.db.Queries.Query(ctx, `SELECT * FROM hookline.read_stats($1, $2, $3, $4, $5)`,
-		q.Tenant, [16]byte(q.Endpoint), stats.Period.Since, stats.Period.Until, stats.Step)
-	var (
-		start             time.Time
-		counts            Tally
-		latency, duration string
-		damage            error
-	)
-	targets := []any{&start, &counts.Messages, &counts.Attempts, &counts.Succeeded, &counts.FailedDeliveries, &latency, &duration}
-	_, err = pgx.ForEachRow(rows, targets, func() error {
-		step := &stats.Steps[start.Sub(stats.Period.Since)/stats.Step]
-		*step = counts
-		damage = errors.Join(step.Latency.parse(latency), step.Duration.parse(duration))
-		stats.Total.add(step)
-		return damage
-	})
-	if damage != nil {
-		return nil, damage
+	if err := s.db.Queries.SendBatch(ctx, &batch).Close(); err != nil {
+		return nil, pg.Classify(err)
 	}
-	return stats, pg.Classify(err)
+	var row tallyRow
+	for _, text := range texts {
+		if err := row.read(text); err != nil {
+			return nil, err
+		}
+		tally := &stats.Steps[row.Start.Sub(period.Since)/step]
+		*tally = row.tally()
+		stats.Total.add(tally)
+	}
+	for i, now := 0, s.db.Clock.Now(); i < len(stats.Backlog); i++ {
+		if stats.Start(i).After(now) {
+			stats.Backlog[i] = nil
+		}
+	}
+	return stats, nil
 }
 
-// emptyStats fills in what the query left open, and checks its bounds.
-func emptyStats(period engine.Period, step time.Duration, now time.Time) (*Stats, error) {
+// readBacklog lets each count stand until the next.
+func (s *Stats) readBacklog(rows pgx.Rows) error {
+	var (
+		start         time.Time
+		peak, pending int64
+		standing      *int64
+	)
+	fill := func(steps int) {
+		for len(s.Backlog) < steps {
+			s.Backlog = append(s.Backlog, standing)
+		}
+	}
+	_, err := pgx.ForEachRow(rows, []any{&start, &peak, &pending}, func() error {
+		if !start.Before(s.Period.Since) {
+			fill(int(start.Sub(s.Period.Since) / s.Step))
+			s.Backlog = append(s.Backlog, new(peak))
+		}
+		standing = new(pending)
+		return nil
+	})
+	fill(len(s.Steps))
+	return err
+}
+
+func (s *Store) checkScope(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) (err error) {
+	if !id.IsZero() {
+		_, err = s.Endpoint(ctx, tenant, id)
+	}
+	return err
+}
+
+func stepsIn(period engine.Period, step time.Duration) int64 {
+	return int64((period.Until.Sub(period.Since) + step - 1) / step)
+}
+
+// statsPeriod fills in what a query left open, and checks its bounds.
+func statsPeriod(period engine.Period, step time.Duration, now time.Time) (engine.Period, time.Duration, error) {
 	since, until := period.Since, period.Until
 	if until.IsZero() {
 		until = now
@@ -125,11 +153,11 @@ func emptyStats(period engine.Period, step time.Duration, now time.Time) (*Stats
 	}
 	switch {
 	case !since.Before(until):
-		return nil, &engine.FieldError{Field: "since", Remedy: "must be before until, which is now unless given"}
+		return period, 0, &engine.FieldError{Field: "since", Remedy: "must be before until, which is now unless given"}
 	case until.Sub(since) > maxStatsSpan:
-		return nil, &engine.FieldError{Field: "since", Remedy: "must be at most ten years before until"}
+		return period, 0, &engine.FieldError{Field: "since", Remedy: "must be at most ten years before until"}
 	case step < 0 || step%time.Minute != 0 || step > maxStatsSpan:
-		return nil, &engine.FieldError{Field: "step", Remedy: `must be a whole number of minutes, such as "5m" or "24h", and at most ten years`}
+		return period, 0, &engine.FieldError{Field: "step", Remedy: `must be a whole number of minutes, such as "5m" or "24h", and at most ten years`}
 	}
 	for i := 0; step == 0; i++ {
 		if until.Sub(since) <= usualStatsSteps*roundSteps[i] {
@@ -139,11 +167,10 @@ func emptyStats(period engine.Period, step time.Duration, now time.Time) (*Stats
 	if period.Since.IsZero() {
 		since = since.Truncate(step)
 	}
-	since, until = since.Truncate(time.Minute).UTC(), until.Add(time.Minute-1).Truncate(time.Minute).UTC()
-	count := (until.Sub(since) + step - 1) / step
-	if count > MaxStatsSteps {
-		return nil, &engine.FieldError{Field: "step", Remedy: fmt.Sprintf(
-			"gives %d steps, and the limit is %d: take a longer step or a shorter period", int64(count), MaxStatsSteps)}
+	period = engine.Period{Since: since.Truncate(time.Minute).UTC(), Until: until.Add(time.Minute - 1).Truncate(time.Minute).UTC()}
+	if count := stepsIn(period, step); count > MaxStatsSteps {
+		return period, 0, &engine.FieldError{Field: "step", Remedy: fmt.Sprintf(
+			"gives %d steps, and the limit is %d: take a longer step or a shorter period", count, MaxStatsSteps)}
 	}
-	return &Stats{Period: engine.Period{Since: since, Until: until}, Step: step, Steps: make([]Tally, count)}, nil
+	return period, step, nil
 }

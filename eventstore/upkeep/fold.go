@@ -80,7 +80,8 @@ var projections = []projection{
 	},
 	{
 		table: "stats", owner: "endpoint_id", key: "tenant, endpoint_id, minutes, start",
-		values: "messages, attempts, succeeded, failed_deliveries, latency, duration",
+		values: "messages, attempts, succeeded, failed_deliveries, latency, duration, " +
+			"split, hookline_us, queue_us, held_us, receiver_us, hookline, queue, held, receiver, type",
 		folded: `SELECT * FROM hookline.stats_of_log(0, (SELECT through FROM hookline.stats_offset))`,
 	},
 }

@@ -108,6 +108,7 @@ func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
 	sweepOlder("sweep_events", w.period)
 	// Nodes learn of new deliveries from a verdict for as long as their lease runs.
 	sweepOlder("sweep_verdicts", max(w.period, intervals.Lease+2*intervals.Poll))
+	sweepOlder("sweep_samples", w.period)
 	sweepOlder("sweep_keys", max(w.period, catalog.KeyMemory))
 	return idle, err
 }

@@ -17,3 +17,11 @@ func (s *Store) RollUpStats(ctx context.Context) (more bool, err error) {
 	err = s.db.Queries.QueryRow(ctx, `SELECT hookline.roll_up_stats($1)`, rollupSpan).Scan(&more)
 	return more, pg.Classify(err)
 }
+
+// SampleBacklog records the size of each backlog that has changed, and reports whether any has.
+func (s *Store) SampleBacklog(ctx context.Context) (changed bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 6*pg.StatementTimeout)
+	defer cancel()
+	err = s.db.Queries.QueryRow(ctx, `SELECT hookline.sample_backlog($1)`, s.db.Clock.Now()).Scan(&changed)
+	return changed, pg.Classify(err)
+}

@@ -25,9 +25,10 @@ var (
 	ErrOnlyPublish = errors.New("a token that only publishes cannot sign in")
 	ErrOnlyMetrics = errors.New("the metrics key only reads the metrics")
 	// ErrRateLimited means that a token has gone beyond TokenRate.
-	ErrRateLimited = errors.New("the token makes too many requests")
-	ErrUpgrading   = errors.New("changes wait until the older version has stopped")
-	ErrKeyReused   = errors.New("the idempotency key was used for another request")
+	ErrRateLimited    = errors.New("the token makes too many requests")
+	ErrUpgrading      = errors.New("changes wait until the older version has stopped")
+	ErrStatsUpgrading = errors.New("these statistics begin when the older version has stopped")
+	ErrKeyReused      = errors.New("the idempotency key was used for another request")
 )
 
 // Why another service's webhook is refused, beside UnverifiedError.

@@ -11,6 +11,7 @@ DECLARE
     keys      text[];
     emptied   uuid[] := '{}';
     endpoint  uuid;
+    samples   tid[];
 BEGIN
     done := false;
     positions := ARRAY(
@@ -49,5 +50,10 @@ BEGIN
     DELETE FROM hookline.tasks WHERE position = ANY (positions);
     DELETE FROM hookline.events WHERE position = ANY (positions);
     PERFORM hookline.remove_endpoints(emptied);
-    done := cardinality(positions) = 0 AND cardinality(emptied) = 0;
+    IF cardinality(positions) = 0 AND cardinality(emptied) = 0 THEN
+        PERFORM hookline.lock_samples();
+        samples := ARRAY(SELECT ctid FROM hookline.backlog_samples WHERE tenant = v_tenant LIMIT p_budget);
+        DELETE FROM hookline.backlog_samples WHERE ctid = ANY (samples);
+        done := cardinality(samples) < p_budget;
+    END IF;
 END $$;

@@ -13,10 +13,8 @@ BEGIN
     IF NOT FOUND THEN
         RETURN true; -- another process took this stretch
     END IF;
-    INSERT INTO hookline.stats AS s SELECT * FROM hookline.stats_of_log(v_after, v_through)
-    ON CONFLICT (tenant, endpoint_id, minutes, start) DO UPDATE SET
-        messages = s.messages + excluded.messages, attempts = s.attempts + excluded.attempts,
-        succeeded = s.succeeded + excluded.succeeded, failed_deliveries = s.failed_deliveries + excluded.failed_deliveries,
-        latency = s.latency + excluded.latency, duration = s.duration + excluded.duration;
+    EXECUTE 'INSERT INTO hookline.stats AS s SELECT * FROM hookline.stats_of_log($1, $2)
+             ON CONFLICT (tenant, endpoint_id, minutes, start) DO UPDATE SET ' || hookline.stats_measures('%1$s = s.%1$s + excluded.%1$s')
+    USING v_after, v_through;
     RETURN v_through < head;
 END $$;

@@ -11,15 +11,13 @@ BEGIN
     SELECT through INTO v_through FROM hookline.stats_offset FOR UPDATE;
     EXECUTE format($query$
         WITH reduced AS (
-            UPDATE hookline.stats s SET
-                messages = s.messages - d.messages, attempts = s.attempts - d.attempts,
-                succeeded = s.succeeded - d.succeeded, failed_deliveries = s.failed_deliveries - d.failed_deliveries,
-                latency = s.latency - d.latency, duration = s.duration - d.duration
+            UPDATE hookline.stats s SET %s
             FROM (%s) d,
                  LATERAL (SELECT ctid FROM hookline.stats WHERE tenant = d.tenant AND endpoint_id = d.endpoint_id
                             AND minutes = d.minutes AND start = d.start LIMIT 1) found
             WHERE s.ctid = found.ctid RETURNING s.ctid, s.messages + s.attempts AS remaining)
         SELECT array_agg(ctid) FROM reduced WHERE remaining = 0$query$,
+        hookline.stats_measures('%1$s = s.%1$s - d.%1$s'),
         hookline.stats_query('SELECT * FROM deleted_events WHERE position <= $1')) INTO emptied USING v_through;
     DELETE FROM hookline.stats WHERE ctid = ANY (emptied);
     RETURN NULL;

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,4 +88,22 @@ func TestEachCauseOfDelayIsBlamedOnItsPart(t *testing.T) {
 	require.NoError(t, err)
 	lockedFor := time.Since(lockedSince)
 	assertBlamed(t, lastLatency(t, lockedEndpoint), "hookline", lockedFor)
+
+	assert.InEpsilon(t, lockedFor.Milliseconds(), locked.Get("/stats").Get("total.latency_ms.hookline.mean").Float(), 0.1)
+	stats := busy.Get("/stats")
+	assert.Less(t, stats.Get("total.latency_ms.hookline.mean").Float(), stats.Get("total.latency_ms.queue.mean").Float()/2)
+	assert.Equal(t, 1, stats.Int("versions.#"))
+	for part, endpoint := range map[string]blackbox.Endpoint{"hookline": lockedEndpoint, "queue": busyEndpoint, "receiver": slowEndpoint} {
+		assert.Equal(t, endpoint.ID, server.Admin(t).Get("/v1/stats/slowest?part="+part).Str("data.0.endpoint_id"), part)
+	}
+	assert.Contains(t, string(server.Admin(t).Get("/metrics").Body), `hookline_delivery_latency_part_seconds_count{part="queue"} 15`)
+	for arguments, want := range map[string]string{
+		"-t " + slow.Name:                `1 delivered(?s).*receiver +3(\.\d+)?s`,
+		"--group-by type":                `order.paid +15 +15 +1 `,
+		"--slowest --part hookline -n 1": lockedEndpoint.ID + ` +msg_\w+ +[\d.]+s +[\d.]+s +0s +0s`,
+	} {
+		output := server.Command(append([]string{"stats"}, strings.Fields(arguments)...)...).Run(t).Output()
+		t.Log(output)
+		assert.Regexp(t, want, output)
+	}
 }

@@ -119,6 +119,7 @@ func TestGuaranteeTheLogIsTheTruth(t *testing.T) {
 		{`DELETE FROM backlog`, `backlog: ep_\w+ .* is missing`},
 		{`INSERT INTO finished VALUES (gen_random_uuid(), -1, -1, 'failed', '{}')`, `finished: ep_\w+ .* is not in the log`},
 		{`UPDATE finished SET status = 'succeeded' WHERE status = 'failed'`, `finished: ep_\w+ .* differs in status`},
+		{`UPDATE stats SET hookline_us = hookline_us + 1` + some + `stats)`, `stats: .* differs in hookline_us`},
 		{`UPDATE stats SET attempts = attempts + 1` + some + `stats)`, `stats: .* differs in attempts`},
 	} {
 		require.Positive(t, db.exec(damage.statement), damage.statement)

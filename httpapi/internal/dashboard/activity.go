@@ -2,7 +2,7 @@ package dashboard
 
 import (
 	"math"
-	"slices"
+	"net/url"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -11,25 +11,11 @@ import (
 	"github.com/hookline/hookline/client"
 )
 
-// timeRange is a stretch that the charts can show, with a bar for each step and a label for each interval.
-type timeRange struct {
-	choice
-	length, step, interval time.Duration
-	stepName, tickLayout   string
-}
-
-const defaultRange = "24h"
-
-var timeRanges = []timeRange{
-	{choice{"1h", "1 hour"}, time.Hour, time.Minute, 15 * time.Minute, "minute", "15:04"},
-	{choice{defaultRange, "24 hours"}, day, 30 * time.Minute, 6 * time.Hour, "half hour", "15:04"},
-	{choice{"7d", "7 days"}, 7 * day, 3 * time.Hour, 2 * day, "3 hours", "Jan 2"},
-	{choice{"30d", "30 days"}, 30 * day, 12 * time.Hour, 7 * day, "12 hours", "Jan 2"},
-}
-
 // activity is the figures and charts of an endpoint, a tenant or all tenants.
 type activity struct {
-	Ranges  []link
+	shownPeriod
+	// Details lead to the slowest deliveries and to the groups of the same period.
+	Details []link
 	Figures []figure
 	Charts  []chart
 	// Idle says that nothing was accepted or attempted.
@@ -41,38 +27,43 @@ type figure struct{ Label, Value, Note string }
 const noValue = "–"
 
 // stats are those of the endpoint or the tenant in the path, or else of all tenants.
-func (v *visit) stats(period client.StatsPeriod) (*api.Stats, error) {
+func (v *visit) stats(query client.StatsQuery) (*api.Stats, error) {
 	switch {
 	case v.endpointID() != "":
-		return v.rest.GetEndpointStats(v.asVisitor, v.tenant, v.endpointID(), period)
+		return v.rest.GetEndpointStats(v.asVisitor, v.tenant, v.endpointID(), query.StatsPeriod)
 	case v.tenant != "":
-		return v.rest.GetTenantStats(v.asVisitor, v.tenant, period)
+		return v.rest.GetTenantStats(v.asVisitor, v.tenant, query)
 	default:
-		return v.rest.GetStats(v.asVisitor, period)
+		return v.rest.GetStats(v.asVisitor, query)
 	}
 }
 
+// scopeURL is the overview of the endpoint or the tenant in the path, or else of all tenants.
+func (v *visit) scopeURL() string {
+	if v.endpointID() != "" {
+		return Root + v.endpointPath()
+	}
+	return Root + v.tenantPath()
+}
+
 func loadActivity(v *visit) (*activity, error) {
-	named := func(value string) int {
-		return slices.IndexFunc(timeRanges, func(r timeRange) bool { return r.Value == value })
-	}
-	chosen := timeRanges[named(defaultRange)]
-	if i := named(v.input("range")); i >= 0 {
-		chosen = timeRanges[i]
-	}
-	since := time.Now().UTC().Add(chosen.step - chosen.length).Truncate(chosen.step)
-	stats, err := v.stats(client.StatsPeriod{Since: since, Step: chosen.step})
+	p, base := choosePeriod(v), v.scopeURL()
+	stats, err := v.stats(client.StatsQuery{StatsPeriod: client.StatsPeriod{Since: p.since.Truncate(p.step), Until: p.until, Step: p.step}})
 	if err != nil {
 		return nil, err
 	}
-	choices := make([]choice, len(timeRanges))
-	for i, r := range timeRanges {
-		choices[i] = r.choice
+	a := &activity{
+		shownPeriod: p, Figures: figuresOf(&stats.Total), Charts: chartsOf(stats, p.timeRange, base+slowestPath),
+		Details: []link{{Label: "Slowest deliveries", URL: p.link(base+slowestPath, nil)}},
+		Idle:    stats.Total.Attempts+orZero(stats.Total.Messages) == 0,
 	}
-	return &activity{
-		Ranges: v.filterLinks("range", chosen.Value, choices), Figures: figuresOf(&stats.Total), Charts: chartsOf(stats.Steps, chosen),
-		Idle: stats.Total.Attempts+orZero(stats.Total.Messages) == 0,
-	}, nil
+	if v.tenant == "" {
+		a.Details = append(a.Details, link{Label: "By tenant", URL: p.link(base+groupsPath, url.Values{"by": {string(api.GroupByTenant)}})})
+	}
+	if v.endpointID() == "" {
+		a.Details = append(a.Details, link{Label: "By type", URL: p.link(base+groupsPath, url.Values{"by": {string(api.GroupByType)}})})
+	}
+	return a, nil
 }
 
 func figuresOf(t *api.Tally) []figure {
@@ -103,24 +94,66 @@ func latency(ms *float64) string {
 	return span(time.Duration(*ms * float64(time.Millisecond)))
 }
 
-func chartsOf(steps []api.StatsStep, r timeRange) []chart {
-	type tally = *api.Tally
+// chartsOf returns charts whose columns of latency lead to the page slowest.
+func chartsOf(stats *api.Stats, r timeRange, slowest string) []chart {
+	type tally = *api.StatsStep
 	count := func(n int64) *float64 { return new(float64(n)) }
+	steps := stats.Steps
+	const unmeasured = "Nothing to measure in this period."
 	charts := []chart{
-		barChart("Throughput", "Deliveries that succeeded, per "+r.stepName, "Nothing was delivered in this period.", steps,
+		countChart("Throughput", "Deliveries that succeeded, per "+r.stepName, "Nothing was delivered in this period.", steps,
 			measure{"Delivered", "accent", func(t tally) *float64 { return count(t.Succeeded) }}),
-		barChart("Failures", "Attempts that failed, per "+r.stepName, "No attempt failed in this period.", steps,
+		countChart("Failures", "Attempts that failed, per "+r.stepName, "No attempt failed in this period.", steps,
 			measure{"Gave up", "bad", func(t tally) *float64 { return count(t.FailedDeliveries) }},
 			measure{"To be retried", "warning", func(t tally) *float64 { return count(max(t.FailedAttempts-t.FailedDeliveries, 0)) }}),
-		latencyChart("Delivery latency", "From acceptance to the 2xx, on a log scale", "Nothing to measure in this period.", steps,
+		countChart("Backlog", "The most that was pending, per "+r.stepName, "No backlog was seen in this period.", steps,
+			measure{"Pending", "neutral", func(t tally) *float64 {
+				if t.Backlog == nil {
+					return nil
+				}
+				return count(*t.Backlog)
+			}}),
+		durationChart("Whose time was it?", "Mean latency. Click a bar for its slowest.", unmeasured, steps,
+			measure{"Hookline", "accent", func(t tally) *float64 { return t.Latency.Hookline.Mean }},
+			measure{"Queue", "warning", func(t tally) *float64 { return t.Latency.Queue.Mean }},
+			measure{"Held", "pink", func(t tally) *float64 { return t.Latency.Held.Mean }},
+			measure{"Receiver", "teal", func(t tally) *float64 { return t.Latency.Receiver.Mean }}).
+			linked(stats, slowest, ""),
+		latencyChart("Delivery latency", "From acceptance to the 2xx, on a log scale", unmeasured, steps,
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.P95 }},
-			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.P99 }}),
+			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.P99 }}).
+			linked(stats, slowest, ""),
+		latencyChart("Hookline's own delay", "Without queues, holds and receivers", unmeasured, steps,
+			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.Hookline.P50 }},
+			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.Hookline.P95 }},
+			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.Hookline.P99 }}).
+			linked(stats, slowest, api.PartHookline),
 	}
 	for i := range charts {
-		charts[i].Times = timeTicks(steps, r)
+		charts[i].Times, charts[i].Versions = timeTicks(steps, r), versionMarks(stats)
 	}
 	return charts
+}
+
+// linked leads from each step that has a latency to its slowest deliveries.
+func (c chart) linked(stats *api.Stats, slowest string, part api.LatencyPart) chart {
+	for i := range stats.Steps {
+		if s := &stats.Steps[i]; s.Latency.P50 != nil {
+			query := periodQuery(s.Start, s.Start.Add(time.Duration(stats.Step)))
+			query.Set("part", string(part))
+			c.Columns[i].URL = withQuery(slowest, query)
+		}
+	}
+	return c
+}
+
+func versionMarks(stats *api.Stats) (marks []tick) {
+	width := time.Duration(stats.Step) * time.Duration(len(stats.Steps))
+	for _, v := range stats.Versions {
+		marks = append(marks, tick{percent(v.At.Sub(stats.Since)) / percent(width), "Version " + v.Version + " started at " + v.At.UTC().Format("Jan 2, 15:04")})
+	}
+	return marks
 }
 
 // timeTicks labels the round times, except so near an edge that the label would stick out.

@@ -17,18 +17,18 @@ const barFill = 0.72
 // measure is one series of a chart. Colour is a class in the stylesheet, and value is nil where nothing was measured.
 type measure struct {
 	Label, Colour string
-	value         func(*api.Tally) *float64
+	value         func(*api.StatsStep) *float64
 }
 
 type chart struct {
 	Title, Subtitle string
 	// Empty is what to say instead, if there is nothing to draw.
-	Empty         string
-	Measures      []measure
-	Values, Times []tick
-	Columns       []column
-	Bars          []bar
-	Lines         []curve
+	Empty                   string
+	Measures                []measure
+	Values, Times, Versions []tick
+	Columns                 []column
+	Bars                    []bar
+	Lines                   []curve
 }
 
 // column is one step: the area that shows its numbers when pointed at, and a row of the chart's table.
@@ -36,6 +36,8 @@ type column struct {
 	X, Width percent
 	Time     string
 	Values   []string
+	// URL is where a click leads, if anywhere.
+	URL string
 }
 
 type bar struct {
@@ -52,21 +54,38 @@ func newChart(title, subtitle string, steps []api.StatsStep, measures []measure,
 	for i := range steps {
 		each := column{X: percent(i) * width, Width: width, Time: steps[i].Start.UTC().Format("Jan 2, 15:04")}
 		for _, m := range measures {
-			each.Values = append(each.Values, write(m.value(&steps[i].Tally)))
+			each.Values = append(each.Values, write(m.value(&steps[i])))
 		}
 		c.Columns = append(c.Columns, each)
 	}
 	return c
 }
 
-// barChart stacks counts, the first measure lowest.
-func barChart(title, subtitle, empty string, steps []api.StatsStep, measures ...measure) chart {
-	c := newChart(title, subtitle, steps, measures, func(value *float64) string { return humanize.Commaf(*value) })
+func countChart(title, subtitle, empty string, steps []api.StatsStep, measures ...measure) chart {
+	return barChart(newChart(title, subtitle, steps, measures, func(value *float64) string {
+		if value == nil {
+			return noValue
+		}
+		return humanize.Commaf(*value)
+	}), empty, steps, countAxis)
+}
+
+// durationChart is for milliseconds that add up.
+func durationChart(title, subtitle, empty string, steps []api.StatsStep, measures ...measure) chart {
+	return barChart(newChart(title, subtitle, steps, measures, latency), empty, steps, func(highest float64) axis {
+		interval := roundInterval(time.Duration(highest * float64(time.Millisecond)))
+		return newAxis(highest, milliseconds(interval), func(value float64) string { return latency(&value) })
+	})
+}
+
+// barChart stacks the measures, the first lowest.
+func barChart(c chart, empty string, steps []api.StatsStep, axisTo func(highest float64) axis) chart {
+	measures := c.Measures
 	highest := 0.0
 	for i := range steps {
 		sum := 0.0
 		for _, m := range measures {
-			sum += *m.value(&steps[i].Tally)
+			sum += orZero(m.value(&steps[i]))
 		}
 		highest = max(highest, sum)
 	}
@@ -75,12 +94,12 @@ func barChart(title, subtitle, empty string, steps []api.StatsStep, measures ...
 		return c
 	}
 	const leastHeight = 0.008 // one failure beside thousands must still show
-	axis := countAxis(highest)
+	axis := axisTo(highest)
 	c.Values = axis.ticks()
 	for i, place := range c.Columns {
 		var top percent
 		for _, m := range measures {
-			if value := *m.value(&steps[i].Tally); value > 0 {
+			if value := orZero(m.value(&steps[i])); value > 0 {
 				height := max(axis.at(value), leastHeight)
 				top += height
 				c.Bars = append(c.Bars, bar{place.X + place.Width*(1-barFill)/2, top.Flipped(), place.Width * barFill, height, m.Colour})
@@ -102,7 +121,7 @@ func latencyChart(title, subtitle, empty string, steps []api.StatsStep, measures
 	least, most := math.Inf(1), math.Inf(-1)
 	for i := range steps {
 		for _, m := range measures {
-			if value := m.value(&steps[i].Tally); value != nil {
+			if value := m.value(&steps[i]); value != nil {
 				least, most = min(least, *value), max(most, *value)
 			}
 		}
@@ -123,7 +142,7 @@ func latencyChart(title, subtitle, empty string, steps []api.StatsStep, measures
 		var path strings.Builder
 		joined := false
 		for i, place := range c.Columns {
-			value := m.value(&steps[i].Tally)
+			value := m.value(&steps[i])
 			if value != nil {
 				point := fmt.Sprintf("%.2f %.2f", 100*(place.X+place.Width/2), 100*height(*value).Flipped())
 				if !joined { // a line from a point to itself shows a lone value as a dot

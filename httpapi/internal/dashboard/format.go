@@ -33,6 +33,8 @@ var templateFuncs = template.FuncMap{
 	"outlookOf":   outlookOf,
 	"raiseButton": newRaiseButton,
 	"share":       func(part *float64) string { return rounded(100*orZero(part)) + "%" },
+	"blameOf":     blameOf,
+	"latency":     latency,
 	"answerOf":    answerOf,
 	"stateOf":     stateOf,
 	"tenantURL":   func(tenant api.Tenant) string { return Root + tenantPath(tenant) },

@@ -60,13 +60,13 @@ func TestAxesHaveRoundLabels(t *testing.T) {
 
 func TestChartsDrawTheirNumbersToScale(t *testing.T) {
 	steps := []api.StatsStep{
-		{Tally: api.Tally{FailedAttempts: 4, FailedDeliveries: 1, Latency: api.Percentiles{P50: new(10.0)}}},
+		{Tally: api.Tally{FailedAttempts: 4, FailedDeliveries: 1, Latency: api.LatencyStats{Percentiles: api.Percentiles{P50: new(10.0)}}}},
 		{},
-		{Tally: api.Tally{Latency: api.Percentiles{P50: new(100.0)}}},
-		{Tally: api.Tally{Latency: api.Percentiles{P50: new(1000.0)}}},
+		{Tally: api.Tally{Latency: api.LatencyStats{Percentiles: api.Percentiles{P50: new(100.0)}}}},
+		{Tally: api.Tally{Latency: api.LatencyStats{Percentiles: api.Percentiles{P50: new(1000.0)}}}},
 	}
-	charts := chartsOf(steps, timeRanges[0])
-	throughput, failures, latencies := charts[0], charts[1], charts[2]
+	charts := chartsOf(&api.Stats{Steps: steps}, scales[0], "")
+	throughput, failures, latencies := charts[0], charts[1], charts[4]
 	assert.NotEmpty(t, throughput.Empty)
 
 	require.Len(t, failures.Bars, 2)

@@ -64,7 +64,7 @@ func stepsOf(d api.Delivery, now time.Time) (steps []step) {
 		s.from, s.to = reached, reached.Add(max(length, 0))
 		steps, reached = append(steps, s), s.to
 	}
-	wait := "In the queue"
+	wait := "Waiting to start"
 	for i, a := range d.Attempts {
 		add(step{Label: wait, Kind: "wait"}, a.StartedAt.Sub(reached))
 		add(step{

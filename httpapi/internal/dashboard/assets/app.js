@@ -86,7 +86,7 @@ function showReading(chart, cells) {
 }
 on("pointerover", ".plot .column", (column) => {
   const chart = column.closest(".chart");
-  showReading(chart, chart.querySelector("tbody").rows[[...column.parentNode.children].indexOf(column)].cells);
+  showReading(chart, chart.querySelector("tbody").rows[[...chart.querySelectorAll(".column")].indexOf(column)].cells);
 });
 on("pointerout", ".plot .column", (column, event) => {
   if (event.pointerType === "mouse") showReading(column.closest(".chart"), null);
