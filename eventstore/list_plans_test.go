@@ -47,7 +47,7 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 	storetest.Exec(t, conn, `VACUUM ANALYZE`)
 	storetest.Exec(t, conn, `SELECT setval('hookline.positions', 100000);
 		INSERT INTO hookline.endpoints SELECT md5(n::text)::uuid, n + 1, 1, 1, '2020-01-01', '2020-01-01', gen_random_uuid(),
-			CASE WHEN n = 0 THEN 'busy' WHEN n <= 40 THEN 'small' ELSE 'large' END, '{"status": "active"}' FROM generate_series(0, 5000) n;
+			CASE WHEN n = 0 THEN 'busy' WHEN n <= 40 THEN 'small' ELSE 'large' END, '{"status": "active", "format": "standard"}' FROM generate_series(0, 5000) n;
 		CREATE TEMPORARY VIEW made AS SELECT n, 10000 + 2 * n AS position, md5((CASE WHEN n <= 40 THEN n ELSE 0 END)::text)::uuid AS endpoint,
 			(CASE WHEN n <= 20 THEN 'failed' WHEN n <= 40 THEN 'pending' ELSE 'succeeded' END)::hookline.delivery_status AS status,
 			now() - interval '10 minutes' AS at FROM generate_series(1, 20000) n;

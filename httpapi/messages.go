@@ -17,7 +17,7 @@ func (a *restAPI) routeMessages() {
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/messages", action: service.Read,
 		id: "listMessages", tag: "Messages", summary: "List messages",
-		description: "A page ends early at 8 MiB of data, or after a search for a type or an ordering key has passed 200,000 messages.",
+		description: "A page ends early at 8 MiB of data, or after a search for a type or an ordering key has passed 100,000 messages.",
 	}, listMessages)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/messages/{id}", action: service.Read,

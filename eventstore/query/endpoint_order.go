@@ -74,7 +74,7 @@ func (s *Store) findEndpoints(ctx context.Context, filter *EndpointFilter, pagin
 	start := paging.Start()
 	switch {
 	case rare && !few:
-		suspects, err := s.suspects(ctx, filter.Health)
+		suspects, err := s.suspects(ctx, filter)
 		if err != nil {
 			return nil, err
 		}
@@ -127,7 +127,7 @@ func (s *Store) scores(ctx context.Context, filter *EndpointFilter, few bool) (m
 	const (
 		// The earlier the cause, the higher the score, and it stays the same while a client pages.
 		age      = `9223372036854775806 - min(cause)`
-		rate     = `ceil(1e9 * ` + pg.FailureRate + `)::bigint`
+		rate     = `(SELECT ceil(1e9 * rate)::bigint FROM hookline.failure_rate(e.tenant, e.id, $1))`
 		ofTenant = `(SELECT id, tenant FROM hookline.endpoints WHERE tenant = ANY (ARRAY[$2::text]) AND status <> 'deleted' ORDER BY tenant, created OFFSET 0) e`
 		pending  = `SELECT cause FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message`
 	)
@@ -147,15 +147,15 @@ func (s *Store) scores(ctx context.Context, filter *EndpointFilter, few bool) (m
 		query = `WITH RECURSIVE ` + pg.LastCircuits + `
 			SELECT id, ` + rate + ` FROM circuits, LATERAL (
 				SELECT id, tenant FROM hookline.endpoints WHERE id = circuits.endpoint_id AND ($2 = '' OR tenant = $2) LIMIT 1) e
-			WHERE circuits.position >= (SELECT hookline.position_at(` + pg.FailureRateSince + `))`
+			WHERE circuits.position >= (SELECT hookline.position_at($1 - interval '2 hours'))`
 	}
 	// The first line gives the parameters a type where the query has no use for them.
 	return s.numbers(ctx, `WITH given AS (SELECT $1::timestamptz, $2::text)
 		SELECT * FROM (`+query+` OFFSET 0) scores (id, score) WHERE score > 0`, s.db.Clock.Now(), filter.Tenant)
 }
 
-// suspects returns, with their creation, all endpoints that are of a health other than Healthy, and a few that are so no longer.
-func (s *Store) suspects(ctx context.Context, health Health) (map[engine.EndpointID]int64, error) {
+// suspects returns, with their creation, the endpoints of the filter's health, which is not Healthy, and a few that are so no longer.
+func (s *Store) suspects(ctx context.Context, filter *EndpointFilter) (map[engine.EndpointID]int64, error) {
 	return s.numbers(ctx, `WITH RECURSIVE `+pg.LastCircuits+`
 		SELECT e.* FROM (
 			SELECT endpoint_id FROM hookline.behind WHERE $1 <> 'failing'
@@ -163,9 +163,10 @@ func (s *Store) suspects(ctx context.Context, health Health) (map[engine.Endpoin
 			SELECT endpoint_id FROM circuits WHERE $1 <> 'behind' AND data ? 'failing_since'
 			UNION ALL
 			SELECT id FROM hookline.endpoint_snapshots WHERE $1 <> 'behind' AND circuit ? 'failing_since') active,
-			LATERAL (SELECT id, created FROM hookline.endpoints WHERE id = active.endpoint_id LIMIT 1) e
+			LATERAL (SELECT id, created FROM hookline.endpoints WHERE id = active.endpoint_id AND ($2 = '' OR tenant = $2) LIMIT 1) e
 		UNION ALL
-		SELECT id, created FROM hookline.endpoints WHERE $1 = 'unhealthy' AND status IN ('paused', 'disabled')`, health)
+		SELECT id, created FROM hookline.endpoints WHERE $1 = 'unhealthy' AND status IN ('paused', 'disabled') AND ($2 = '' OR tenant = $2)`,
+		filter.Health, filter.Tenant)
 }
 
 // numbers runs a query for a number of each endpoint.

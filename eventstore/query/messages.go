@@ -16,7 +16,7 @@ const (
 	maxListBytes = 8 << 20
 	// maxMessageScan is how many messages one request passes over in search of a type
 	// or an ordering key, which have no index because publishing would pay for it.
-	maxMessageScan = 200_000
+	maxMessageScan = 100_000
 )
 
 // MessageFilter narrows a tenant's messages. Zero fields narrow nothing.
