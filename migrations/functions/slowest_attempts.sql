@@ -9,21 +9,26 @@ DECLARE
     tail    record := hookline.stats_tail(p_tenant, p_since, p_until);
     sources text[];
     peak    record;
+    v_first bigint;
+    v_last  bigint;
+    probes  bigint;
 BEGIN
     IF tail.stored AND budget > (SELECT coalesce(sum(messages + attempts), 0) FROM hookline.stats
                                  WHERE tenant = p_tenant COLLATE "C" AND endpoint_id = p_endpoint AND minutes = 60
                                    AND start > p_since - interval '1 hour' AND start < p_until) THEN
         tail.first := hookline.position_at(p_since);
     ELSIF tail.stored THEN
+        probes := (SELECT count(*) FROM hookline.endpoints WHERE tenant = p_tenant COLLATE "C" AND p_endpoint = '00000000-0000-0000-0000-000000000000');
         FOR peak IN EXECUTE format($query$
             SELECT start, messages + attempts AS events FROM hookline.stats
             WHERE tenant = $1 AND endpoint_id = $2 AND minutes = 1 AND start >= $3 AND start < $4 AND %1$I > 0
             ORDER BY %1$I DESC LIMIT $5$query$, CASE p_part WHEN 'total' THEN 'latency' ELSE p_part END)
             USING p_tenant COLLATE "C", p_endpoint, p_since, p_until, p_limit
         LOOP
-            sources := sources || hookline.events_of(p_tenant, p_endpoint, hookline.position_at(peak.start),
-                                                     least(hookline.position_at(peak.start + interval '1 minute'), tail.first) - 1);
-            budget := budget - peak.events;
+            v_first := hookline.position_at(peak.start);
+            v_last := least(hookline.position_at(peak.start + interval '1 minute'), tail.first) - 1;
+            sources := sources || hookline.events_of(p_tenant, p_endpoint, v_first, v_last);
+            budget := budget - peak.events - 2 * least(probes, v_last - v_first); -- a tenant's attempts are found through its endpoints
             EXIT WHEN budget <= 0;
         END LOOP;
     END IF;
