@@ -168,14 +168,17 @@ const (
 	EventReplayRequested  EventKind = "replay.requested"
 	EventReplayCancelled  EventKind = "replay.cancelled"
 	EventBacklogExpired   EventKind = "backlog.expired"
+	EventBacklogCancelled EventKind = "backlog.cancelled"
+	EventBacklogHastened  EventKind = "backlog.hastened"
 )
 
 // Values implements [Enum].
 func (EventKind) Values() []EventKind {
 	return []EventKind{
-		EventEndpointCreated, EventEndpointUpdated, EventEndpointDisabled, EventEndpointDeleted, EventAttemptFinished,
-		EventEndpointBehind, EventEndpointCaughtUp,
+		EventEndpointCreated, EventEndpointUpdated, EventEndpointDisabled, EventEndpointDeleted,
+		EventEndpointBehind, EventEndpointCaughtUp, EventAttemptFinished,
 		EventBreakerOpened, EventBreakerClosed, EventReplayRequested, EventReplayCancelled, EventBacklogExpired,
+		EventBacklogCancelled, EventBacklogHastened,
 	}
 }
 

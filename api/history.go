@@ -30,8 +30,12 @@ type EventData struct {
 
 	ReplayID ReplayID  `json:"replay_id,omitzero" doc:"replay.*"`
 	Select   Selection `json:"select,omitzero" doc:"replay.requested"`
-	Since    time.Time `json:"since,omitzero" doc:"replay.requested"`
-	Until    time.Time `json:"until,omitzero" doc:"replay.requested"`
+	Since    time.Time `json:"since,omitzero" doc:"replay.requested, backlog.cancelled"`
+	Until    time.Time `json:"until,omitzero" doc:"replay.requested, backlog.cancelled"`
+
+	TaskID     TaskID        `json:"task_id,omitzero" doc:"backlog.cancelled, backlog.hastened"`
+	Matched    *int64        `json:"matched,omitzero" doc:"backlog.cancelled, backlog.hastened: as in the task."`
+	EventTypes []TypePattern `json:"event_types,omitzero" doc:"backlog.cancelled"`
 }
 
 // PastEndpoint is an endpoint as it was at some time.

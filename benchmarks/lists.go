@@ -31,6 +31,7 @@ var listRequests = []string{
 	"{wide}/endpoints?sort=backlog", "{wide}/endpoints?sort=failure_rate", "{wide}/endpoints?health=behind",
 	"{widest}/endpoints?sort=backlog_age", "{widest}/endpoints?sort=failure_rate", "{widest}/endpoints?health=failing",
 	"{endpoint}", "{endpoint}/history", "{endpoint}/replays",
+	"{endpoint}/history?type=breaker.*", "{endpoint}/history?type=attempt.finished&until={ago}", "{endpoint}/deliveries?status=succeeded&limit=250",
 
 	"/deliveries", "/deliveries?status=pending", "/deliveries?status=failed", "/deliveries?status=succeeded&until={ago}", "/deliveries?type=absent",
 	"{busy}/deliveries", "{busy}/deliveries?status=pending", "{busy}/deliveries?status=failed&type=order.kind1",

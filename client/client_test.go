@@ -100,7 +100,10 @@ func TestEachOperationHasItsMethod(t *testing.T) {
 		}
 		require.NotNil(t, sent, name)
 	}
-	variants := map[string]string{"GetEndpoint": "GetEndpointAt", "StartReplay": "CountReplay", "StartReplayJob": "CountReplayJob", "StartGlobalReplayJob": "CountGlobalReplayJob"}
+	variants := map[string]string{
+		"GetEndpoint": "GetEndpointAt", "StartReplay": "CountReplay", "StartReplayJob": "CountReplayJob", "StartGlobalReplayJob": "CountGlobalReplayJob",
+		"CancelDeliveries": "CountCancel", "EraseMessages": "CountErasure",
+	}
 	for path, operations := range document.Paths {
 		for verb, operation := range operations {
 			name := strings.ToUpper(operation.OperationID[:1]) + operation.OperationID[1:]

@@ -55,7 +55,7 @@ func TestEnumsAreThoseOfTheAPI(t *testing.T) {
 	ours["EndpointStatus"] = ours["Status"]
 	neverShown := map[string][]string{
 		"EndpointStatus": {string(Deleted)},
-		"EventKind":      {string(EventMessagePublished), string(EventMessageErased), string(EventTenantDeleted)},
+		"EventKind":      {string(EventMessagePublished), string(EventMessageErased), string(EventTenantDeleted), string(EventErasureRequested), string(EventErasureFinished)},
 	}
 	for name, listed := range map[string][]string{
 		"EndpointStatus": valuesOf[api.EndpointStatus](), "DisabledReason": valuesOf[api.DisabledReason](), "Author": valuesOf[api.Author](),

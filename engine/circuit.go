@@ -51,6 +51,13 @@ func (c *Circuit) Healthy() bool {
 	return c.FailingSince.IsZero() && !c.HoldUntil.After(c.LastSuccess)
 }
 
+// Closed returns the circuit with its breaker closed. It has failed for as long, and a Retry-After stands.
+func (c *Circuit) Closed() Circuit {
+	closed := *c
+	closed.close()
+	return closed
+}
+
 func (c *Circuit) close() {
 	c.Failures, c.Cooldown, c.OpenUntil, c.ProbeNewest = 0, 0, time.Time{}, false
 }

@@ -92,3 +92,12 @@ func (p Place) DeliveryID(endpoint EndpointID) DeliveryID {
 	}
 	return id
 }
+
+// PlaceOf is the reverse of DeliveryID. It reports false for an id that none of the endpoint's deliveries can have.
+func PlaceOf(id DeliveryID, endpoint EndpointID) (Place, bool) {
+	p := Place{Position(binary.BigEndian.Uint64(id[:8])), Position(binary.BigEndian.Uint64(id[8:]))}
+	if [8]byte(id[8:]) == [8]byte(endpoint[8:]) {
+		p.Message = p.Cause
+	}
+	return p, 0 < p.Message && p.Message <= p.Cause
+}

@@ -26,6 +26,10 @@ const (
 	EventReplayRequested  EventKind = "replay.requested"
 	EventReplayCancelled  EventKind = "replay.cancelled"
 	EventBacklogExpired   EventKind = "backlog.expired"
+	EventBacklogCancelled EventKind = "backlog.cancelled"
+	EventBacklogHastened  EventKind = "backlog.hastened"
+	EventErasureRequested EventKind = "erasure.requested"
+	EventErasureFinished  EventKind = "erasure.finished"
 	EventTenantDeleted    EventKind = "tenant.deleted"
 )
 

@@ -4,6 +4,13 @@ import (
 	"slices"
 )
 
+// TaskID names a task that someone has asked for, and may follow.
+type TaskID = ID[taskPrefix]
+
+type taskPrefix struct{}
+
+func (taskPrefix) Prefix() string { return "tsk_" }
+
 // Task is an event whose consequences the router works off in steps.
 type Task struct {
 	Position Position
@@ -48,17 +55,30 @@ func (q *TaskQueue) Done(task Task) {
 	q.open = slices.DeleteFunc(q.open, func(open Task) bool { return open == task })
 }
 
-// ready has a replay wait for the earlier ones of its queue, a tenant's deletion
-// for all earlier tasks, and each task for the messages before it.
+// ready has each task wait for the messages before it, and for the earlier tasks that it follows.
 func (q *TaskQueue) ready(task Task, deferredFrom Position) bool {
 	if deferredFrom != 0 && deferredFrom < task.Position {
 		return false
 	}
-	if task.Kind != EventReplayRequested && task.Kind != EventTenantDeleted {
+	if !task.shapesQueue() && task.Kind != EventTenantDeleted {
 		return true
 	}
-	return !slices.ContainsFunc(q.open, func(other Task) bool {
-		sameQueue := other.Kind == task.Kind && other.Endpoint == task.Endpoint && other.Background == task.Background
-		return other.Position < task.Position && (task.Kind == EventTenantDeleted || sameQueue)
-	})
+	return !slices.ContainsFunc(q.open, func(other Task) bool { return other.Position < task.Position && task.follows(other) })
+}
+
+func (t Task) shapesQueue() bool {
+	return t.Kind == EventReplayRequested || t.Kind == EventBacklogCancelled
+}
+
+// follows has a tenant's deletion come after all, and the replays of one queue in their order. A
+// cancellation by hand takes what earlier replays bring, and later ones can bring back what it took.
+func (t Task) follows(earlier Task) bool {
+	switch {
+	case t.Kind == EventTenantDeleted:
+		return true
+	case !earlier.shapesQueue() || earlier.Endpoint != t.Endpoint:
+		return false
+	default:
+		return t.Kind != earlier.Kind || t.Kind == EventReplayRequested && t.Background == earlier.Background
+	}
 }

@@ -27,7 +27,7 @@ func TestATaskWaitsOnlyForItsTenantsEarlierMessages(t *testing.T) {
 
 func TestEveryTaskEndsAndNoneOvertakesWhatItMustFollow(t *testing.T) {
 	t.Parallel()
-	kinds := []EventKind{EventReplayRequested, EventReplayRequested, EventReplayCancelled, EventMessageErased, EventTenantDeleted}
+	kinds := []EventKind{EventReplayRequested, EventReplayRequested, EventReplayCancelled, EventBacklogCancelled, EventMessageErased, EventTenantDeleted}
 	for seed := range uint64(200) {
 		var (
 			random = rand.New(rand.NewPCG(seed, 0))
@@ -50,7 +50,9 @@ func TestEveryTaskEndsAndNoneOvertakesWhatItMustFollow(t *testing.T) {
 			require.False(t, deferredFrom != 0 && deferredFrom < task.Position, "seed %d: it passed a message", seed)
 			for _, earlier := range open[:index] {
 				bothReplay := task.Kind == EventReplayRequested && earlier.Kind == task.Kind && earlier.Endpoint == task.Endpoint
-				require.False(t, bothReplay || task.Kind == EventTenantDeleted, "seed %d: %v passed %v", seed, task, earlier)
+				kinds := []EventKind{task.Kind, earlier.Kind}
+				replayAndCancel := slices.Contains(kinds, EventReplayRequested) && slices.Contains(kinds, EventBacklogCancelled) && earlier.Endpoint == task.Endpoint
+				require.False(t, bothReplay || replayAndCancel || task.Kind == EventTenantDeleted, "seed %d: %v passed %v", seed, task, earlier)
 			}
 			if random.IntN(3) == 0 {
 				queue.Done(task)

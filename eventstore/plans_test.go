@@ -44,6 +44,8 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 			'step', 1, 'id', gen_random_uuid(), 'kind', 'endpoint.created', 'tenant', 'acme', 'endpoint_id', gen_random_uuid(), 'sealed', '',
 			'data', jsonb_build_object('settings', jsonb_build_object('status', 'active', 'external_id', gen_random_uuid())))), ` +
 			strings.Repeat("NULL, ", 11) + `false, false` + strings.Repeat(", NULL", 7) + `)`,
+		"backlog":  `hookline.backlog_after(` + endpoint + `, 30000, 30000, 70000, NULL, true, 10)`,
+		"named":    `hookline.backlog_after(` + endpoint + `, 0, 0, 70000, '{30000,59000}', true, 10)`,
 		"deferred": `hookline.read_deferred('acme', -1, 10)`, "work": `hookline.new_work(59990)`, "mark": `hookline.routed_through()`,
 		"subscribers": `hookline.load_subscribers('{acme,nobody}', 10)`, "messages": `hookline.load_messages('{59000,59001}', 1000)`,
 		"subscriptions": `hookline.subscriptions_at(` + endpoint + `, '{30000,30001,59000}')`,

@@ -25,7 +25,7 @@ type documentedOperation struct {
 func scopesByContract(method, path string) []string {
 	rest, inTenant := strings.CutPrefix(path, tenantPath+"/")
 	switch {
-	case !inTenant, strings.HasPrefix(rest, "tokens"), strings.HasPrefix(rest, "sources"), strings.HasSuffix(rest, "/payload"):
+	case !inTenant, strings.HasPrefix(rest, "tokens"), strings.HasPrefix(rest, "sources"), strings.HasSuffix(rest, "/payload"), rest == "erasures":
 		return nil
 	case method == http.MethodPost && (rest == "messages" || rest == "messages/batch"):
 		return []string{"publish"}

@@ -77,6 +77,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeDeliveries()
 	a.routeDeliverySearch()
 	a.routeReplays()
+	a.routeTasks()
 	a.routeHistory()
 	a.routeExport()
 	a.routeTokens()

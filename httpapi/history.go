@@ -17,6 +17,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/service"
 )
 
@@ -65,6 +66,12 @@ func showEventData(id engine.EndpointID, entry service.Event) (api.EventData, er
 		}, nil
 	case replay != nil:
 		return api.EventData{ReplayID: showID[api.ReplayID](replay.ID), Select: api.Selection(replay.Select), Since: replay.Since, Until: replay.Until}, nil
+	case entry.Task != nil:
+		data := api.EventData{TaskID: showID[api.TaskID](entry.Task.ID), Matched: &entry.Task.Matched}
+		if plan := entry.Cancel; plan != nil {
+			data.Since, data.Until, data.EventTypes = plan.Since, plan.Until, convert.Strings[api.TypePattern](plan.EventTypes)
+		}
+		return data, nil
 	case entry.Circuit != nil:
 		return api.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
 	case entry.Change != nil:

@@ -24,6 +24,9 @@ type commands struct {
 	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
 	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries."`
 	Replay     replayCommand     `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
+	Cancel     cancelCommand     `cmd:"" group:"Call the API" help:"Cancel an endpoint's pending deliveries, by types, time or ids."`
+	SendNow    sendNowCommand    `cmd:"" group:"Call the API" help:"Send what waits for a retry or the breaker at an endpoint."`
+	Erase      eraseCommand      `cmd:"" group:"Call the API" help:"Erase the messages of an ordering key."`
 	Tail       tailCommand       `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
 	Export     exportCommand     `cmd:"" group:"Call the API" help:"Write what an endpoint was sent, with the answers, as JSON Lines or CSV."`
 	Stats      statsCommand      `cmd:"" group:"Call the API" help:"Show counts and whose time deliveries took, or list the slowest."`

@@ -82,13 +82,14 @@ type TenantRouter struct {
 
 	deferred engine.DeferredLog
 	tasks    engine.TaskQueue
-	// purged is how far the removal of a deleted tenant has come. Losing it only costs time.
-	purged purgeCursor
+	// These say how far the removal of a deleted tenant, and other tasks, have come. Losing them only costs time.
+	purged  purgeCursor
+	cursors map[engine.Position]backlogCursor
 }
 
 // Tenant returns the router of a tenant.
 func (r *Routing) Tenant(tenant engine.Tenant) *TenantRouter {
-	return &TenantRouter{store: r.store, lease: r.lease, tenant: tenant}
+	return &TenantRouter{store: r.store, lease: r.lease, tenant: tenant, cursors: map[engine.Position]backlogCursor{}}
 }
 
 // decide stores a verdict with a function that takes the epoch first, and returns the verdict's stamp first.

@@ -34,6 +34,7 @@ func (r *TenantRouter) StepTask(ctx context.Context, deferredFrom engine.Positio
 	}
 	if err == nil && done {
 		r.tasks.Done(task)
+		delete(r.cursors, task.Position)
 	}
 	return true, err
 }
@@ -51,6 +52,12 @@ func (r *TenantRouter) step(ctx context.Context, task engine.Task) (done bool, e
 			return false, err
 		}
 		return r.stepReplay(ctx, task)
+	case task.Kind == engine.EventBacklogCancelled:
+		return r.stepCancelChosen(ctx, task)
+	case task.Kind == engine.EventBacklogHastened:
+		return r.stepHasten(ctx, task)
+	case task.Kind == engine.EventErasureRequested:
+		return r.stepErase(ctx, task)
 	case task.Kind == engine.EventTenantDeleted:
 		return r.stepPurge(ctx, task)
 	default:

@@ -73,7 +73,7 @@ func (c *messageCache) forget(id engine.MessageID) {
 	c.erased[(c.erasures.Add(1)-1)%recentErasures] = id
 }
 
-// forgetAll is for when erasures may have been missed.
+// forgetAll is for when it is not known which messages were erased.
 func (c *messageCache) forgetAll() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -47,6 +47,9 @@ type ChangeData struct {
 	FirstCause *engine.Position `json:"first_cause,omitempty"`
 	LastCause  *engine.Position `json:"last_cause,omitempty"`
 
+	Cancel  *CancelPlan  `json:"cancel,omitempty"`
+	Erasure *ErasurePlan `json:"erasure,omitempty"`
+
 	Message   engine.Position `json:"message,omitempty"`
 	MessageID *uuid.UUID      `json:"message_id,omitempty"`
 }

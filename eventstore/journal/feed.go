@@ -194,7 +194,9 @@ func (f *feed) hintsOf(r *followed) (h hints) {
 		switch endpoint := engine.EndpointID(c.Endpoint); {
 		case c.Kind == engine.EventMessageErased:
 			f.store.cache.forget(engine.MessageID(c.Message))
-		case c.Kind == engine.EventReplayRequested:
+		case c.Kind == engine.EventErasureFinished:
+			f.store.cache.forgetAll()
+		case c.Kind == engine.EventReplayRequested, c.Kind == engine.EventBacklogCancelled:
 			h = h.add(HintRewind, c.Tenant, endpoint)
 		case c.Status != "" && c.Kind != engine.EventEndpointCreated:
 			h = h.add(HintChanged, c.Tenant, endpoint)

@@ -18,7 +18,7 @@ const (
 	HintOffer HintKind = iota
 	// HintWake says that there may be deliveries that were not offered.
 	HintWake
-	// HintRewind says that deliveries were cancelled or made due, or that a replay was requested.
+	// HintRewind says that deliveries were cancelled or made due, or that a replay or a cancellation was requested.
 	HintRewind
 	// HintChanged says that the settings are new.
 	HintChanged

@@ -32,6 +32,9 @@ type HistoryEntry struct {
 	URL string
 	// Replay is the one that was requested, or only the ID of the one that was cancelled.
 	Replay *Replay
+	// Task has its ID and Matched. Cancel is set too if it is a cancellation.
+	Task   *Task
+	Cancel *journal.CancelPlan
 }
 
 // HistoryFilter narrows an endpoint's events. Zero fields narrow nothing.
@@ -67,6 +70,7 @@ func (s *Store) History(ctx context.Context, tenant engine.Tenant, id engine.End
 		       (SELECT body FROM hookline.responses WHERE message = e.message AND position = e.position),
 		       coalesce(e.result::text, ''), e.due_at, coalesce((SELECT type FROM hookline.events WHERE position = e.message), ''),
 		       (SELECT id FROM hookline.events WHERE position = (e.data ->> 'last_cause')::bigint),
+		       coalesce((SELECT queued FROM hookline.tasks WHERE e.result IS NULL AND position = e.position), 0),
 		       (e.data ->> 'details')::uuid, (SELECT bytes FROM hookline.sealed WHERE id = (e.data ->> 'details')::uuid),
 		       previous.settings, previous.details, (SELECT bytes FROM hookline.sealed WHERE id = previous.details)
 		FROM (SELECT * FROM hookline.events WHERE `+ofKinds+`
@@ -108,12 +112,13 @@ func (s *Store) scanHistoryEntry(row pgx.CollectableRow) (*HistoryEntry, error) 
 		startedAt, dueAt                       pgtype.Timestamptz
 		id, cancelled, details, earlierDetails pgtype.UUID
 		sealed, earlierSealed                  []byte
+		matched                                int64
 		earlier                                *engine.Settings
 	)
 	place, answer := &outcome.Delivery.Place, &outcome.Answer
 	if err := row.Scan(&entry.Position, &entry.OccurredAt, &entry.Kind, &id, &data,
 		&place.Cause, &place.Message, &entry.Number, &startedAt, &outcome.Duration, &answer.StatusCode, &answer.Error, &answer.Body,
-		&outcome.Result, &dueAt, &outcome.Type, &cancelled, &details, &sealed, &earlier, &earlierDetails, &earlierSealed); err != nil {
+		&outcome.Result, &dueAt, &outcome.Type, &cancelled, &matched, &details, &sealed, &earlier, &earlierDetails, &earlierSealed); err != nil {
 		return nil, err
 	}
 	switch {
@@ -122,6 +127,8 @@ func (s *Store) scanHistoryEntry(row pgx.CollectableRow) (*HistoryEntry, error) 
 		entry.Outcome = &outcome
 	case entry.Kind == engine.EventReplayCancelled:
 		entry.Replay = &Replay{ID: cancelled.Bytes}
+	case slices.Contains(followedTasks, entry.Kind):
+		entry.Task, entry.Cancel = &Task{ID: id.Bytes, Matched: matched}, data.Cancel
 	case data.Replay != nil:
 		entry.Replay = &Replay{ID: id.Bytes, Select: data.Replay.Select, Since: data.Replay.Since, Until: data.Replay.Until}
 	case data.Settings == nil:

@@ -25,7 +25,7 @@ const (
 	Export
 	// Manage changes a tenant's endpoints.
 	Manage
-	// Replay counts a replay. Starting one is Manage.
+	// Replay counts a replay or a cancellation. Starting one is Manage.
 	Replay
 	// Ping sends a test request.
 	Ping

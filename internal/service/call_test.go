@@ -22,8 +22,14 @@ func tokenCaller(scope engine.Scope, tenant engine.Tenant) Caller {
 // The service has no store here, so a use case that forgets to ask panics. A new one is the admin's until it is listed.
 func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T) {
 	t.Parallel()
-	reads := []string{"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Replays", "Replay", "Stats", "EndpointStats"}
-	changes := []string{"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "Ping", "PreviewReplay", "StartReplay", "CancelReplay"}
+	reads := []string{
+		"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Task", "Replays", "Replay", "Stats", "EndpointStats",
+		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "Export",
+	}
+	changes := []string{
+		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
+		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob",
+	}
 	noUseCases := []string{"End", "Once", "Tenant", "Token"}
 	for name, c := range map[string]struct {
 		caller  Caller

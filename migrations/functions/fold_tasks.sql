@@ -7,7 +7,7 @@ LANGUAGE sql STABLE AS $$
            coalesce(steps.progress, 0), coalesce(steps.queued, 0), coalesce(steps.skipped, 0), coalesce(steps.done, false)
     FROM hookline.events e CROSS JOIN hookline.task_of(e.position, e.kind, e.data) t
     LEFT JOIN (
-        SELECT task, max(progress) AS progress, sum(cardinality(messages) + named) FILTER (WHERE NOT cancels) AS queued,
+        SELECT task, max(progress) AS progress, sum(CASE WHEN cancels THEN 0 ELSE cardinality(messages) END + named) AS queued,
                sum(skipped) AS skipped, bool_or(done) AS done
         FROM hookline.verdicts WHERE task IS NOT NULL GROUP BY task) steps ON steps.task = e.position
     WHERE e.kind > 'attempt.finished'

@@ -15,16 +15,16 @@ SET enable_incremental_sort = off SET jit = off AS $$
 DECLARE
     v_replays bigint[] := ARRAY(SELECT * FROM hookline.background_of(p_endpoint));
     barrier   bigint;
-    reopening boolean;
+    bars_all  boolean;
     last_cause bigint;
     blocked bigint[] := '{}';
 BEGIN
     -- A replay that is still being queued bars what lies behind it in its queue.
-    -- A catch-up bars everything while it puts failed deliveries back ahead of the others.
+    -- A catch-up bars everything while it puts failed deliveries back ahead of the others, and so does a cancellation by hand.
     SELECT min(position) FILTER (WHERE (position = ANY (v_replays)) = p_background),
-           bool_or(progress = 0 AND (SELECT data ? 'reopen_after' FROM hookline.events WHERE position = t.position))
-    INTO barrier, reopening FROM hookline.tasks t WHERE endpoint_id = p_endpoint AND NOT done AND kind = 'replay.requested';
-    IF reopening THEN
+           bool_or(kind = 'backlog.cancelled' OR progress = 0 AND (SELECT data ? 'reopen_after' FROM hookline.events WHERE position = t.position))
+    INTO barrier, bars_all FROM hookline.tasks t WHERE endpoint_id = p_endpoint AND NOT done AND kind IN ('replay.requested', 'backlog.cancelled');
+    IF bars_all THEN
         barrier := 0;
     END IF;
     last_cause := coalesce(barrier, 9223372036854775807);

@@ -20,13 +20,14 @@ func TestGoodMessagesPassABadOneUnlessOrderingForbids(t *testing.T) {
 	} {
 		t.Run(ordering, func(t *testing.T) {
 			tenant, receiver := setUp(t, failing("bad"))
-			endpoint := tenant.Endpoint(receiver, retries("1h"), J{"ordering": ordering})
+			endpoint := tenant.Endpoint(receiver, J{"ordering": ordering, "retry": J{"schedule": []string{"1h"}, "stop_on_4xx": true}})
 			messages := keyed("a", "a", "b", "")
 			messages[0].Data = `"bad"`
 			ids := tenant.PublishAll(messages...)
 			endpoint.WaitDeliveries(states...)
 
 			// Once it has failed for good, it blocks nothing.
+			receiver.Script(blackbox.Status(404), ok)
 			replay(t, endpoint, J{"select": "all", "message_ids": ids[:1]})
 			endpoint.WaitDeliveries("failed", "succeeded", "succeeded", "succeeded")
 			arrivals := receiver.IDs()

@@ -88,7 +88,8 @@ func runEverything(t *testing.T, server *blackbox.Server, rounds int) {
 	}
 	// So that every seed ends with a hastened retry, a failure and a backlog.
 	tenant := server.Tenant(t)
-	endpoint := tenant.Endpoint(blackbox.NewReceiver(t, broken), retries("1h"), noBreaker)
+	endpoint := tenant.Endpoint(blackbox.NewReceiver(t, broken, broken, broken, blackbox.Status(http.StatusNotFound)),
+		J{"retry": J{"schedule": []string{"1h"}, "stop_on_4xx": true}}, noBreaker)
 	ids := publishMany(tenant, 3)
 	endpoint.WaitDeliveries("retry", "retry", "retry")
 	replay(t, endpoint, J{"message_ids": ids[:1]})

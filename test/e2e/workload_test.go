@@ -62,8 +62,14 @@ func (w *workload) run(steps int) {
 		}
 		endpoint, message := pick(w, tenant.endpoints...), pick(w, tenant.messages...)
 		switch roll := w.random.IntN(100); {
-		case roll < 40:
+		case roll < 34:
 			w.publish(tenant)
+		case roll < 36:
+			endpoint.Post("/deliveries/cancel", J{"event_types": []string{pick(w, "*", "order.*")}}).Expect(http.StatusAccepted)
+		case roll < 39:
+			endpoint.Post("/deliveries/send-now", nil).Expect(http.StatusAccepted)
+		case roll < 40:
+			tenant.Post("/erasures", J{"ordering_key": "a"}).Expect(http.StatusAccepted)
 		case roll < 46:
 			w.create(tenant)
 		case roll < 56:

@@ -121,6 +121,9 @@ func (f *endpointFrame) tab(label, template string, status int) screen {
 }
 
 func showEndpoint(v *visit, f *endpointFrame) error {
+	if f.Deleted {
+		return v.redirect(f.URL + "/deliveries")
+	}
 	recent, err := v.rest.ListDeliveries(v.tenant, v.endpointID(), client.DeliveryFilter{}).Page(v.asVisitor, client.Paging{Limit: recentDeliveries})
 	if err != nil {
 		return err

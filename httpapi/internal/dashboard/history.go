@@ -82,6 +82,10 @@ func tell(event *api.Event) badge {
 		return badge{"A replay started", selectionTitles[data.Select] + ".", busy}
 	case api.EventReplayCancelled:
 		return badge{Label: "A replay was cancelled", Tone: neutral}
+	case api.EventBacklogCancelled:
+		return badge{"Deliveries were cancelled", counted(orZero(data.Matched), "pending delivery", "pending deliveries") + ", by hand.", neutral}
+	case api.EventBacklogHastened:
+		return badge{"Sent now", counted(orZero(data.Matched), "retry was", "retries were") + " made due by hand.", busy}
 	case api.EventBacklogExpired:
 		return badge{"The backlog expired", "The endpoint stayed disabled for as long as messages are kept, so the oldest that it has not got are going out of reach.", bad}
 	default:
@@ -93,6 +97,9 @@ var statusChanges = map[api.EndpointStatus]string{api.StatusActive: "Resumed", a
 
 func tellChange(data *api.EventData) badge {
 	told := badge{Label: "Settings changed", Tone: busy}
+	if len(data.Changed) == 0 {
+		told.Label = "Tried again by hand"
+	}
 	var changes []string
 	for _, name := range data.Changed {
 		switch name {

@@ -72,7 +72,7 @@ func stateOf(d api.Delivery) badge {
 		}
 		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
 	case api.DeliveryCancelled:
-		return badge{"Cancelled", "Its endpoint was deleted, its payload erased, its replay cancelled or its filter changed.", neutral}
+		return badge{"Cancelled", "By hand, or because its endpoint was deleted, its payload erased or its filter changed.", neutral}
 	default:
 		b := waitReasons[orZero(d.WaitingFor)]
 		if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {
