@@ -13,8 +13,12 @@ import (
 	"github.com/hookline/hookline/eventstore/journal"
 )
 
-// erasureScan is how many messages one step looks at in search of an ordering key.
-const erasureScan = 5000
+const (
+	// erasureScan is how many messages one step looks at in search of an ordering key.
+	erasureScan = 5000
+	// readsPerCancelStep spares commits where few deliveries are chosen.
+	readsPerCancelStep = 10
+)
 
 // backlogCursor is how far a task has come through its endpoint's backlog.
 type backlogCursor struct {
@@ -76,9 +80,13 @@ func (r *TenantRouter) stepCancelChosen(ctx context.Context, task engine.Task) (
 	if err := scan.pool.ScanInTurn(ctx, r.tenant, `SELECT data -> 'cancel' FROM hookline.events WHERE position = $1`, []any{task.Position}, &scan.plan); err != nil {
 		return false, err
 	}
-	chosen, done, err := scan.next(ctx, cancelStep)
-	if err != nil {
-		return false, err
+	var chosen []engine.Place
+	for reads := 0; !done && reads < readsPerCancelStep && len(chosen) < cancelStep/2; reads++ {
+		var more []engine.Place
+		if more, done, err = scan.next(ctx, cancelStep-len(chosen)); err != nil {
+			return false, err
+		}
+		chosen = append(chosen, more...)
 	}
 	if len(chosen) > 0 || done {
 		causes, messages := make([]int64, len(chosen)), make([]int64, len(chosen))
