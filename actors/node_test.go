@@ -156,7 +156,7 @@ func TestAnActorThatPanicsAgainAndAgainIsReplacedAndLosesNothing(t *testing.T) {
 func TestAPanicInAnActorOrItsSupervisorLosesNothing(t *testing.T) {
 	r := newRig(t, time.Minute)
 	supervisor := &r.node.supervisors[engine.PartitionOf(r.endpoint.ID)]
-	closed := make(chan []engine.Place)
+	closed := make(chan engine.Sending)
 	close(closed)
 	// Answering on a closed channel panics: in the actor where there is one, else in the supervisor.
 	for _, asked := range []engine.EndpointID{r.endpoint.ID, {}} {
@@ -164,7 +164,7 @@ func TestAPanicInAnActorOrItsSupervisorLosesNothing(t *testing.T) {
 		r.awaitAllInOrder()
 		r.publish(30)
 		r.await("a supervisor", func() bool { return supervisor.Load() != nil })
-		r.node.system.Root.Send(supervisor.Load(), inFlightQuestion{asked, closed})
+		r.node.system.Root.Send(supervisor.Load(), sendingQuestion{asked, closed})
 		r.publish(30)
 		r.awaitAllInOrder()
 	}

@@ -45,7 +45,7 @@ func quietSimulation(t *testing.T, ordering Ordering, breakerFailures int) *simu
 func (s *simulation) enqueue(lane Lane, count int) {
 	for range count {
 		position := s.next()
-		s.store.backlog = append(s.store.backlog, Delivery{Place: Place{position, position}, Lane: lane})
+		s.store.backlog = append(s.store.backlog, Delivery{Place: Place{position, position}, Lane: lane, QueuedAt: s.now})
 	}
 }
 
