@@ -61,7 +61,7 @@ type ReplayProgress struct {
 	Failed    int64       `json:"failed"`
 	Cancelled int64       `json:"cancelled"`
 	Pending   int64       `json:"pending"`
-	EndsAt    *time.Time  `json:"ends_at" doc:"An estimate, by its rate and its recent speed. Null after the end, before anything is known, and unless the endpoint is active."`
+	EndsAt    *time.Time  `json:"ends_at" doc:"An estimate, by its rate and its recent speed. Null after the end, before a delivery of it has ended, and unless the endpoint is active."`
 }
 
 // Unfinished reports whether more is to be sent.

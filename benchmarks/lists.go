@@ -30,7 +30,7 @@ var listRequests = []string{
 	"/endpoints?health=healthy", "/endpoints?health=behind", "/endpoints?health=failing", "/endpoints?health=unhealthy&sort=backlog",
 	"{wide}/endpoints?sort=backlog", "{wide}/endpoints?sort=failure_rate", "{wide}/endpoints?health=behind",
 	"{widest}/endpoints?sort=backlog_age", "{widest}/endpoints?sort=failure_rate", "{widest}/endpoints?health=failing",
-	"{endpoint}", "{endpoint}/history", "{endpoint}/replays",
+	"{endpoint}", "{endpoint}/history", "{endpoint}/replays", "/replays",
 	"{endpoint}/history?type=breaker.*", "{endpoint}/history?type=attempt.finished&until={ago}", "{endpoint}/deliveries?status=succeeded&limit=250",
 
 	"/deliveries", "/deliveries?status=pending", "/deliveries?status=failed", "/deliveries?status=succeeded&until={ago}", "/deliveries?type=absent",

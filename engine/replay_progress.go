@@ -41,18 +41,17 @@ type ReplayPace struct {
 // maxEstimate keeps a slow pace from overflowing a time.
 const maxEstimate = 100 * 365 * 24 * time.Hour
 
-// Estimate sets EndsAt, for an endpoint that is active.
+// Estimate sets EndsAt, for an endpoint that is active. Until a delivery has ended, the replay may be waiting behind any amount of other work.
 func (p *ReplayProgress) Estimate(pace ReplayPace, now time.Time) {
-	speed := pace.Rate
-	if !pace.RecentSince.IsZero() && now.After(pace.RecentSince) {
-		if seen := float64(pace.Recent) / now.Sub(pace.RecentSince).Seconds(); speed == 0 || seen < speed {
-			speed = seen
-		}
+	if !p.Unfinished() || pace.RecentSince.IsZero() || !now.After(pace.RecentSince) {
+		return
 	}
-	if speed > 0 && p.Unfinished() {
-		seconds := min(float64(p.Pending+p.Matched-p.Queued-p.Skipped)/speed, maxEstimate.Seconds())
-		p.EndsAt = later(now.Add(time.Duration(seconds*float64(time.Second))), pace.LastDue)
+	speed := float64(pace.Recent) / now.Sub(pace.RecentSince).Seconds()
+	if pace.Rate > 0 {
+		speed = min(speed, pace.Rate)
 	}
+	seconds := min(float64(p.Pending+p.Matched-p.Queued-p.Skipped)/speed, maxEstimate.Seconds())
+	p.EndsAt = later(now.Add(time.Duration(seconds*float64(time.Second))), pace.LastDue)
 }
 
 // SumReplays returns the progress of a job that has requested all its replays.

@@ -12,12 +12,12 @@ func TestAReplayEndsByItsRateOrItsSpeedAndAfterItsLastRetry(t *testing.T) {
 	lately := now.Add(-10 * time.Second)
 	for pace, want := range map[ReplayPace]time.Time{
 		{}:                                {},
-		{Rate: 10}:                        now.Add(time.Minute),
+		{Rate: 10}:                        {},
 		{Recent: 50, RecentSince: lately}: now.Add(2 * time.Minute),
-		{Rate: 10, Recent: 50, RecentSince: lately}: now.Add(2 * time.Minute),
-		{Rate: 1, Recent: 50, RecentSince: lately}:  now.Add(10 * time.Minute),
-		{Rate: 10, LastDue: now.Add(time.Hour)}:     now.Add(time.Hour),
-		{Rate: 1e-9}:                                now.Add(maxEstimate),
+		{Rate: 10, Recent: 50, RecentSince: lately}:                    now.Add(2 * time.Minute),
+		{Rate: 1, Recent: 50, RecentSince: lately}:                     now.Add(10 * time.Minute),
+		{Recent: 50, RecentSince: lately, LastDue: now.Add(time.Hour)}: now.Add(time.Hour),
+		{Rate: 1e-9, Recent: 1, RecentSince: lately}:                   now.Add(maxEstimate),
 	} {
 		p := ReplayProgress{Phase: PhaseQueueing, Matched: 1000, Skipped: 100, Queued: 500, Sent: 300, Pending: 200}
 		p.Estimate(pace, now)

@@ -114,9 +114,9 @@ func startReplayJob[I any](ctx context.Context, c *call, _ *I, body *api.ReplayJ
 			return nil, err
 		}
 		return &startReplayReply{http.StatusOK, api.ReplayJobCount{
-			ReplayTally:     api.ReplayTally{AsOf: p.AsOf.UTC(), Matched: p.Matched, Skipped: p.Skipped, Reach: showReach(p.RetainedSince)},
-			Endpoints: api.JobEndpoints{Selected: p.Examined, Replayed: p.Replayed, LeftOut: p.LeftOut},
-			Replays:   append([]api.ReplayCount{}, convert.Each(p.Replays, showReplayCount)...),
+			ReplayTally: api.ReplayTally{AsOf: p.AsOf.UTC(), Matched: p.Matched, Skipped: p.Skipped, Reach: showReach(p.RetainedSince)},
+			Endpoints:   api.JobEndpoints{Selected: p.Examined, Replayed: p.Replayed, LeftOut: p.LeftOut},
+			Replays:     append([]api.ReplayCount{}, convert.Each(p.Replays, showReplayCount)...),
 		}}, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)

@@ -21,7 +21,7 @@ func startForgetful(t *testing.T) (*blackbox.Server, blackbox.Tenant, tables) {
 // waitForgotten waits until nothing is left that grows with traffic.
 func (db tables) waitForgotten() {
 	db.t.Helper()
-	for _, table := range []string{"events", "payloads", "responses", "backlog", "finished", "tasks", "carried_facts", "stats"} {
+	for _, table := range []string{"events", "payloads", "responses", "backlog", "finished", "tasks", "carried_facts", "stats", "replays"} {
 		db.waitCount(0, table)
 	}
 	db.waitCount(1, "verdicts")
@@ -55,6 +55,28 @@ func TestRetentionKeepsWhatIsPendingAndRemovesTheRest(t *testing.T) {
 	server.Stop()
 	server.Restart() // on an empty log
 	prompt.WaitAccepted(publishOne(tenant))
+}
+
+func TestABackgroundReplayStaysOneWhenRetentionHasTakenItsEvent(t *testing.T) {
+	server, tenant, db := startForgetful(t)
+	receiver := blackbox.NewReceiver(t)
+	holder := tenant.Endpoint(blackbox.NewReceiver(t), paused) // keeps the message, however slow the test
+	past := tenant.PublishAll(blackbox.Message{Type: "a", Data: "1", OrderingKey: "one"})
+	endpoint := tenant.Endpoint(receiver, paused, J{"ordering": "key", "max_in_flight": 1})
+	id := endpoint.Post("/replays", J{"select": "all", "background": true}).Expect(http.StatusAccepted).Str("id")
+	tenant.Post("/replays", J{"select": "failed"}).Expect(http.StatusAccepted)
+	live := tenant.PublishAll(blackbox.Message{Type: "a", Data: "2", OrderingKey: "one"})
+	db.waitCount(0, "tasks")
+	requireVerified(t, server)
+
+	db.waitCount(0, "replay_jobs WHERE open")
+	holder.Update(active)
+	endpoint.Update(active)
+	receiver.WaitRequests(2)
+	require.Equal(t, append(live, past...), receiver.IDs())
+	require.Equal(t, past, replayedBy(receiver, id))
+	db.waitForgotten()
+	db.waitCount(0, "replay_jobs")
 }
 
 func TestRetentionCancelsTheBacklogOfADisabledEndpoint(t *testing.T) {

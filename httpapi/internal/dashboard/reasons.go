@@ -56,7 +56,7 @@ var waitReasons = map[api.WaitReason]badge{
 	api.WaitOrdering:   {"In line", "The endpoint keeps order, and an earlier delivery has not finished.", busy},
 	api.WaitBreaker:    {"Held", "The breaker is open after repeated failures.", warning},
 	api.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
-	api.WaitRateLimit:  {"Queued", "Waiting its turn under the endpoint's rate limit.", busy},
+	api.WaitRateLimit:  {"Queued", "Waiting its turn under the rate limit of the endpoint, or of its replay.", busy},
 	api.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
 	api.WaitDisabled:   {"Held", "Goes out when the endpoint is enabled again.", neutral},
 }
