@@ -24,7 +24,7 @@ func TestTheRecordKeepsEachAttemptsURLThroughAMoveAReplayAndDeletion(t *testing.
 	t.Parallel()
 	f := newFixture(t)
 	moved := make(chan struct{})
-	old := newReceiver(t, func(w http.ResponseWriter, r *http.Request, _ []byte) {
+	old := newReceiver(t, func(w http.ResponseWriter, _ *http.Request, _ []byte) {
 		select {
 		case <-moved:
 		case <-t.Context().Done():

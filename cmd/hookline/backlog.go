@@ -53,18 +53,21 @@ type sendNowCommand struct {
 func (c *sendNowCommand) Run(ctx context.Context) error {
 	return c.runTask(ctx, &c.clientSettings, "Retries made due", func(server *connection, record client.CallOption) (*api.Task, error) {
 		task, err := server.SendNow(ctx, server.tenant, c.Endpoint, record)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			tellWhatStillHolds(ctx, server, c.Endpoint)
 		}
-		switch e, err := server.GetEndpoint(ctx, server.tenant, c.Endpoint); {
-		case err != nil: // the task has started all the same
-		case e.Status != api.StatusActive:
-			fmt.Fprintf(os.Stderr, "The endpoint is %s, so nothing goes out until it is resumed.\n", e.Status)
-		case e.Health.HeldUntil != nil && e.Health.Breaker == api.BreakerClosed:
-			fmt.Fprintf(os.Stderr, "The receiver has asked for a break until %s. Resuming the endpoint ends it.\n", localTime(e.Health.HeldUntil))
-		}
-		return task, nil
+		return task, err
 	})
+}
+
+func tellWhatStillHolds(ctx context.Context, server *connection, id api.EndpointID) {
+	switch e, err := server.GetEndpoint(ctx, server.tenant, id); {
+	case err != nil: // the task has started all the same
+	case e.Status != api.StatusActive:
+		fmt.Fprintf(os.Stderr, "The endpoint is %s, so nothing goes out until it is resumed.\n", e.Status)
+	case e.Health.HeldUntil != nil && e.Health.Breaker == api.BreakerClosed:
+		fmt.Fprintf(os.Stderr, "The receiver has asked for a break until %s. Resuming the endpoint ends it.\n", localTime(e.Health.HeldUntil))
+	}
 }
 
 type eraseCommand struct {
