@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/internal/convert
             - github.com/hookline/hookline/internal/failures
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/wait
@@ -222,6 +223,7 @@ linters:
             - github.com/hookline/hookline/api
             - github.com/hookline/hookline/client
             - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/internal/convert
           deny:
             - { pkg: github.com/hookline/hookline, desc: the dashboard calls REST with the visitor's key }
         command:

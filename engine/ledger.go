@@ -89,7 +89,8 @@ func (l *ledger) thin() {
 			}
 			kept, dropped = append(kept, m), false
 		}
-		l.marks = append(kept, last)
+		kept = append(kept, last)
+		l.marks = kept
 	}
 }
 

@@ -155,3 +155,15 @@ func TestAMachineStopsRunningAheadOfItsCommits(t *testing.T) {
 	}
 	require.Equal(t, MaxUncommitted, s.attempts)
 }
+
+func TestARetryThatACatchUpHidIsReadOnceThatIsOver(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	m := NewMachine(&Endpoint{Settings: DefaultSettings()}, 0, now)
+	due := now.Add(-time.Second)
+	require.NotNil(t, m.NextLoad(now))
+	m.Loaded(&Page{Barred: true})
+	m.Wake()
+	load := m.NextLoad(now)
+	require.True(t, load.DueAfter.Before(due))
+	require.Positive(t, load.DueLimit)
+}

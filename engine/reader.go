@@ -292,7 +292,8 @@ func (m *Machine) take(q *queue, load *Load, page *Page) {
 		r.dueAfter, r.dueAfterPlace = d.DueAt, d.Place
 	}
 	r.dueBehind, r.nextDue = len(page.Due) >= load.DueLimit, page.NextDue
-	if !r.dueBehind && load.Now.After(r.dueAfter) { // or each load would pass over the other queue's retries again
+	// Or each load would pass over the other queue's retries again. A barred page may hide some of this one's.
+	if !r.dueBehind && !page.Barred && load.Now.After(r.dueAfter) {
 		r.dueAfter, r.dueAfterPlace = load.Now, Place{}
 	}
 

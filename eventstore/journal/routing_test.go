@@ -147,7 +147,7 @@ func TestAnOfferFollowsTheVerdictsAndChangesOfOtherNodes(t *testing.T) {
 	replay.Data.Replay = &journal.ReplayPlan{}
 	require.NoError(t, peer.Journal.Append(t.Context(), replay))
 	r.publish("acme", 1)
-	require.Equal(t, []journal.HintKind{journal.HintWake, journal.HintOffer}, kindsOf(r.hints()))
+	require.Equal(t, []journal.HintKind{journal.HintRewind, journal.HintOffer}, kindsOf(r.hints()))
 }
 
 func TestMatchesFromAnotherServerOrFromBeforeRetentionAreDeferred(t *testing.T) {
