@@ -61,7 +61,7 @@ func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) 
 
 	b.fill("q", id)
 	b.pressEnter()
-	assert.Regexp(t, `Succeeded Replay.*Attempt 1 200 OK.*Failed.*Attempt 1 502.*Waiting to retry.*Attempt 2 502.*out of order`, b.text("#journeys"))
+	assert.Regexp(t, `Succeeded Replay.*Attempt 1 200 OK.*Recovered.*It failed, and a replay has delivered.*Hookline .*Queue .*Held .*Receiver .*Attempt 1 502.*Waiting to retry.*Attempt 2 502.*out of order`, b.text("#journeys"))
 
 	b.open(endpointPage(tenant, endpoint))
 	b.evaluate("document.querySelector('.chart .column').dispatchEvent(new PointerEvent('pointerover'))")
