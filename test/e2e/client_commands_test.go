@@ -111,7 +111,7 @@ func TestEndpointsCommandsManageAnEndpoint(t *testing.T) {
 	require.Contains(t, s.run(1, "endpoints", "update", id, `{"max_in_flight":2}`).Stderr(), "max_in_flight")
 	s.run(0, "endpoints", "pause", id)
 	s.Publish("b", "1")
-	require.Regexp(t, id+` +\S+ +paused +closed +1 +- +Billing`, s.run(0, "endpoints").Stdout())
+	require.Regexp(t, id+` +\S+ +paused +closed +1 +\d\S* +0/s +paused +- +- +Billing`, s.run(0, "endpoints").Stdout())
 	s.run(0, "endpoints", "resume", id)
 	s.EndpointWithID(id).WaitDeliveries("succeeded")
 	s.run(0, "endpoints", "delete", id)
