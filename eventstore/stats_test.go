@@ -140,7 +140,7 @@ func (g *generatedLog) requireGroups(q query.StatsQuery, total *query.Tally) {
 		if !q.Endpoint.IsZero() || (by == api.GroupByTenant && q.Tenant != "") {
 			continue
 		}
-		groups, _, err := g.Query.StatsGroups(g.tb.Context(), q.Tenant, q.Period, query.Grouping{By: by, Sort: api.MostAttempts, Limit: 10})
+		groups, _, err := g.Query.StatsGroups(g.tb.Context(), q.Tenant, q.Period, query.Grouping{By: query.GroupBy(by), Sort: query.GroupSort(api.MostAttempts), Limit: 10})
 		require.NoError(g.tb, err)
 		var attempts []int64
 		left := total.Attempts

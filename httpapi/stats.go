@@ -57,7 +57,7 @@ func getStats(ctx context.Context, c *call, in *param.GroupedStats) (*reply[api.
 	if in.GroupBy == "" {
 		return shown, nil
 	}
-	groups, more, err := c.StatsGroups(ctx, stats.Period, query.Grouping{By: in.GroupBy, Sort: in.Sort, Limit: in.Limit})
+	groups, more, err := c.StatsGroups(ctx, stats.Period, in.GroupBy, in.Sort, in.Limit)
 	if err != nil {
 		return nil, err
 	}

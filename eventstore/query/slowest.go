@@ -7,17 +7,19 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 )
+
+// LatencyPart is a part of the latency, or its total, by the name that the API gives it.
+type LatencyPart string
 
 // SlowestQuery asks for the deliveries behind the latency of a StatsQuery with the same scope and period.
 type SlowestQuery struct {
 	Tenant   engine.Tenant
 	Endpoint engine.EndpointID
 	Period   engine.Period
-	Part     api.LatencyPart
+	Part     LatencyPart
 	Limit    int
 }
 

@@ -5,15 +5,21 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 )
 
+type (
+	// GroupBy is what statistics are grouped by, as the API names it.
+	GroupBy string
+	// GroupSort is what groups are ranked by, as the API names it.
+	GroupSort string
+)
+
 // Grouping asks for statistics by tenant or by type: the Limit groups that rank highest.
 type Grouping struct {
-	By    api.StatsGrouping
-	Sort  api.StatsSort
+	By    GroupBy
+	Sort  GroupSort
 	Limit int
 }
 

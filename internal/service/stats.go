@@ -40,18 +40,18 @@ func (c *Call) stats(ctx context.Context, query query.StatsQuery) (*query.Stats,
 }
 
 // StatsGroups groups what Stats counted in the period that it returned, and reports whether there are more groups.
-func (c *Call) StatsGroups(ctx context.Context, period engine.Period, g query.Grouping) ([]query.Group, bool, error) {
+func (c *Call) StatsGroups(ctx context.Context, period engine.Period, by api.StatsGrouping, sort api.StatsSort, limit int) ([]query.Group, bool, error) {
 	ctx, err := c.beginAcross(ctx, Read)
 	if err != nil {
 		return nil, false, err
 	}
-	if g.By == api.GroupByTenant && c.tenant != "" {
+	if by == api.GroupByTenant && c.tenant != "" {
 		return nil, false, input.Invalid("group_by", `one tenant's statistics group by "type": ask /v1/stats for those of each tenant`)
 	}
-	if err := cmp.Or(engine.ValidateChoice("group_by", g.By), engine.ValidateChoice("sort", g.Sort), c.service.checkStatsUpgraded()); err != nil {
+	if err := cmp.Or(engine.ValidateChoice("group_by", by), engine.ValidateChoice("sort", sort), c.service.checkStatsUpgraded()); err != nil {
 		return nil, false, err
 	}
-	return c.service.store.Query.StatsGroups(ctx, c.tenant, period, g)
+	return c.service.store.Query.StatsGroups(ctx, c.tenant, period, query.Grouping{By: query.GroupBy(by), Sort: query.GroupSort(sort), Limit: limit})
 }
 
 // Slowest returns the slowest deliveries of the call's tenant or of all, or of an endpoint if that is not nil.
@@ -60,7 +60,7 @@ func (c *Call) Slowest(ctx context.Context, id *engine.EndpointID, period engine
 	if err != nil {
 		return nil, err
 	}
-	q := query.SlowestQuery{Tenant: c.tenant, Period: period, Part: part, Limit: limit}
+	q := query.SlowestQuery{Tenant: c.tenant, Period: period, Part: query.LatencyPart(part), Limit: limit}
 	if id != nil {
 		if q.Endpoint = *id; id.IsZero() || c.tenant == "" { // to the store either would mean any
 			return nil, engine.ErrNotFound

@@ -166,7 +166,7 @@ func TestEveryTableCanBeChangedUnderAPublication(t *testing.T) {
 	require.Subset(t, tables, []string{"hookline.events", "hookline_outbox.messages"})
 	for _, table := range tables {
 		_, err := superuser.conn.Exec(t.Context(), "DELETE FROM "+table+" WHERE false")
-		assert.NoError(t, err)
+		require.NoError(t, err, table)
 	}
 	_, err = superuser.conn.Exec(t.Context(), "CREATE TABLE hookline.keyless (); DELETE FROM hookline.keyless WHERE false")
 	require.ErrorContains(t, err, "replica identity", "the check itself")
