@@ -14,6 +14,8 @@ import (
 type Call struct {
 	// Token is the caller's, or zero for the admin.
 	Token engine.TokenID
+	// Actor is who the audit trail names. Without one the call makes no entry.
+	Actor engine.Actor
 	// Expects, unless nil, lists the revisions at which a record may be changed.
 	Expects []Revision
 	// Claim, unless nil, makes all tries of the request have one effect.

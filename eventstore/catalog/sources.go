@@ -21,15 +21,22 @@ type Source struct {
 // Revision changes with each update of the source.
 func (s *Source) Revision() Revision { return revision(s.version, s.UpdatedAt) }
 
+func (s *Source) fields() engine.Fields {
+	return engine.FieldsOf(&s.SourceSettings, map[string]engine.Secret{"secret": s.Secret})
+}
+
+// sourceFieldNames are the API's names of the stored fields that it groups.
+var sourceFieldNames = map[string]string{"scheme": "verify", "header": "verify", "prefix": "verify", "param": "verify", "secret": "verify.secret"}
+
 const (
 	sourceFields  = `id, tenant, settings, created_at, updated_at, number, version`
 	selectSources = `SELECT ` + sourceFields + `, (SELECT bytes FROM hookline.sealed WHERE id = s.id) FROM hookline.sources s `
-	// keepSecret follows a query called source, and makes $2 its sealed secret, or removes that if $2 is null.
+	// keepSecret follows a query called source, and makes $2 its sealed secret, or removes that if $2 is null. $5 is the audit entry.
 	keepSecret = `, kept AS (
 			INSERT INTO hookline.sealed SELECT id, id, $2 FROM source WHERE $2::bytea IS NOT NULL
 			ON CONFLICT (id) DO UPDATE SET bytes = excluded.bytes
 		), removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source) AND $2::bytea IS NULL)
-		SELECT ` + sourceFields + `, $2::bytea FROM source`
+		SELECT ` + sourceFields + `, $2::bytea FROM source WHERE hookline.audit($5)`
 )
 
 func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
@@ -62,7 +69,8 @@ func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source
 	source, err := insertOnce(ctx, s, s.scanSource,
 		`WITH set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
 		      source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
-		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings)
+		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings,
+		Entry(ctx, engine.Deed{Action: engine.AuditSourceCreated, Tenant: draft.Tenant, Object: id.String()}))
 	if errors.Is(err, errMadeBefore) {
 		return s.Source(ctx, draft.Tenant, id)
 	}
@@ -89,12 +97,18 @@ func (s *Store) UpdateSource(ctx context.Context, tenant engine.Tenant, id engin
 		if err != nil {
 			return nil, err
 		}
+		before := source.fields()
 		if err := edit(&source.Source); err != nil {
 			return nil, err
 		}
+		changed := before.Changed(source.fields(), sourceFieldNames)
+		if len(changed) == 0 {
+			return source, nil
+		}
 		source, err = pg.OneByIndex(ctx, s.db, s.scanSource, `WITH source AS (
 			UPDATE hookline.sources SET settings = $4, version = version + 1, updated_at = now() WHERE id = $1 AND version = $3 RETURNING *)`+keepSecret,
-			id, s.sealSourceSecret(id, source.Secret), source.version, source.SourceSettings)
+			id, s.sealSourceSecret(id, source.Secret), source.version, source.SourceSettings,
+			Entry(ctx, engine.Deed{Action: engine.AuditSourceUpdated, Tenant: source.Tenant, Object: id.String(), Changed: changed}))
 		if !errors.Is(err, engine.ErrNotFound) {
 			return source, err
 		}
@@ -119,7 +133,8 @@ func (s *Store) DeleteSource(ctx context.Context, tenant engine.Tenant, id engin
 		_, err = pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `
 			WITH source AS (DELETE FROM hookline.sources WHERE id = $1 AND version = $2 RETURNING id),
 			     removed AS (DELETE FROM hookline.sealed WHERE id = (SELECT id FROM source))
-			SELECT true FROM source`, id, source.version)
+			SELECT hookline.audit($3) FROM source`,
+			id, source.version, Entry(ctx, engine.Deed{Action: engine.AuditSourceDeleted, Tenant: source.Tenant, Object: id.String()}))
 		if !errors.Is(err, engine.ErrNotFound) {
 			return err
 		}

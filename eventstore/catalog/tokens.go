@@ -100,6 +100,8 @@ func (s *Store) Tokens(ctx context.Context, tenant engine.Tenant, paging engine.
 
 // RevokeToken deletes one of a tenant's tokens or, without a tenant, any token.
 func (s *Store) RevokeToken(ctx context.Context, tenant engine.Tenant, id engine.TokenID) error {
-	_, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `DELETE FROM hookline.tokens WHERE id = $1 AND ($2 = '' OR tenant = $2) RETURNING true`, id, tenant)
+	_, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `DELETE FROM hookline.tokens WHERE id = $1 AND ($2 = '' OR tenant = $2)
+		RETURNING hookline.audit($3::jsonb || jsonb_build_object('tenant', coalesce(tenant, '')))`,
+		id, tenant, Entry(ctx, engine.Deed{Action: engine.AuditTokenRevoked, Object: id.String()}))
 	return err
 }

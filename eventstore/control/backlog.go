@@ -129,7 +129,7 @@ func (s *Store) EraseMessages(ctx context.Context, tenant engine.Tenant, orderin
 func newTask(ctx context.Context, kind engine.EventKind, e *engine.Endpoint) *journal.Change {
 	c := journal.NewChange(kind, e)
 	c.ID = catalog.ClaimedID[uuid.UUID](ctx)
-	return c
+	return audited(ctx, c, map[string]string{"task_id": engine.TaskID(c.ID).String()})
 }
 
 // awaitTask returns a small task when it is done, and a large one while it runs.

@@ -1,7 +1,6 @@
 package control
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +23,7 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	call := catalog.CallOf(ctx)
 	e := &engine.Endpoint{ID: catalog.ClaimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
 	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.Author() // kept only if it starts disabled
-	c := journal.SettingsChange(engine.EventEndpointCreated, e)
+	c := audited(ctx, journal.SettingsChange(engine.EventEndpointCreated, e), nil)
 	c.ByToken = !call.ByAdmin()
 	if call.Claim != nil {
 		c.ID = uuid.UUID(e.ID)
@@ -57,19 +56,20 @@ type Resumption struct {
 func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
 		wasDisabled, previousURL := e.Status == engine.Disabled, e.URL
-		before := storedForm(e)
+		before := engine.FieldsOf(&e.Settings, &e.Details)
 		resumption, err := edit(e)
 		if err != nil {
 			return decision{}, err
 		}
-		if bytes.Equal(before, storedForm(e)) && (!resumption.ResetCircuit || e.Circuit.Healthy()) {
+		changed := before.Changed(engine.FieldsOf(&e.Settings, &e.Details), endpointFieldNames)
+		if len(changed) == 0 && (!resumption.ResetCircuit || e.Circuit.Healthy()) {
 			return decision{}, nil
 		}
 		kind := engine.EventEndpointUpdated
 		if e.Status == engine.Disabled && !wasDisabled {
 			kind, e.DisabledReason, e.DisabledBy = engine.EventEndpointDisabled, engine.DisabledManually, catalog.CallOf(ctx).Author()
 		}
-		c := journal.SettingsChange(kind, e)
+		c := audited(ctx, journal.SettingsChange(kind, e), nil, changed...)
 		c.ID = catalog.ClaimedID[uuid.UUID](ctx)
 		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
 			return decision{changes: c.Resumption(e), skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
@@ -82,18 +82,12 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 	return s.query.AnyEndpoint(ctx, id)
 }
 
-// storedForm is equal for two endpoints if storing one over the other would change nothing.
-func storedForm(e *engine.Endpoint) []byte {
-	text, _ := json.Marshal([]any{&e.Settings, &e.Details}) // only metadata that validation refuses can fail
-	return text
-}
-
 // DeleteEndpoint deletes an endpoint and has its backlog cancelled.
 func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
 	var c *journal.Change
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
 		e.Status = engine.Deleted
-		c = journal.SettingsChange(engine.EventEndpointDeleted, e)
+		c = audited(ctx, journal.SettingsChange(engine.EventEndpointDeleted, e), nil)
 		return decision{changes: []*journal.Change{c}}, nil
 	})
 	if err == nil {

@@ -107,6 +107,7 @@ func (s *Store) StartReplay(ctx context.Context, tenant engine.Tenant, id engine
 		}
 		plan.Expected = count.Matched
 		requested = replayChange(catalog.ClaimedID[uuid.UUID](ctx), e, plan)
+		audited(ctx, requested, map[string]string{"replay_id": engine.ReplayID(requested.ID).String()})
 		return decision{changes: resumingIf(request.Resume, e, requested), skipCatchUp: request.SkipCatchUp}, nil
 	})
 	if err != nil {
@@ -147,7 +148,7 @@ func (s *Store) CancelReplay(ctx context.Context, tenant engine.Tenant, endpoint
 		return r, err
 	}
 	c := cancellation(&engine.Endpoint{ID: endpoint, Tenant: tenant}, r.Position)
-	if err := s.journal.Append(ctx, c); err != nil {
+	if err := s.journal.Append(ctx, audited(ctx, c, map[string]string{"replay_id": id.String()})); err != nil {
 		return nil, err
 	}
 	s.journal.AwaitTask(ctx, c.Position())

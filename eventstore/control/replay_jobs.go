@@ -98,8 +98,8 @@ func (s *Store) StartReplayJob(ctx context.Context, tenant engine.Tenant, reques
 	id := catalog.ClaimedID[engine.ReplayID](ctx)
 	if err := s.db.Exec(ctx, `
 		INSERT INTO hookline.replay_jobs (id, tenant, created_at, plan) SELECT $1::uuid, $2::text, $3::timestamptz, $4::jsonb
-		WHERE (SELECT count(*) FROM hookline.replay_jobs WHERE tenant = $2 AND open) < $5 ON CONFLICT DO NOTHING`,
-		id, tenant, s.db.Clock.Now(), plan, MaxOpenJobs); err != nil {
+		WHERE (SELECT count(*) FROM hookline.replay_jobs WHERE tenant = $2 AND open) < $5 ON CONFLICT DO NOTHING RETURNING hookline.audit($6)`,
+		id, tenant, s.db.Clock.Now(), plan, MaxOpenJobs, catalog.Entry(ctx, engine.Deed{Action: engine.AuditJobStarted, Tenant: tenant, Object: id.String()})); err != nil {
 		return nil, err
 	}
 	wait.Nudge(s.jobOpened)
@@ -112,7 +112,8 @@ func (s *Store) StartReplayJob(ctx context.Context, tenant engine.Tenant, reques
 
 // CancelReplayJob stops a job, and has its replays cancelled.
 func (s *Store) CancelReplayJob(ctx context.Context, tenant engine.Tenant, id engine.ReplayID) (*query.ReplayJobProgress, error) {
-	if err := s.db.Exec(ctx, `UPDATE hookline.replay_jobs SET cancelled = true, open = true WHERE id = $1 AND tenant = $2 AND NOT cancelled`, id, tenant); err != nil {
+	if err := s.db.Exec(ctx, `UPDATE hookline.replay_jobs SET cancelled = true, open = true WHERE id = $1 AND tenant = $2 AND NOT cancelled
+		RETURNING hookline.audit($3)`, id, tenant, catalog.Entry(ctx, engine.Deed{Action: engine.AuditJobCancelled, Tenant: tenant, Object: id.String()})); err != nil {
 		return nil, err
 	}
 	wait.Nudge(s.jobOpened)

@@ -45,7 +45,7 @@ func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
 			}
 		} else {
 			// It is refused while the tenant has an endpoint.
-			deletion := journal.NewChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant})
+			deletion := audited(ctx, journal.NewChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant}), nil)
 			if err = s.journal.Append(ctx, append(changes, deletion)...); err == nil {
 				s.journal.AwaitTask(ctx, deletion.Position())
 			}

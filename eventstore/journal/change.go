@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,6 +28,8 @@ type Change struct {
 	ByToken bool       `json:"by_token,omitempty"`
 	Data    ChangeData `json:"data"`
 	Sealed  []byte     `json:"sealed,omitempty"`
+	// Audit enters the audit trail if the change is accepted.
+	Audit *engine.AuditEntry `json:"audit,omitempty"`
 
 	// notice is published if the change is accepted.
 	notice *engine.Message
@@ -36,6 +39,9 @@ type Change struct {
 
 // ChangeData is the column events.data of a change: a stored format.
 type ChangeData struct {
+	// Actor is nil for what Hookline did by itself.
+	Actor *engine.Actor `json:"actor,omitempty"`
+
 	Settings *engine.Settings `json:"settings,omitempty"`
 	// Circuit, beside Settings, resets the endpoint's circuit. On a breaker's event it only informs.
 	Circuit *engine.Circuit `json:"circuit,omitempty"`
@@ -108,8 +114,13 @@ func ChangedMeanwhile(err error) bool {
 	return errors.Is(err, ErrOutdated) || errors.Is(err, engine.ErrNotFound)
 }
 
-// Append stores changes, of which each depends on the one before.
+// Append stores changes, of which each depends on the one before. If one is audited, all are its actor's.
 func (s *Store) Append(ctx context.Context, changes ...*Change) error {
+	if audited := slices.IndexFunc(changes, func(c *Change) bool { return c.Audit != nil }); audited >= 0 {
+		for _, c := range changes {
+			c.Data.Actor = &changes[audited].Audit.Actor
+		}
+	}
 	room, tenant := s.admission.changes, changes[0].Tenant
 	if !room.TryAcquire(tenant, 1) {
 		return engine.ErrOverloaded

@@ -65,9 +65,9 @@ func (s *Store) loadMessages(ctx context.Context, tenant engine.Tenant, position
 }
 
 // ErasePayload erases a message's data, keys and stored responses, and cancels its pending deliveries.
-func (s *Store) ErasePayload(ctx context.Context, tenant engine.Tenant, id engine.MessageID) error {
+func (s *Store) ErasePayload(ctx context.Context, tenant engine.Tenant, id engine.MessageID, entry *engine.AuditEntry) error {
 	c := NewChange(engine.EventMessageErased, &engine.Endpoint{Tenant: tenant})
-	c.Data.MessageID = pg.NullID(id)
+	c.Data.MessageID, c.Audit = pg.NullID(id), entry
 	var erased bool
 	err := s.db.Queries.QueryRow(ctx, `SELECT p.position, p.data IS NULL FROM hookline.payloads p JOIN hookline.events e USING (position)
 		WHERE p.message_id = $1 AND e.tenant = $2 AND position > (SELECT hookline.tenant_floor($2))`, id, tenant).Scan(&c.Data.Message, &erased)

@@ -97,6 +97,13 @@ func (c Caller) may(action Action, tenant engine.Tenant) error {
 	}
 }
 
+func (c Caller) actor() engine.Actor {
+	if t := c.token; t != nil {
+		return engine.Actor{Type: engine.ActorToken, ID: t.ID.String(), Name: t.Name, Scope: t.Scope}
+	}
+	return engine.Actor{Type: engine.ActorAdmin}
+}
+
 // withinRate counts a request against the rate of a read or manage token.
 func (c Caller) withinRate() bool {
 	return c.token == nil || c.token.Scope == engine.ScopePublish || c.token.limiter.Allow()

@@ -94,5 +94,5 @@ func (c *Call) beginAcross(ctx context.Context, action Action) (_ context.Contex
 		}
 	}
 	token, _ := c.Token()
-	return catalog.WithCall(ctx, catalog.Call{Token: token.ID, Expects: c.Expects, Claim: c.claim}), nil
+	return catalog.WithCall(ctx, catalog.Call{Token: token.ID, Actor: c.caller.actor(), Expects: c.Expects, Claim: c.claim}), nil
 }

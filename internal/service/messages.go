@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/eventstore/journal"
 	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/internal/input"
@@ -95,5 +96,6 @@ func (c *Call) ErasePayload(ctx context.Context, id engine.MessageID) error {
 	if err != nil {
 		return err
 	}
-	return c.service.store.Journal.ErasePayload(ctx, c.tenant, id)
+	deed := engine.Deed{Action: engine.AuditAction(engine.EventMessageErased), Tenant: c.tenant, Object: id.String()}
+	return c.service.store.Journal.ErasePayload(ctx, c.tenant, id, catalog.Entry(ctx, deed))
 }

@@ -28,6 +28,9 @@ BEGIN
             RETURN 'outdated';
         END IF;
         INSERT INTO hookline.deleted_tenants VALUES (c_tenant) ON CONFLICT DO NOTHING;
+        IF NOT FOUND THEN
+            p_change := p_change - 'audit'; -- it was deleted before
+        END IF;
     ELSIF c_kind = 'endpoint.created' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C") THEN
         IF p_change ? 'by_token' THEN -- nodes honour a token for a moment after its tenant's deletion
             RETURN 'tenant_deleted';
@@ -80,5 +83,6 @@ BEGIN
 
     INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, tenant, data)
     VALUES (p_position, p_at, c_id, c_kind, c_endpoint, c_tenant, c_data);
+    PERFORM hookline.audit(p_change -> 'audit');
     RETURN NULL;
 END $$;
