@@ -18,6 +18,8 @@ type Endpoint struct {
 	Settings
 	Details
 	Circuit Circuit
+	// Terms are those in force for its tenant.
+	Terms Terms
 }
 
 // Settings are the parts of an endpoint that go into the log. Their JSON is a stored format.

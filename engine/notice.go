@@ -30,6 +30,8 @@ const (
 	EventBacklogHastened  EventKind = "backlog.hastened"
 	EventErasureRequested EventKind = "erasure.requested"
 	EventErasureFinished  EventKind = "erasure.finished"
+	EventTenantCreated    EventKind = "tenant.created"
+	EventTenantUpdated    EventKind = "tenant.updated"
 	EventTenantDeleted    EventKind = "tenant.deleted"
 )
 

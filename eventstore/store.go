@@ -80,6 +80,12 @@ func Open(ctx context.Context, config *pgx.ConnConfig, connections int, keyring 
 	return s, nil
 }
 
+// SetTenantPolicy gives what holds for all tenants. Call it before the store is used.
+func (s *Store) SetTenantPolicy(policy engine.TenantPolicy) { s.db.Tenants = policy }
+
+// TenantPolicy returns what SetTenantPolicy was given.
+func (s *Store) TenantPolicy() *engine.TenantPolicy { return &s.db.Tenants }
+
 // Instrument has the store trace and count what is published, and report the
 // gauges of the whole database. Call it once, before the store is used.
 func (s *Store) Instrument(tracers trace.TracerProvider, meters metric.MeterProvider) error {

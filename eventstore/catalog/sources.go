@@ -67,8 +67,7 @@ func (s *Store) sealSourceSecret(id engine.SourceID, secret engine.Secret) []byt
 func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source, error) {
 	id := ClaimedID[engine.SourceID](ctx)
 	source, err := insertOnce(ctx, s, s.scanSource,
-		`WITH set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
-		      source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, $3, $4) RETURNING *)`+keepSecret,
+		`WITH source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, hookline.set_up_tenant($3, now()), $4) RETURNING *)`+keepSecret,
 		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings,
 		Entry(ctx, engine.Deed{Action: engine.AuditSourceCreated, Tenant: draft.Tenant, Object: id.String()}))
 	if errors.Is(err, errMadeBefore) {

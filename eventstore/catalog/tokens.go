@@ -62,11 +62,10 @@ func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenH
 		WITH swept AS (
 			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
 				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED))),
-		     set_up AS (DELETE FROM hookline.deleted_tenants WHERE tenant = $3),
 		     link AS (
 			INSERT INTO hookline.portal_links (token_id, hash, expires_at) SELECT $1::uuid, $10::bytea, $11::timestamptz WHERE $11 IS NOT NULL)
 		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
-		VALUES ($1, $2, nullif($3, ''), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11`,
+		VALUES ($1, $2, hookline.set_up_tenant(nullif($3, ''), now()), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11`,
 		id, hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, pg.NullTime(draft.ExpiresAt),
 		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept, link[:], pg.NullTime(draft.LinkExpiresAt))
 	if errors.Is(err, errMadeBefore) {

@@ -21,7 +21,7 @@ func (s *Store) sealDetails(c *journal.Change, e *engine.Endpoint) error {
 // CreateEndpoint stores a valid endpoint of which Tenant, Settings and Details are set, and returns it as stored.
 func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*engine.Endpoint, error) {
 	call := catalog.CallOf(ctx)
-	e := &engine.Endpoint{ID: catalog.ClaimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details}
+	e := &engine.Endpoint{ID: catalog.ClaimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details, Terms: draft.Terms}
 	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.Author() // kept only if it starts disabled
 	c := audited(ctx, journal.SettingsChange(engine.EventEndpointCreated, e), nil)
 	c.ByToken = !call.ByAdmin()

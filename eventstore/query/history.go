@@ -157,7 +157,7 @@ func (s *Store) EndpointAt(ctx context.Context, tenant engine.Tenant, id engine.
 		           (SELECT CASE WHEN result = 'succeeded' THEN started_at + duration_us * interval '1 microsecond' END
 		            FROM hookline.events WHERE endpoint_id = ANY (ARRAY[e.id]) AND position <= e.through AND result IS NOT NULL
 		            ORDER BY endpoint_id DESC, position DESC LIMIT 1)))),
-		       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details)
+		       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details), '{}'::jsonb
 		FROM hookline.fold_endpoint($1, hookline.position_at($2::timestamptz + interval '1 microsecond') - 1) e`, id, at)
 	if err != nil {
 		return nil, err

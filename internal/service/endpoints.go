@@ -55,6 +55,9 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 		return nil, err
 	}
 	draft.Tenant = c.tenant
+	if draft.Terms, err = c.service.store.Query.Terms(ctx, c.tenant); err != nil {
+		return nil, err
+	}
 	if err := c.service.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
 		return nil, err
 	}

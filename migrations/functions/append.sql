@@ -34,6 +34,7 @@ DECLARE
     settled       integer[];
     conflicts     integer[];
     stale_keys    tid[];
+    unknown       text[];
     deleted       text[];
     left_out      integer[];
     n             integer;
@@ -147,7 +148,10 @@ BEGIN
     IF message_count = 0 THEN
         RETURN;
     END IF;
-    deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (t_tenant));
+    unknown := ARRAY(SELECT tenant FROM unnest(t_tenant) AS tenant WHERE (SELECT true FROM hookline.tenants WHERE id = tenant COLLATE "C") IS NULL);
+    IF cardinality(unknown) > 0 THEN
+        deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (unknown));
+    END IF;
     IF cardinality(deleted) > 0 THEN
         SELECT refused || array_agg(step), reasons || array_agg('tenant_deleted'::text) INTO refused, reasons
         FROM (SELECT DISTINCT step FROM unnest(m_step, m_tenant) AS m (step, tenant) WHERE tenant = ANY (deleted)) steps;
@@ -184,6 +188,12 @@ BEGIN
     left_out := known;
     IF cardinality(refused) > 0 THEN
         left_out := known || ARRAY(SELECT index::integer FROM unnest(m_step) WITH ORDINALITY AS m (step, index) WHERE step = ANY (refused));
+    END IF;
+    IF cardinality(unknown) > 0 THEN
+        INSERT INTO hookline.tenants (id, created_at, updated_at)
+        SELECT tenant, appended_at, appended_at FROM unnest(m_tenant) WITH ORDINALITY AS m (tenant, index)
+        WHERE tenant = ANY (unknown) AND index <> ALL (left_out) GROUP BY tenant ORDER BY min(index)
+        ON CONFLICT (id) DO NOTHING;
     END IF;
     INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
     SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane

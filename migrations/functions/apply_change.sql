@@ -10,6 +10,7 @@ DECLARE
     c_external text := c_data #>> '{settings,external_id}';
     present    hookline.endpoints;
     taken      boolean;
+    reason     text;
 BEGIN
     IF EXISTS (SELECT FROM hookline.events WHERE id = c_id AND kind > 'attempt.finished') THEN
         RETURN 'repeat';
@@ -23,19 +24,22 @@ BEGIN
         END IF;
     END IF;
 
-    IF c_kind = 'tenant.deleted' THEN
-        IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
-            RETURN 'outdated';
+    IF c_external IS NOT NULL AND c_external IS DISTINCT FROM present.external_id THEN
+        -- Planned each time: on an empty table the tenant's index looks as good as the right one.
+        EXECUTE 'SELECT EXISTS (SELECT FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> ''deleted'')'
+        INTO taken USING c_tenant, c_external;
+        IF taken THEN
+            RETURN 'external_id';
         END IF;
-        INSERT INTO hookline.deleted_tenants VALUES (c_tenant) ON CONFLICT DO NOTHING;
-        IF NOT FOUND THEN
-            p_change := p_change - 'audit'; -- it was deleted before
+    END IF;
+    IF c_kind = 'tenant.deleted' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C") THEN
+        p_change := p_change - 'audit'; -- it was deleted before
+    END IF;
+    IF c_kind IN ('tenant.created', 'tenant.updated', 'tenant.deleted', 'endpoint.created', 'endpoint.deleted') THEN
+        reason := hookline.change_tenant(p_position, p_at, p_change);
+        IF reason IS NOT NULL THEN
+            RETURN reason;
         END IF;
-    ELSIF c_kind = 'endpoint.created' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C") THEN
-        IF p_change ? 'by_token' THEN -- nodes honour a token for a moment after its tenant's deletion
-            RETURN 'tenant_deleted';
-        END IF;
-        DELETE FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C";
     END IF;
 
     IF c_kind = 'endpoint.behind' THEN
@@ -51,14 +55,6 @@ BEGIN
     END IF;
 
     IF c_data ? 'settings' THEN
-        IF c_external IS NOT NULL AND c_external IS DISTINCT FROM present.external_id THEN
-            -- Planned each time: on an empty table the tenant's index looks as good as the right one.
-            EXECUTE 'SELECT EXISTS (SELECT FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> ''deleted'')'
-            INTO taken USING c_tenant, c_external;
-            IF taken THEN
-                RETURN 'external_id';
-            END IF;
-        END IF;
         IF p_change ? 'sealed' THEN
             INSERT INTO hookline.sealed VALUES (c_id, c_endpoint, decode(p_change ->> 'sealed', 'base64'));
             present.details := c_id;

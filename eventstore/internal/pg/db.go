@@ -41,6 +41,8 @@ type DB struct {
 	Log    *slog.Logger
 	// Failures takes the results of background work.
 	Failures *failures.Board
+	// Tenants is set before the store is used.
+	Tenants engine.TenantPolicy
 
 	budget    *budget
 	stalls    stalls

@@ -12,7 +12,7 @@ import (
 // SelectEndpoints reads what ScanEndpoint takes. The table is called e.
 const SelectEndpoints = `
 	SELECT e.id, e.tenant, e.version, e.resumed, e.created_at, e.updated_at, e.settings, hookline.circuit_of(e),
-	       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details)
+	       e.details, (SELECT bytes FROM hookline.sealed WHERE id = e.details), coalesce(hookline.terms_of(e.tenant), '{}')
 	FROM hookline.endpoints e `
 
 // ScanEndpoint reads an endpoint, and opens its details.
@@ -22,9 +22,10 @@ func (db *DB) ScanEndpoint(row pgx.CollectableRow) (*engine.Endpoint, error) {
 		sealed SealedRow
 	)
 	if err := row.Scan(&e.ID, &e.Tenant, &e.Version, &e.Resumed, &e.CreatedAt, &e.UpdatedAt, &e.Settings, &e.Circuit,
-		&sealed.ID, &sealed.Bytes); err != nil {
+		&sealed.ID, &sealed.Bytes, &e.Terms); err != nil {
 		return nil, err
 	}
+	e.Terms = db.Tenants.InForce(e.Tenant, e.Terms)
 	return &e, db.OpenDetails(sealed, &e)
 }
 

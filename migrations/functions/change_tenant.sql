@@ -1,0 +1,39 @@
+-- The part of apply_change that concerns the table of tenants. Returns why the change is refused, or null.
+-- Nothing may refuse it after this.
+CREATE OR REPLACE FUNCTION hookline.change_tenant(p_position bigint, p_at timestamptz, p_change jsonb) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    c_tenant text COLLATE "C" := p_change ->> 'tenant';
+    present  hookline.tenants;
+BEGIN
+    SELECT * INTO present FROM hookline.tenants WHERE id = c_tenant;
+    CASE p_change ->> 'kind'
+    WHEN 'tenant.created', 'tenant.updated' THEN
+        IF present.version IS DISTINCT FROM (CASE WHEN p_change ->> 'kind' = 'tenant.updated' THEN coalesce((p_change ->> 'version')::bigint, 0) END) THEN
+            RETURN 'outdated';
+        END IF;
+        PERFORM hookline.set_up_tenant(c_tenant, p_at);
+        UPDATE hookline.tenants SET version = p_position, updated_at = p_at, terms = p_change #> '{data,terms}',
+            name = p_change #>> '{profile,name}', metadata = (p_change #>> '{profile,metadata}')::json
+        WHERE id = c_tenant;
+    WHEN 'tenant.deleted' THEN
+        IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
+            RETURN 'outdated';
+        END IF;
+        DELETE FROM hookline.tenants WHERE id = c_tenant;
+        INSERT INTO hookline.deleted_tenants VALUES (c_tenant) ON CONFLICT DO NOTHING;
+    WHEN 'endpoint.created' THEN
+        -- Nodes honour a token for a moment after its tenant's deletion.
+        IF p_change ? 'by_token' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant) THEN
+            RETURN 'tenant_deleted';
+        ELSIF coalesce(present.endpoints, 0) >= (p_change ->> 'max_endpoints')::integer THEN
+            RETURN 'endpoints';
+        ELSIF present.id IS NULL THEN
+            PERFORM hookline.set_up_tenant(c_tenant, p_at);
+        END IF;
+        UPDATE hookline.tenants SET endpoints = endpoints + 1 WHERE id = c_tenant;
+    WHEN 'endpoint.deleted' THEN
+        UPDATE hookline.tenants SET endpoints = endpoints - 1 WHERE id = c_tenant;
+    END CASE;
+    RETURN NULL;
+END $$;
