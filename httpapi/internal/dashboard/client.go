@@ -12,9 +12,6 @@ import (
 	"github.com/hookline/hookline/client"
 )
 
-// rowsPerPage is the length of a page of any list.
-const rowsPerPage = 25
-
 // asTyped sends what the visitor typed as it is, so that the API is the one to judge it.
 func asTyped(fields object) client.CallOption {
 	text, _ := json.Marshal(fields) // text, finite numbers, and JSON that was checked
@@ -33,35 +30,6 @@ func withQuery(path string, query url.Values) string {
 		return path
 	}
 	return path + "?" + given.Encode()
-}
-
-// listing is one page of a list, with links to the first and the next where there are such.
-type listing[T any] struct {
-	Rows        []T
-	First, Next string
-}
-
-// list fetches the page that the visit's cursor names.
-func list[T any](v *visit, items client.List[T]) (listing[T], error) {
-	return listAs(v, items, func(item T) T { return item })
-}
-
-// listAs is list for rows that are made from the items.
-func listAs[T, Row any](v *visit, items client.List[T], row func(T) Row) (page listing[Row], err error) {
-	part, err := items.Page(v.asVisitor, client.Paging{Limit: rowsPerPage, Cursor: v.input("cursor")})
-	if err != nil {
-		return page, err
-	}
-	for _, item := range part.Data {
-		page.Rows = append(page.Rows, row(item))
-	}
-	if v.input("cursor") != "" {
-		page.First = v.linkWith("cursor", "")
-	}
-	if part.NextCursor != nil {
-		page.Next = v.linkWith("cursor", *part.NextCursor)
-	}
-	return page, nil
 }
 
 func refusal(status int, detail string) *api.Problem {

@@ -46,7 +46,7 @@ func newRetryButton(v *visit, d api.Delivery) *retryButton {
 }
 
 func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[api.Delivery]) deliveryTable {
-	table := deliveryTable{First: deliveries.First, Next: deliveries.Next}
+	table := deliveryTable{pager: deliveries.pager}
 	for _, d := range deliveries.Rows {
 		row := newDeliveryRow(v, f.Endpoint, d)
 		if f.Deleted {

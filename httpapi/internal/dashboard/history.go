@@ -32,7 +32,7 @@ func listHistory(v *visit, f *endpointFrame) (err error) {
 			return err
 		}
 	}
-	entries := listing[entry]{First: events.First, Next: events.Next}
+	entries := listing[entry]{pager: events.pager}
 	for _, event := range events.Rows {
 		told := entry{badge: tell(&event), At: event.OccurredAt}
 		switch data := event.Data; {

@@ -131,6 +131,16 @@ func (p *page) elements(tag string) (found []*html.Node) {
 	return found
 }
 
+// related returns the address of the link with this rel, or "" if there is none.
+func (p *page) related(rel string) string {
+	for _, link := range p.elements("a") {
+		if attribute(link, "rel") == rel {
+			return attribute(link, "href")
+		}
+	}
+	return ""
+}
+
 // form returns what a browser would send if the form with this action were submitted untouched.
 func (p *page) form(action string) url.Values {
 	p.t.Helper()

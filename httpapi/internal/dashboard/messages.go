@@ -123,15 +123,12 @@ func showMessage(v *visit) error {
 	}{messageView: m}
 
 	sortDeliveries(m.Deliveries, v.input("endpoint"))
-	skip, _ := strconv.Atoi(v.input("cursor"))
-	shown := m.Deliveries[min(max(skip, 0), len(m.Deliveries)):]
-	if len(shown) < len(m.Deliveries) {
-		page.Journeys.First = v.linkWith("cursor", "")
-	}
+	skip, _ := strconv.Atoi(v.cursor())
+	shown, next := m.Deliveries[min(max(skip, 0), len(m.Deliveries)):], ""
 	if len(shown) > waterfallsPerPage {
-		page.Journeys.Next = v.linkWith("cursor", strconv.Itoa(len(m.Deliveries)-len(shown)+waterfallsPerPage))
-		shown = shown[:waterfallsPerPage]
+		shown, next = shown[:waterfallsPerPage], strconv.Itoa(max(skip, 0)+waterfallsPerPage)
 	}
+	page.Journeys.pager = v.pagerTo(next)
 	endpoints := map[api.EndpointID]*endpoint{}
 	for _, d := range shown {
 		e, known := endpoints[d.EndpointID]

@@ -191,20 +191,16 @@ func TestAMessageWithManyEndpointsShowsTheTroubledFirst(t *testing.T) {
 func TestListsArePagedAndFiltered(t *testing.T) {
 	server, tenant := setUp(t)
 	endpoint := tenant.Endpoint(blackbox.NewReceiver(t), J{"status": "paused"})
-	ids := tenant.PublishAll(blackbox.Numbered("order.paid", 30)...)
+	ids := tenant.PublishAll(blackbox.Numbered("order.paid", 55)...)
 	v := signedIn(t, server, adminKey(server))
 	tomorrow := time.Now().UTC().Add(24 * time.Hour).Format("2006-01-02T15:04")
 
 	for _, list := range []string{endpointPage(tenant, endpoint) + "/deliveries?status=pending", tenantPage(tenant) + "/messages?type=order.*"} {
-		var text string
+		var text, previous string
 		for next := list + "&until=" + tomorrow; next != ""; {
 			p := v.get(next).expect(http.StatusOK)
-			text, next = text+p.text(), ""
-			for _, link := range p.elements("a") {
-				if attribute(link, "rel") == "next" {
-					next = attribute(link, "href")
-				}
-			}
+			assert.Equal(t, previous, p.related("prev"))
+			text, previous, next = text+p.text(), p.url.Path+"?"+p.url.Query().Encode(), p.related("next")
 		}
 		for _, id := range ids {
 			assert.Equal(t, 1, strings.Count(text, id), list)

@@ -1,7 +1,7 @@
 // Conveniences on top of pages that work without them. All markup comes from the server.
 "use strict";
 
-const REFRESH_MS = 2000;
+const REFRESH_MS = 2000, POLL_TIMEOUT_MS = 10000, BUSY_MS = 5000;
 const root = document.documentElement;
 root.classList.add("js");
 
@@ -18,53 +18,91 @@ async function fetchPage(url, options) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-// A form with data-into shows its result in that element, without leaving the page.
-on("submit", "form[data-into]", async (form, event) => {
-  event.preventDefault();
+const failureOf = (page) => page?.getElementById("failure")?.textContent ?? "The server did not answer.";
+const paragraph = (properties) => Object.assign(document.createElement("p"), properties);
+
+// A form or a submit button with data-into shows its result in that element, without leaving the page.
+on("submit", "form[method=post]", async (form, event) => {
+  const into = event.submitter?.dataset.into ?? form.dataset.into;
+  if (into || form.ariaBusy) event.preventDefault(); // a double click must not create two endpoints or start two replays
   if (form.ariaBusy) return;
-  const target = document.getElementById(form.dataset.into);
   form.ariaBusy = "true";
-  const page = await fetchPage(form.action, { method: "POST" }).catch(() => null);
+  if (!into) return setTimeout(releaseForms, BUSY_MS);
+  const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const page = await fetchPage(address, { method: "POST", body: new URLSearchParams(new FormData(form, event.submitter)) }).catch(() => null);
   form.ariaBusy = null;
-  const result = page?.getElementById(target.id);
-  if (result) return target.replaceChildren(...result.childNodes);
-  target.replaceChildren(Object.assign(document.createElement("p"), {
-    className: "callout bad",
-    textContent: page?.getElementById("failure")?.textContent ?? "Hookline did not answer. Try again.",
-  }));
+  const result = page?.getElementById(into)?.childNodes ?? [paragraph({ className: "callout bad", textContent: failureOf(page) })];
+  document.getElementById(into).replaceChildren(...result);
 });
 
-// A double click must not create two endpoints or start two replays.
-on("submit", "form[method=post]:not([data-into])", (form, event) => {
-  if (form.ariaBusy) event.preventDefault();
-  form.ariaBusy = "true";
-});
-addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => form.ariaBusy = null));
+// A form that was sent is still here if the visitor stopped it or came back. Not every browser tells of a stop.
+function releaseForms() {
+  for (const form of document.querySelectorAll("form[aria-busy]")) form.ariaBusy = null;
+}
+addEventListener("pageshow", releaseForms);
+window.navigation?.addEventListener("navigateerror", releaseForms);
+
+// For browsers from before 2026, whose buttons cannot open a dialog by themselves.
+if (!("command" in HTMLButtonElement.prototype)) {
+  on("click", "[commandfor]", (button) => {
+    const dialog = document.getElementById(button.getAttribute("commandfor"));
+    if (dialog.open) dialog.close(); else dialog.showModal();
+  });
+}
 
 // A preview no longer holds once its form is changed.
 on("input", "form[data-voids]", (form) => document.getElementById(form.dataset.voids)?.remove());
 
 // While the page has a data-live element, each data-refresh element follows the server.
+let currentAt = new Date();
 async function refresh() {
   if (!document.querySelector("[data-live]")) return;
   const started = performance.now();
-  const page = document.hidden ? null : await fetchPage(location.href).catch(() => null);
-  for (const old of document.querySelectorAll("[data-refresh]")) {
-    const fresh = page?.getElementById(old.id);
-    if (!fresh || isInUse(old)) continue;
-    for (const details of old.querySelectorAll("details[id]")) {
-      page.getElementById(details.id)?.toggleAttribute("open", details.open);
-    }
-    if (!fresh.isEqualNode(old)) old.replaceWith(fresh);
+  const status = document.getElementById("live") ?? document.body.appendChild(paragraph({ id: "live", role: "status" }));
+  if (!document.hidden) {
+    const page = await fetchPage(location.href, { signal: AbortSignal.timeout(POLL_TIMEOUT_MS) }).catch(() => null);
+    const [tone, text] = follow(page);
+    status.className = "callout " + tone;
+    if (status.textContent !== text) status.textContent = text; // a screen reader says it once
   }
-  setTimeout(refresh, Math.max(REFRESH_MS, 10 * (performance.now() - started))); // a slow server is asked less often
+  setTimeout(refresh, Math.min(Math.max(REFRESH_MS, 10 * (performance.now() - started)), 15 * REFRESH_MS)); // a slow server is asked less often
 }
 setTimeout(refresh, REFRESH_MS);
 
-// Replacing an element would take away its keyboard focus, its selected text or the button about to be clicked.
-function isInUse(element) {
-  const selection = getSelection();
-  return element.querySelector(":focus-visible, button:hover, [aria-busy]") || (!selection.isCollapsed && selection.containsNode(element, true));
+// follow returns a tone, and what keeps the page from being up to date.
+function follow(page) {
+  if (!page?.querySelector("[data-refresh]")) {
+    return ["bad", `Not updated since ${currentAt.toLocaleTimeString([], { timeZoneName: "short" })}. ${failureOf(page)}`];
+  }
+  currentAt = new Date();
+  const held = [...document.querySelectorAll("[data-refresh]")].filter((old) => !replace(old, page.getElementById(old.id)));
+  if (!held.length) return ["neutral", ""];
+  held[0].toggleAttribute("data-live", true); // even if the rest of the page has come to an end
+  return ["neutral", "Updates wait until the pointer or the focus moves away."];
+}
+
+// What the visitor may be about to act on.
+const IN_USE = ":is(tr, .journey, a, button, summary, label, input, select, textarea):hover, :focus-visible, dialog[open], [aria-busy]";
+
+// replace reports whether it could, without taking away or shifting anything that is in use.
+function replace(old, fresh) {
+  if (!fresh) { // it may come back
+    fresh = Object.assign(old.cloneNode(), { hidden: true });
+    delete fresh.dataset.live;
+  }
+  for (const details of old.querySelectorAll("details[id]")) {
+    fresh.querySelector("#" + CSS.escape(details.id))?.toggleAttribute("open", details.open);
+  }
+  if (fresh.isEqualNode(old)) return true;
+  const used = [...document.querySelectorAll(IN_USE)], selection = getSelection();
+  if (used.some((element) => old.contains(element)) || (!selection.isCollapsed && selection.containsNode(old, true))) return false;
+  const places = () => used.map((element) => element.getBoundingClientRect()).map(({ x, y }) => [x, y]).join();
+  const before = places(), { scrollX, scrollY } = window;
+  old.replaceWith(fresh);
+  if (places() === before) return true;
+  fresh.replaceWith(old); // before anything is painted
+  scrollTo(scrollX, scrollY);
+  return false;
 }
 
 on("click", "[data-copy]", async (button) => {
