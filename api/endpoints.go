@@ -16,6 +16,8 @@ type Endpoint struct {
 	Name            string            `json:"name"`
 	ExternalID      *string           `json:"external_id"`
 	Metadata        json.RawMessage   `json:"metadata"`
+	PrivateMetadata json.RawMessage   `json:"private_metadata,omitzero" doc:"Left out for a tenant's token."`
+	Locked          []Lock            `json:"locked" nullable:"false" doc:"The fields that only the admin may change."`
 	Status          EndpointStatus    `json:"status"`
 	DisabledReason  *DisabledReason   `json:"disabled_reason"`
 	DisabledBy      *Author           `json:"disabled_by" doc:"Only the admin can enable what the admin disabled."`
@@ -83,6 +85,8 @@ type EndpointFields struct {
 	Name            *string                `json:"name,omitzero" maxLength:"255"`
 	ExternalID      *string                `json:"external_id,omitzero" maxLength:"255" doc:"Your own id, unique in the tenant."`
 	Metadata        json.RawMessage        `json:"metadata,omitzero" doc:"A JSON object of your own, up to 16 KiB."`
+	PrivateMetadata json.RawMessage        `json:"private_metadata,omitzero" doc:"Like metadata, but a tenant's token can neither read nor change it."`
+	Locked          []Lock                 `json:"locked,omitzero" doc:"The fields that only the admin may change. A token cannot change this list."`
 	Status          *EndpointStatus        `json:"status,omitzero" doc:"paused collects deliveries and sends none; disabled collects none either. active also closes the breaker."`
 	CatchUp         *bool                  `json:"catch_up,omitzero" doc:"Not a setting. With a status that ends a disabling by Hookline, false leaves out what the endpoint missed."`
 	EventTypes      []TypePattern          `json:"event_types,omitzero" minItems:"1" maxItems:"256" doc:"Types, in which * stands for one segment or, at the end, for one or more. By default all."`

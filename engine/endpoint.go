@@ -3,6 +3,8 @@ package engine
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/hookline/hookline/api"
 )
 
 // Endpoint is a receiver's URL with everything that decides what is sent to it, and when.
@@ -44,6 +46,8 @@ type Settings struct {
 	// RateLimit is in attempts a second; zero means none.
 	RateLimit float64       `json:"rate_limit,omitempty"`
 	Breaker   BreakerPolicy `json:"breaker"`
+	// Locked is sorted. It lists what only the admin may change.
+	Locked []api.Lock `json:"locked,omitempty"`
 }
 
 // Details are the parts of an endpoint that are secret or may have to be
@@ -57,6 +61,8 @@ type Details struct {
 	Secret   Secret            `json:"secret"`
 	// Retired secrets still sign until their overlap ends. The oldest comes first.
 	Retired []RetiredSecret `json:"retired,omitempty"`
+	// PrivateMetadata is never for the tenant's eyes.
+	PrivateMetadata json.RawMessage `json:"private_metadata,omitempty"`
 }
 
 // Secret is a signing secret as its owner writes it.

@@ -50,7 +50,9 @@ func (e *Endpoint) Validate() error {
 	return cmp.Or(
 		validateLabel("name", e.Name),
 		validateLabel("external_id", e.ExternalID),
-		validateMetadata(e.Metadata),
+		validateMetadata("metadata", e.Metadata),
+		validateMetadata("private_metadata", e.PrivateMetadata),
+		validateLocks(e.Locked),
 		ValidateChoice("status", api.EndpointStatus(e.Status)),
 		ValidateTypePatterns("event_types", e.EventTypes),
 		ValidateChoice("signature", api.SignatureScheme(e.Signature)),
@@ -90,15 +92,15 @@ func parseEndpointURL(raw string) (*url.URL, error) {
 	return parsed, nil
 }
 
-func validateMetadata(metadata []byte) error {
+func validateMetadata(field string, metadata []byte) error {
 	value := jsontext.Value(metadata)
 	switch {
 	case len(value) > maxMetadataBytes:
-		return refuse("metadata", "use at most %d bytes", maxMetadataBytes)
+		return refuse(field, "use at most %d bytes", maxMetadataBytes)
 	case len(value) == 0 || string(value) == "null":
 		return nil
 	case value.Kind() != '{' || !value.IsValid():
-		return refuse("metadata", `use a JSON object in valid Unicode and without repeated names, such as {"team": "billing"}`)
+		return refuse(field, `use a JSON object in valid Unicode and without repeated names, such as {"team": "billing"}`)
 	}
 	decoder := jsontext.NewDecoder(bytes.NewReader(metadata))
 	for {
@@ -107,9 +109,9 @@ func validateMetadata(metadata []byte) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil || decoder.StackDepth() > maxMetadataDepth:
-			return refuse("metadata", "nest at most %d levels deep", maxMetadataDepth)
+			return refuse(field, "nest at most %d levels deep", maxMetadataDepth)
 		case token.Kind() == '"' && strings.Contains(token.String(), "\x00"):
-			return refuse("metadata", "remove the NUL character")
+			return refuse(field, "remove the NUL character")
 		}
 	}
 }

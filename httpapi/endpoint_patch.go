@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/input"
 	"github.com/hookline/hookline/internal/service"
 )
@@ -37,14 +37,15 @@ func patch(body []byte) service.EndpointEdit {
 func namedIn(given map[string]jsontext.Value) service.Named {
 	return service.Named{
 		Status: given["status"] != nil, Ordering: given["ordering"] != nil, MaxInFlight: given["max_in_flight"] != nil, Whole: given["id"] != nil,
+		PrivateMetadata: given["private_metadata"] != nil,
 	}
 }
 
 // mergeFields applies a merge patch, and returns its members. Decoding onto
 // the fields does most of that, and leaves nil for each null.
 func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jsontext.Value, err error) {
-	metadata, headers := fields.Metadata, fields.Headers
-	fields.Metadata, fields.Headers = nil, nil
+	metadata, private, headers := fields.Metadata, fields.PrivateMetadata, fields.Headers
+	fields.Metadata, fields.PrivateMetadata, fields.Headers = nil, nil, nil
 	if err := input.Object(patch, fields, false); err != nil {
 		return nil, err
 	}
@@ -54,25 +55,28 @@ func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jso
 	if given["headers"].Kind() != 'n' {
 		fields.Headers = mergeHeaders(headers, fields.Headers)
 	}
-	switch kind := given["metadata"].Kind(); {
-	case kind == 'n':
-		fields.Metadata = nil
-	case kind == 0 || sameJSON(metadata, fields.Metadata): // merging it with itself would drop its nulls
-		fields.Metadata = metadata
-	case kind == '{' && jsontext.Value(metadata).Kind() == '{':
-		if err := input.CheckDepth("metadata", fields.Metadata); err != nil { // merging takes time by the square of the depth
-			return nil, err
-		}
-		fields.Metadata, err = jsonpatch.MergePatch(metadata, fields.Metadata)
+	if fields.Metadata, err = mergeMetadata("metadata", metadata, given); err != nil {
+		return nil, err
 	}
+	fields.PrivateMetadata, err = mergeMetadata("private_metadata", private, given)
 	return given, err
 }
 
-// sameJSON ignores spaces, escapes and the order of names. Numbers must be spelled alike.
-func sameJSON(a, b []byte) bool {
-	x, errX := jsontext.AppendFormat(nil, a, jsontext.ReorderRawObjects(true))
-	y, errY := jsontext.AppendFormat(nil, b, jsontext.ReorderRawObjects(true))
-	return errX == nil && errY == nil && bytes.Equal(x, y)
+// mergeMetadata returns what the patch's member of that name makes of present.
+func mergeMetadata(name string, present []byte, given map[string]jsontext.Value) ([]byte, error) {
+	switch patch := given[name]; {
+	case patch.Kind() == 'n':
+		return nil, nil
+	case patch == nil || engine.SameMetadata(present, patch): // merging it with itself would drop its nulls
+		return present, nil
+	case patch.Kind() != '{' || jsontext.Value(present).Kind() != '{':
+		return patch, nil
+	default:
+		if err := input.CheckDepth(name, patch); err != nil { // merging takes time by the square of the depth
+			return nil, err
+		}
+		return jsonpatch.MergePatch(present, patch)
+	}
 }
 
 // mergeHeaders lets a name in the patch replace or remove a header that is spelled in another case.

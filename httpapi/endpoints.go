@@ -126,7 +126,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 	return api.Endpoint{
 		ID: showID[api.EndpointID](e.ID), Tenant: api.Tenant(e.Tenant), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID),
-		Secret: string(e.NewSecret),
+		Secret: string(e.NewSecret), PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
 		Status: api.EndpointStatus(e.Status), DisabledReason: convert.OrNil(api.DisabledReason(e.DisabledReason)), DisabledBy: convert.OrNil(api.Author(e.Disabler())),
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),

@@ -38,6 +38,9 @@ func listValues(schema *huma.Schema, t reflect.Type) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if t.Kind() == reflect.Slice && schema != nil {
+		schema, t = schema.Items, t.Elem()
+	}
 	if t.Kind() != reflect.String || schema == nil {
 		return
 	}

@@ -86,6 +86,12 @@ func refusalFor(err error) *problem {
 	if scope, ok := errors.AsType[*service.ScopeError](err); ok {
 		return forbidden(fmt.Sprintf("this token has the scope %q: use one with %q, or the admin key", scope.Has, scope.Needs))
 	}
+	if locked, ok := errors.AsType[*engine.LockedError](err); ok {
+		if locked.Deletion {
+			return forbidden("the operator has locked it, so only they can delete this endpoint: ask them").about(locked.Field)
+		}
+		return forbidden("only the operator can change this: leave it as it is, or ask them").about(locked.Field)
+	}
 	if busy, ok := errors.AsType[*service.BusyError](err); ok {
 		return newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: try again shortly, with fewer at once", busy)
 	}

@@ -23,6 +23,8 @@ type endpointsCommand struct {
 	Update updateEndpoint `cmd:"" help:"Change an endpoint with a JSON merge patch."`
 	Pause  pauseEndpoint  `cmd:"" help:"Collect deliveries, and send none."`
 	Resume resumeEndpoint `cmd:"" help:"Make an endpoint active, and close its breaker."`
+	Lock   lockFields     `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
+	Unlock unlockFields   `cmd:"" help:"Let tokens change them again."`
 	Rotate rotateSecret   `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
 	Test   testEndpoint   `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
 	Delete deleteEndpoint `cmd:"" help:"Delete an endpoint, and cancel its backlog."`

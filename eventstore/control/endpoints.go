@@ -82,10 +82,15 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 	return s.query.AnyEndpoint(ctx, id)
 }
 
-// DeleteEndpoint deletes an endpoint and has its backlog cancelled.
-func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID) error {
+// DeleteEndpoint deletes an endpoint, unless a check refuses that, and has its backlog cancelled.
+func (s *Store) DeleteEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, checks ...func(*engine.Endpoint) error) error {
 	var c *journal.Change
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
+		for _, check := range checks {
+			if err := check(e); err != nil {
+				return decision{}, err
+			}
+		}
 		e.Status = engine.Deleted
 		c = audited(ctx, journal.SettingsChange(engine.EventEndpointDeleted, e), nil)
 		return decision{changes: []*journal.Change{c}}, nil
@@ -123,15 +128,20 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		if err != nil {
 			return err
 		}
-		before := e.Settings
+		before := *e
 		decided, err := decide(e)
 		if err != nil || repeated || len(decided.changes) == 0 {
 			return err
 		}
-		if before.Disabler() == engine.ByAdmin && e.Status.Collects() && !call.ByAdmin() {
-			return engine.ErrDisabledByAdmin
+		if !call.ByAdmin() {
+			if before.Disabler() == engine.ByAdmin && e.Status.Collects() {
+				return engine.ErrDisabledByAdmin
+			}
+			if err := e.CheckLocks(&before); err != nil {
+				return err
+			}
 		}
-		if !decided.skipCatchUp && callsForCatchUp(&before, &e.Settings) {
+		if !decided.skipCatchUp && callsForCatchUp(&before.Settings, &e.Settings) {
 			err = s.appendWithCatchUp(ctx, e, decided)
 		} else {
 			err = s.journal.Append(ctx, decided.changes...)

@@ -49,7 +49,9 @@ func (s *Store) planJob(ctx context.Context, tenant engine.Tenant, request *Repl
 	if err != nil {
 		return nil, asOf, err
 	}
-	plan := &journal.ReplayJobPlan{Replay: *replay, Endpoints: endpoints, Resume: request.Resume, SkipCatchUp: request.SkipCatchUp}
+	plan := &journal.ReplayJobPlan{
+		Replay: *replay, Endpoints: endpoints, Resume: request.Resume, SkipCatchUp: request.SkipCatchUp, ByToken: !catalog.CallOf(ctx).ByAdmin(),
+	}
 	oldest, err := s.nextTargets(ctx, tenant, plan, 0)
 	if len(oldest) == 0 || replay.For(&oldest[0].Endpoint).RetainedSince.IsZero() {
 		plan.Replay.RetainedSince = time.Time{}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -70,6 +71,8 @@ type ReplayJobPlan struct {
 	Endpoints   EndpointSelector `json:"endpoints"`
 	Resume      bool             `json:"resume,omitempty"`
 	SkipCatchUp bool             `json:"skip_catch_up,omitempty"`
+	// ByToken binds the job, which runs without its caller, to the endpoints' locks.
+	ByToken bool `json:"by_token,omitempty"`
 }
 
 // EndpointSelector narrows the endpoints of a job. Zero fields narrow nothing.
@@ -91,5 +94,5 @@ func (s *EndpointSelector) Matches(e *engine.Endpoint) bool {
 // LeavesOut reports whether an endpoint is disabled and stays so: a job revives none that a person disabled, or that answered 410.
 func (p *ReplayJobPlan) LeavesOut(e *engine.Endpoint) bool {
 	failed := e.DisabledReason == engine.DisabledFailing || e.DisabledReason == engine.DisabledExhausted
-	return e.Status == engine.Disabled && (!p.Resume || !failed)
+	return e.Status == engine.Disabled && (!p.Resume || !failed || (p.ByToken && e.Locks(api.LockStatus)))
 }

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,13 +20,17 @@ type EndpointEdit func(*api.EndpointFields) (Named, error)
 
 // Named says what an edit has named, which can mean something even if the value stays.
 type Named struct {
-	Status, Ordering, MaxInFlight bool
+	Status, Ordering, MaxInFlight, PrivateMetadata bool
 	// Whole says that the caller has sent back an endpoint as it was read.
 	Whole bool
 }
 
 // EndpointDefaults are the fields that the operator gives new endpoints.
-type EndpointDefaults struct{ text []byte }
+type EndpointDefaults struct {
+	text []byte
+	// plain is an endpoint that has nothing else.
+	plain *engine.Endpoint
+}
 
 // ParseEndpointDefaults reads a JSON object of api.EndpointFields, or blank text.
 func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
@@ -36,8 +41,8 @@ func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
 	if input.IsBlank(text) {
 		text = []byte("{}")
 	}
-	defaults := EndpointDefaults{text}
-	e, err := defaults.NewEndpoint(func(fields *api.EndpointFields) (Named, error) {
+	defaults := EndpointDefaults{text: text}
+	defaults.plain, err = defaults.NewEndpoint(func(fields *api.EndpointFields) (Named, error) {
 		if fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil {
 			return Named{}, input.Invalid("url, secret and external_id", "each endpoint has its own: remove them")
 		}
@@ -47,7 +52,7 @@ func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
 	if err != nil {
 		return EndpointDefaults{}, err
 	}
-	return defaults, engine.ValidateFilter(e.Filter)
+	return defaults, engine.ValidateFilter(defaults.plain.Filter)
 }
 
 // fields returns a copy that may be changed.
@@ -62,7 +67,7 @@ func (d EndpointDefaults) NewEndpoint(edit EndpointEdit, call catalog.Call) (*en
 	if err != nil {
 		return nil, err
 	}
-	named, err := edit(fields)
+	named, err := edit.by(call, fields)
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +75,17 @@ func (d EndpointDefaults) NewEndpoint(edit EndpointEdit, call catalog.Call) (*en
 		fields.MaxInFlight = nil // the operator's default yields to the caller's ordering
 	}
 	e := &engine.Endpoint{Details: engine.Details{Secret: newSecret(call)}}
-	return e, applyFields(fields, e, nil)
+	if err := applyFields(fields, e, nil); err != nil || call.ByAdmin() {
+		return e, err
+	}
+	return e, e.CheckLocks(d.inPlaceOf(e))
 }
 
 // Change applies an edit to e.
 func (d EndpointDefaults) Change(e *engine.Endpoint, edit EndpointEdit, call catalog.Call) (resumption control.Resumption, err error) {
 	previous := *e
 	fields := fieldsOf(e)
-	named, err := edit(fields)
+	named, err := edit.by(call, fields)
 	if err != nil {
 		return resumption, err
 	}
@@ -121,6 +129,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 	details := e.Masked()
 	fields := &api.EndpointFields{
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
+		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked),
 		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
 		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
 		MaxInFlight: convert.OrNil(e.MaxInFlight), RateLimit: convert.OrNil(e.RateLimit),
@@ -158,6 +167,7 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 
 	givenURL := strings.TrimSpace(*fields.URL)
 	e.URL, e.Name, e.Metadata, e.Headers = givenURL, convert.ValueOr(fields.Name, ""), fields.Metadata, map[string]string{}
+	e.PrivateMetadata = fields.PrivateMetadata
 	for name, value := range fields.Headers {
 		if value != nil {
 			e.Headers[name] = *value
@@ -192,6 +202,7 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	set(&s.Retry.DisableOnExhaustion, retry.DisableOnExhaustion)
 	set(&s.Breaker.Failures, breaker.Failures)
 	set(&s.Breaker.Cooldown, (*engine.Duration)(breaker.Cooldown))
+	s.Locked = slices.Compact(slices.Sorted(slices.Values(fields.Locked)))
 	if fields.EventTypes != nil {
 		s.EventTypes = convert.Strings[engine.TypePattern](fields.EventTypes)
 	}

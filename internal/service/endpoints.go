@@ -32,6 +32,9 @@ func (c *Call) mask(e *engine.Endpoint, workload engine.Workload) *Endpoint {
 	shown.At = c.service.store.Nodes.Now()
 	if shown.Details = e.Masked(); c.caller.admin {
 		shown.Details = e.MaskedForAdmin()
+		if len(shown.PrivateMetadata) == 0 {
+			shown.PrivateMetadata = []byte("{}") // as against hidden
+		}
 	}
 	return shown
 }
@@ -139,7 +142,9 @@ func (c *Call) DeleteEndpoint(ctx context.Context, id engine.EndpointID) error {
 	if err != nil {
 		return err
 	}
-	return c.service.store.Control.DeleteEndpoint(ctx, c.tenant, id)
+	return c.service.store.Control.DeleteEndpoint(ctx, c.tenant, id, func(e *engine.Endpoint) error {
+		return c.service.defaults.checkDeletion(e, catalog.CallOf(ctx))
+	})
 }
 
 // checkChanged checks a new URL and a new filter. One that is no longer allowed must not keep its endpoint from being paused.

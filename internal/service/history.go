@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -44,6 +45,11 @@ func (c *Call) History(ctx context.Context, id engine.EndpointID, period engine.
 	list, err := c.service.store.Query.History(ctx, c.tenant, id, filter, paging)
 	if err != nil {
 		return nil, err
+	}
+	if !c.caller.admin {
+		list.Items = slices.DeleteFunc(list.Items, func(entry *query.HistoryEntry) bool {
+			return entry.Before != nil && entry.After.ChangedOnlyInPrivate(entry.Before)
+		})
 	}
 	return withItems(list, func(_ int, entry *query.HistoryEntry) Event {
 		event := Event{entry, c.maskChange(entry.Before, entry.After)}
