@@ -211,6 +211,7 @@ linters:
             - github.com/hookline/hookline/internal/convert
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/input
+            - github.com/hookline/hookline/internal/portal
             - github.com/hookline/hookline/internal/service
           deny:
             - { pkg: github.com/hookline/hookline, desc: handlers call the service and know only the rooms' types }
@@ -224,6 +225,7 @@ linters:
             - github.com/hookline/hookline/client
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/internal/convert
+            - github.com/hookline/hookline/internal/portal
           deny:
             - { pkg: github.com/hookline/hookline, desc: the dashboard calls REST with the visitor's key }
         command:

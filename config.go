@@ -52,6 +52,17 @@ type Config struct {
 	// TraceURL is where the admin looks at a trace, whose id replaces {trace_id} or is appended. By default there are no such links.
 	TraceURL string
 
+	// PortalName is what customers see at the top of the portal: "Webhooks" by default.
+	PortalName string
+	// PortalLogo stands beside it: the path of an image, or its URL.
+	PortalLogo string
+	// PortalColor is that of buttons and links, as "#0a7d55". A second after a comma is for the dark theme.
+	PortalColor string
+	// PortalReturnURL is where the portal leads back to, unless a link has its own.
+	PortalReturnURL string
+	// PortalOrigins may put the portal in a frame, and call the API with a tenant's token. Commas go between them.
+	PortalOrigins string
+
 	// AllowNetworks are exempt from the guard against private addresses.
 	AllowNetworks []netip.Prefix
 	// AllowHTTP allows http:// to any host, not only to loopback and IP literals in AllowNetworks.

@@ -15,6 +15,7 @@ import (
 	"github.com/hookline/hookline/adapters/telemetry"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi"
+	"github.com/hookline/hookline/internal/portal"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -28,6 +29,7 @@ type Engine struct {
 
 	adminKey  string
 	keyring   *secrets.Keyring
+	portal    portal.Settings
 	telemetry *telemetry.Telemetry
 	database  *setup.Database
 	store     *eventstore.Store

@@ -11,6 +11,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/httpapi"
+	"github.com/hookline/hookline/internal/portal"
 	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/internal/setup"
 )
@@ -25,7 +26,7 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{config: config, log: config.Logger}
 	e.running, e.end = context.WithCancelCause(context.Background())
 	for _, step := range []func(context.Context) error{
-		e.readKeys, e.startTelemetry, e.openDatabase, e.openStore, e.startDelivery, e.startOutbox, e.startAPI,
+		e.readKeys, e.readPortal, e.startTelemetry, e.openDatabase, e.openStore, e.startDelivery, e.startOutbox, e.startAPI,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, e.Close(context.WithoutCancel(ctx)))
@@ -44,6 +45,14 @@ func (e *Engine) readKeys(context.Context) error {
 	e.adminKey, adminErr = setup.AdminKey(e.config.APIKey, keyDir)
 	e.keyring, keyringErr = setup.Keyring(e.config.EncryptionKey, keyDir)
 	return errors.Join(adminErr, keyringErr, setup.CheckMetricsKey(e.config.MetricsKey, e.adminKey))
+}
+
+func (e *Engine) readPortal(context.Context) (err error) {
+	c := &e.config
+	e.portal, err = portal.Read(portal.Options{
+		Name: c.PortalName, Logo: c.PortalLogo, Color: c.PortalColor, ReturnURL: c.PortalReturnURL, Origins: c.PortalOrigins,
+	})
+	return err
 }
 
 func (e *Engine) startTelemetry(ctx context.Context) (err error) {
@@ -150,7 +159,7 @@ func (e *Engine) startAPI(context.Context) error {
 	}
 	e.requests.next, err = httpapi.New(httpapi.Options{
 		Service: useCases, PublicURL: c.PublicURL, TraceURL: c.TraceURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
-		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"), Balancing: &e.balancing,
+		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"), Balancing: &e.balancing, Portal: e.portal,
 	})
 	return err
 }

@@ -15,6 +15,7 @@ type TokenRequest struct {
 	Scope     Scope     `json:"scope"`
 	Name      string    `json:"name,omitzero" maxLength:"255" doc:"Tells tokens apart in the list."`
 	ExpiresIn *Duration `json:"expires_in,omitzero" example:"1h" doc:"Without it, the token lasts until it is revoked, and its portal link 7 days."`
+	ReturnURL string    `json:"return_url,omitzero" maxLength:"1024" doc:"Where the portal leads back to, in place of HOOKLINE_PORTAL_RETURN_URL."`
 }
 
 // Token is a credential that is narrower than the admin key.
@@ -29,4 +30,5 @@ type Token struct {
 	PortalURL string     `json:"portal_url,omitzero" doc:"Opens the tenant's portal, and cannot call the API. Only in the reply that creates a read or manage token."`
 	// PortalExpiresAt is absent for a token without a link of its own.
 	PortalExpiresAt *time.Time `json:"portal_expires_at,omitzero" doc:"When the portal link stops working: at expires_at, or else after 7 days."`
+	ReturnURL       string     `json:"return_url,omitzero" doc:"Where the portal leads back to, if the token has its own address for that."`
 }

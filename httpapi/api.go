@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/portal"
 	"github.com/hookline/hookline/internal/service"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	SessionKeys [][32]byte
 	// PublicURL is the base of portal links and of sources' URLs. The default is the address at which a request arrives.
 	PublicURL string
+	// Portal says how customers' pages look, and which origins may embed them or call the API.
+	Portal portal.Settings
 	// TraceURL leads to a trace, whose id replaces {trace_id} or is appended.
 	TraceURL      string
 	Version       string
@@ -124,6 +127,9 @@ func (a *restAPI) answer(w http.ResponseWriter, r *http.Request) {
 			a.fail(w, r, errInternal)
 		}
 	}()
+	if a.shareWithOrigin(w, r) {
+		return
+	}
 	// The mux would redirect to another route, which hides the usual cause.
 	if strings.Contains(r.URL.Path, "//") {
 		a.fail(w, r, newProblem(http.StatusNotFound, api.CodeNotFound,

@@ -11,7 +11,7 @@ func (a *restAPI) routeDashboard() error {
 		return nil
 	}
 	pages, err := dashboard.New(dashboard.Options{
-		API: a, Sessions: sessions{a},
+		API: a, Sessions: sessions{a}, Portal: a.Portal,
 		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.Service.DeliveryOff(), Upgrading: a.Service.Upgrading, Log: a.Log,
 	})
 	if err != nil {

@@ -51,7 +51,7 @@ func (s sessions) refusal(ctx context.Context, err error) error {
 }
 
 func showTicket(t service.Ticket) dashboard.Ticket {
-	return dashboard.Ticket{Secret: t.Secret, Token: t.Token, Tenant: api.Tenant(t.Tenant)}
+	return dashboard.Ticket{Secret: t.Secret, Token: t.Token, Tenant: api.Tenant(t.Tenant), ReturnURL: t.ReturnURL}
 }
 
 func readTicket(t dashboard.Ticket) service.Ticket {

@@ -130,7 +130,7 @@ func TestSessions(t *testing.T) {
 			session, replaced, other := start(), start(), start()
 			require.True(t, elsewhere.admits(session))
 			f.visit(http.MethodPost, "/ui/sign-out", session, nil)
-			f.visit(http.MethodGet, token.PortalURL, replaced, nil)
+			f.visit(http.MethodPost, "/ui/sign-in", replaced, url.Values{"key": {token.Token}})
 			assert.Equal(t, []bool{false, false, false, true},
 				[]bool{f.admits(session), elsewhere.admits(session), elsewhere.admits(replaced), elsewhere.admits(other)})
 		}

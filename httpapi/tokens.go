@@ -69,7 +69,10 @@ func (a *restAPI) routeTokens() {
 }
 
 func createToken(ctx context.Context, c *call, body *api.TokenRequest) (*tokenReply, error) {
-	made, err := c.CreateToken(ctx, service.TokenRequest{Scope: engine.Scope(body.Scope), Name: body.Name, Lifetime: (*time.Duration)(body.ExpiresIn)})
+	made, err := c.CreateToken(ctx, service.TokenRequest{
+		Scope: engine.Scope(body.Scope), Name: body.Name, Lifetime: (*time.Duration)(body.ExpiresIn),
+		ReturnURL: body.ReturnURL,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +107,6 @@ func revokeToken(ctx context.Context, c *call, text string) error {
 func showToken(t *catalog.Token) api.Token {
 	return api.Token{
 		ID: showID[api.TokenID](t.ID), Tenant: convert.OrNil(api.Tenant(t.Tenant)), Scope: api.Scope(t.Scope), Name: t.Name,
-		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt), PortalExpiresAt: timeOrNull(t.LinkExpiresAt),
+		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt), PortalExpiresAt: timeOrNull(t.LinkExpiresAt), ReturnURL: t.ReturnURL,
 	}
 }

@@ -29,6 +29,12 @@ type serverSettings struct {
 	adminKeySettings
 	outboxSettings
 
+	PortalName      string `env:"HOOKLINE_PORTAL_NAME" placeholder:"NAME" help:"What customers see at the top of the portal. Default: Webhooks."`
+	PortalLogo      string `env:"HOOKLINE_PORTAL_LOGO" placeholder:"PATH|URL" help:"The image beside that name."`
+	PortalColor     string `env:"HOOKLINE_PORTAL_COLOR" placeholder:"#RGB[,#RGB]" help:"Colour of the portal's buttons and links. A second is for the dark theme."`
+	PortalReturnURL string `env:"HOOKLINE_PORTAL_RETURN_URL" placeholder:"URL" help:"Where the portal leads back to, unless a link has its own."`
+	PortalOrigins   string `env:"HOOKLINE_PORTAL_ORIGINS" placeholder:"ORIGIN,..." help:"Sites that may put the portal in a frame, and call the API with a tenant's token."`
+
 	DatabaseConnections *int `env:"HOOKLINE_DATABASE_CONNECTIONS" placeholder:"N" help:"Most connections of this node to the database, 6 or more. Default: 15, or fewer where Postgres is short of them."`
 
 	ClusterListen    string `env:"HOOKLINE_CLUSTER_LISTEN" placeholder:"ADDRESS" help:"Address for the other nodes, as 10.0.0.5:7946. Setting it joins the cluster of this database."`
@@ -78,6 +84,7 @@ func (s *serverSettings) config() (hookline.Config, error) {
 		DataDir: s.DataDir, PublicURL: s.PublicURL, TraceURL: s.TraceURL, AllowNetworks: s.AllowNetworks, AllowHTTP: s.AllowHTTP,
 		EndpointDefaults: s.EndpointDefaults, MaxInFlight: s.MaxInFlight, DeliveryOff: s.Delivery == "off",
 		ClusterListen: s.ClusterListen, ClusterAdvertise: s.ClusterAdvertise,
+		PortalName: s.PortalName, PortalLogo: s.PortalLogo, PortalColor: s.PortalColor, PortalReturnURL: s.PortalReturnURL, PortalOrigins: s.PortalOrigins,
 
 		DisableAfter:    cmp.Or(time.Duration(s.DisableAfter), hookline.Forever),
 		ShutdownTimeout: cmp.Or(time.Duration(s.ShutdownTimeout), time.Nanosecond),

@@ -35,6 +35,8 @@ type Token struct {
 	ExpiresAt time.Time
 	// LinkExpiresAt is zero unless the token has a portal link with a secret of its own.
 	LinkExpiresAt time.Time
+	// ReturnURL is where its portal leads back to, or "".
+	ReturnURL string
 
 	number int64
 }
@@ -42,7 +44,8 @@ type Token struct {
 //nolint:gosec // names of columns
 const (
 	tokenColumns = `id, number, coalesce(tenant, ''), scope, name, created_at, expires_at`
-	tokenFields  = tokenColumns + `, (SELECT l.expires_at FROM hookline.portal_links l WHERE l.token_id = id)`
+	tokenFields  = tokenColumns + `, (SELECT l.expires_at FROM hookline.portal_links l WHERE l.token_id = id),
+		coalesce((SELECT l.return_url FROM hookline.portal_links l WHERE l.token_id = id), '')`
 )
 
 func scanToken(row pgx.CollectableRow) (*Token, error) {
@@ -50,7 +53,7 @@ func scanToken(row pgx.CollectableRow) (*Token, error) {
 		t                        Token
 		expiresAt, linkExpiresAt pgtype.Timestamptz
 	)
-	err := row.Scan(&t.ID, &t.number, &t.Tenant, &t.Scope, &t.Name, &t.CreatedAt, &expiresAt, &linkExpiresAt)
+	err := row.Scan(&t.ID, &t.number, &t.Tenant, &t.Scope, &t.Name, &t.CreatedAt, &expiresAt, &linkExpiresAt, &t.ReturnURL)
 	t.ExpiresAt, t.LinkExpiresAt = expiresAt.Time, linkExpiresAt.Time
 	return &t, err
 }
@@ -63,11 +66,12 @@ func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenH
 			DELETE FROM hookline.tokens WHERE id = ANY (ARRAY(
 				SELECT id FROM hookline.tokens WHERE expires_at < $8 LIMIT $9 FOR UPDATE SKIP LOCKED))),
 		     link AS (
-			INSERT INTO hookline.portal_links (token_id, hash, expires_at) SELECT $1::uuid, $10::bytea, $11::timestamptz WHERE $11 IS NOT NULL)
+			INSERT INTO hookline.portal_links (token_id, hash, expires_at, return_url)
+			SELECT $1::uuid, $10::bytea, $11::timestamptz, $12::text WHERE $11 IS NOT NULL)
 		INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at)
-		VALUES ($1, $2, hookline.set_up_tenant(nullif($3, ''), now()), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11`,
+		VALUES ($1, $2, hookline.set_up_tenant(nullif($3, ''), now()), $4, $5, $6, $7) RETURNING `+tokenColumns+`, $11, $12`,
 		id, hash[:], draft.Tenant, draft.Scope, draft.Name, draft.CreatedAt, pg.NullTime(draft.ExpiresAt),
-		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept, link[:], pg.NullTime(draft.LinkExpiresAt))
+		draft.CreatedAt.Add(-expiredTokenMemory), tokensSwept, link[:], pg.NullTime(draft.LinkExpiresAt), draft.ReturnURL)
 	if errors.Is(err, errMadeBefore) {
 		return s.TokenByHash(ctx, hash)
 	}

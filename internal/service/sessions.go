@@ -19,6 +19,8 @@ type Ticket struct {
 	// Token is the hash of the session's token. It and Tenant are empty for the admin.
 	Token  []byte
 	Tenant engine.Tenant
+	// ReturnURL is the token's. The visitor keeps it, to be led back when the token is gone.
+	ReturnURL string
 }
 
 // SignIn starts a session with the admin key, or with a read or manage token.
@@ -75,6 +77,7 @@ func (s *Service) startSession(ctx context.Context, caller Caller, expiresAt tim
 			return Ticket{}, ErrRateLimited
 		}
 		ticket.Tenant, ticket.Token, id = token.Tenant, token.hash[:], token.ID
+		ticket.ReturnURL = token.ReturnURL
 	} else if !caller.admin { // a ticket without a token is the admin's
 		return Ticket{}, ErrOnlyMetrics
 	}

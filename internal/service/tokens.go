@@ -29,6 +29,8 @@ type TokenRequest struct {
 	Name  string
 	// Lifetime is nil for a token that lasts until it is revoked.
 	Lifetime *time.Duration
+	// ReturnURL is where its portal leads back to.
+	ReturnURL string
 }
 
 // NewToken is a token with its secrets, which are not stored.
@@ -53,8 +55,10 @@ func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken
 		return nil, input.Invalid("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
 	case convert.ValueOr(request.Lifetime, 1) <= 0:
 		return nil, input.Invalid("expires_in", `use a duration above zero, such as "1h", or leave it out for a token that lasts`)
+	case !opensPortal && request.ReturnURL != "":
+		return nil, input.Invalid("return_url", "a token that only publishes has no portal: leave it out")
 	}
-	if err := engine.ValidateLabel("name", request.Name); err != nil {
+	if err := cmp.Or(engine.ValidateLabel("name", request.Name), engine.ValidateReturnURL("return_url", request.ReturnURL)); err != nil {
 		return nil, err
 	}
 	draft := &catalog.Token{Tenant: c.tenant, Scope: request.Scope, Name: request.Name, CreatedAt: time.Now()}
@@ -63,12 +67,21 @@ func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken
 	}
 	made, link := &NewToken{Key: randomKey(ctx, tokenPrefix)}, randomKey(ctx, linkPrefix)
 	if opensPortal {
+		draft.ReturnURL = request.ReturnURL
 		made.Link, draft.LinkExpiresAt = link, cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
 	}
 	if made.Token, err = c.service.store.Catalog.CreateToken(ctx, draft, hashKey(made.Key), hashKey(link)); err != nil {
 		return nil, err
 	}
 	return made, nil
+}
+
+// Tenant returns the only tenant that the caller reaches, or "".
+func (c Caller) Tenant() engine.Tenant {
+	if c.token == nil {
+		return ""
+	}
+	return c.token.Tenant
 }
 
 func randomKey(ctx context.Context, prefix string) string {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
@@ -54,10 +55,16 @@ func (c *cookies) secure(r *http.Request) bool {
 }
 
 // cookie is Lax because a Strict one would not be sent along the redirect that follows a portal link on another site.
+// A frame's is partitioned: browsers that block third-party cookies keep it, and send it only within the site that embeds the frame.
 func (c *cookies) cookie(r *http.Request, name, value string, maxAge int) *http.Cookie {
-	return &http.Cookie{ //nolint:gosec // Browsers drop a Secure cookie over plain HTTP.
-		Name: name, Value: value, Path: Root, MaxAge: maxAge, HttpOnly: true, Secure: c.secure(r), SameSite: http.SameSiteLaxMode,
+	s := seatOf(r)
+	cookie := &http.Cookie{ //nolint:gosec // Browsers drop a Secure cookie over plain HTTP.
+		Name: s.cookieName(name), Value: value, Path: s.root(), MaxAge: maxAge, HttpOnly: true, Secure: c.secure(r), SameSite: http.SameSiteLaxMode,
 	}
+	if s.framed() {
+		cookie.SameSite, cookie.Secure, cookie.Partitioned = http.SameSiteNoneMode, true, true
+	}
+	return cookie
 }
 
 func (c *cookies) clear(w http.ResponseWriter, r *http.Request, name string) {
@@ -65,18 +72,20 @@ func (c *cookies) clear(w http.ResponseWriter, r *http.Request, name string) {
 }
 
 func setCookie[T any](c *cookies, w http.ResponseWriter, r *http.Request, name string, value T, lifetime time.Duration) error {
-	plain, err := json.Marshal(sealed[T]{Value: value, Expires: time.Now().Add(lifetime)})
-	if err != nil {
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false) // or a URL with many "&" would outgrow a cookie
+	if err := encoder.Encode(sealed[T]{Value: value, Expires: time.Now().Add(lifetime)}); err != nil {
 		return err
 	}
-	box := c.ciphers[0].Seal(nil, nil, plain, []byte(name)) //nolint:gosec // This AEAD draws its own nonce.
+	box := c.ciphers[0].Seal(nil, nil, plain.Bytes(), []byte(name)) //nolint:gosec // This AEAD draws its own nonce.
 	http.SetCookie(w, c.cookie(r, name, base64.RawURLEncoding.EncodeToString(box), int(lifetime.Seconds())))
 	return nil
 }
 
 // readCookie treats one that has expired, was changed or has another key as absent.
 func readCookie[T any](c *cookies, r *http.Request, name string) (value T, found bool) {
-	cookie, err := r.Cookie(name)
+	cookie, err := r.Cookie(seatOf(r).cookieName(name))
 	if err != nil {
 		return value, false
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 
 	"github.com/hookline/hookline/client"
+	"github.com/hookline/hookline/internal/portal"
 )
 
 const (
@@ -16,9 +17,6 @@ const (
 
 	signInPath = Root + "/sign-in"
 	portalPath = Root + "/portal"
-
-	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 // Options configure the dashboard.
@@ -29,6 +27,7 @@ type Options struct {
 	// Keys encrypt cookies: the first seals, and any opens.
 	Keys      [][32]byte
 	PublicURL string
+	Portal    portal.Settings
 	// DeliveryOff puts a warning on every page.
 	DeliveryOff bool
 	// Upgrading reports whether changes are refused until an older node has stopped.
@@ -41,7 +40,9 @@ type dashboard struct {
 	// rest has no key: the context of each call says who the visitor is.
 	rest    *client.Client
 	cookies *cookies
-	pages   templates
+	// pages and portalPages differ in their words: see forCustomers.
+	pages, portalPages templates
+	company            brand
 }
 
 // PortalURL returns the link whose secret goes to Sessions.OpenLink.
@@ -65,9 +66,14 @@ func New(options Options) (http.Handler, error) {
 	if d.cookies, err = newCookies(options.Keys, public.Scheme == "https"); err != nil {
 		return nil, err
 	}
-	if d.pages, err = parseTemplates(); err != nil {
+	if d.pages, err = parseTemplates(asItIs); err != nil {
 		return nil, err
 	}
+	if d.portalPages, err = parseTemplates(forCustomers); err != nil {
+		return nil, err
+	}
+	routes := d.routes()
+	d.company = companyBrand(routes, &d.Portal)
 	sameOrigin := http.NewCrossOriginProtection()
 	sameOrigin.SetDenyHandler(d.open(refuseCrossSite))
 	if public.Host != "" { // a proxy may rewrite the Host header
@@ -75,10 +81,10 @@ func New(options Options) (http.Handler, error) {
 			return nil, fmt.Errorf("trust the public URL: %w", err)
 		}
 	}
-	return withSecurityHeaders(sameOrigin.Handler(d.routes())), nil
+	return d.withSecurityHeaders(withSeats(sameOrigin.Handler(routes))), nil
 }
 
-func (d *dashboard) routes() http.Handler {
+func (d *dashboard) routes() *http.ServeMux {
 	const (
 		tenant   = Root + "/tenants/{tenant}"
 		endpoint = tenant + "/endpoints/{endpoint}"
@@ -150,10 +156,11 @@ func (d *dashboard) routes() http.Handler {
 	return mux
 }
 
-func withSecurityHeaders(next http.Handler) http.Handler {
+func (d *dashboard) withSecurityHeaders(next http.Handler) http.Handler {
+	policy := contentPolicy(d.Portal.Logo, nil)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("Content-Security-Policy", policy)
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
@@ -164,5 +171,5 @@ func withSecurityHeaders(next http.Handler) http.Handler {
 }
 
 func refuseCrossSite(*visit) error {
-	return refusal(http.StatusForbidden, "This form was sent from another site, so nothing was changed. Open the dashboard and try again there.")
+	return refusal(http.StatusForbidden, "This form was sent from another site, so nothing was changed. Open its page here, and try again.")
 }

@@ -113,7 +113,7 @@ func TestEveryReasonToWaitHasWords(t *testing.T) {
 }
 
 func TestAChangeThatWaitsForAnUpgradeDoesNotBlameTheDatabase(t *testing.T) {
-	pages, err := parseTemplates()
+	pages, err := parseTemplates(asItIs)
 	require.NoError(t, err)
 	for upgrading, want := range map[bool]string{true: "An upgrade is under way", false: "The database did not answer"} {
 		reply := httptest.NewRecorder()

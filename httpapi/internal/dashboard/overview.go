@@ -59,7 +59,7 @@ func surveyEndpoints(v *visit) (s survey, err error) {
 
 func showHome(v *visit) error {
 	if !v.who.Admin {
-		return v.redirect(v.home())
+		return v.redirect(withQuery(v.home(), v.r.URL.Query()))
 	}
 	return showOverview(v)
 }

@@ -23,8 +23,8 @@ var files embed.FS
 // templates holds each page, parsed together with the layout and the shared parts.
 type templates map[string]*template.Template
 
-func parseTemplates() (templates, error) {
-	shared, err := template.New("layout.html").Funcs(templateFuncs).ParseFS(files, "templates/*.html")
+func parseTemplates(say func(string) string) (templates, error) {
+	shared, err := template.New("layout.html").Funcs(templateFuncs).Funcs(template.FuncMap{"say": say}).ParseFS(files, "templates/*.html")
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +64,11 @@ type frame struct {
 	screen
 	SignedIn, Admin, CanManage, DeliveryOff bool
 
+	// Customer says that this is the portal, and Framed that it is inside another site's page.
+	Customer, Framed bool
+	Brand            brand
+	Back             *link
+
 	// Tenant is empty on the admin's pages across tenants. Base is its overview, and Here this page.
 	Tenant           api.Tenant
 	Home, Base, Here string
@@ -82,14 +87,16 @@ func (v *visit) render(s screen, page any) error {
 		f.Base = Root + tenantPath(f.Tenant)
 		f.Navigation = f.navigation()
 	}
+	pages := v.dress(&f)
 	var html bytes.Buffer // so that a template's failure does not leave half a page
-	if err := v.pages[s.Template].Execute(&html, f); err != nil {
+	if err := pages[s.Template].Execute(&html, f); err != nil {
 		return err
 	}
+	body := seatOf(v.r).relink(html.Bytes())
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.Header().Set("Content-Length", strconv.Itoa(html.Len())) // the page is whole even while a form is still arriving
+	v.w.Header().Set("Content-Length", strconv.Itoa(len(body))) // the page is whole even while a form is still arriving
 	v.w.WriteHeader(cmp.Or(s.Status, http.StatusOK))
-	_, _ = html.WriteTo(v.w) // the visitor may have left
+	_, _ = v.w.Write(body) // the visitor may have left
 	return nil
 }
 
@@ -136,8 +143,12 @@ var assetVersion = sync.OnceValue(func() string {
 func assetURL(name string) string { return Root + "/assets/" + name + "?v=" + assetVersion() }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Query().Get("v") == assetVersion() { // during a deploy, another node's page may ask for another version
+	cacheVersion(w, r, assetVersion())
+	http.ServeFileFS(w, r, files, "assets/"+path.Base(r.PathValue("name")))
+}
+
+func cacheVersion(w http.ResponseWriter, r *http.Request, version string) {
+	if r.URL.Query().Get("v") == version { // during a deploy, another node's page may ask for another version
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, files, "assets/"+path.Base(r.PathValue("name")))
 }

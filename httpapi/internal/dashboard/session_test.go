@@ -32,7 +32,7 @@ func TestSigningInLeadsToThePageThatWasAskedFor(t *testing.T) {
 
 	wanted := tenantPage(tenant) + "/endpoints?status=paused"
 	form := v.get(wanted).form("/ui/sign-in")
-	for key, complaint := range map[string]string{"wrong": "neither the admin key", newToken(tenant, "publish").Str("token"): "only publish"} {
+	for key, complaint := range map[string]string{"wrong": "not a valid key", newToken(tenant, "publish").Str("token"): "only publish"} {
 		form.Set("key", key)
 		refused := v.post("/ui/sign-in", form).expect(http.StatusUnauthorized)
 		assert.Contains(t, refused.textAt("about-key"), complaint)
@@ -63,7 +63,7 @@ func TestASessionIsASealedCookieThatAnyNodeAccepts(t *testing.T) {
 	assert.True(t, cookie.HttpOnly)
 	assert.Equal(t, http.SameSiteLaxMode, cookie.SameSite)
 	assert.Equal(t, "/ui", cookie.Path)
-	assert.Equal(t, 12*60*60, cookie.MaxAge)
+	assert.Equal(t, 7*24*60*60, cookie.MaxAge, "it outlasts the session, to explain its end")
 	assert.False(t, cookie.Secure, "a browser would drop it over plain HTTP")
 
 	statusWith := func(at *blackbox.Server, value string) int {

@@ -32,6 +32,8 @@ type visit struct {
 	w http.ResponseWriter
 	r *http.Request
 
+	// ticket is what the browser holds in this seat, if anything. Its session may have ended.
+	ticket Ticket
 	// asVisitor is the context of calls to the API. It and who are nil until the session is accepted.
 	asVisitor context.Context
 	who       *api.Identity
@@ -45,6 +47,7 @@ type handler func(*visit) error
 func (d *dashboard) open(page handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{dashboard: d, w: w, r: r}
+		v.ticket, _ = readCookie[Ticket](d.cookies, r, sessionCookie)
 		err := v.readForm()
 		if err == nil {
 			err = page(v)
@@ -57,19 +60,17 @@ func (d *dashboard) open(page handler) http.Handler {
 
 func (d *dashboard) signedIn(page handler) http.Handler {
 	return d.open(func(v *visit) error {
-		ticket, found := readCookie[Ticket](d.cookies, v.r, sessionCookie)
-		if !found {
+		if v.ticket.Secret == "" {
 			return v.askToSignIn("")
 		}
-		err := v.resume(ticket)
+		err := v.resume(v.ticket)
 		if err == nil {
 			err = v.readPath()
 		}
 		if err == nil {
 			err = page(v)
 		}
-		if statusOf(err) == http.StatusUnauthorized {
-			d.cookies.clear(v.w, v.r, sessionCookie)
+		if statusOf(err) == http.StatusUnauthorized { // the cookie stays, so that the next request is explained too
 			return v.askToSignIn(reasonEnded)
 		}
 		return err
@@ -149,8 +150,10 @@ func (v *visit) linkWith(name, value string) string {
 
 // ownPage returns link if it leads to a page of the dashboard, and otherwise fallback.
 func ownPage(link, fallback string) string {
+	_, link = cutSeat(link)
 	address, err := url.Parse(link)
-	if err != nil || !strings.HasPrefix(link, Root+"/") || path.Clean(address.Path) != address.Path || strings.Contains(address.Path, `\`) {
+	if err != nil || (!strings.HasPrefix(link, Root+"/") && !strings.HasPrefix(link, Root+"?")) ||
+		path.Clean(address.Path) != address.Path || strings.Contains(address.Path, `\`) {
 		return fallback
 	}
 	return link
@@ -167,7 +170,7 @@ type notice struct {
 }
 
 func (v *visit) redirect(link string) error {
-	http.Redirect(v.w, v.r, link, http.StatusSeeOther)
+	http.Redirect(v.w, v.r, seatOf(v.r).link(link), http.StatusSeeOther)
 	return nil
 }
 
@@ -193,13 +196,13 @@ var failureTitles = map[int]string{
 	http.StatusNotFound:           "Not found",
 	http.StatusForbidden:          "Not allowed",
 	http.StatusTooManyRequests:    "Too many requests",
-	http.StatusServiceUnavailable: "Hookline is unavailable",
+	http.StatusServiceUnavailable: "Unavailable just now",
 }
 
 // failureDetails replace those of the API that speak of paths, scopes and keys.
 var failureDetails = map[api.Code]string{
 	api.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
-	api.CodeForbidden:   "Your access does not cover this. If you have opened another portal link since, open the first one again.",
+	api.CodeForbidden:   "Your access does not cover this.",
 	api.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
 	api.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
 }

@@ -14,7 +14,7 @@ function on(type, selector, handle) {
 
 async function fetchPage(url, options) {
   const response = await fetch(url, { ...options, headers: { "Hookline-Refresh": "1" } });
-  if (new URL(response.url).pathname === "/ui/sign-in") location.assign(response.url);
+  if (new URL(response.url).pathname.endsWith("/sign-in")) location.assign(response.url);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
