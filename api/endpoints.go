@@ -38,6 +38,8 @@ type Endpoint struct {
 	Health          Health            `json:"health"`
 	CreatedAt       time.Time         `json:"created_at"`
 	UpdatedAt       time.Time         `json:"updated_at"`
+
+	Warnings []Warning `json:"warnings,omitzero" doc:"Only in a reply that sets event_types: those that match nothing in the event catalogue."`
 }
 
 // LegacySignature is the extra signature header of a receiver that predates Hookline.
@@ -109,6 +111,7 @@ type EndpointFields struct {
 	DisabledReason json.RawMessage `json:"disabled_reason,omitzero" readOnly:"true"`
 	DisabledBy     json.RawMessage `json:"disabled_by,omitzero" readOnly:"true"`
 	PublicKey      json.RawMessage `json:"public_key,omitzero" readOnly:"true"`
+	Warnings       json.RawMessage `json:"warnings,omitzero" readOnly:"true"`
 	Health         json.RawMessage `json:"health,omitzero" readOnly:"true"`
 	CreatedAt      json.RawMessage `json:"created_at,omitzero" readOnly:"true"`
 	UpdatedAt      json.RawMessage `json:"updated_at,omitzero" readOnly:"true"`
@@ -138,7 +141,7 @@ type BreakerFields struct {
 // PingRequest asks for a test request.
 type PingRequest struct {
 	Type MessageType     `json:"type,omitzero" doc:"By default test.ping."`
-	Data json.RawMessage `json:"data,omitzero" doc:"By default an object with the endpoint's id."`
+	Data json.RawMessage `json:"data,omitzero" doc:"By default the type's example in the event catalogue, or else an object with the endpoint's id."`
 }
 
 // PingResult is what came of a test request.

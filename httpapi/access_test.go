@@ -63,7 +63,8 @@ func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
 				assert.Empty(t, operation.Security, template)
 				continue
 			}
-			if template == "/v1/me" { // see TestAnyCallerMayAskWhoItIs
+			// See TestAnyCallerMayAskWhoItIs and TestAnyTokenReadsTheCatalogue.
+			if template == "/v1/me" || (method == http.MethodGet && strings.Contains(template, "/event-types")) {
 				continue
 			}
 			scopes := scopesByContract(method, template)
@@ -216,7 +217,7 @@ func TestDocumentIsCompleteInItself(t *testing.T) {
 	}
 	for path, operations := range document.Paths {
 		for method, operation := range operations {
-			assert.Equal(t, method == "post" || method == "patch", operation.RequestBody != nil, "%s %s", method, path)
+			assert.Equal(t, method == "post" || method == "put" || method == "patch", operation.RequestBody != nil, "%s %s", method, path)
 			unexplained := path
 			for _, parameter := range operation.Parameters {
 				if parameter.In == "path" {

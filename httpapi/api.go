@@ -86,6 +86,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeTokens()
 	a.routeIdentity()
 	a.routeSources()
+	a.routeEventTypes()
 	a.routeTenants()
 	a.routeStats()
 	a.routeOperations()

@@ -34,6 +34,11 @@ func (a *restAPI) routeEndpoints() {
 		return listEndpoints(ctx, c, &in.EndpointQuery)
 	})
 	handle(a, route{
+		method: http.MethodGet, path: tenantPath + "/endpoint-defaults", action: service.Read,
+		id: "getEndpointDefaults", tag: "Endpoints", summary: "Get the settings that a new endpoint would have",
+		description: "The endpoint that a creation with nothing but a URL would make. Its id and url are empty.",
+	}, getEndpointDefaults)
+	handle(a, route{
 		method: http.MethodGet, path: "/v1/endpoints", action: service.Inspect,
 		id: "listAllEndpoints", tag: "Endpoints", summary: "List the endpoints of all tenants",
 	}, listEndpoints)
@@ -57,6 +62,14 @@ type endpointReply = taggedReply[api.Endpoint]
 
 func createEndpoint(ctx context.Context, c *call, _ *param.InTenant, _ *api.EndpointFields) (*endpointReply, error) {
 	return replyWithEndpoint(c.CreateEndpoint(ctx, creation(c.body)))
+}
+
+func getEndpointDefaults(ctx context.Context, c *call, _ *param.InTenant) (*reply[api.Endpoint], error) {
+	e, err := c.DefaultEndpoint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(showEndpoint(e, e.At)), nil
 }
 
 type getEndpointInput struct {
@@ -126,7 +139,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 	return api.Endpoint{
 		ID: showID[api.EndpointID](e.ID), Tenant: api.Tenant(e.Tenant), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID),
-		Secret: string(e.NewSecret), PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
+		Secret: string(e.NewSecret), Warnings: e.Warnings, PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
 		Status: api.EndpointStatus(e.Status), DisabledReason: convert.OrNil(api.DisabledReason(e.DisabledReason)), DisabledBy: convert.OrNil(api.Author(e.Disabler())),
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),

@@ -176,7 +176,7 @@ func (f *fixture) checkAgainstDocument(request *http.Request, r *response) {
 	if item == nil || !strings.HasPrefix(path, "/v1/") || strings.Contains(request.URL.Path, "//") {
 		return
 	}
-	operation := map[string]*huma.Operation{"GET": item.Get, "POST": item.Post, "PATCH": item.Patch, "DELETE": item.Delete}[method]
+	operation := map[string]*huma.Operation{"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete}[method]
 	documented := operation.Responses[strconv.Itoa(r.status)]
 	require.NotNil(f.t, documented, "%s: status %d is not documented: %s", r.request, r.status, r.body)
 	if r.status == http.StatusNoContent {

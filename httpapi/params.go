@@ -33,6 +33,8 @@ func messageID(path param.Item) (id engine.MessageID, err error) {
 	return id, err
 }
 
+var errBadCursor = input.Invalid("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
+
 func parsePaging(query param.Paging) (engine.Paging, error) {
 	paging := engine.Paging{Limit: query.Limit, Ascending: query.Order == "asc"}
 	if query.Cursor == "" {
@@ -41,7 +43,7 @@ func parsePaging(query param.Paging) (engine.Paging, error) {
 	packed, _ := base64.RawURLEncoding.DecodeString(query.Cursor)
 	_, err := binary.Decode(append(packed, noEndpoint[:]...), binary.BigEndian, &paging.After)
 	if err != nil || formatCursor(paging.After) != query.Cursor || paging.After.Major < 0 {
-		return paging, input.Invalid("cursor", "pass a page's next_cursor unchanged, or leave it out to start again")
+		return paging, errBadCursor
 	}
 	return paging, nil
 }

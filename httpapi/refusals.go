@@ -46,6 +46,8 @@ var refusals = []struct {
 	{service.ErrUpgrading, newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
 		"an upgrade is under way, and this change has to wait until the older version has stopped: nothing was stored, so send it again shortly")},
 
+	{catalog.ErrTooManyEventTypes, newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField,
+		"the catalogue holds at most %d types: delete one first", engine.MaxEventTypes).about("name")},
 	{service.ErrNoSource, newProblem(http.StatusNotFound, api.CodeNotFound, "there is no such source: use the path that its creation returned")},
 	// It is a 503 so that a sender which retries loses nothing while the source is being set up.
 	{service.ErrNotConfigured, newProblem(http.StatusServiceUnavailable, api.CodeNotConfigured,

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"time"
 
@@ -103,6 +104,9 @@ func addEndpointRow(list *table, e *api.Endpoint) {
 }
 
 func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {
+	for _, warning := range e.value.Warnings {
+		fmt.Fprintln(os.Stderr, "Warning:", oneLine(warning.Detail))
+	}
 	if s.JSON {
 		return printJSON(e.raw)
 	}
@@ -185,11 +189,14 @@ func (c *oneEndpoint) update(ctx context.Context, fields api.EndpointFields, opt
 type (
 	getEndpoint    struct{ oneEndpoint }
 	pauseEndpoint  struct{ oneEndpoint }
-	testEndpoint   struct{ oneEndpoint }
 	deleteEndpoint struct{ oneEndpoint }
 	resumeEndpoint struct {
 		oneEndpoint
 		CatchUp bool `default:"true" negatable:"" help:"If Hookline disabled it, send what it missed."`
+	}
+	testEndpoint struct {
+		oneEndpoint
+		Type api.MessageType `placeholder:"TYPE" help:"Send this type, with its example from the catalogue. Default: test.ping."`
 	}
 	updateEndpoint struct {
 		oneEndpoint
@@ -204,12 +211,7 @@ func (c *getEndpoint) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return printJSON(e.raw)
-	}
-	indented, err := json.MarshalIndent(e.raw, "", "  ")
-	fmt.Println(printable(string(indented)))
-	return err
+	return c.printDocument(e.raw)
 }
 
 func (c *pauseEndpoint) Run(ctx context.Context) error {
@@ -251,7 +253,7 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 
 func (c *testEndpoint) Run(ctx context.Context) error {
 	ping, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.PingResult, error) {
-		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{}, record)
+		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type}, record)
 	})
 	switch {
 	case err != nil:

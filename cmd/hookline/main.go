@@ -21,6 +21,7 @@ type commands struct {
 	Listen     listenCommand     `cmd:"" group:"Run" help:"Receive webhooks locally, verify them and print them."`
 	Publish    publishCommand    `cmd:"" group:"Call the API" help:"Publish a message, or a JSON Lines file of them."`
 	Endpoints  endpointsCommand  `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
+	EventTypes eventTypesCommand `cmd:"" group:"Call the API" help:"Read and write the event catalogue."`
 	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
 	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries."`
 	Replay     replayCommand     `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`

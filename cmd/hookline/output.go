@@ -34,6 +34,17 @@ func printJSON(value json.RawMessage) error {
 	return err
 }
 
+// printDocument prints a value indented or, with --json, on one line.
+func (s *clientSettings) printDocument(value json.RawMessage) error {
+	if s.JSON {
+		return printJSON(value)
+	}
+	var indented bytes.Buffer
+	err := json.Indent(&indented, bytes.TrimSpace(value), "", "  ")
+	fmt.Println(printable(indented.String()))
+	return err
+}
+
 // table aligns columns on standard output.
 type table struct {
 	*tabwriter.Writer

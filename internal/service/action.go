@@ -29,6 +29,8 @@ const (
 	Replay
 	// Ping sends a test request.
 	Ping
+	// Browse reads the event catalogue.
+	Browse
 	// Describe asks who the caller is.
 	Describe
 	// Scrape reads the metrics. It is all that the metrics key may do.
@@ -41,6 +43,8 @@ type rule struct {
 	scopes []engine.Scope
 	// ofNoTenant lets a token do it outside its tenant.
 	ofNoTenant bool
+	// impliesTenant makes a token's call that names no tenant one about its own.
+	impliesTenant bool
 	// duringUpgrade says that it changes nothing that an older node would mishandle.
 	duringUpgrade bool
 	// turn is what it holds until the call ends. What may take long has turns of its own instead.
@@ -49,6 +53,7 @@ type rule struct {
 
 var (
 	managers = []engine.Scope{engine.ScopeManage}
+	anyScope = []engine.Scope{engine.ScopePublish, engine.ScopeRead, engine.ScopeManage}
 
 	rules = [...]rule{
 		Administer: {turn: changeTurn},
@@ -60,7 +65,8 @@ var (
 		Manage:     {scopes: managers, turn: changeTurn},
 		Replay:     {scopes: managers},
 		Ping:       {scopes: managers, duringUpgrade: true},
-		Describe:   {scopes: []engine.Scope{engine.ScopePublish, engine.ScopeRead, engine.ScopeManage}, ofNoTenant: true, duringUpgrade: true},
+		Browse:     {scopes: anyScope, impliesTenant: true, turn: readTurn, duringUpgrade: true},
+		Describe:   {scopes: anyScope, ofNoTenant: true, duringUpgrade: true},
 		Scrape:     {duringUpgrade: true},
 	}
 )
@@ -84,7 +90,7 @@ func (c Caller) may(action Action, tenant engine.Tenant) error {
 		return ErrOnlyMetrics
 	case token == nil:
 		return ErrNoKey
-	case rule.ofNoTenant:
+	case rule.ofNoTenant, rule.impliesTenant && tenant == "" && token.Tenant == "":
 		return nil
 	case len(rule.scopes) == 0 || tenant == "":
 		return ErrAdminOnly

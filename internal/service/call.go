@@ -25,6 +25,9 @@ type Call struct {
 
 // Admit starts a call, and counts it against the caller's rate. The tenant may be empty. It does not wait.
 func (s *Service) Admit(caller Caller, action Action, tenant engine.Tenant) (Call, error) {
+	if tenant == "" && rules[action].impliesTenant && caller.token != nil {
+		tenant = caller.token.Tenant
+	}
 	if err := caller.may(action, tenant); err != nil {
 		return Call{}, err
 	}

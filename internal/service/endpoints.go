@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -24,6 +25,8 @@ type Endpoint struct {
 	Workload engine.Workload
 	// NewSecret is the signing secret, if this call has made one that the caller has yet to learn.
 	NewSecret engine.Secret
+	// Warnings are about the event types that this call has set.
+	Warnings []api.Warning
 }
 
 // mask is the one place that decides what a caller may read of an endpoint.
@@ -70,6 +73,26 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	}
 	shown := c.mask(e, engine.Workload{})
 	shown.NewSecret = draft.Secret
+	shown.Warnings = c.unmatched(ctx, e.EventTypes)
+	return shown, nil
+}
+
+// DefaultEndpoint returns what CreateEndpoint would make of nothing but a URL, without that URL.
+func (c *Call) DefaultEndpoint(ctx context.Context) (*Endpoint, error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := c.service.defaults.NewEndpoint(func(fields *api.EndpointFields) (Named, error) {
+		fields.URL = new("https://example.com")
+		return Named{}, nil
+	}, catalog.CallOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	draft.Tenant = c.tenant
+	shown := c.mask(draft, engine.Workload{})
+	shown.URL, shown.PublicKey, shown.CreatedAt, shown.UpdatedAt = "", "", shown.At, shown.At
 	return shown, nil
 }
 
@@ -115,6 +138,7 @@ func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit En
 		return nil, err
 	}
 	var newSecret engine.Secret
+	var resubscribed bool
 	e, err := c.service.store.Control.UpdateEndpoint(ctx, c.tenant, id, func(e *engine.Endpoint) (control.Resumption, error) {
 		previous := *e
 		resumption, err := c.service.defaults.Change(e, edit, catalog.CallOf(ctx))
@@ -124,6 +148,7 @@ func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit En
 		if newSecret = ""; e.Signature != previous.Signature {
 			newSecret = e.Secret
 		}
+		resubscribed = !slices.Equal(e.EventTypes, previous.EventTypes)
 		return resumption, err
 	})
 	if err != nil {
@@ -132,6 +157,9 @@ func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit En
 	shown, err := c.withWorkload(ctx, e)
 	if err == nil {
 		shown.NewSecret = newSecret
+	}
+	if err == nil && resubscribed {
+		shown.Warnings = c.unmatched(ctx, e.EventTypes)
 	}
 	return shown, err
 }

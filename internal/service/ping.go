@@ -14,7 +14,8 @@ import (
 
 const pingType = "test.ping"
 
-// Ping sends one test request now, and records nothing. The type and the data, which is JSON, have defaults.
+// Ping sends one test request now, and records nothing. The type and the data, which is JSON, have defaults:
+// that of the data is the type's example.
 func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engine.MessageType, data []byte) (engine.Attempt, error) {
 	ctx, err := c.begin(ctx, Ping)
 	if err != nil {
@@ -27,6 +28,11 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	m := &engine.Message{
 		ID: engine.MessageID(uuid.Must(uuid.NewV7())), Tenant: e.Tenant, Type: cmp.Or(messageType, pingType),
 		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: data,
+	}
+	if m.Data == nil && messageType != "" {
+		if m.Data, err = c.exampleOf(ctx, messageType); err != nil {
+			return engine.Attempt{}, err
+		}
 	}
 	if m.Data == nil {
 		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)

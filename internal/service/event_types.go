@@ -1,0 +1,186 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/eventstore/query"
+	"github.com/hookline/hookline/internal/input"
+)
+
+const (
+	// missingPeriod is how far back traffic is searched for types that the catalogue lacks.
+	missingPeriod = 30 * 24 * time.Hour
+	maxMissing    = 250
+	// maxSuggestions is how many of an endpoint's patterns are compared with each name.
+	maxSuggestions = 5
+)
+
+// PutEventType makes or replaces an entry of the catalogue.
+func (c *Call) PutEventType(ctx context.Context, draft engine.EventType) (stored *catalog.EventType, created bool, err error) {
+	ctx, err = c.beginAcross(ctx, Administer)
+	draft.Description, draft.Schema, draft.Example = strings.TrimSpace(draft.Description), compacted(draft.Schema), compacted(draft.Example)
+	if err := cmp.Or(err, draft.Validate(), input.CheckDepth("example", draft.Example)); err != nil {
+		return nil, false, err
+	}
+	if int64(len(draft.Example)) > c.service.maxPayload {
+		return nil, false, input.Invalid("example", "use at most %d bytes, as a message's data does", c.service.maxPayload)
+	}
+	if draft.Schema != nil {
+		if err := input.CheckSchema(ctx, draft.Schema, draft.Example); err != nil {
+			return nil, false, err
+		}
+	}
+	return c.service.store.Catalog.PutEventType(ctx, &draft)
+}
+
+// compacted takes JSON, and keeps the order of its fields and the spelling of its values. Null is nil.
+func compacted(text []byte) []byte {
+	value := jsontext.Value(text).Clone()
+	if value.Compact() != nil || value.Kind() == 'n' {
+		return nil
+	}
+	return value
+}
+
+// DeleteEventType removes an entry. Messages of its type are delivered as before.
+func (c *Call) DeleteEventType(ctx context.Context, name engine.MessageType) error {
+	ctx, err := c.beginAcross(ctx, Administer)
+	if err := cmp.Or(err, checkTypeName(name)); err != nil {
+		return err
+	}
+	return c.service.store.Catalog.DeleteEventType(ctx, name)
+}
+
+// checkTypeName keeps from the store what cannot be the name of an entry.
+func checkTypeName(name engine.MessageType) error {
+	if (&engine.EventType{Name: name}).Validate() != nil {
+		return engine.ErrNotFound
+	}
+	return nil
+}
+
+// EventType returns an entry, unless that is beyond the limits of the call's tenant.
+func (c *Call) EventType(ctx context.Context, name engine.MessageType) (*catalog.EventType, error) {
+	ctx, err := c.beginAcross(ctx, Browse)
+	if err != nil {
+		return nil, err
+	}
+	return c.eventType(ctx, name)
+}
+
+func (c *Call) eventType(ctx context.Context, name engine.MessageType) (*catalog.EventType, error) {
+	allowed, err := c.catalogueLimit(ctx)
+	if err := cmp.Or(err, checkTypeName(name)); err != nil {
+		return nil, err
+	}
+	if !allowed.Allow(name) {
+		return nil, engine.ErrNotFound
+	}
+	return c.service.store.Catalog.EventType(ctx, name)
+}
+
+// exampleOf returns nil if the type has none that the call's tenant may see.
+func (c *Call) exampleOf(ctx context.Context, name engine.MessageType) ([]byte, error) {
+	t, err := c.eventType(ctx, name)
+	switch {
+	case errors.Is(err, engine.ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return t.Example, nil
+}
+
+// EventTypeQuery asks for a part of the catalogue, which is in the order of its names.
+type EventTypeQuery struct {
+	After      engine.MessageType
+	Limit      int
+	Descending bool
+	// Brief leaves out schemas and examples.
+	Brief bool
+}
+
+// EventTypes lists the entries within the limits of the call's tenant, and reports whether more follow.
+func (c *Call) EventTypes(ctx context.Context, q EventTypeQuery) (types []*catalog.EventType, more bool, err error) {
+	ctx, err = c.beginAcross(ctx, Browse)
+	if err != nil {
+		return nil, false, err
+	}
+	names, err := c.eventTypeNames(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	if q.Descending {
+		slices.Reverse(names)
+	}
+	if q.After != "" {
+		names = slices.DeleteFunc(names, func(name engine.MessageType) bool { return name == q.After || (name < q.After) != q.Descending })
+	}
+	types, cut, err := c.service.store.Catalog.EventTypes(ctx, names[:min(len(names), q.Limit)], q.Brief)
+	return types, len(types) > 0 && (len(names) > q.Limit || cut && len(types) < len(names)), err
+}
+
+func (c *Call) eventTypeNames(ctx context.Context) ([]engine.MessageType, error) {
+	allowed, err := c.catalogueLimit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names, err := c.service.store.Catalog.EventTypeNames(ctx)
+	return slices.DeleteFunc(names, func(name engine.MessageType) bool { return !allowed.Allow(name) }), err
+}
+
+// catalogueLimit binds staff too if their call names a tenant, so that they see what the tenant can get.
+func (c *Call) catalogueLimit(ctx context.Context) (engine.AllowedTypes, error) {
+	if c.tenant == "" {
+		return nil, nil
+	}
+	terms, err := c.service.store.Query.Terms(ctx, c.tenant)
+	return terms.Limits.EventTypes, err
+}
+
+// MissingEventTypes lists the most frequent types that are published and have no entry, and reports whether there are more.
+func (c *Call) MissingEventTypes(ctx context.Context) (types []query.MissingType, more bool, err error) {
+	ctx, err = c.beginAcross(ctx, Inspect)
+	if err := cmp.Or(err, c.service.checkStatsUpgraded()); err != nil {
+		return nil, false, err
+	}
+	types, err = c.service.store.Query.MissingTypes(ctx, missingPeriod, maxMissing+1)
+	return types[:min(len(types), maxMissing)], len(types) > maxMissing, err
+}
+
+// unmatched warns of each pattern that matches nothing in the tenant's part of a catalogue.
+// It follows a change that is stored, so a failure costs only the advice.
+func (c *Call) unmatched(ctx context.Context, patterns []engine.TypePattern) (warnings []api.Warning) {
+	if c.tenant == engine.SystemTenant || slices.Equal(patterns, engine.DefaultSettings().EventTypes) {
+		return nil
+	}
+	names, err := c.eventTypeNames(ctx)
+	if err != nil || len(names) == 0 {
+		return nil
+	}
+	_ = c.service.store.Journal.InFilterTurn(ctx, c.tenant, func() {
+		for i, pattern := range patterns {
+			if pattern.MatchesAny(names) {
+				continue
+			}
+			w := api.Warning{Field: fmt.Sprintf("event_types[%d]", i), Detail: fmt.Sprintf("%q matches no type in the catalogue", pattern)}
+			if len(warnings) < maxSuggestions {
+				w.Nearest = api.TypePattern(pattern.Nearest(names))
+				w.Detail += fmt.Sprintf(": the nearest is %q", w.Nearest)
+			}
+			warnings = append(warnings, w)
+		}
+	})
+	return warnings
+}
