@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// Forever as Retention keeps everything, and as DisableAfter never disables. Their variables say 0 for it.
+	// Forever as a retention keeps everything, and as DisableAfter never disables. Their variables say 0 for it.
 	Forever time.Duration = math.MaxInt64
 	// LargestPayload is the most that MaxPayload may be.
 	LargestPayload = 16 << 20
@@ -81,6 +81,8 @@ type Config struct {
 	// Retention is the age at which finished messages are removed. It is stored, for all engines
 	// on the database. By default the stored one stays, which is 30 days at first.
 	Retention time.Duration
+	// AuditRetention is Retention for the audit trail: 365 days at first.
+	AuditRetention time.Duration
 	// DisableAfter is how long an endpoint may be tried in vain before it is disabled: 5 days by default.
 	DisableAfter time.Duration
 
@@ -146,6 +148,8 @@ func (c Config) check() error {
 		return errors.New("HOOKLINE_MAX_IN_FLIGHT is negative: set it to 1 or more, or leave it unset")
 	case c.Retention != 0 && c.Retention < time.Second:
 		return errors.New("HOOKLINE_RETENTION is less than a second: set it to a time such as 720h, or to 0 (in Go, hookline.Forever) to keep everything")
+	case c.AuditRetention != 0 && c.AuditRetention < time.Second:
+		return errors.New("HOOKLINE_AUDIT_RETENTION is less than a second: set it to a time such as 8760h, or to 0 (in Go, hookline.Forever) to keep everything")
 	case c.DisableAfter < 0 || c.ShutdownTimeout < 0 || c.UnreadyPeriod < 0:
 		return errors.New("HOOKLINE_DISABLE_AFTER, HOOKLINE_SHUTDOWN_TIMEOUT and HOOKLINE_UNREADY_PERIOD cannot be negative")
 	case c.Lease < nodes.ShortestLease || c.Lease > nodes.LongestLease:
@@ -165,12 +169,12 @@ func (c Config) check() error {
 	}
 }
 
-// retention is nil where the stored one stays.
-func (c Config) retention() *engine.Duration {
-	if c.Retention == 0 {
+// givenPeriod is nil where the stored retention stays.
+func givenPeriod(retention time.Duration) *engine.Duration {
+	if retention == 0 {
 		return nil
 	}
-	return new(engine.Duration(zeroIfForever(c.Retention)))
+	return new(engine.Duration(zeroIfForever(retention)))
 }
 
 // zeroIfForever spells a time as the parts do.

@@ -102,7 +102,10 @@ func (e *Engine) openStore(ctx context.Context) (err error) {
 	if err := e.store.Nodes.NoteVersion(ctx, setup.Version()); err != nil {
 		return err
 	}
-	return e.store.Upkeep.Retain(ctx, e.config.retention())
+	if err := e.store.Upkeep.RetainAudit(ctx, givenPeriod(e.config.AuditRetention)); err != nil {
+		return err
+	}
+	return e.store.Upkeep.Retain(ctx, givenPeriod(e.config.Retention))
 }
 
 // refuseRestoredCopy lets a copy start only to be looked at.

@@ -10,6 +10,7 @@ type Event struct {
 	ID         EventID   `json:"id"`
 	Type       EventKind `json:"type" doc:"Later versions may add types."`
 	OccurredAt time.Time `json:"occurred_at" doc:"When it entered the log."`
+	Actor      *Actor    `json:"actor,omitzero" doc:"Who asked for it. Absent for what Hookline did by itself, and for what was done before it recorded that."`
 	Data       EventData `json:"data"`
 }
 

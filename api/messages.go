@@ -51,7 +51,7 @@ type Message struct {
 	Erased         bool            `json:"erased"`
 	Deliveries     []Delivery      `json:"deliveries,omitzero" nullable:"false" doc:"Left out of lists."`
 	MoreDeliveries bool            `json:"more_deliveries,omitzero" doc:"There are more than the 10,000 shown."`
-	Data           json.RawMessage `json:"data,omitzero" required:"true" doc:"As published, byte for byte. Null once erased."`
+	Data           json.RawMessage `json:"data,omitzero" required:"true" doc:"As published, byte for byte. Null once erased. A mask for a key without payloads."`
 }
 
 // Delivery is one message's way to one endpoint.
@@ -84,7 +84,7 @@ type Answer struct {
 	DurationMS   int64   `json:"duration_ms"`
 	StatusCode   *int    `json:"status_code" doc:"Null if there was no response."`
 	Error        *string `json:"error" doc:"Why there was no response."`
-	ResponseBody string  `json:"response_body" doc:"The first 1,024 bytes, with U+FFFD for what is not UTF-8."`
+	ResponseBody string  `json:"response_body" doc:"The first 1,024 bytes, with U+FFFD for what is not UTF-8. A mask for a key without payloads."`
 }
 
 // MessageLocation says which tenant has a message.

@@ -28,6 +28,16 @@ const (
 	ActorToken ActorType = "token"
 )
 
+// AuditEntryID names an entry of the audit trail.
+type AuditEntryID = ID[auditPrefix]
+
+type auditPrefix struct{}
+
+func (auditPrefix) Prefix() string { return "aud_" }
+
+// PrivateField is the one of which a tenant's tokens do not even learn that it changed.
+const PrivateField = "private_metadata"
+
 // AuditAction names what was done. A change through the log has the name of its EventKind.
 type AuditAction string
 

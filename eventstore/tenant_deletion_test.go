@@ -23,7 +23,7 @@ func TestOnlyTheAdminSetsADeletedTenantUpAgain(t *testing.T) {
 			return err
 		},
 		"a token": func() error {
-			_, err := s.Catalog.CreateToken(t.Context(), &catalog.Token{Tenant: "acme", Scope: engine.ScopePublish, CreatedAt: time.Now()}, catalog.TokenHash{1}, catalog.TokenHash{})
+			_, err := s.Catalog.CreateToken(t.Context(), &catalog.Token{Tenant: "acme", Scope: engine.ScopePublish, CreatedAt: time.Now()}, catalog.TokenHash{1}, catalog.TokenHash{}, true)
 			return err
 		},
 	} {

@@ -84,6 +84,8 @@ func New(options Options) (http.Handler, error) {
 	a.routeHistory()
 	a.routeExport()
 	a.routeTokens()
+	a.routeKeys()
+	a.routeAudit()
 	a.routeIdentity()
 	a.routeSources()
 	a.routeEventTypes()

@@ -51,7 +51,10 @@ func listHistory(ctx context.Context, c *call, in *listHistoryInput) (*reply[api
 	shown := page(paging, list, func(entry service.Event) api.Event {
 		data, dataErr := showEventData(id, entry)
 		err = cmp.Or(err, dataErr)
-		return api.Event{ID: showID[api.EventID](entry.Position.EventID()), Type: api.EventKind(entry.Kind), OccurredAt: entry.OccurredAt.UTC(), Data: data}
+		return api.Event{
+			ID: showID[api.EventID](entry.Position.EventID()), Type: api.EventKind(entry.Kind), OccurredAt: entry.OccurredAt.UTC(),
+			Actor: showActor(entry.Actor), Data: data,
+		}
 	})
 	return shown, err
 }

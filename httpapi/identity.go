@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/service"
 )
@@ -17,7 +18,12 @@ func (a *restAPI) routeIdentity() {
 	}, func(w http.ResponseWriter, _ *http.Request, c service.Call) {
 		identity := api.Identity{Admin: true}
 		if token, ok := c.Token(); ok {
-			identity = api.Identity{Scope: new(api.Scope(token.Scope)), Tenant: convert.OrNil(api.Tenant(token.Tenant)), ExpiresAt: timeOrNull(token.ExpiresAt)}
+			identity = api.Identity{Scope: new(api.Scope(token.Scope)), Tenant: convert.OrNil(api.Tenant(token.Tenant)), Subject: token.Subject, ExpiresAt: timeOrNull(token.ExpiresAt)}
+		}
+		if key, ok := c.OwnKey(); ok {
+			identity = api.Identity{
+				Admin: key.Role == engine.RoleAdmin, Role: api.Role(key.Role), Name: key.Name, NoPayloads: !key.Payloads, ExpiresAt: timeOrNull(key.ExpiresAt),
+			}
 		}
 		text, _ := encodeJSON(identity) // names and a time that the store gave
 		w.Header().Set("Cache-Control", "no-store")

@@ -27,7 +27,7 @@ func newDocument(version string, schemas enumRegistry) *huma.OpenAPI {
 		},
 		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
 			Type: "http", Scheme: "bearer",
-			Description: "The admin key, or a token. Each operation's x-scopes names the token scopes that may call it.",
+			Description: "A key or a token. Each operation's x-roles and x-scopes name the roles of the keys, and the scopes of the tokens, that may call it.",
 		}}},
 		OnAddOperation: []huma.AddOpFunc{documentBody},
 	}
@@ -42,7 +42,7 @@ func (a *restAPI) operation(r *route) huma.Operation {
 	}
 	if !r.public {
 		operation.Security = []map[string][]string{{securityScheme: {}}}
-		operation.Extensions = map[string]any{"x-scopes": r.action.Scopes()}
+		operation.Extensions = map[string]any{"x-scopes": r.action.Scopes(), "x-roles": r.action.Roles()}
 	}
 	if r.repeatable {
 		operation.Parameters = append(operation.Parameters, headerParameter(keyHeader,

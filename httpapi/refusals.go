@@ -20,10 +20,10 @@ var refusals = []struct {
 	problem *problem
 }{
 	{service.ErrNoKey, unauthorized(`send the admin key or a token in the header "Authorization: Bearer KEY"`)},
-	{service.ErrWrongKey, unauthorized("the key is wrong or revoked: use HOOKLINE_API_KEY, or a token that the admin made")},
+	{service.ErrWrongKey, unauthorized("the key is wrong or revoked: use HOOKLINE_API_KEY, or a key or token that the admin made")},
 	{service.ErrQuotedKey, unauthorized("the key is in quotes: remove them")},
 	{service.ErrLinkAsKey, unauthorized(`this is from a portal link, which only opens the portal: use the "token" of the same reply`)},
-	{service.ErrTokenExpired, newProblem(http.StatusUnauthorized, api.CodeTokenExpired, "the token has expired: ask for a new one")},
+	{service.ErrTokenExpired, newProblem(http.StatusUnauthorized, api.CodeTokenExpired, "the key or token has expired: ask for a new one")},
 	{service.ErrSessionEnded, unauthorized("the session has ended: sign in again")},
 	{service.ErrDeadLink, unauthorized("the link has expired or was withdrawn: ask for a new one")},
 
@@ -31,6 +31,8 @@ var refusals = []struct {
 	{service.ErrOtherTenant, forbidden("this token is not for the tenant in the path: use one of that tenant's")},
 	{service.ErrOnlyPublish, forbidden("this token can only publish. Use the admin key, or a read or manage token")},
 	{service.ErrOnlyMetrics, forbidden("the metrics key can only read /metrics. Use the admin key, or a token")},
+	{service.ErrOnlyLinks, forbidden("a portal key only makes portal links: read or manage ones, to a tenant other than _system. Use an admin key")},
+	{service.ErrNoPayloads, forbidden("this key does not see payloads: use one that does")},
 	{engine.ErrDisabledByAdmin, forbidden("the operator has disabled this endpoint, and only the admin key can enable it: ask them")},
 
 	{service.ErrRateLimited, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
@@ -39,6 +41,8 @@ var refusals = []struct {
 		"%d replay jobs are still going through their endpoints: wait for one, or cancel it", control.MaxOpenJobs)},
 	{catalog.ErrTooManyClaims, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
 		"a tenant's tokens may use %d in 24 hours: wait, or leave it out", catalog.MaxTokenClaims).about(keyHeader)},
+	{catalog.ErrAuditFull, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
+		"a tenant's tokens may make %d changes, exports and sign-ins in 24 hours: wait, or ask the operator to do it", catalog.MaxTokenEntries)},
 	{engine.ErrOverloaded, newProblem(http.StatusTooManyRequests, api.CodeOverloaded,
 		"%s: nothing was stored, so send it again shortly", engine.ErrOverloaded)},
 	{service.ErrStatsUpgrading, newProblem(http.StatusServiceUnavailable, api.CodeUnavailable,
@@ -93,6 +97,9 @@ func refusalFor(err error) *problem {
 			return forbidden("the operator has locked it, so only they can delete this endpoint: ask them").about(locked.Field)
 		}
 		return forbidden("only the operator can change this: leave it as it is, or ask them").about(locked.Field)
+	}
+	if role, ok := errors.AsType[*service.RoleError](err); ok {
+		return forbidden(fmt.Sprintf("a key with the role %q may not do this: use an admin key", role.Has))
 	}
 	if busy, ok := errors.AsType[*service.BusyError](err); ok {
 		return newProblem(http.StatusTooManyRequests, api.CodeOverloaded, "%s: try again shortly, with fewer at once", busy)

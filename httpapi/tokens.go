@@ -30,9 +30,10 @@ type (
 func (a *restAPI) routeTokens() {
 	const revocation = "It stops working at once on this process, and within a second on the others."
 	handleBody(a, route{
-		method: http.MethodPost, path: tenantPath + "/tokens", status: http.StatusCreated, repeatable: true,
+		method: http.MethodPost, path: tenantPath + "/tokens", action: service.Grant, status: http.StatusCreated, repeatable: true,
 		id: "createToken", tag: "Tokens", summary: "Create a token for a tenant",
-		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay.",
+		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay. " +
+			"A portal key gets no token, only the link of a read or manage one, for up to 7 days.",
 	}, func(ctx context.Context, c *call, _ *param.InTenant, body *api.TokenRequest) (*tokenReply, error) {
 		return createToken(ctx, c, body)
 	})
@@ -70,7 +71,7 @@ func (a *restAPI) routeTokens() {
 
 func createToken(ctx context.Context, c *call, body *api.TokenRequest) (*tokenReply, error) {
 	made, err := c.CreateToken(ctx, service.TokenRequest{
-		Scope: engine.Scope(body.Scope), Name: body.Name, Lifetime: (*time.Duration)(body.ExpiresIn),
+		Scope: engine.Scope(body.Scope), Name: body.Name, Subject: body.Subject, Lifetime: (*time.Duration)(body.ExpiresIn),
 		ReturnURL: body.ReturnURL,
 	})
 	if err != nil {
@@ -106,7 +107,7 @@ func revokeToken(ctx context.Context, c *call, text string) error {
 
 func showToken(t *catalog.Token) api.Token {
 	return api.Token{
-		ID: showID[api.TokenID](t.ID), Tenant: convert.OrNil(api.Tenant(t.Tenant)), Scope: api.Scope(t.Scope), Name: t.Name,
+		ID: showID[api.TokenID](t.ID), Tenant: convert.OrNil(api.Tenant(t.Tenant)), Scope: api.Scope(t.Scope), Name: t.Name, Subject: t.Subject,
 		CreatedAt: t.CreatedAt.UTC(), ExpiresAt: timeOrNull(t.ExpiresAt), PortalExpiresAt: timeOrNull(t.LinkExpiresAt), ReturnURL: t.ReturnURL,
 	}
 }

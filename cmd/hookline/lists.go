@@ -46,16 +46,21 @@ func eachItem[T any](ctx context.Context, list client.List[T], oldestFirst bool,
 
 // searchFlags are those of the lists of messages and of deliveries.
 type searchFlags struct {
-	Type        api.TypePattern `placeholder:"TYPE" help:"Only this type, or a pattern such as invoice.*."`
-	Since       moment          `placeholder:"TIME" help:"Only messages accepted from then: a date, a time, or a time ago such as 2h."`
-	Until       moment          `placeholder:"TIME" help:"Only messages accepted before then."`
-	Limit       int             `short:"n" default:"50" help:"List no more than this; 0 is all."`
-	OldestFirst bool            `help:"Begin with the oldest, not the newest."`
+	Type  api.TypePattern `placeholder:"TYPE" help:"Only this type, or a pattern such as invoice.*."`
+	Since moment          `placeholder:"TIME" help:"Only messages accepted from then: a date, a time, or a time ago such as 2h."`
+	Until moment          `placeholder:"TIME" help:"Only messages accepted before then."`
+	listFlags
+}
+
+// listFlags are those of any list that is printed by printList.
+type listFlags struct {
+	Limit       int  `short:"n" default:"50" help:"List no more than this; 0 is all."`
+	OldestFirst bool `help:"Begin with the oldest, not the newest."`
 	clientSettings
 }
 
 // printList prints a table, of which row makes a line.
-func printList[T any](ctx context.Context, flags *searchFlags, list client.List[T], heading []string, row func(*T) []string) error {
+func printList[T any](ctx context.Context, flags *listFlags, list client.List[T], heading []string, row func(*T) []string) error {
 	lines := newTable()
 	err := eachItem(ctx, list, flags.OldestFirst, flags.Limit, func(item shown[T]) error {
 		if flags.JSON {
@@ -87,7 +92,7 @@ func (c *messagesCommand) Run(ctx context.Context) error {
 	list := server.ListMessages(server.tenant, client.MessageFilter{
 		Type: c.Type, OrderingKey: c.OrderingKey, IdempotencyKey: c.IdempotencyKey, Since: c.Since.Time, Until: c.Until.Time,
 	})
-	return printList(ctx, &c.searchFlags, list, []string{"ACCEPTED", "ID", "TYPE", "ORDERING KEY", "DATA"}, func(m *api.Message) []string {
+	return printList(ctx, &c.listFlags, list, []string{"ACCEPTED", "ID", "TYPE", "ORDERING KEY", "DATA"}, func(m *api.Message) []string {
 		var key string
 		if m.OrderingKey != nil {
 			key = *m.OrderingKey
@@ -112,7 +117,7 @@ func (c *listDeliveries) Run(ctx context.Context) error {
 		list = server.ListTenantDeliveries(server.tenant, search)
 	}
 	heading := []string{"QUEUED", "TENANT", "ENDPOINT", "MESSAGE", "TYPE", "STATUS", "ATTEMPTS", "LAST ANSWER"}
-	return printList(ctx, &c.searchFlags, list, heading, func(d *api.Delivery) []string {
+	return printList(ctx, &c.listFlags, list, heading, func(d *api.Delivery) []string {
 		status, answer := string(d.Status), ""
 		if d.WaitingFor != nil {
 			status += " (" + string(*d.WaitingFor) + ")"

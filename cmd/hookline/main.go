@@ -31,6 +31,9 @@ type commands struct {
 	Tail       tailCommand       `cmd:"" group:"Call the API" help:"Follow a tenant's messages, or an endpoint's attempts."`
 	Export     exportCommand     `cmd:"" group:"Call the API" help:"Write what an endpoint was sent, with the answers, as JSON Lines or CSV."`
 	Stats      statsCommand      `cmd:"" group:"Call the API" help:"Show counts and whose time deliveries took, or list the slowest."`
+	Keys       keysCommand       `cmd:"" group:"Call the API" help:"List, create and revoke named API keys."`
+	Tokens     tokensCommand     `cmd:"" group:"Call the API" help:"List, create and revoke tenants' tokens and portal links."`
+	Audit      auditCommand      `cmd:"" group:"Call the API" help:"List who changed, erased or exported what, and who signed in."`
 	Migrate    migrateCommand    `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
 	Doctor     doctorCommand     `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
 	Adopt      adoptCommand      `cmd:"" group:"Operate" help:"Let a restored database deliver, and give it the outbox."`

@@ -51,6 +51,7 @@ type serverSettings struct {
 
 	EndpointDefaults string           `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
 	Retention        *engine.Duration `env:"HOOKLINE_RETENTION" placeholder:"DURATION" help:"Remove finished messages and their history at this age; 0 keeps everything. It is stored. Default: as last set, at first 720h."`
+	AuditRetention   *engine.Duration `env:"HOOKLINE_AUDIT_RETENTION" placeholder:"DURATION" help:"Remove entries of the audit trail at this age; 0 keeps everything. It is stored. Default: as last set, at first 8760h."`
 	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"${disable_after}" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
 	ShutdownTimeout  engine.Duration  `env:"HOOKLINE_SHUTDOWN_TIMEOUT" default:"${shutdown_timeout}" help:"How long a stop waits for requests in flight."`
 	UnreadyPeriod    *engine.Duration `env:"HOOKLINE_UNREADY_PERIOD" placeholder:"DURATION" help:"How long a stop first fails /readyz and serves on. Default: a fifth of --shutdown-timeout, if /readyz is being polled."`
@@ -98,6 +99,9 @@ func (s *serverSettings) config() (hookline.Config, error) {
 	}
 	if s.Retention != nil {
 		config.Retention = cmp.Or(time.Duration(*s.Retention), hookline.Forever)
+	}
+	if s.AuditRetention != nil {
+		config.AuditRetention = cmp.Or(time.Duration(*s.AuditRetention), hookline.Forever)
 	}
 	if s.UnreadyPeriod != nil {
 		config.UnreadyPeriod = cmp.Or(time.Duration(*s.UnreadyPeriod), time.Nanosecond)

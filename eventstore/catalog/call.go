@@ -12,7 +12,7 @@ import (
 // Call is what holds for whatever change one request makes. It travels in the
 // context, so that no way of changing a record can overlook it. The zero Call is the admin's.
 type Call struct {
-	// Token is the caller's, or zero for the admin.
+	// Token is the caller's, or zero for a key.
 	Token engine.TokenID
 	// Actor is who the audit trail names. Without one the call makes no entry.
 	Actor engine.Actor
@@ -35,7 +35,7 @@ func CallOf(ctx context.Context) Call {
 	return call
 }
 
-// ByAdmin reports whether the caller has the admin key.
+// ByAdmin reports whether the caller has one of the operator's keys, and no token.
 func (c Call) ByAdmin() bool { return c.Token.IsZero() }
 
 // Author says who makes the call's changes.

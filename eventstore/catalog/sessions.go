@@ -21,9 +21,9 @@ const (
 // SessionHash is all that is stored of what a browser holds.
 type SessionHash = [sha256.Size]byte
 
-// StartSession signs someone in with a token or, if that is zero, with the admin key.
+// StartSession signs someone in with a token or a named key or, if that is zero, with the admin key.
 // It returns engine.ErrNotFound if the token has been revoked.
-func (s *Store) StartSession(ctx context.Context, hash SessionHash, token engine.TokenID, expiresAt time.Time) error {
+func (s *Store) StartSession(ctx context.Context, hash SessionHash, tenant engine.Tenant, token engine.TokenID, expiresAt time.Time) error {
 	sameOwner := "token_id = $2" // IS NOT DISTINCT FROM would not use the index
 	if token.IsZero() {
 		sameOwner = "token_id IS NULL"
@@ -37,7 +37,8 @@ func (s *Store) StartSession(ctx context.Context, hash SessionHash, token engine
 		     swept AS (DELETE FROM hookline.sessions WHERE hash = ANY (ARRAY(TABLE expired UNION ALL TABLE surplus)))
 		INSERT INTO hookline.sessions (hash, token_id, expires_at)
 		SELECT $1::bytea, $2::uuid, $3::timestamptz WHERE $2 IS NULL OR EXISTS (SELECT FROM hookline.tokens WHERE id = $2 FOR KEY SHARE)
-		RETURNING true`, hash[:], pg.NullID(token), expiresAt, time.Now(), sessionsSwept, MaxSessions-1)
+		RETURNING hookline.audit($7)`,
+		hash[:], pg.NullID(token), expiresAt, time.Now(), sessionsSwept, MaxSessions-1, Entry(ctx, engine.Deed{Action: engine.AuditSignedIn, Tenant: tenant}))
 	return err
 }
 

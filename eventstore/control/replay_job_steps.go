@@ -152,7 +152,11 @@ func (s *Store) replayInJob(ctx context.Context, job *query.ReplayJob, t *target
 		}
 		// Resuming an active endpoint closes its breaker.
 		resume := job.Plan.Resume && (e.Status == engine.Disabled || (e.Status == engine.Active && e.Circuit.Cooldown != 0))
-		return decision{changes: resumingIf(resume, e, requested...), skipCatchUp: job.Plan.SkipCatchUp, job: plan.Job}, nil
+		changes := resumingIf(resume, e, requested...)
+		for _, c := range changes {
+			c.Data.Actor = job.Plan.Actor
+		}
+		return decision{changes: changes, skipCatchUp: job.Plan.SkipCatchUp, job: plan.Job}, nil
 	})
 }
 

@@ -98,10 +98,14 @@ func (s *Store) StartReplayJob(ctx context.Context, tenant engine.Tenant, reques
 		return nil, err
 	}
 	id := catalog.ClaimedID[engine.ReplayID](ctx)
+	entry := catalog.Entry(ctx, engine.Deed{Action: engine.AuditJobStarted, Tenant: tenant, Object: id.String()})
+	if entry != nil {
+		plan.Actor = &entry.Actor
+	}
 	if err := s.db.Exec(ctx, `
 		INSERT INTO hookline.replay_jobs (id, tenant, created_at, plan) SELECT $1::uuid, $2::text, $3::timestamptz, $4::jsonb
 		WHERE (SELECT count(*) FROM hookline.replay_jobs WHERE tenant = $2 AND open) < $5 ON CONFLICT DO NOTHING RETURNING hookline.audit($6)`,
-		id, tenant, s.db.Clock.Now(), plan, MaxOpenJobs, catalog.Entry(ctx, engine.Deed{Action: engine.AuditJobStarted, Tenant: tenant, Object: id.String()})); err != nil {
+		id, tenant, s.db.Clock.Now(), plan, MaxOpenJobs, entry); err != nil {
 		return nil, err
 	}
 	wait.Nudge(s.jobOpened)

@@ -1,9 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -114,12 +114,16 @@ func ChangedMeanwhile(err error) bool {
 	return errors.Is(err, ErrOutdated) || errors.Is(err, engine.ErrNotFound)
 }
 
-// Append stores changes, of which each depends on the one before. If one is audited, all are its actor's.
+// Append stores changes, of which each depends on the one before. If one has an actor, all are that one's.
 func (s *Store) Append(ctx context.Context, changes ...*Change) error {
-	if audited := slices.IndexFunc(changes, func(c *Change) bool { return c.Audit != nil }); audited >= 0 {
-		for _, c := range changes {
-			c.Data.Actor = &changes[audited].Audit.Actor
+	var actor *engine.Actor
+	for _, c := range changes {
+		if actor = cmp.Or(actor, c.Data.Actor); c.Audit != nil {
+			actor = &c.Audit.Actor
 		}
+	}
+	for _, c := range changes {
+		c.Data.Actor = actor
 	}
 	room, tenant := s.admission.changes, changes[0].Tenant
 	if !room.TryAcquire(tenant, 1) {

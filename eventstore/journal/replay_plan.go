@@ -71,6 +71,8 @@ type ReplayJobPlan struct {
 	Endpoints   EndpointSelector `json:"endpoints"`
 	Resume      bool             `json:"resume,omitempty"`
 	SkipCatchUp bool             `json:"skip_catch_up,omitempty"`
+	// Actor has started the job.
+	Actor *engine.Actor `json:"actor,omitempty"`
 	// ByToken binds the job, which runs without its caller, to the endpoints' locks.
 	ByToken bool `json:"by_token,omitempty"`
 }

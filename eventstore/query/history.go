@@ -19,6 +19,8 @@ type HistoryEntry struct {
 	Position   engine.Position
 	OccurredAt time.Time
 	Kind       engine.EventKind
+	// Actor is nil unless someone asked for it.
+	Actor *engine.Actor
 
 	// Before and After are the endpoint's Settings and Details around a change to them. A creation has no Before.
 	Before, After *engine.Endpoint
@@ -121,6 +123,7 @@ func (s *Store) scanHistoryEntry(row pgx.CollectableRow) (*HistoryEntry, error) 
 		&outcome.Result, &dueAt, &outcome.Type, &cancelled, &matched, &details, &sealed, &earlier, &earlierDetails, &earlierSealed); err != nil {
 		return nil, err
 	}
+	entry.Actor = data.Actor
 	switch {
 	case entry.Kind == engine.EventAttemptFinished:
 		outcome.Delivery.MessageID, outcome.StartedAt, outcome.DueAt = id.Bytes, startedAt.Time, dueAt.Time

@@ -47,8 +47,10 @@ func (s *Store) Horizon(ctx context.Context) (Horizon, error) {
 type Sweeper struct {
 	store *Store
 	// period is the stored one as of the last step, or negative before the first.
-	period     time.Duration
-	nextReview time.Time
+	period time.Duration
+	// auditPeriod is that of the audit trail.
+	auditPeriod time.Duration
+	nextReview  time.Time
 	// reviewed is the last disabled endpoint that the present review has looked at.
 	reviewed engine.EndpointID
 }
@@ -61,25 +63,41 @@ func (s *Store) Sweeper() *Sweeper {
 	return &Sweeper{store: s, period: -1}
 }
 
-// follow takes the stored period, which another node may have changed.
+// follow takes the stored periods, which another node may have changed.
 func (w *Sweeper) follow(ctx context.Context) error {
 	var period time.Duration
-	err := w.store.db.Router.ScanInTurn(ctx, pg.RetentionTurn, `SELECT coalesce(period, '0') FROM hookline.retention`, nil, &period)
+	err := w.store.db.Router.ScanInTurn(ctx, pg.RetentionTurn, `SELECT coalesce(period, '0'), coalesce(audit_period, $1) FROM hookline.retention`,
+		[]any{defaultAuditRetention}, &period, &w.auditPeriod)
 	if err != nil || period == w.period {
 		return err
 	}
 	if w.period >= 0 {
 		w.store.db.Log.Info("following the stored retention", "from", engine.Duration(w.period), "to", engine.Duration(period))
 	}
-	*w = Sweeper{store: w.store, period: period}
+	*w = Sweeper{store: w.store, period: period, auditPeriod: w.auditPeriod}
 	return nil
 }
 
 // Step removes a bounded amount, and returns how long there will be nothing to do: zero if there is more.
 func (w *Sweeper) Step(ctx context.Context) (idle time.Duration, err error) {
+	if err := w.follow(ctx); err != nil {
+		return 2 * w.store.nodes.Intervals().Poll, err
+	}
+	var more bool
+	if idle, err = w.sweepLog(ctx); err == nil && w.auditPeriod != 0 {
+		before := w.store.db.Clock.Earliest(w.auditPeriod).Add(-w.auditPeriod)
+		err = w.store.db.Router.ScanInTurn(ctx, pg.RetentionTurn, `SELECT hookline.sweep_audit($1, $2)`, []any{before, removalStep}, &more)
+	}
+	if more {
+		idle = 0
+	}
+	return idle, err
+}
+
+func (w *Sweeper) sweepLog(ctx context.Context) (idle time.Duration, err error) {
 	intervals := w.store.nodes.Intervals()
-	if err := w.follow(ctx); err != nil || w.period == 0 {
-		return 2 * intervals.Poll, err
+	if w.period == 0 {
+		return 2 * intervals.Poll, nil
 	}
 	pause := max(w.period/looksPerPeriod, intervals.Poll/2)
 	idle = min(pause, 2*intervals.Poll)

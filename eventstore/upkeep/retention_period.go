@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	defaultRetention = 30 * 24 * time.Hour
+	defaultRetention      = 30 * 24 * time.Hour
+	defaultAuditRetention = 365 * 24 * time.Hour
 	// retentionLag is how far removal may trail its period, on a busy server or over a restart.
 	retentionLag = time.Hour
 	// longestDowntime is how long a database that has been kept to the default may have stood still.
@@ -57,6 +58,20 @@ func (s *Store) Retain(ctx context.Context, given *engine.Duration) error {
 		s.db.Log.Info("retention", "period", period, "keeps_everything", period == 0)
 	}
 	return nil
+}
+
+// RetainAudit stores a given period for the audit trail, as Retain does for the log.
+func (s *Store) RetainAudit(ctx context.Context, given *engine.Duration) error {
+	if given == nil {
+		return nil
+	}
+	replaced, err := pg.CollectByIndex(ctx, s.db, pgx.RowTo[time.Duration], `
+		UPDATE hookline.retention SET audit_period = $1 WHERE audit_period IS DISTINCT FROM $1
+		RETURNING (SELECT coalesce(audit_period, $2) FROM hookline.retention)`, time.Duration(*given), defaultAuditRetention)
+	if len(replaced) > 0 && replaced[0] != time.Duration(*given) {
+		s.db.Log.Warn("HOOKLINE_AUDIT_RETENTION changes the stored retention, for all nodes", "from", engine.Duration(replaced[0]), "to", *given)
+	}
+	return err
 }
 
 // retained is what a database shows of how it has been kept.

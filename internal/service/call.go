@@ -57,7 +57,7 @@ func (c *Call) End() {
 // Tenant returns the tenant that the call is about, or "".
 func (c *Call) Tenant() engine.Tenant { return c.tenant }
 
-// Token returns the caller's token, or false for the admin.
+// Token returns the caller's token, or false for a key.
 func (c *Call) Token() (catalog.Token, bool) {
 	if c.caller.token == nil {
 		return catalog.Token{}, false
@@ -94,6 +94,11 @@ func (c *Call) beginAcross(ctx context.Context, action Action) (_ context.Contex
 	if kind := rules[action].turn; kind != noTurn && c.tenant != "" && c.endTurn == nil {
 		if c.endTurn, err = c.service.turns[kind].take(ctx, string(c.tenant)); err != nil {
 			return ctx, err
+		}
+		if rules[action].audited {
+			if err := c.service.checkAuditRoom(ctx, c.caller); err != nil {
+				return ctx, err
+			}
 		}
 	}
 	token, _ := c.Token()

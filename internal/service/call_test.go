@@ -24,13 +24,13 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 	t.Parallel()
 	reads := []string{
 		"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Task", "Replays", "Replay", "Stats", "EndpointStats",
-		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "Export",
+		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail", "Export",
 	}
 	changes := []string{
 		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob",
 	}
-	noUseCases := []string{"End", "Once", "Tenant", "Token"}
+	noUseCases := []string{"End", "Once", "OwnKey", "Tenant", "Token"}
 	for name, c := range map[string]struct {
 		caller  Caller
 		tenant  engine.Tenant

@@ -35,16 +35,18 @@ func (c *Call) Deliveries(ctx context.Context, id engine.EndpointID, filter quer
 	if err != nil {
 		return nil, err
 	}
-	return c.service.explain(ctx, list), nil
+	return c.explain(ctx, list), nil
 }
 
-func (s *Service) explain(ctx context.Context, list *engine.List[*query.Delivery]) *engine.List[Delivery] {
+func (c *Call) explain(ctx context.Context, list *engine.List[*query.Delivery]) *engine.List[Delivery] {
+	s := c.service
 	ctx, cancel := context.WithTimeout(ctx, inFlightTimeout)
 	defer cancel()
 	actors := map[engine.EndpointID]engine.Sending{}
 	nobodySends := s.deliveryOff && !s.store.Nodes.AnyDelivers(ctx)
 	now := s.store.Nodes.Now()
 	return withItems(list, func(_ int, d *query.Delivery) Delivery {
+		c.maskAnswers(d)
 		switch {
 		case d.Status != engine.Pending:
 			return Delivery{Delivery: d}

@@ -20,5 +20,5 @@ func (c *Call) SearchDeliveries(ctx context.Context, search query.DeliverySearch
 	if err != nil {
 		return nil, err
 	}
-	return c.service.explain(ctx, list), nil
+	return c.explain(ctx, list), nil
 }

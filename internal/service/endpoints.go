@@ -35,7 +35,9 @@ func (c *Call) mask(e *engine.Endpoint, workload engine.Workload) *Endpoint {
 	shown.At = c.service.store.Nodes.Now()
 	if shown.Details = e.Masked(); c.caller.admin {
 		shown.Details = e.MaskedForAdmin()
-		if len(shown.PrivateMetadata) == 0 {
+	}
+	if c.caller.token == nil {
+		if shown.PrivateMetadata = e.PrivateMetadata; len(shown.PrivateMetadata) == 0 {
 			shown.PrivateMetadata = []byte("{}") // as against hidden
 		}
 	}

@@ -18,12 +18,14 @@ var (
 	ErrSessionEnded = errors.New("the session has ended")
 )
 
-// Why a known caller is refused, beside ScopeError and BusyError.
+// Why a known caller is refused, beside ScopeError, RoleError and BusyError.
 var (
 	ErrAdminOnly   = errors.New("no token may do this")
 	ErrOtherTenant = errors.New("the token is not for this tenant")
 	ErrOnlyPublish = errors.New("a token that only publishes cannot sign in")
 	ErrOnlyMetrics = errors.New("the metrics key only reads the metrics")
+	ErrOnlyLinks   = errors.New("a portal key only makes links to customers' portals")
+	ErrNoPayloads  = errors.New("the key does not see payloads")
 	// ErrRateLimited means that a token has gone beyond TokenRate.
 	ErrRateLimited    = errors.New("the token makes too many requests")
 	ErrUpgrading      = errors.New("changes wait until the older version has stopped")
@@ -44,6 +46,11 @@ type ScopeError struct{ Has, Needs engine.Scope }
 func (e *ScopeError) Error() string {
 	return fmt.Sprintf("the token has the scope %q, not %q", e.Has, e.Needs)
 }
+
+// RoleError means that the key's role does not cover the action.
+type RoleError struct{ Has engine.Role }
+
+func (e *RoleError) Error() string { return fmt.Sprintf("the key has the role %q", e.Has) }
 
 // BusyError means that a request got no turn, and did nothing.
 type BusyError struct {

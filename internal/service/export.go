@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
@@ -24,8 +25,17 @@ func (c *Call) Export(ctx context.Context, id engine.EndpointID, period engine.P
 	if err != nil {
 		return nil, err
 	}
+	deed := engine.Deed{Action: engine.AuditEndpointExported, Tenant: c.tenant, Object: id.String(), Details: map[string]string{}}
+	for name, bound := range map[string]time.Time{"since": period.Since, "until": period.Until} {
+		if !bound.IsZero() {
+			deed.Details[name] = bound.UTC().Format(time.RFC3339Nano)
+		}
+	}
+	if err := c.service.store.Catalog.Audit(ctx, deed); err != nil {
+		return nil, err
+	}
 	return func(ctx context.Context) ([]*query.SentAttempt, error) {
-		if token := c.caller.token; token != nil { // a download may outlast it
+		if token := c.caller.credential(); token != nil { // a download may outlast it
 			if _, err := c.service.callers.liveToken(ctx, token.hash); err != nil {
 				return nil, err
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
-	"github.com/hookline/hookline/internal/input"
 )
 
 // Event is an entry of an endpoint's history. The entry's own Before and After, which hold secrets, are nil.
@@ -33,20 +32,15 @@ func (c *Call) History(ctx context.Context, id engine.EndpointID, period engine.
 	if err := cmp.Or(err, checkPeriod(period)); err != nil {
 		return nil, err
 	}
-	filter, known := query.HistoryFilter{Period: period}, api.EventKind("").Values()
-	for _, kind := range known {
-		if kinds.Matches(engine.MessageType(kind)) {
-			filter.Kinds = append(filter.Kinds, engine.EventKind(kind))
-		}
-	}
-	if kinds != "" && filter.Kinds == nil {
-		return nil, input.Invalid("type", `use a pattern such as "endpoint.*", or one of %q`, known)
+	filter := query.HistoryFilter{Period: period}
+	if filter.Kinds, err = matching[engine.EventKind, api.EventKind]("type", kinds); err != nil {
+		return nil, err
 	}
 	list, err := c.service.store.Query.History(ctx, c.tenant, id, filter, paging)
 	if err != nil {
 		return nil, err
 	}
-	if !c.caller.admin {
+	if c.caller.token != nil {
 		list.Items = slices.DeleteFunc(list.Items, func(entry *query.HistoryEntry) bool {
 			return entry.Before != nil && entry.After.ChangedOnlyInPrivate(entry.Before)
 		})
@@ -54,6 +48,10 @@ func (c *Call) History(ctx context.Context, id engine.EndpointID, period engine.
 	return withItems(list, func(_ int, entry *query.HistoryEntry) Event {
 		event := Event{entry, c.maskChange(entry.Before, entry.After)}
 		entry.Before, entry.After = nil, nil
+		c.maskActor(entry.Actor)
+		if entry.Outcome != nil {
+			c.maskAnswer(&entry.Outcome.Answer)
+		}
 		return event
 	}), nil
 }

@@ -34,7 +34,7 @@ const (
 	TokenBurst = 200
 )
 
-// authenticator knows the admin key, the metrics key and the tokens in use.
+// authenticator knows the root key, the metrics key, and the tokens and named keys in use.
 type authenticator struct {
 	// The keys are hashes, so that a comparison does not tell their length.
 	adminKey, metricsKey [sha256.Size]byte
@@ -75,7 +75,7 @@ func hashKey(key string) [sha256.Size]byte {
 	return sha256.Sum256(append(onStack[:0], key...))
 }
 
-// Identify returns whose a key is: the admin's, a scraper's or a token's.
+// Identify returns whose a key is: the admin's, a scraper's, a named key's or a token's.
 func (s *Service) Identify(ctx context.Context, key string) (Caller, error) {
 	switch hash := hashKey(key); {
 	case key == "": // which is also the metrics key, while none is set
@@ -84,9 +84,8 @@ func (s *Service) Identify(ctx context.Context, key string) (Caller, error) {
 		return Caller{admin: true}, nil
 	case subtle.ConstantTimeCompare(hash[:], s.callers.metricsKey[:]) == 1:
 		return Caller{scraper: true}, nil
-	case strings.HasPrefix(key, tokenPrefix):
-		token, err := s.callers.liveToken(ctx, hash)
-		return Caller{token: token}, err
+	case strings.HasPrefix(key, tokenPrefix), strings.HasPrefix(key, keyPrefix):
+		return s.callers.caller(ctx, hash)
 	case key[0] == '"' || key[0] == '\'':
 		return Caller{}, ErrQuotedKey
 	case strings.HasPrefix(key, linkPrefix):
@@ -96,7 +95,15 @@ func (s *Service) Identify(ctx context.Context, key string) (Caller, error) {
 	}
 }
 
-// liveToken returns a token that is neither revoked nor expired.
+func (a *authenticator) caller(ctx context.Context, hash catalog.TokenHash) (Caller, error) {
+	credential, err := a.liveToken(ctx, hash)
+	if err != nil {
+		return Caller{}, err
+	}
+	return callerWith(credential), nil
+}
+
+// liveToken returns a token or a named key that is neither revoked nor expired.
 func (a *authenticator) liveToken(ctx context.Context, hash catalog.TokenHash) (*knownToken, error) {
 	token, err := a.token(ctx, hash)
 	switch {
@@ -105,7 +112,7 @@ func (a *authenticator) liveToken(ctx context.Context, hash catalog.TokenHash) (
 		return nil, ErrWrongKey
 	case err != nil:
 		return nil, err
-	case !token.ExpiresAt.IsZero() && !time.Now().Before(token.ExpiresAt):
+	case token.Expired(time.Now()):
 		return nil, ErrTokenExpired
 	default:
 		return token, nil
@@ -147,6 +154,7 @@ func (a *authenticator) token(ctx context.Context, hash catalog.TokenHash) (*kno
 	if err != nil {
 		return nil, err
 	}
+	_ = a.store.Catalog.NoteUse(ctx, stored) // the next check tries again, and a database that takes no writes may still be read
 	if !known {
 		token = &knownToken{Token: stored, hash: hash, limiter: rate.NewLimiter(TokenRate, TokenBurst), checking: semaphore.NewWeighted(1)}
 	}

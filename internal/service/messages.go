@@ -54,7 +54,14 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type)); err != nil {
 		return nil, err
 	}
-	return c.service.store.Query.Messages(ctx, c.tenant, filter, paging)
+	list, err := c.service.store.Query.Messages(ctx, c.tenant, filter, paging)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range list.Items {
+		c.maskData(m)
+	}
+	return list, nil
 }
 
 func checkTypePattern(pattern engine.TypePattern) error {
@@ -78,7 +85,8 @@ func (c *Call) Message(ctx context.Context, id engine.MessageID) (*engine.Messag
 	if err != nil {
 		return nil, nil, err
 	}
-	return m, c.service.explain(ctx, deliveries), nil
+	c.maskData(m)
+	return m, c.explain(ctx, deliveries), nil
 }
 
 // MessageTenant returns the tenant that has a message.

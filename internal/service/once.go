@@ -39,7 +39,7 @@ func (c *Call) Once(ctx context.Context, try Try, run func() Outcome) (earlier *
 		return nil, err
 	}
 	// The key is bound to its caller and target, so that nobody gets another's reply.
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", catalog.CallOf(ctx).Token, try.Target, try.Key))
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", c.caller.credentialID(), try.Target, try.Key))
 	// A client may write the same fields in another order. What is not JSON is for run to refuse.
 	body, err := jsontext.AppendFormat(nil, try.Body, jsontext.ReorderRawObjects(true))
 	if err != nil {

@@ -86,7 +86,7 @@ func (c *Call) ReplayDeliveries(ctx context.Context, endpoint engine.EndpointID,
 	if err != nil {
 		return nil, err
 	}
-	return c.service.explain(ctx, list), nil
+	return c.explain(ctx, list), nil
 }
 
 // CancelReplay cancels a replay and its pending deliveries.

@@ -16,14 +16,14 @@ import (
 // started it without holding it, and is a row of the database, so ending it ends it on every node.
 type Ticket struct {
 	Secret string
-	// Token is the hash of the session's token. It and Tenant are empty for the admin.
+	// Token is the hash of the session's token or named key, and nil for the root key. Tenant is a token's.
 	Token  []byte
 	Tenant engine.Tenant
 	// ReturnURL is the token's. The visitor keeps it, to be led back when the token is gone.
 	ReturnURL string
 }
 
-// SignIn starts a session with the admin key, or with a read or manage token.
+// SignIn starts a session with a key that may read, or with a read or manage token.
 func (s *Service) SignIn(ctx context.Context, key string, expiresAt time.Time) (Ticket, error) {
 	caller, err := s.Identify(ctx, key)
 	if err != nil {
@@ -68,26 +68,33 @@ func (s *Service) tokenOfLink(ctx context.Context, secret string) (*knownToken, 
 }
 
 func (s *Service) startSession(ctx context.Context, caller Caller, expiresAt time.Time) (Ticket, error) {
-	ticket, id := Ticket{Secret: rand.Text()}, engine.TokenID{}
-	if token := caller.token; token != nil {
-		switch {
-		case token.Scope == engine.ScopePublish:
-			return Ticket{}, ErrOnlyPublish
-		case !caller.withinRate():
-			return Ticket{}, ErrRateLimited
-		}
-		ticket.Tenant, ticket.Token, id = token.Tenant, token.hash[:], token.ID
-		ticket.ReturnURL = token.ReturnURL
-	} else if !caller.admin { // a ticket without a token is the admin's
+	ticket := Ticket{Secret: rand.Text()}
+	switch credential := caller.credential(); {
+	case credential == nil && caller.admin:
+	case credential == nil: // a ticket without a token is the root key's
 		return Ticket{}, ErrOnlyMetrics
+	case credential.Scope == engine.ScopePublish:
+		return Ticket{}, ErrOnlyPublish
+	case credential.Role == engine.RolePortal:
+		return Ticket{}, ErrOnlyLinks
+	case !caller.withinRate():
+		return Ticket{}, ErrRateLimited
+	default:
+		ticket.Tenant, ticket.Token, ticket.ReturnURL = credential.Tenant, credential.hash[:], credential.ReturnURL
 	}
-	return ticket, s.withSession(ctx, ticket, func(hash catalog.SessionHash) error { return s.store.Catalog.StartSession(ctx, hash, id, expiresAt) })
+	ctx = catalog.WithCall(ctx, catalog.Call{Actor: caller.actor()})
+	return ticket, s.withSession(ctx, ticket, func(hash catalog.SessionHash) error {
+		if err := s.checkAuditRoom(ctx, caller); err != nil {
+			return err
+		}
+		return s.store.Catalog.StartSession(ctx, hash, ticket.Tenant, caller.credentialID(), expiresAt)
+	})
 }
 
 // Resume returns whose a session is.
 func (s *Service) Resume(ctx context.Context, ticket Ticket) (caller Caller, err error) {
 	if caller.admin = ticket.Token == nil; !caller.admin {
-		caller.token, err = s.callers.liveToken(ctx, catalog.TokenHash(ticket.Token))
+		caller, err = s.callers.caller(ctx, catalog.TokenHash(ticket.Token))
 	}
 	if err == nil {
 		err = s.withSession(ctx, ticket, func(hash catalog.SessionHash) error { return s.store.Catalog.CheckSession(ctx, hash) })

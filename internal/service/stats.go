@@ -74,7 +74,14 @@ func (c *Call) Slowest(ctx context.Context, id *engine.EndpointID, period engine
 			return nil, err
 		}
 	}
-	return c.service.store.Query.Slowest(ctx, q)
+	slowest, err := c.service.store.Query.Slowest(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range slowest.Deliveries {
+		c.maskAnswers(d.Delivery)
+	}
+	return slowest, nil
 }
 
 // checkStatsUpgraded refuses what needs the columns that the statistics get when the last older node has gone.

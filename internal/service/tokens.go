@@ -25,8 +25,9 @@ const (
 
 // TokenRequest asks for a token.
 type TokenRequest struct {
-	Scope engine.Scope
-	Name  string
+	Scope   engine.Scope
+	Name    string
+	Subject string
 	// Lifetime is nil for a token that lasts until it is revoked.
 	Lifetime *time.Duration
 	// ReturnURL is where its portal leads back to.
@@ -36,6 +37,7 @@ type TokenRequest struct {
 // NewToken is a token with its secrets, which are not stored.
 type NewToken struct {
 	*catalog.Token
+	// Key is "" for a portal key, which gets only the link.
 	Key string
 	// Link is the secret of its portal link, or "".
 	Link string
@@ -43,7 +45,7 @@ type NewToken struct {
 
 // CreateToken makes a token for the call's tenant, or one that publishes for all.
 func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken, error) {
-	ctx, err := c.beginAcross(ctx, Administer)
+	ctx, err := c.beginAcross(ctx, Grant)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +53,10 @@ func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken
 	switch scopeErr := engine.ValidateChoice("scope", api.Scope(request.Scope)); {
 	case scopeErr != nil:
 		return nil, scopeErr
+	case !c.caller.admin && (!opensPortal || c.tenant == "" || c.tenant == engine.SystemTenant):
+		return nil, ErrOnlyLinks
+	case !c.caller.admin && convert.ValueOr(request.Lifetime, 0) > defaultLinkLifetime:
+		return nil, input.Invalid("expires_in", `a portal key's links last 7 days at most: use "168h" or less`)
 	case opensPortal && c.tenant == "":
 		return nil, input.Invalid("scope", `only "publish" spans tenants: create this token at /v1/tenants/{tenant}/tokens`)
 	case convert.ValueOr(request.Lifetime, 1) <= 0:
@@ -58,20 +64,26 @@ func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken
 	case !opensPortal && request.ReturnURL != "":
 		return nil, input.Invalid("return_url", "a token that only publishes has no portal: leave it out")
 	}
-	if err := cmp.Or(engine.ValidateLabel("name", request.Name), engine.ValidateReturnURL("return_url", request.ReturnURL)); err != nil {
+	if err := cmp.Or(engine.ValidateLabel("name", request.Name), engine.ValidateLabel("subject", request.Subject),
+		engine.ValidateReturnURL("return_url", request.ReturnURL)); err != nil {
 		return nil, err
 	}
-	draft := &catalog.Token{Tenant: c.tenant, Scope: request.Scope, Name: request.Name, CreatedAt: time.Now()}
+	draft := &catalog.Token{Tenant: c.tenant, Scope: request.Scope, Name: request.Name, Subject: request.Subject, CreatedAt: time.Now()}
 	if request.Lifetime != nil {
 		draft.ExpiresAt = draft.CreatedAt.Add(*request.Lifetime)
+	} else if !c.caller.admin { // nothing is left of it after its link
+		draft.ExpiresAt = draft.CreatedAt.Add(defaultLinkLifetime)
 	}
 	made, link := &NewToken{Key: randomKey(ctx, tokenPrefix)}, randomKey(ctx, linkPrefix)
 	if opensPortal {
 		draft.ReturnURL = request.ReturnURL
 		made.Link, draft.LinkExpiresAt = link, cmp.Or(draft.ExpiresAt, draft.CreatedAt.Add(defaultLinkLifetime))
 	}
-	if made.Token, err = c.service.store.Catalog.CreateToken(ctx, draft, hashKey(made.Key), hashKey(link)); err != nil {
+	if made.Token, err = c.service.store.Catalog.CreateToken(ctx, draft, hashKey(made.Key), hashKey(link), c.caller.admin); err != nil {
 		return nil, err
+	}
+	if !c.caller.admin {
+		made.Key = ""
 	}
 	return made, nil
 }

@@ -171,6 +171,9 @@ func downloadPayload(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.who.NoPayloads {
+		return refusal(http.StatusForbidden, "Your key does not show payloads.")
+	}
 	if m.Erased {
 		return refusal(http.StatusNotFound, "This message's payload was erased.")
 	}
@@ -194,7 +197,7 @@ func find(v *visit) error {
 		if statusOf(err) != http.StatusNotFound {
 			return err
 		}
-	case v.who.Admin && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[api.EndpointID](id):
+	case v.isStaff() && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[api.EndpointID](id):
 		return v.redirect(Root + tenantPath(api.Tenant(text)))
 	}
 	return v.render(screen{Template: "find", Title: "Find a message", Status: http.StatusNotFound}, struct {
@@ -204,7 +207,7 @@ func find(v *visit) error {
 }
 
 func tenantOfMessage(v *visit, id api.MessageID) (api.Tenant, error) {
-	if !v.who.Admin {
+	if !v.isStaff() {
 		_, err := v.rest.GetMessage(v.asVisitor, *v.who.Tenant, id)
 		return *v.who.Tenant, err
 	}

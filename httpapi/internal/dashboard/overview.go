@@ -58,7 +58,7 @@ func surveyEndpoints(v *visit) (s survey, err error) {
 }
 
 func showHome(v *visit) error {
-	if !v.who.Admin {
+	if !v.isStaff() {
 		return v.redirect(withQuery(v.home(), v.r.URL.Query()))
 	}
 	return showOverview(v)

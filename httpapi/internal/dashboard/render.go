@@ -63,6 +63,8 @@ type link struct {
 type frame struct {
 	screen
 	SignedIn, Admin, CanManage, DeliveryOff bool
+	// Staff may look at all tenants, and Admin may change them too. NoPayloads is a key's.
+	Staff, NoPayloads bool
 
 	// Customer says that this is the portal, and Framed that it is inside another site's page.
 	Customer, Framed bool
@@ -81,7 +83,8 @@ func (v *visit) render(s screen, page any) error {
 	f := frame{screen: s, Home: v.home(), Here: v.r.URL.RequestURI(), Notice: v.takeNotice(), Page: page}
 	if v.who != nil {
 		f.SignedIn, f.Admin, f.CanManage, f.DeliveryOff = true, v.who.Admin, v.canManage(), v.DeliveryOff
-		if f.Tenant = v.tenant; !f.Admin {
+		f.Staff, f.NoPayloads = v.isStaff(), v.who.NoPayloads
+		if f.Tenant = v.tenant; !f.Staff {
 			f.Tenant = *v.who.Tenant
 		}
 		f.Base = Root + tenantPath(f.Tenant)
@@ -110,6 +113,10 @@ func (f *frame) navigation() []link {
 	if f.Tenant != "" && f.Admin {
 		links = append(links, link{Label: "Portal", URL: f.Base + "/portal"})
 	}
+	if f.Tenant == "" {
+		links = append(links, link{Label: keysSection, URL: keysPath})
+	}
+	links = append(links, link{Label: auditSection, URL: f.Base + "/audit"})
 	return markCurrent(links, f.Section)
 }
 

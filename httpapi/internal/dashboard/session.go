@@ -25,7 +25,7 @@ const (
 // Ticket is what a browser holds of its session.
 type Ticket struct {
 	Secret string `json:"secret"`
-	// Token is the hash of the session's token. It and Tenant are empty for the admin.
+	// Token is the hash of the session's token or named key. Tenant is a token's.
 	Token  []byte     `json:"token,omitempty"`
 	Tenant api.Tenant `json:"tenant,omitempty"`
 	// ReturnURL is that of the token.
@@ -52,12 +52,15 @@ func (v *visit) resume(ticket Ticket) (err error) {
 }
 
 func (v *visit) canManage() bool {
-	return v.who != nil && (v.who.Admin || *v.who.Scope == api.ScopeManage)
+	return v.who != nil && (v.who.Admin || orZero(v.who.Scope) == api.ScopeManage)
 }
+
+// isStaff reports whether the visitor has one of the operator's keys, which may be one that only reads.
+func (v *visit) isStaff() bool { return v.who != nil && v.who.Scope == nil }
 
 // home is the widest overview that the visitor may see.
 func (v *visit) home() string {
-	if v.who == nil || v.who.Admin {
+	if v.who == nil || v.isStaff() {
 		return Root
 	}
 	return Root + tenantPath(*v.who.Tenant)

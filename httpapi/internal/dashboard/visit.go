@@ -104,6 +104,7 @@ func (v *visit) readPath() (err error) {
 	}
 	for name, valid := range map[string]func(string) bool{
 		"endpoint": isID[api.EndpointID], "message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
+		"key": isID[api.KeyID],
 	} {
 		if text := v.r.PathValue(name); text != "" && !valid(text) {
 			return errNoSuchPage
