@@ -20,6 +20,8 @@ type Circuit struct {
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	Trying       Trying    `json:"trying,omitzero"`
 	LastSuccess  time.Time `json:"last_success,omitzero"`
+	// LastError says how the latest failure since the last success went.
+	LastError string `json:"last_error,omitempty"`
 	// UnsentNoticesUntil is the time up to which the notices of failures without a request have used up their rate.
 	UnsentNoticesUntil time.Time `json:"unsent_notices_until,omitzero"`
 }

@@ -57,7 +57,7 @@ func (d *DeferredLog) Step(enough int, inTime func() bool, passes func(ahead []L
 		for ; len(page.Changes) > 0 && page.Changes[0].Position < m.Position; page.Changes = page.Changes[1:] {
 			page.Changes[0].ApplyTo(page.Roster)
 		}
-		all, complete := page.Roster.Match(matches, m.Type, func(filter string) (bool, error) { return passes(page.Messages, filter) })
+		all, complete := page.Roster.Match(matches, TopicOf(m.ID, m.Type), func(filter string) (bool, error) { return passes(page.Messages, filter) })
 		if !complete {
 			return nil
 		}

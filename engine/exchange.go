@@ -1,6 +1,9 @@
 package engine
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // MaxResponseBytes is how much of a receiver's response is kept.
 const MaxResponseBytes = 1024
@@ -41,3 +44,12 @@ type Answer struct {
 
 // Succeeded reports whether the receiver answered 2xx.
 func (a *Answer) Succeeded() bool { return a.StatusCode/100 == 2 }
+
+// failure puts an answer that is no success in a few words.
+func (a *Answer) failure() string {
+	const maxBytes = 200
+	if a.StatusCode != 0 {
+		return "HTTP " + strconv.Itoa(a.StatusCode)
+	}
+	return oneLine(a.Error, maxBytes)
+}

@@ -102,6 +102,7 @@ func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 		wasHealthy := e.Circuit.FailingSince.IsZero()
 		e.Circuit.close()
 		e.Circuit.FailingSince, e.Circuit.Trying, e.Circuit.LastSuccess = time.Time{}, Trying{}, now
+		e.Circuit.LastError = ""
 		if wasHealthy {
 			return out
 		}
@@ -125,6 +126,7 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 	if circuit.FailingSince.IsZero() {
 		circuit.FailingSince = now
 	}
+	circuit.LastError = out.Answer.failure()
 	transient := code == 0 || code == 408 || code == 429 || code >= 500
 	wait, asked := retryAfter(&out.Answer, now)
 	switch {

@@ -47,9 +47,9 @@ func TestRetryAfterHoldsTheEndpointOnlyWhenUsable(t *testing.T) {
 		require.Equal(t, judgedAt.Add(max(hold, 5*time.Second)), out.DueAt, header)
 		trying := Trying{Counted: judgedAt, Planned: out.DueAt}
 		if hold == 0 {
-			require.Equal(t, Circuit{Failures: 1, FailingSince: judgedAt, Trying: trying}, e.Circuit, header)
+			require.Equal(t, Circuit{Failures: 1, FailingSince: judgedAt, Trying: trying, LastError: "HTTP 503"}, e.Circuit, header)
 		} else {
-			require.Equal(t, Circuit{HoldUntil: judgedAt.Add(hold), FailingSince: judgedAt, Trying: trying}, e.Circuit, header)
+			require.Equal(t, Circuit{HoldUntil: judgedAt.Add(hold), FailingSince: judgedAt, Trying: trying, LastError: "HTTP 503"}, e.Circuit, header)
 		}
 	}
 }

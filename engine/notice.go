@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -35,12 +37,14 @@ const (
 	EventTenantDeleted    EventKind = "tenant.deleted"
 )
 
-// notice is the data of a message to SystemTenant. It is built from settings
-// and ids alone, never from details, so it cannot hold a secret.
+// notice is the data of a message to SystemTenant. Of the details it has only the name,
+// and nothing of a response's body, so it cannot hold a secret. A tenant may get a copy.
 type notice struct {
 	Tenant         Tenant         `json:"tenant"`
 	EndpointID     EndpointID     `json:"endpoint_id"`
 	ExternalID     string         `json:"external_id,omitzero"`
+	EndpointName   string         `json:"endpoint_name,omitzero"`
+	LastError      string         `json:"last_error,omitzero"`
 	Status         Status         `json:"status,omitzero"`
 	DisabledReason DisabledReason `json:"disabled_reason,omitzero"`
 	DeliveryID     DeliveryID     `json:"delivery_id,omitzero"`
@@ -75,13 +79,14 @@ func EndpointNotice(kind EventKind, e *Endpoint, now time.Time) *Message {
 
 // FailureNotice is EndpointNotice for a delivery that has failed for good.
 func FailureNotice(e *Endpoint, out *Outcome, now time.Time) *Message {
-	return noticeOf("delivery.failed", e, notice{
+	return noticeOf(deliveryFailed, e, notice{
 		DeliveryID:  out.Delivery.Place.DeliveryID(e.ID),
 		MessageID:   out.Delivery.MessageID,
 		MessageType: out.Type,
 		Attempts:    out.Number(),
 		StatusCode:  out.Answer.StatusCode,
 		Error:       out.Answer.Error,
+		LastError:   out.Answer.failure(),
 	}, now)
 }
 
@@ -96,11 +101,29 @@ func LagNotice(kind EventKind, e *Endpoint, w *Workload) *Message {
 	return noticeOf(MessageType(kind), e, notice{Status: e.Status, Lag: &Lag{w.Pending, w.Outlook(e)}}, w.At)
 }
 
+const deliveryFailed MessageType = "delivery.failed"
+
+// TenantNoticeTypes are those of the notices that a tenant can get.
+var TenantNoticeTypes = []MessageType{
+	MessageType(EventEndpointCreated), MessageType(EventEndpointUpdated), MessageType(EventEndpointDeleted), MessageType(EventEndpointDisabled), deliveryFailed,
+}
+
+// TenantsCopy returns a notice about e, which has its ID, for e's own tenant; or nil if that is not to get it.
+func TenantsCopy(notice *Message, e *Endpoint) *Message {
+	if notice == nil || !e.Terms.Notices || !slices.Contains(TenantNoticeTypes, notice.Type) {
+		return nil
+	}
+	copied := *notice
+	copied.Tenant, copied.ID = e.Tenant, noticeID(notice.ID)
+	return &copied
+}
+
 func noticeOf(messageType MessageType, e *Endpoint, body notice, now time.Time) *Message {
 	if e.Tenant == SystemTenant {
 		return nil
 	}
 	body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
+	body.EndpointName, body.LastError = e.Name, cmp.Or(body.LastError, e.Circuit.LastError)
 	data, _ := json.Marshal(body, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
 	now = now.Truncate(time.Microsecond) // as it will be read back, so that a repeat has the same bytes
 	return &Message{Tenant: SystemTenant, Type: messageType, Timestamp: now, Data: data, OrderingKey: e.ID.String()}

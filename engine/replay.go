@@ -68,13 +68,13 @@ type ReplayRule struct {
 }
 
 // Decide returns what to do about a message, provided that the filters agree.
-func (r *ReplayRule) Decide(messageType MessageType, h History) ReplayAction {
+func (r *ReplayRule) Decide(topic Topic, h History) ReplayAction {
 	then, wanted := h.decisiveSubscription(), Subscription{EventTypes: r.Wanted}
 	switch {
 	case r.Named && h.Pending:
 		return ReplayHasten
-	case !r.Subscription.CoversType(messageType), len(r.Wanted) > 0 && !wanted.CoversType(messageType),
-		then != nil && !then.CoversType(messageType),
+	case !r.Subscription.Takes(topic), len(r.Wanted) > 0 && !wanted.CoversType(topic.Type),
+		then != nil && !then.Takes(topic),
 		r.Select == SelectFailed && !h.LatestFailed,
 		r.Select == SelectMissed && (h.Succeeded || h.Pending):
 		return ReplayIgnore

@@ -156,9 +156,9 @@ type FilterFunc func(source string) (passes bool, err error)
 
 // Match appends what becomes of a message at each subscriber that gets it, or whose filter fails on it.
 // It reports false, with a part of the matches, if filter gave up.
-func (r *Roster) Match(matches []Match, messageType MessageType, filter FilterFunc) ([]Match, bool) {
-	covers := func(p TypePattern) bool { return p.Matches(messageType) }
-	for _, key := range keysOf(messageType) {
+func (r *Roster) Match(matches []Match, topic Topic, filter FilterFunc) ([]Match, bool) {
+	covers := func(p TypePattern) bool { return p.Takes(topic) }
+	for _, key := range keysOf(topic.Type) {
 		on := r.shelves[key]
 		if on == nil {
 			continue

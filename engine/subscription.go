@@ -16,6 +16,11 @@ func (s *Subscription) CoversType(messageType MessageType) bool {
 	return slices.ContainsFunc(s.EventTypes, func(p TypePattern) bool { return p.Matches(messageType) })
 }
 
+// Takes reports whether one of the patterns subscribes to the topic.
+func (s *Subscription) Takes(topic Topic) bool {
+	return slices.ContainsFunc(s.EventTypes, func(p TypePattern) bool { return p.Takes(topic) })
+}
+
 // Passes is Filter.Matches, and true without a filter. It is not safe for concurrent use.
 func (s *Subscription) Passes(input *FilterInput) (passes bool, err error) {
 	if s.Filter == "" {

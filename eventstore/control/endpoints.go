@@ -55,7 +55,7 @@ type Resumption struct {
 // UpdateEndpoint applies an edit, and returns the endpoint as stored. One that changes nothing is not appended.
 func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
-		wasDisabled, previousURL := e.Status == engine.Disabled, e.URL
+		previous := *e
 		before := engine.FieldsOf(&e.Settings, &e.Details)
 		resumption, err := edit(e)
 		if err != nil {
@@ -66,12 +66,15 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 			return decision{}, nil
 		}
 		kind := engine.EventEndpointUpdated
-		if e.Status == engine.Disabled && !wasDisabled {
+		if e.Status == engine.Disabled && previous.Status != engine.Disabled {
 			kind, e.DisabledReason, e.DisabledBy = engine.EventEndpointDisabled, engine.DisabledManually, catalog.CallOf(ctx).Author()
 		}
 		c := audited(ctx, journal.SettingsChange(kind, e), nil, changed...)
 		c.ID = catalog.ClaimedID[uuid.UUID](ctx)
-		if resumption.ResetCircuit || e.URL != previousURL { // what the old URL answered says nothing of the new one
+		if e.ChangedOnlyInPrivate(&previous) {
+			c.KeepFromTenant()
+		}
+		if resumption.ResetCircuit || e.URL != previous.URL { // what the old URL answered says nothing of the new one
 			return decision{changes: c.Resumption(e), skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
 		}
 		return decision{changes: []*journal.Change{c}, skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)

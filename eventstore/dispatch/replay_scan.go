@@ -61,7 +61,7 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*engine.L
 	defer pass.End()
 	for i := range messages {
 		m := &messages[i]
-		action := scan.rule.Decide(m.Type, histories[i])
+		action := scan.rule.Decide(engine.TopicOf(m.ID, m.Type), histories[i])
 		if action != engine.ReplayIgnore && scan.rule.NeedsData(histories[i]) {
 			if i > 0 && time.Since(started) > replayStepTime {
 				return false, nil

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -65,8 +66,10 @@ func (b *batch) fill(requests []*request, d *directory) {
 				b.steps[i] = step
 			}
 			b.changes = append(b.changes, c)
-			if c.notice != nil {
-				b.addMessage(messageRow{message: c.notice, step: step, proposal: d.proposeNow(c.notice)})
+			for _, notice := range [...]*engine.Message{c.notice, c.tenantNotice} {
+				if notice != nil {
+					b.addMessage(messageRow{message: notice, step: step, proposal: d.proposeNow(notice)})
+				}
 			}
 		}
 		if b.steps[i] == 0 {
@@ -137,7 +140,11 @@ func (s *Store) appendBatch(ctx context.Context, b *batch, requests []*request) 
 	s.feed.appended(reply.verdict.Server, last)
 	offers := s.offersOf(b, reply)
 	for i, r := range requests {
-		r.done(refusals[reply.refused[b.steps[i]]])
+		refusal := refusals[reply.refused[b.steps[i]]]
+		if r.attempt != nil && errors.Is(refusal, engine.ErrTenantDeleted) {
+			refusal = nil // it is only the attempt's notices that came too late
+		}
+		r.done(refusal)
 	}
 	if reply.verdict.Number != 0 { // after the answers, because Go runs first the goroutine that was woken last
 		s.feed.decided(reply.verdict, offers)

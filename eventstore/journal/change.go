@@ -31,8 +31,8 @@ type Change struct {
 	// Audit enters the audit trail if the change is accepted.
 	Audit *engine.AuditEntry `json:"audit,omitempty"`
 
-	// notice is published if the change is accepted.
-	notice *engine.Message
+	// These are published if the change is accepted. The second is the copy for the tenant.
+	notice, tenantNotice *engine.Message
 	// position is set by the append, unless the change had been stored before.
 	position engine.Position
 }
@@ -69,11 +69,15 @@ func NewChange(kind engine.EventKind, e *engine.Endpoint) *Change {
 func (c *Change) Position() engine.Position { return c.position }
 
 // Announce has a message, unless that is nil, published if the change is accepted.
-func (c *Change) Announce(notice *engine.Message) { c.notice = identified(notice) }
+func (c *Change) Announce(notice *engine.Message) { c.notice, c.tenantNotice = identified(notice), nil }
 
-// withNotice has SystemTenant told of the change.
+// KeepFromTenant has only SystemTenant told of the change.
+func (c *Change) KeepFromTenant() { c.tenantNotice = nil }
+
+// withNotice has SystemTenant told of the change, and the tenant if it gets notices.
 func (c *Change) withNotice(e *engine.Endpoint) *Change {
 	c.Announce(engine.EndpointNotice(c.Kind, e, time.Now()))
+	c.tenantNotice = engine.TenantsCopy(c.notice, e)
 	return c
 }
 

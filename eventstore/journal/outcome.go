@@ -35,6 +35,10 @@ func (s *Store) Record(lease engine.Lease, e *engine.Endpoint, outcome *engine.O
 	if outcome.Result == engine.Failed && !outcome.Quiet {
 		if notice := identified(engine.FailureNotice(e, outcome, time.Now())); notice != nil {
 			r.messages = append(r.messages, notice)
+			// Were the tenant told that a notice has failed, that notice could fail too, without end.
+			if copied := engine.TenantsCopy(notice, e); copied != nil && !engine.IsNotice(outcome.Delivery.MessageID) {
+				r.messages = append(r.messages, copied)
+			}
 		}
 	}
 	if c := breakerChange(e, outcome); c != nil {

@@ -109,7 +109,7 @@ func (d *directory) matchOne(p *proposal, l *listing, m *engine.Message, budget 
 	}
 	var input *engine.FilterInput
 	before := len(p.matches)
-	p.matches, p.matched = l.roster.Match(p.matches, m.Type, func(source string) (bool, error) {
+	p.matches, p.matched = l.roster.Match(p.matches, engine.TopicOf(m.ID, m.Type), func(source string) (bool, error) {
 		filter, compiled := d.store.filters.cached(source)
 		if !compiled {
 			d.compileLater(m.Tenant, l)

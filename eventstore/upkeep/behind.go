@@ -83,7 +83,7 @@ func (s *Store) announceLag(ctx context.Context, patience engine.Patience, some 
 			kind = engine.EventEndpointCaughtUp
 		}
 		change := journal.NewChange(kind, e)
-		change.Announce(engine.LagNotice(kind, e, workload))
+		change.Announce(engine.LagNotice(kind, s.described(ctx, *e), workload))
 		// A tenant that keeps changing things must not hold up the news of others. Its own come at the next look.
 		if err := s.journal.Append(ctx, change); err != nil && !journal.ChangedMeanwhile(err) && !errors.Is(err, engine.ErrOverloaded) {
 			return err

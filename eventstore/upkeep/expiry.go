@@ -66,7 +66,7 @@ func (w *Sweeper) expire(ctx context.Context, ahead time.Duration) (done bool, e
 		if x.lastCause != 0 || x.missed {
 			c := journal.NewChange(engine.EventBacklogExpired, &x.endpoint)
 			c.Version, c.Data.FirstCause, c.Data.LastCause = x.endpoint.Version, new(engine.Position), &x.lastCause
-			c.Announce(engine.ExpiryNotice(&x.endpoint, x.Expiry, time.Now()))
+			c.Announce(engine.ExpiryNotice(w.store.described(ctx, x.endpoint), x.Expiry, time.Now()))
 			due, changes = append(due, x), append(changes, c)
 		}
 	}
