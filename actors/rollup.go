@@ -18,15 +18,16 @@ const (
 	rollupRest     = 50
 )
 
-// rollUpStats keeps the stored statistics close behind the log, and counts the backlog, until ctx ends.
-// While both stand still it makes no query.
+// rollUpStats keeps the stored statistics close behind the log, counts the backlog and ranks the tenants, until ctx ends.
+// While log and backlog stand still it queries only when an hour has ended, which ages the tenants' figures.
 func (n *Node) rollUpStats(ctx context.Context) {
 	minRollupPause := minRollupPolls * n.store.Nodes.Intervals().Poll
 	rolledUp, backlogMoves := engine.Position(-1), false
+	var rankedHour time.Time
 	for pause := minRollupPause; wait.Sleep(ctx, pause); {
 		pause = minRollupPause
-		head := n.store.Journal.Head()
-		if head == rolledUp && !backlogMoves {
+		head, hour := n.store.Journal.Head(), n.store.Nodes.Now().Truncate(time.Hour)
+		if head == rolledUp && !backlogMoves && hour.Equal(rankedHour) {
 			continue
 		}
 		started := time.Now()
@@ -34,6 +35,10 @@ func (n *Node) rollUpStats(ctx context.Context) {
 		if err == nil && !more {
 			backlogMoves, err = n.store.Upkeep.SampleBacklog(ctx)
 			backlogMoves = backlogMoves || err != nil || head != rolledUp // the router may act on an event later
+		}
+		if err == nil && !more {
+			err = n.store.Upkeep.RankTenants(ctx)
+			backlogMoves = backlogMoves || err != nil
 		}
 		n.store.Failures.Report(failures.Statistics, err)
 		switch {
@@ -43,7 +48,7 @@ func (n *Node) rollUpStats(ctx context.Context) {
 		case more:
 			pause = time.Since(started)
 		default:
-			rolledUp, pause = head, min(max(rollupRest*time.Since(started), minRollupPause), maxRollupPause)
+			rolledUp, rankedHour, pause = head, hour, min(max(rollupRest*time.Since(started), minRollupPause), maxRollupPause)
 		}
 	}
 	n.store.Failures.Report(failures.Statistics, ctx.Err())

@@ -1,20 +1,10 @@
 package api
 
-import "time"
-
 // List is one page of a list.
 type List[T any] struct {
 	Data         []T     `json:"data" nullable:"false"`
 	NextCursor   *string `json:"next_cursor" doc:"Pass it as cursor for the next page. Null on the last page; a page before that may be short."`
 	FollowCursor string  `json:"follow_cursor,omitzero" doc:"With order=asc: the cursor for whatever comes after this page, now or later."`
-}
-
-// TenantSummary is a tenant that has a message or has had an endpoint.
-type TenantSummary struct {
-	Name          Tenant     `json:"name"`
-	CreatedAt     time.Time  `json:"created_at" doc:"The time of its oldest endpoint or retained message."`
-	LastMessageAt *time.Time `json:"last_message_at"`
-	Endpoints     int        `json:"endpoints"`
 }
 
 // ServerStatus answers a health check.

@@ -9,11 +9,6 @@ import (
 
 const tenantPath = "/v1/tenants/{tenant}"
 
-// ListTenants lists the tenants.
-func (c *Client) ListTenants() List[api.TenantSummary] {
-	return newList[api.TenantSummary](c, nil, "/v1/tenants")
-}
-
 // DeleteTenant deletes a tenant with everything that it has.
 func (c *Client) DeleteTenant(ctx context.Context, tenant api.Tenant, options ...CallOption) error {
 	return c.do(ctx, newRequest(http.MethodDelete, tenantPath, tenant), options)

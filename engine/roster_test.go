@@ -35,7 +35,7 @@ func FuzzTheRosterFindsWhatPlainMatchingFinds(f *testing.F) {
 			} else if roster.Set(s); slices.ContainsFunc(s.EventTypes, func(p engine.TypePattern) bool { return p.Matches(messageType) }) {
 				matching[s.ID] = true
 			}
-			matches, _ := roster.Match(nil, Topic{Type: messageType}, nil)
+			matches, _ := roster.Match(nil, engine.Topic{Type: messageType}, nil)
 			found := map[engine.EndpointID]bool{}
 			for _, match := range matches {
 				require.False(t, found[match.Endpoint], "found twice")
@@ -59,7 +59,7 @@ func TestAFiltersResultDecidesTheMatch(t *testing.T) {
 	for id, source := range []string{"", "yes", "no", "missing", "broken"} {
 		roster.Set(engine.Subscriber{ID: engine.EndpointID{byte(id)}, EventTypes: []engine.TypePattern{"*"}, Filter: source})
 	}
-	matches, complete := roster.Match(nil, Topic{Type: "a"}, filter)
+	matches, complete := roster.Match(nil, engine.Topic{Type: "a"}, filter)
 	require.True(t, complete)
 	require.Equal(t, []engine.Match{
 		{Endpoint: engine.EndpointID{0}, Delivers: true}, {Endpoint: engine.EndpointID{1}, Delivers: true},
@@ -67,6 +67,6 @@ func TestAFiltersResultDecidesTheMatch(t *testing.T) {
 	}, matches)
 
 	roster.Set(engine.Subscriber{ID: engine.EndpointID{2}, EventTypes: []engine.TypePattern{"*"}, Filter: "costly"})
-	_, complete = roster.Match(nil, Topic{Type: "a"}, filter)
+	_, complete = roster.Match(nil, engine.Topic{Type: "a"}, filter)
 	require.False(t, complete)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/service"
 )
@@ -25,18 +23,4 @@ func (a *restAPI) routeTenants() {
 
 func deleteTenant(ctx context.Context, c *call, _ *param.InTenant) (*noReply, error) {
 	return nil, c.DeleteTenant(ctx)
-}
-
-func listTenants(ctx context.Context, c *call, in *param.Paging) (*reply[api.List[api.TenantSummary]], error) {
-	paging, err := parsePaging(*in)
-	if err != nil {
-		return nil, err
-	}
-	list, err := c.Tenants(ctx, paging)
-	if err != nil {
-		return nil, err
-	}
-	return page(paging, list, func(t query.TenantSummary) api.TenantSummary {
-		return api.TenantSummary{Name: api.Tenant(t.Name), CreatedAt: t.Since.UTC(), LastMessageAt: timeOrNull(t.LastMessage), Endpoints: t.Endpoints}
-	}), nil
 }

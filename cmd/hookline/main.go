@@ -24,6 +24,7 @@ type commands struct {
 	EventTypes eventTypesCommand `cmd:"" group:"Call the API" help:"Read and write the event catalogue."`
 	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
 	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries."`
+	Find       findCommand       `cmd:"" group:"Call the API" help:"Find tenants, endpoints and messages by a name, an id or a key."`
 	Replay     replayCommand     `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
 	Cancel     cancelCommand     `cmd:"" group:"Call the API" help:"Cancel an endpoint's pending deliveries, by types, time or ids."`
 	SendNow    sendNowCommand    `cmd:"" group:"Call the API" help:"Send what waits for a retry or the breaker at an endpoint."`

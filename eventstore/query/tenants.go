@@ -5,58 +5,94 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
+	"github.com/hookline/hookline/internal/convert"
 )
 
-// TenantSummary describes a tenant that has a message or has had an endpoint.
+// TenantSummary is a tenant in a list.
 type TenantSummary struct {
-	Name engine.Tenant
-	// Since is the time of its oldest endpoint or retained message.
-	Since time.Time
+	ID        engine.Tenant
+	Name      string
+	Suspended bool
+	CreatedAt time.Time
 	// LastMessage is zero if it has no message.
 	LastMessage time.Time
 	Endpoints   int
-
-	first int64
+	// These are as hookline.rank_tenants last found them.
+	Messages, Attempts, FailedAttempts, Backlog int64
 }
 
-// Tenants lists the tenants by their first use. They have no table, so it skips through
-// the index of messages and reads that of endpoints, which costs by the tenant and not by the message.
-func (s *Store) Tenants(ctx context.Context, paging engine.Paging) (*engine.List[TenantSummary], error) {
-	tenants, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (t TenantSummary, err error) {
-		var lastMessage pgtype.Timestamptz
-		err = row.Scan(&t.Name, &t.first, &t.Since, &lastMessage, &t.Endpoints)
-		t.LastMessage = lastMessage.Time
+// TenantSort is what tenants are listed by. The zero value is their creation.
+type TenantSort string
+
+// The orders of tenants by a figure.
+const (
+	TenantsByVolume      TenantSort = "volume"
+	TenantsByFailureRate TenantSort = "failure_rate"
+	TenantsByBacklog     TenantSort = "backlog"
+)
+
+var tenantScores = map[TenantSort]string{
+	TenantsByVolume:      `messages`,
+	TenantsByFailureRate: `CASE failed_attempts WHEN 0 THEN 0 ELSE 1 + (1e9::float8 * failed_attempts / attempts)::bigint END`,
+	TenantsByBacklog:     `backlog`,
+}
+
+// TenantFilter narrows the tenants, and orders them.
+type TenantFilter struct {
+	// Text is a part of the id or the name, in any case.
+	Text string
+	Sort TenantSort
+}
+
+// tenantPlace is a tenant's place in a list.
+type tenantPlace struct {
+	ID            string
+	Score, Number int64
+}
+
+// Tenants lists the tenants.
+func (s *Store) Tenants(ctx context.Context, filter TenantFilter, paging engine.Paging) (*engine.List[TenantSummary], error) {
+	places, err := s.placeTenants(ctx, filter, paging)
+	if err != nil {
+		return nil, err
+	}
+	part := engine.NewList(paging, places, func(t tenantPlace) engine.Cursor { return engine.Cursor{Major: t.Score, Minor: t.Number} })
+	tenants, err := s.summarize(ctx, part.Items)
+	return &engine.List[TenantSummary]{Items: tenants, Last: part.Last, More: part.More}, err
+}
+
+// placeTenants returns more than the limit if there are. For a text or a figure it reads all of hookline.tenant_list, which is made for that.
+func (s *Store) placeTenants(ctx context.Context, filter TenantFilter, paging engine.Paging) ([]tenantPlace, error) {
+	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
+	defer cancel()
+	score, scored := tenantScores[filter.Sort]
+	if !scored {
+		score = `number`
+	}
+	start := paging.Start()
+	rows, _ := s.db.Queries.Query(ctx, pg.Directed(paging, `
+		SELECT id, `+score+` AS score, number FROM hookline.tenant_list
+		WHERE ($1 = '' OR strpos(searched, $1) > 0) AND (`+score+`, number) {past} ($2, $3)
+		ORDER BY score {order}, number {order} LIMIT $4`), engine.Fold(filter.Text), start.Major, start.Minor, paging.Limit+1)
+	places, err := pgx.CollectRows(rows, pgx.RowToStructByPos[tenantPlace])
+	return places, pg.Classify(err)
+}
+
+func (s *Store) summarize(ctx context.Context, places []tenantPlace) ([]TenantSummary, error) {
+	return pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (t TenantSummary, err error) {
+		err = row.Scan(&t.ID, &t.Name, &t.Suspended, &t.CreatedAt, &t.Endpoints, &t.Messages, &t.Attempts, &t.FailedAttempts, &t.Backlog,
+			(*zeronull.Timestamptz)(&t.LastMessage))
 		return t, err
-	}, pg.Directed(paging, `
-		WITH RECURSIVE publishing AS (
-			(SELECT tenant, position FROM hookline.events WHERE kind = 'message.published' ORDER BY tenant, position LIMIT 1)
-			UNION ALL
-			SELECT next.* FROM publishing, LATERAL (
-				SELECT tenant, position FROM hookline.events WHERE kind = 'message.published' AND tenant > publishing.tenant
-				ORDER BY tenant, position LIMIT 1) next)
-		SELECT tenant, first, (SELECT min(occurred_at) FROM (`+firstUses("t.tenant", "t.first - 1")+`) uses),
-		       (SELECT occurred_at FROM hookline.events WHERE kind = 'message.published' AND tenant BETWEEN t.tenant AND t.tenant
-		          AND position >= t.first ORDER BY tenant DESC, position DESC LIMIT 1),
-		       (SELECT count(*) FROM hookline.endpoints WHERE tenant = t.tenant AND status <> 'deleted')
-		FROM (SELECT * FROM (
-			SELECT tenant, CASE WHEN tenant IN (SELECT tenant FROM hookline.events WHERE kind = 'tenant.deleted')
-			       THEN (SELECT min(position) FROM (`+firstUses("named.tenant", "(SELECT hookline.tenant_floor(named.tenant))")+`) uses)
-			       ELSE min(position) END AS first
-			FROM (TABLE publishing UNION ALL (SELECT tenant, created FROM hookline.endpoints ORDER BY tenant, created)) named
-			GROUP BY tenant OFFSET 0) firsts
-		      WHERE first {past} $1 ORDER BY first {order} LIMIT $2) t`), paging.Start().Major, paging.Limit+1)
-	return engine.NewList(paging, tenants, func(t TenantSummary) engine.Cursor { return engine.Cursor{Major: t.first} }), err
-}
-
-// firstUses selects the position and time of a tenant's first message and first endpoint after a position. Both are SQL.
-func firstUses(tenant, after string) string {
-	return `(SELECT position, occurred_at FROM hookline.events
-		 WHERE kind = 'message.published' AND tenant = ANY (ARRAY[` + tenant + `]) AND position > ` + after + ` ORDER BY tenant, position LIMIT 1)
-		UNION ALL
-		(SELECT created, created_at FROM hookline.endpoints
-		 WHERE tenant = ANY (ARRAY[` + tenant + `]) AND created > ` + after + ` ORDER BY tenant, created LIMIT 1)`
+	}, `SELECT record.*, figures.*, (
+			SELECT occurred_at FROM hookline.events
+			WHERE kind = 'message.published' AND tenant = ANY (ARRAY[record.id]) AND position > (SELECT hookline.tenant_floor(record.id))
+			ORDER BY tenant DESC, position DESC LIMIT 1)
+		FROM unnest($1::text[]) AS wanted,
+		     LATERAL (SELECT id, name, terms @> '{"suspended": true}', created_at, endpoints FROM hookline.tenants WHERE id = wanted LIMIT 1) record,
+		     LATERAL (SELECT messages, attempts, failed_attempts, backlog FROM hookline.tenant_list WHERE id = wanted LIMIT 1) figures`,
+		convert.Each(places, func(t tenantPlace) string { return t.ID }))
 }

@@ -2,11 +2,12 @@ package dashboard
 
 import (
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
 	"github.com/hookline/hookline/engine"
 )
 
 func listTenants(v *visit) error {
-	tenants, err := list(v, v.rest.ListTenants())
+	tenants, err := list(v, v.rest.ListTenants(client.TenantFilter{}))
 	if err != nil {
 		return err
 	}

@@ -48,3 +48,8 @@ type DeliveryQuery struct {
 	Status api.DeliveryStatus `query:"status"`
 	Type   engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
 }
+
+// Search is the query of a search.
+type Search struct {
+	Text string `query:"q" doc:"Required. A part of a name or URL, an idempotency key, or any text with an id in it." example:"webhook-id: msg_01maqcen9ne63t9919v2g0cm70"`
+}

@@ -1,0 +1,67 @@
+package httpapi
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
+)
+
+func (f *fixture) turnOnNotices() {
+	f.t.Helper()
+	_, err := f.connect().Exec(f.t.Context(), `UPDATE hookline.tenants SET terms = '{"notices": true}' WHERE id = 'acme'`)
+	require.NoError(f.t, err)
+}
+
+// typesSentTo lists the types of an endpoint's deliveries, oldest first.
+func (f *fixture) typesSentTo(path string) []api.MessageType {
+	f.t.Helper()
+	return convert.Each(list[api.Delivery](f, path+"/deliveries?order=asc"), func(d api.Delivery) api.MessageType { return d.Type })
+}
+
+func TestATenantsNoticesGoToTheEndpointsThatNameThem(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	_, all := f.createEndpoint(nowhere, `,"status":"paused","event_types":["*","*.created"]`)
+	_, named := f.createEndpoint(nowhere, `,"status":"paused","event_types":["*","endpoint.*"]`)
+	require.Empty(t, list[api.Message](f, acme+"/messages"), "a tenant has to ask for them")
+	f.turnOnNotices()
+
+	e, path := f.createEndpoint(nowhere, `,"status":"paused","name":"Billing","private_metadata":{"note":"MARKER"}`)
+	for _, change := range []string{`{"private_metadata":{"a":1}}`, `{"timeout":"1s"}`, `{"status":"disabled"}`} {
+		f.patch(path, change).is(http.StatusOK)
+	}
+	f.delete(path).is(http.StatusNoContent)
+	assert.Equal(t, []api.MessageType{"endpoint.created", "endpoint.updated", "endpoint.disabled", "endpoint.deleted"}, f.typesSentTo(named))
+	assert.JSONEq(t, `{"tenant":"acme","endpoint_id":"`+e.ID.String()+`","endpoint_name":"Billing","status":"deleted"}`,
+		string(list[api.Message](f, acme+"/messages")[0].Data))
+
+	f.post(all+"/replays", `{"select":"all"}`).is(http.StatusAccepted)
+	f.publish(`{"type":"endpoint.created","data":"a producer's own"}`)
+	assert.Equal(t, []api.MessageType{"endpoint.created"}, f.typesSentTo(all))
+}
+
+func TestANoticeThatFailsCausesNoOther(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	failing := newReceiver(t, func(w http.ResponseWriter, _ *http.Request, _ []byte) { http.Error(w, "MARKER", http.StatusTeapot) })
+	f.createToken(acme, `{"scope":"read"}`)
+	f.turnOnNotices()
+	_, path := f.createEndpoint(failing, `,"name":"Billing","event_types":["a","delivery.failed"],"retry":{"schedule":[]}`)
+	f.publish(`{"type":"a","data":1}`)
+	f.await("the failure of the notice", func() bool {
+		return len(list[api.Message](f, "/v1/tenants/_system/messages?type=delivery.failed")) >= 2
+	})
+	assert.Equal(t, []api.MessageType{"a", "delivery.failed"}, f.typesSentTo(path)) // a further notice would have come in the same commit
+
+	f.patch(path, `{"status":"disabled"}`).is(http.StatusOK)
+	told := f.get("/v1/tenants/_system/messages?limit=3").body
+	assert.JSONEq(t, `["Billing","Billing","Billing"]`, gjson.Get(told, "data.#.data.endpoint_name").Raw)
+	assert.JSONEq(t, `["HTTP 418","HTTP 418","HTTP 418"]`, gjson.Get(told, "data.#.data.last_error").Raw)
+	assert.NotContains(t, told, "MARKER")
+}
