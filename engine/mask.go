@@ -17,7 +17,7 @@ const (
 	maskRemnant = "****"
 )
 
-// Masked returns the details as anyone may see them: without signing secrets or private metadata, and
+// Masked returns the details as anyone may see them: without signing secrets, and
 // with a mask for each header value, for the URL's userinfo (the user too, which
 // is often a token), for each value in its query, and for the path of a chat URL.
 func (e *Endpoint) Masked() Details {
@@ -30,11 +30,11 @@ func (e *Endpoint) Masked() Details {
 		}
 	}
 	address.query = joinQuery(parameters)
-	shown.URL, shown.PrivateMetadata = address.String(), nil
+	shown.URL = address.String()
 	return shown
 }
 
-// MaskedForAdmin is Masked with the private metadata, and the query unless it is a chat URL's.
+// MaskedForAdmin is Masked with the query in view, unless it is a chat URL's.
 func (e *Endpoint) MaskedForAdmin() Details {
 	address := splitURL(e.URL)
 	if address.userinfo != "" {
@@ -43,7 +43,7 @@ func (e *Endpoint) MaskedForAdmin() Details {
 	if e.hasChatURL() {
 		address.path, address.query = maskedPath, ""
 	}
-	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, PrivateMetadata: e.PrivateMetadata, Headers: maps.Clone(e.Headers)}
+	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, Headers: maps.Clone(e.Headers)}
 	for name := range shown.Headers {
 		shown.Headers[name] = Mask
 	}
