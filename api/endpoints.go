@@ -24,6 +24,7 @@ type Endpoint struct {
 	EventTypes      []TypePattern     `json:"event_types" nullable:"false"`
 	Filter          *string           `json:"filter"`
 	Secret          string            `json:"secret,omitzero" doc:"Only in the reply that creates the endpoint, or that changes its signature."`
+	OverlapUntil    time.Time         `json:"overlap_until,omitzero" doc:"After a rotation: until when an old secret signs too."`
 	Signature       SignatureScheme   `json:"signature"`
 	PublicKey       string            `json:"public_key,omitzero" doc:"Verifies ed25519 signatures."`
 	LegacySignature *LegacySignature  `json:"legacy_signature,omitzero"`
@@ -112,6 +113,7 @@ type EndpointFields struct {
 	DisabledBy     json.RawMessage `json:"disabled_by,omitzero" readOnly:"true"`
 	PublicKey      json.RawMessage `json:"public_key,omitzero" readOnly:"true"`
 	Warnings       json.RawMessage `json:"warnings,omitzero" readOnly:"true"`
+	OverlapUntil   json.RawMessage `json:"overlap_until,omitzero" readOnly:"true"`
 	Health         json.RawMessage `json:"health,omitzero" readOnly:"true"`
 	CreatedAt      json.RawMessage `json:"created_at,omitzero" readOnly:"true"`
 	UpdatedAt      json.RawMessage `json:"updated_at,omitzero" readOnly:"true"`
@@ -142,11 +144,16 @@ type BreakerFields struct {
 type PingRequest struct {
 	Type MessageType     `json:"type,omitzero" doc:"By default test.ping."`
 	Data json.RawMessage `json:"data,omitzero" doc:"By default the type's example in the event catalogue, or else an object with the endpoint's id."`
+
+	URL     *string            `json:"url,omitzero" doc:"Tests this URL in place of the endpoint's, without saving it. The rules of a patch apply."`
+	Headers map[string]*string `json:"headers,omitzero" doc:"Changes the endpoint's headers for this test, as a patch would."`
 }
 
 // PingResult is what came of a test request.
 type PingResult struct {
-	Success bool `json:"success"`
+	Success        bool     `json:"success"`
+	URL            string   `json:"url" doc:"Where it went, masked like an endpoint's."`
+	HeadersLeftOut []string `json:"headers_left_out,omitzero" doc:"The saved headers that were not sent, because the URL is on another host."`
 	Answer
 }
 

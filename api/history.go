@@ -18,6 +18,7 @@ type Event struct {
 type EventData struct {
 	Settings map[string]json.RawMessage `json:"settings,omitzero" doc:"endpoint.*: the endpoint's fields afterwards, masked as when it is read."`
 	Changed  []string                   `json:"changed,omitzero" doc:"endpoint.*, except created: the fields that changed, secret ones included."`
+	Previous map[string]json.RawMessage `json:"previous,omitzero" doc:"endpoint.*, except created: the changed fields as they were before, masked likewise."`
 
 	DeliveryID    DeliveryID     `json:"delivery_id,omitzero" doc:"attempt.finished"`
 	MessageID     MessageID      `json:"message_id,omitzero" doc:"attempt.finished"`

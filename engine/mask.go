@@ -76,6 +76,9 @@ func (d *Details) Unmask(previous *Endpoint) error {
 	return nil
 }
 
+// MayFollow reports whether saved credentials may be sent to another URL.
+func (d *Details) MayFollow(address string) bool { return splitURL(address).mayInherit(splitURL(d.URL)) }
+
 func unmaskHeaders(given map[string]string, previous *Endpoint, sameHost bool) (map[string]string, error) {
 	headers := maps.Clone(given)
 	var kept []string

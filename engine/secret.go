@@ -126,6 +126,16 @@ func (d *Details) HasSecret(secret Secret) bool {
 	return d.Secret == secret || slices.ContainsFunc(d.Retired, func(old RetiredSecret) bool { return old.Secret == secret })
 }
 
+// OverlapUntil returns when the last retired secret stops signing, which may have passed. It is zero without any.
+func (d *Details) OverlapUntil() (until time.Time) {
+	for _, old := range d.Retired {
+		if old.Until.After(until) {
+			until = old.Until
+		}
+	}
+	return until
+}
+
 // Rotate makes next the secret. The present one goes on signing for the
 // overlap, and earlier ones until their own overlaps end. Without an overlap
 // all of them stop at once, as is needed after a leak.

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -32,11 +33,24 @@ func pingEndpoint(ctx context.Context, c *call, in *param.Item, body *api.PingRe
 	if err != nil {
 		return nil, err
 	}
-	attempt, err := c.Ping(ctx, id, engine.MessageType(body.Type), body.Data)
+	pinged, err := c.Ping(ctx, id, engine.MessageType(body.Type), body.Data, trialIn(body))
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(api.PingResult{Success: attempt.Answer.Succeeded(), Answer: showAnswer(&attempt.Answer, attempt.Duration)}), nil
+	return replyWith(api.PingResult{
+		Success: pinged.Answer.Succeeded(), URL: pinged.URL, HeadersLeftOut: pinged.LeftOut, Answer: showAnswer(&pinged.Answer, pinged.Duration),
+	}), nil
+}
+
+// trialIn returns nil if the endpoint is to be tested as it is.
+func trialIn(body *api.PingRequest) service.EndpointEdit {
+	if body.URL == nil && body.Headers == nil {
+		return nil
+	}
+	return func(fields *api.EndpointFields) (service.Named, error) {
+		fields.URL, fields.Headers = cmp.Or(body.URL, fields.URL), mergeHeaders(fields.Headers, body.Headers)
+		return service.Named{}, nil
+	}
 }
 
 func rotateSecret(ctx context.Context, c *call, in *param.Item, body *api.RotateRequest) (*reply[api.RotatedSecret], error) {

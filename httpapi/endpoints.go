@@ -136,10 +136,14 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 	if len(metadata) == 0 {
 		metadata = []byte("{}")
 	}
+	var overlap time.Time
+	if e.Overlap.After(now) {
+		overlap = e.Overlap.UTC()
+	}
 	return api.Endpoint{
 		ID: showID[api.EndpointID](e.ID), Tenant: api.Tenant(e.Tenant), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID),
-		Secret: string(e.NewSecret), Warnings: e.Warnings, PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
+		Secret: string(e.NewSecret), OverlapUntil: overlap, Warnings: e.Warnings, PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
 		Status: api.EndpointStatus(e.Status), DisabledReason: convert.OrNil(api.DisabledReason(e.DisabledReason)), DisabledBy: convert.OrNil(api.Author(e.Disabler())),
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),

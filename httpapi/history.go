@@ -78,31 +78,37 @@ func showEventData(id engine.EndpointID, entry service.Event) (api.EventData, er
 	case entry.Circuit != nil:
 		return api.EventData{Failures: entry.Circuit.Failures, OpenUntil: entry.Circuit.OpenUntil.UTC()}, nil
 	case entry.Change != nil:
-		return showChange(entry.Change)
+		return showChange(entry.Change, entry.OccurredAt)
 	default:
 		return api.EventData{}, nil
 	}
 }
 
-func showChange(change *service.Change) (api.EventData, error) {
-	settings, err := showSettings(change.After)
-	if err != nil || change.Before == nil {
+func showChange(change *service.Change, at time.Time) (api.EventData, error) {
+	before, after := change.Before, change.After
+	settings, err := showSettings(after, at)
+	if err != nil || before == nil {
 		return api.EventData{Settings: settings}, err
 	}
-	earlier, err := showSettings(change.Before)
-	changed := map[string]bool{"url": change.URL, "secret": change.Secret, "headers": change.Headers}
+	earlier, err := showSettings(before, at)
+	changed := map[string]bool{
+		"url": change.URL, "secret": change.Secret, "headers": change.Headers,
+		// These can go from a default to the same value as a setting.
+		"ordering": before.OrderingByDefault != after.OrderingByDefault, "max_in_flight": before.MaxInFlight != after.MaxInFlight,
+	}
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(earlier)), maps.Keys(settings)) {
 		changed[name] = changed[name] || (name != "headers" && !bytes.Equal(earlier[name], settings[name]))
 	}
-	if changed["status"] {
-		delete(changed, "disabled_by") // it goes with the status
+	for name, goesWith := range map[string]string{"disabled_by": "status", "overlap_until": "secret"} {
+		changed[name] = changed[name] && !changed[goesWith]
 	}
 	maps.DeleteFunc(changed, func(_ string, differs bool) bool { return !differs })
-	return api.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...)}, err
+	maps.DeleteFunc(earlier, func(name string, _ json.RawMessage) bool { return !changed[name] })
+	return api.EventData{Settings: settings, Changed: append([]string{}, slices.Sorted(maps.Keys(changed))...), Previous: earlier}, err
 }
 
-func showSettings(e *service.Endpoint) (fields map[string]json.RawMessage, err error) {
-	text, err := encodeJSON(showEndpoint(e, time.Time{}))
+func showSettings(e *service.Endpoint, at time.Time) (fields map[string]json.RawMessage, err error) {
+	text, err := encodeJSON(showEndpoint(e, at))
 	err = errors.Join(err, jsonv2.Unmarshal(text, &fields))
 	for _, name := range []string{"id", "tenant", "health", "created_at", "updated_at"} {
 		delete(fields, name)

@@ -19,6 +19,8 @@ type Endpoint struct {
 	engine.Endpoint
 	PublicKey string
 	Revision  catalog.Revision
+	// Overlap is when the last retired secret stops signing.
+	Overlap time.Time
 	// At is the time at which it was so.
 	At time.Time
 	// Workload is zero for one of the past.
@@ -32,7 +34,7 @@ type Endpoint struct {
 // mask is the one place that decides what a caller may read of an endpoint.
 func (c *Call) mask(e *engine.Endpoint, workload engine.Workload) *Endpoint {
 	shown := &Endpoint{Endpoint: *e, PublicKey: e.PublicKey(), Revision: catalog.EndpointRevision(e), Workload: workload}
-	shown.At = c.service.store.Nodes.Now()
+	shown.At, shown.Overlap = c.service.store.Nodes.Now(), e.OverlapUntil()
 	if shown.Details = e.Masked(); c.caller.admin {
 		shown.Details = e.MaskedForAdmin()
 	}

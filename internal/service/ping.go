@@ -4,26 +4,47 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 )
 
 const pingType = "test.ping"
 
+// Pinged is what came of a test request.
+type Pinged struct {
+	engine.Attempt
+	// URL is masked.
+	URL string
+	// LeftOut names the saved headers that could not follow the URL.
+	LeftOut []string
+}
+
 // Ping sends one test request now, and records nothing. The type and the data, which is JSON, have defaults:
-// that of the data is the type's example.
-func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engine.MessageType, data []byte) (engine.Attempt, error) {
+// that of the data is the type's example. A trial, unless nil, changes the endpoint for this request alone.
+func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engine.MessageType, data []byte, trial EndpointEdit) (*Pinged, error) {
 	ctx, err := c.begin(ctx, Ping)
 	if err != nil {
-		return engine.Attempt{}, err
+		return nil, err
 	}
 	e, err := c.service.store.Query.Endpoint(ctx, c.tenant, id)
 	if err != nil {
-		return engine.Attempt{}, err
+		return nil, err
+	}
+	pinged := new(Pinged)
+	if trial != nil {
+		if pinged.LeftOut, err = c.tryOut(ctx, e, trial); err != nil {
+			return nil, err
+		}
 	}
 	m := &engine.Message{
 		ID: engine.MessageID(uuid.Must(uuid.NewV7())), Tenant: e.Tenant, Type: cmp.Or(messageType, pingType),
@@ -31,19 +52,42 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	}
 	if m.Data == nil && messageType != "" {
 		if m.Data, err = c.exampleOf(ctx, messageType); err != nil {
-			return engine.Attempt{}, err
+			return nil, err
 		}
 	}
 	if m.Data == nil {
 		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)
 	}
 	if err := cmp.Or(m.Validate(), input.CheckSize(m.Data, c.service.maxPayload), input.CheckDepth("data", m.Data)); err != nil {
-		return engine.Attempt{}, err
+		return nil, err
 	}
 	done, err := c.service.turns[pingTurn].take(ctx, string(e.Tenant))
 	if err != nil {
-		return engine.Attempt{}, err
+		return nil, err
 	}
 	defer done()
-	return c.service.deliverer.Ping(ctx, e, m), nil
+	pinged.Attempt, pinged.URL = c.service.deliverer.Ping(ctx, e, m), c.mask(e, engine.Workload{}).URL
+	return pinged, nil
+}
+
+// tryOut changes e under the rules of a change that is saved. Where those would ask for saved headers again, it leaves them out.
+func (c *Call) tryOut(ctx context.Context, e *engine.Endpoint, trial EndpointEdit) (leftOut []string, err error) {
+	saved, defaults := *e, c.service.defaults
+	_, err = defaults.Change(e, func(fields *api.EndpointFields) (Named, error) {
+		named, err := trial(fields)
+		if err != nil || saved.MayFollow(strings.TrimSpace(convert.ValueOr(fields.URL, ""))) {
+			return named, err
+		}
+		err = defaults.keepHeaders(fields, &saved)
+		for _, name := range slices.Sorted(maps.Keys(fields.Headers)) {
+			if convert.ValueOr(fields.Headers[name], "") == api.Mask {
+				fields.Headers[name], leftOut = nil, append(leftOut, name)
+			}
+		}
+		return named, err
+	}, catalog.CallOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return leftOut, c.service.checkChanged(ctx, e, &saved)
 }

@@ -140,6 +140,7 @@ func (d *dashboard) routes() *http.ServeMux {
 		"POST " + tenant + "/erase":                     eraseMessages,
 		"GET " + endpoint + "/settings":                 atEndpoint(showSettings),
 		"POST " + endpoint + "/settings":                atEndpoint(saveSettings),
+		"POST " + endpoint + "/settings/test":           atEndpoint(testSettings),
 		"POST " + endpoint + "/rotate":                  atEndpoint(rotateSecret),
 		"GET " + endpoint + "/replays":                  atEndpoint(showReplays),
 		"POST " + endpoint + "/replays":                 atEndpoint(startReplay),

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -61,10 +60,16 @@ type endpointFrame struct {
 	URL      string
 	Tabs     []link
 	Test     *api.PingResult
+	// TestsForm says that the page has the settings form, whose URL and headers are the ones to test.
+	TestsForm bool
+	// Untested is why a test was not sent.
+	Untested string
 	// Barred says that the admin has disabled it, and the visitor is someone else.
 	Barred bool
 	// Deleted says that only its deliveries and history are left. Endpoint then has its last settings.
 	Deleted bool
+	// etag names the settings in Endpoint.
+	etag string
 }
 
 // CatchesUp reports whether enabling the endpoint sends what it has missed.
@@ -73,12 +78,13 @@ func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) 
 // atEndpoint fetches the endpoint in the path for one of its pages.
 func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 	return func(v *visit) error {
-		e, err := v.rest.GetEndpoint(v.asVisitor, v.tenant, v.endpointID())
+		var reply client.Reply
+		e, err := v.rest.GetEndpoint(v.asVisitor, v.tenant, v.endpointID(), client.Record(&reply))
 		if err != nil {
 			return err
 		}
 		base := endpointURL(e)
-		f := &endpointFrame{Endpoint: e, URL: base, Tabs: []link{
+		f := &endpointFrame{Endpoint: e, URL: base, etag: reply.ETag(), Tabs: []link{
 			{Label: "Overview", URL: base},
 			{Label: "Deliveries", URL: base + "/deliveries"},
 			{Label: "Replays", URL: base + "/replays"},
@@ -99,19 +105,30 @@ func atAnyEndpoint(page func(*visit, *endpointFrame) error) handler {
 		if statusOf(missing) != http.StatusNotFound {
 			return missing
 		}
-		deletions, err := v.rest.ListHistory(v.tenant, v.endpointID(), client.HistoryFilter{Type: api.TypePattern(api.EventEndpointDeleted)}).
-			Page(v.asVisitor, client.Paging{Limit: 1})
-		if err != nil || len(deletions.Data) == 0 {
+		e, err := v.deletedEndpoint(v.endpointID())
+		if e == nil {
 			return cmp.Or(err, missing)
 		}
-		last := deletions.Data[0].Data.Settings
-		e := &endpoint{ID: v.endpointID(), Tenant: v.tenant, URL: textOf(last["url"])}
-		_ = json.Unmarshal(last["name"], &e.Name) // it may have had none
 		base := endpointURL(e)
 		return page(v, &endpointFrame{Endpoint: e, URL: base, Deleted: true, Tabs: []link{
 			{Label: "Deliveries", URL: base + "/deliveries"}, {Label: "History", URL: base + "/history"},
 		}})
 	}
+}
+
+// deletedEndpoint returns an endpoint's last settings, or nil if its deletion is not in the log.
+func (v *visit) deletedEndpoint(id api.EndpointID) (*endpoint, error) {
+	deletions, err := v.rest.ListHistory(v.tenant, id, client.HistoryFilter{Type: api.TypePattern(api.EventEndpointDeleted)}).
+		Page(v.asVisitor, client.Paging{Limit: 1})
+	if statusOf(err) == http.StatusNotFound {
+		return nil, nil
+	}
+	if err != nil || len(deletions.Data) == 0 {
+		return nil, err
+	}
+	e := endpointOf(deletions.Data[0].Data.Settings)
+	e.ID, e.Tenant = id, v.tenant
+	return e, nil
 }
 
 // tab makes one tab the current one, and returns its screen.
@@ -152,14 +169,11 @@ func factsOf(e *endpoint) (facts []fact) {
 			if s.show == nil || s.show(e) == "" || s.Name == "name" || s.Name == "url" {
 				continue
 			}
-			f := fact{Label: s.Label, Value: s.show(e), Code: s.Control != menu}
-			for _, c := range s.Choices {
-				if c.Value == f.Value {
-					f.Value = c.Label
-				}
-			}
-			facts = append(facts, f)
+			facts = append(facts, fact{Label: s.Label, Value: s.read(e), Code: s.Control != menu})
 		}
+	}
+	if !e.OverlapUntil.IsZero() {
+		facts = append(facts, fact{Label: "Signing secret", Value: overlapOf(e)})
 	}
 	if e.PublicKey != "" {
 		facts = append(facts, fact{"Public key", e.PublicKey, true})
@@ -217,6 +231,11 @@ type settingsPage struct {
 	Overlap field
 }
 
+// overlapOf tells of a rotation that is under way.
+func overlapOf(e *endpoint) string {
+	return "The old secret signs too, until " + e.OverlapUntil.UTC().Format("Jan 2, 15:04 MST") + "."
+}
+
 var overlaps = []choice{{"168h", "7 days"}, {"24h", "24 hours"}, {"1h", "1 hour"}}
 
 // overlapField suggests nothing for a legacy header: it holds one signature, so either choice can break a receiver.
@@ -227,38 +246,6 @@ func overlapField(e *endpoint) field {
 	}
 	return field{Name: "overlap", Label: "The old secret also signs for", Control: menu, Value: "24h",
 		Choices: slices.Concat(overlaps, []choice{{"0s", "No time at all: it has leaked"}})}
-}
-
-func showSettings(v *visit, f *endpointFrame) error { return renderSettings(v, f, nil) }
-
-func renderSettings(v *visit, f *endpointFrame, faults fieldErrors) error {
-	if !v.canManage() {
-		return errReadOnly
-	}
-	return v.render(f.tab("Settings", "endpoint_settings", faults.status()),
-		settingsPage{f, settingsForm(v, f.Endpoint, faults), faults, overlapField(f.Endpoint)})
-}
-
-func saveSettings(v *visit, f *endpointFrame) error {
-	faults := fieldErrors{}
-	patch := readSettings(v, faults)
-	if len(faults) > 0 {
-		return renderSettings(v, f, faults)
-	}
-	e, err := v.rest.UpdateEndpoint(v.asVisitor, v.tenant, v.endpointID(), api.EndpointFields{}, asTyped(patch))
-	if err != nil {
-		return orElse(faults.blame(err, settingNames()...), func() error { return renderSettings(v, f, faults) })
-	}
-	n := notice{Text: "The settings were saved."}
-	switch {
-	case e.Secret == "":
-	case e.PublicKey != "":
-		n.Text += " Give the receiver the new public key, which is under Configuration."
-		return v.done(f.URL, n)
-	default:
-		n.SecretLabel, n.Secret = "new signing secret", e.Secret
-	}
-	return v.done(f.URL+"/settings", n)
 }
 
 func rotateSecret(v *visit, f *endpointFrame) error {

@@ -21,6 +21,7 @@ const day = 24 * time.Hour
 
 var templateFuncs = template.FuncMap{
 	"asset":       assetURL,
+	"join":        join[string],
 	"sentence":    sentence,
 	"count":       humanize.Comma,
 	"counted":     counted,
@@ -29,6 +30,7 @@ var templateFuncs = template.FuncMap{
 	"clock":       func(t time.Time) string { return t.UTC().Format("Jan 2, 15:04:05") },
 	"exact":       func(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") },
 	"nameOf":      nameOf,
+	"overlapOf":   overlapOf,
 	"conditionOf": conditionOf,
 	"outlookOf":   outlookOf,
 	"raiseButton": newRaiseButton,

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -60,11 +59,11 @@ func tell(event *api.Event) badge {
 	data := &event.Data
 	switch event.Type {
 	case api.EventEndpointCreated:
-		return badge{Label: "Created", Tone: busy}
+		return badge{"Created", "For " + endpointOf(data.Settings).URL, busy}
 	case api.EventEndpointUpdated:
 		return tellChange(data)
 	case api.EventEndpointDisabled:
-		return badge{"Disabled", disabledReasons[api.DisabledReason(textOf(data.Settings["disabled_reason"]))], bad}
+		return badge{"Disabled", strings.TrimSpace(disabledReasons[orZero(endpointOf(data.Settings).DisabledReason)] + "\n" + tellFields(data)), bad}
 	case api.EventEndpointDeleted:
 		return badge{"Deleted", "Its pending deliveries were cancelled.", neutral}
 	case api.EventAttemptFinished:
@@ -93,29 +92,6 @@ func tell(event *api.Event) badge {
 	}
 }
 
-var statusChanges = map[api.EndpointStatus]string{api.StatusActive: "Resumed", api.StatusPaused: "Paused", api.StatusDisabled: "Disabled"}
-
-func tellChange(data *api.EventData) badge {
-	told := badge{Label: "Settings changed", Tone: busy}
-	if len(data.Changed) == 0 {
-		told.Label = "Tried again by hand"
-	}
-	var changes []string
-	for _, name := range data.Changed {
-		switch name {
-		case "status":
-			told.Label = statusChanges[api.EndpointStatus(textOf(data.Settings[name]))]
-		case "disabled_reason", "disabled_by", "ordering_by_default":
-		case "secret":
-			changes = append(changes, "The signing secret was replaced.")
-		default:
-			changes = append(changes, fmt.Sprintf("%s is now %s.", name, cut(data.Settings[name], maxPreview)))
-		}
-	}
-	told.Reason = strings.Join(changes, " ")
-	return told
-}
-
 func tellAttempt(data *api.EventData, at time.Time) badge {
 	answer := answerOf(data.Attempt.Answer)
 	reason := strings.TrimSpace(fmt.Sprintf("%s after %s. %s", answer.Label, span(time.Duration(data.Attempt.DurationMS)*time.Millisecond), answer.Reason))
@@ -133,10 +109,4 @@ func tellAttempt(data *api.EventData, at time.Time) badge {
 	default:
 		return badge{label + " failed", reason + " It was the last.", bad}
 	}
-}
-
-// textOf returns a JSON string's text, and nothing for any other value.
-func textOf(value json.RawMessage) (text string) {
-	_ = json.Unmarshal(value, &text)
-	return text
 }

@@ -103,8 +103,9 @@ func loadMessage(v *visit) (*messageView, error) {
 // journey is one delivery on its message's page.
 type journey struct {
 	api.Delivery
-	// Endpoint is nil once it is deleted.
+	// Endpoint has its last settings once it is Deleted, and is nil when those are gone too.
 	Endpoint *endpoint
+	Deleted  bool
 	// Deliveries leads to those of its endpoint.
 	Deliveries string
 	Waterfall  waterfall
@@ -129,19 +130,21 @@ func showMessage(v *visit) error {
 		shown, next = shown[:waterfallsPerPage], strconv.Itoa(max(skip, 0)+waterfallsPerPage)
 	}
 	page.Journeys.pager = v.pagerTo(next)
-	endpoints := map[api.EndpointID]*endpoint{}
+	var j journey
 	for _, d := range shown {
-		e, known := endpoints[d.EndpointID]
-		if !known {
-			e, err = v.rest.GetEndpoint(v.asVisitor, v.tenant, d.EndpointID)
-			if err != nil && statusOf(err) != http.StatusNotFound {
+		latest := d.EndpointID != j.EndpointID // an endpoint's deliveries are together, the latest first
+		j = journey{Delivery: d, Endpoint: j.Endpoint, Deleted: j.Deleted, Waterfall: newWaterfall(d, time.Now())}
+		if latest {
+			j.Endpoint, err = v.rest.GetEndpoint(v.asVisitor, v.tenant, d.EndpointID)
+			if j.Deleted = statusOf(err) == http.StatusNotFound; j.Deleted {
+				j.Endpoint, err = v.deletedEndpoint(d.EndpointID)
+			}
+			if err != nil {
 				return err
 			}
-			endpoints[d.EndpointID] = e
 		}
-		j := journey{Delivery: d, Endpoint: e, Waterfall: newWaterfall(d, time.Now())}
 		j.Deliveries = Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/deliveries"
-		if !known && e != nil && !m.Erased { // an endpoint's latest delivery comes first
+		if latest && !j.Deleted && !m.Erased {
 			j.Retry = newRetryButton(v, d)
 		}
 		page.Journeys.Rows = append(page.Journeys.Rows, j)

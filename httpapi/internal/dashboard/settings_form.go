@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +16,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 // setting is a field of the endpoint's form. Its Name is its path in the API's JSON.
@@ -51,15 +50,15 @@ var settingGroups = []settingGroup{
 			Hint: "Separated by commas. Empty means all."}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
 	}},
 	{"Request", "Filter, format, timeout and headers", []setting{
-		{field{Name: "filter", Label: "Filter", Control: code, Wide: true, Placeholder: "message.data.amount > 100",
+		{field{Name: "filter", Label: "Filter", Control: lines, Wide: true, Placeholder: "message.data.amount > 100",
 			Hint: "A CEL condition. Only messages that meet it are delivered."}, func(e *endpoint) string { return orZero(e.Filter) }, nil},
 		{field{Name: "format", Label: "Body", Control: menu, Choices: []choice{
 			{"standard", "Type, timestamp and data"}, {"raw", "Data alone"}, {"slack", "Slack message"}, {"discord", "Discord message"},
 		}}, func(e *endpoint) string { return string(e.Format) }, nil},
 		{field{Name: "timeout", Label: "Timeout", Control: code, Placeholder: "15s", Hint: "For a whole attempt. At most 30s."},
 			func(e *endpoint) string { return e.Timeout.String() }, parseDuration},
-		{field{Name: "headers", Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
-			Hint: "One on each line. Saved values are masked; leave a mask to keep its value. A URL on another host needs them again."}, showHeaders, parseHeaders},
+		{field{Name: headersField, Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
+			Hint: "One on each line. Their values are not shown again."}, showHeaders, parseHeaders},
 	}},
 	{"Retries", "The schedule and the breaker", []setting{
 		{field{Name: "retry.schedule", Label: "Delays between attempts", Control: code, Wide: true,
@@ -107,6 +106,7 @@ var settingGroups = []settingGroup{
 }
 
 const (
+	headersField = "headers"
 	legacyHeader = "legacy_signature.header"
 	// wasPrefix names the hidden copy of what a field first showed. Only fields that differ from it are
 	// sent, so that saving neither undoes someone else's change nor fixes a default in place.
@@ -142,6 +142,7 @@ func readSettings(v *visit, faults fieldErrors) object {
 	if v.input(legacyHeader) == "" && v.input(wasPrefix+legacyHeader) != "" {
 		patch["legacy_signature"] = nil
 	}
+	readSavedHeaders(v, patch, faults)
 	return patch
 }
 
@@ -157,13 +158,37 @@ func (s setting) value(text, was string) (any, error) {
 	}
 }
 
-func settingNames() (names []string) {
-	for _, group := range settingGroups {
-		for _, s := range group.settings {
-			names = append(names, s.Name)
+// read is show in the words of a menu's choices.
+func (s setting) read(e *endpoint) string {
+	value := s.show(e)
+	for _, c := range s.Choices {
+		if c.Value == value {
+			return c.Label
 		}
 	}
-	return names
+	return value
+}
+
+// member is the field of the API that holds the setting.
+func (s setting) member() string {
+	member, _, _ := strings.Cut(s.Name, ".")
+	return member
+}
+
+// touched reports whether the posted form changes the setting.
+func (s setting) touched(v *visit) bool {
+	return v.input(s.Name) != v.input(wasPrefix+s.Name) || (s.Name == headersField && len(headerChoices(v)) > 0)
+}
+
+func allSettings() (settings []setting) {
+	for _, group := range settingGroups {
+		settings = append(settings, group.settings...)
+	}
+	return settings
+}
+
+func settingNames() []string {
+	return convert.Each(allSettings(), func(s setting) string { return s.Name })
 }
 
 type formGroup struct {
@@ -175,35 +200,49 @@ type formGroup struct {
 type formField struct {
 	field
 	Was string
+	// Saved holds the headers that are there already, if this is the field for more.
+	Saved []savedHeader
 }
 
-// settingsForm shows an endpoint, which is nil for a new one, or after faults what was posted.
+// settingsForm shows an endpoint, which is nil for a new one, with whatever the visitor has posted over it.
 func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
 	groups := make([]formGroup, len(settingGroups))
 	for i, group := range settingGroups {
 		groups[i] = formGroup{Title: group.title, Summary: group.summary}
 		for _, s := range group.settings {
-			f := formField{field: s.field}
+			f := formField{field: s.filled(v, faults)}
 			switch {
-			case e != nil && s.show == nil:
+			case e == nil:
+			case s.show == nil:
 				continue
-			case len(faults) > 0:
-				f = formField{s.filled(v, faults), v.input(wasPrefix + s.Name)}
-			case e != nil:
+			case s.Name == headersField:
+				if f.Saved = savedHeaders(v, e); f.Saved != nil {
+					f.Label = "Add headers"
+				}
+			case s.touched(v):
+				f.Was = s.show(e) // any conflict with that is on this page
+			default:
 				f.Value, f.Was = s.show(e), s.show(e)
 			}
 			if e == nil && f.Control == menu { // the server may have defaults of its own
 				f.Choices = append([]choice{{"", "Default"}}, f.Choices...)
 			}
-			groups[i].Open = groups[i].Open || f.Error != "" || f.Value != f.Was
+			groups[i].Open = groups[i].Open || f.Error != "" || s.touched(v)
 			groups[i].Fields = append(groups[i].Fields, f)
 		}
 	}
 	return groups
 }
 
-func parseList(text, _ string) (any, error) { return splitList[string](text), nil }
-func parseYes(text, _ string) (any, error)  { return text == "true", nil }
+func parseList(text, _ string) (any, error) {
+	items := splitList[string](text)
+	if items == nil {
+		return nil, errors.New("this holds only commas: name something, or leave the field empty")
+	}
+	return items, nil
+}
+
+func parseYes(text, _ string) (any, error) { return text == "true", nil }
 
 // parseDuration allows the spaces that people put before a unit.
 func parseDuration(text, _ string) (any, error) {
@@ -219,6 +258,9 @@ func parseSchedule(text, _ string) (any, error) {
 		return []api.Duration{}, nil
 	}
 	delays := splitList[string](spaceBeforeUnit.ReplaceAllString(text, "$1$2"))
+	if delays == nil {
+		return nil, fmt.Errorf(`give delays such as "5s, 5m", or %q for a single attempt`, noRetries)
+	}
 	schedule := make([]api.Duration, len(delays))
 	for i, delay := range delays {
 		if err := schedule[i].UnmarshalText([]byte(delay)); err != nil {
@@ -249,36 +291,6 @@ func parseRate(text, _ string) (any, error) {
 		return nil, errors.New("write a number, such as 10 or 0.5")
 	}
 	return rate, nil
-}
-
-func showHeaders(e *endpoint) string {
-	var headers []string
-	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
-		headers = append(headers, name+": "+e.Headers[name])
-	}
-	return strings.Join(headers, "\n")
-}
-
-func parseHeaders(text, was string) (any, error) {
-	headers := map[string]*string{}
-	for header := range strings.Lines(was) {
-		name, _, _ := strings.Cut(header, ":")
-		headers[name] = nil
-	}
-	for i, header := range strings.Split(text, "\n") {
-		name, value, found := strings.Cut(header, ":")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		switch {
-		case !found && name == "":
-		case !found:
-			return nil, fmt.Errorf(`write line %d as "Name: value"`, i+1)
-		case headers[name] != nil:
-			return nil, fmt.Errorf("line %d repeats a header: give each once", i+1)
-		default:
-			headers[name] = &value
-		}
-	}
-	return headers, nil
 }
 
 func showMetadata(e *endpoint) string {

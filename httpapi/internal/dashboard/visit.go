@@ -121,9 +121,10 @@ func isID[T any, P interface {
 }
 
 // input returns a value of the form or the query, without the space that pasting brings along.
-func (v *visit) input(name string) string {
-	return strings.TrimSpace(strings.ReplaceAll(v.r.Form.Get(name), "\r\n", "\n"))
-}
+func (v *visit) input(name string) string { return tidy(v.r.Form.Get(name)) }
+
+// tidy undoes what a way through a form does to text.
+func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // tenantPath, like the other paths, starts below Root.
 func tenantPath(tenant api.Tenant) string {
