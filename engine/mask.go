@@ -77,7 +77,9 @@ func (d *Details) Unmask(previous *Endpoint) error {
 }
 
 // MayFollow reports whether saved credentials may be sent to another URL.
-func (d *Details) MayFollow(address string) bool { return splitURL(address).mayInherit(splitURL(d.URL)) }
+func (d *Details) MayFollow(address string) bool {
+	return splitURL(address).mayInherit(splitURL(d.URL))
+}
 
 func unmaskHeaders(given map[string]string, previous *Endpoint, sameHost bool) (map[string]string, error) {
 	headers := maps.Clone(given)

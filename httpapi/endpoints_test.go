@@ -215,7 +215,7 @@ func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
 	ping := func(body string, secrets ...string) (sent string, verified []bool) {
 		result := decode[api.PingResult](f.post(path+"/test", body), http.StatusOK)
 		result.DurationMS = 0
-		require.Equal(t, api.PingResult{Success: true, Answer: api.Answer{StatusCode: new(200), ResponseBody: "pong"}}, result)
+		require.Equal(t, api.PingResult{Success: true, URL: e.URL, Answer: api.Answer{StatusCode: new(200), ResponseBody: "pong"}}, result)
 		got := <-requests
 		return string(got.body), convert.Each(secrets, func(secret string) bool {
 			verifier, err := standardwebhooks.NewWebhook(secret)
@@ -231,11 +231,15 @@ func TestPingIsSignedWithTheSecretsThatRotationLeaves(t *testing.T) {
 	sent, verified := ping("", e.Secret, second)
 	assert.Contains(t, sent, `"type":"test.ping"`)
 	assert.Equal(t, []bool{true, true}, verified)
+	overlapping := f.get(path)
+	assert.WithinDuration(t, time.Now().Add(24*time.Hour), decode[api.Endpoint](overlapping, http.StatusOK).OverlapUntil, time.Hour)
+	f.patch(path, overlapping.body).is(http.StatusOK)
 
 	third := rotate(`{"overlap":"0s"}`)
 	sent, verified = ping(`{"type":"a.b","data":{"z":1.10,  "z":"\ud800"}}`, e.Secret, second, third)
 	assert.Contains(t, sent, `"data":{"z":1.10,  "z":"\ud800"}`)
 	assert.Equal(t, []bool{false, false, true}, verified)
+	assert.NotContains(t, f.get(path).body, "overlap_until")
 
 	f.post(path+"/secret/rotate", `{"overlap":"-1s"}`).invalid("overlap")
 	f.post(path+"/secret/rotate", `{"secret":"short"}`).invalid("secret")

@@ -197,6 +197,7 @@ type (
 	testEndpoint struct {
 		oneEndpoint
 		Type api.MessageType `placeholder:"TYPE" help:"Send this type, with its example from the catalogue. Default: test.ping."`
+		To   *string         `placeholder:"URL" help:"Test this URL in place of the endpoint's, without saving it."`
 	}
 	updateEndpoint struct {
 		oneEndpoint
@@ -253,7 +254,7 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 
 func (c *testEndpoint) Run(ctx context.Context) error {
 	ping, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.PingResult, error) {
-		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type}, record)
+		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type, URL: c.To}, record)
 	})
 	switch {
 	case err != nil:
@@ -262,6 +263,9 @@ func (c *testEndpoint) Run(ctx context.Context) error {
 		err = printJSON(ping.raw)
 	default:
 		fmt.Println(describeAnswer(&ping.value.Answer))
+		for _, name := range ping.value.HeadersLeftOut {
+			fmt.Println("Sent without", oneLine(name)+": saved headers do not follow to another host.")
+		}
 	}
 	if !ping.value.Success {
 		return errors.New("the test ping failed")

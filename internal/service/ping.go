@@ -86,6 +86,9 @@ func (c *Call) tryOut(ctx context.Context, e *engine.Endpoint, trial EndpointEdi
 		}
 		return named, err
 	}, catalog.CallOf(ctx))
+	if err == nil && !catalog.CallOf(ctx).ByAdmin() {
+		err = e.CheckLocks(&saved)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/hookline/hookline/api"
@@ -44,7 +45,7 @@ type raiseButton struct {
 
 // newRaiseButton returns nil where the visitor may not, or it would not help.
 func newRaiseButton(f frame, e *endpoint) *raiseButton {
-	if !f.CanManage || e.Health.BehindSince == nil || e.Health.SuggestedMaxInFlight == nil {
+	if !f.CanManage || e.Health.BehindSince == nil || e.Health.SuggestedMaxInFlight == nil || (!f.Admin && slices.Contains(e.Locked, api.LockMaxInFlight)) {
 		return nil
 	}
 	return &raiseButton{Action: endpointURL(e) + "/max-in-flight", Back: f.Here, To: *e.Health.SuggestedMaxInFlight, Reorders: e.MaxInFlight == 1}

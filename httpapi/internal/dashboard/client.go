@@ -50,7 +50,7 @@ type fieldErrors map[string]string
 // blame puts a refusal of a form's content beside the field that it names. It returns any other error.
 func (f fieldErrors) blame(err error, fields ...string) error {
 	problem, refused := errors.AsType[*api.Problem](err)
-	if !refused || (problem.Status != http.StatusUnprocessableEntity && problem.Status != http.StatusConflict) {
+	if !refused || !isAboutContent(problem) {
 		return err
 	}
 	for _, field := range fields {
@@ -71,6 +71,12 @@ func (f fieldErrors) blame(err error, fields ...string) error {
 	}
 	f[""] = sentence(problem.Detail)
 	return nil
+}
+
+// isAboutContent counts a lock or a limit, which name their field, but no lack of access.
+func isAboutContent(problem *api.Problem) bool {
+	return problem.Status == http.StatusUnprocessableEntity || problem.Status == http.StatusConflict ||
+		(problem.Status == http.StatusForbidden && problem.Field != "")
 }
 
 // status returns the status of the page that shows the form.

@@ -64,8 +64,10 @@ type endpointFrame struct {
 	TestsForm bool
 	// Untested is why a test was not sent.
 	Untested string
-	// Barred says that the admin has disabled it, and the visitor is someone else.
+	// Barred says that the admin has disabled it or locked its status, and the visitor is someone else.
 	Barred bool
+	// SecretLocked says that the visitor cannot rotate the secret.
+	SecretLocked bool
 	// Deleted says that only its deliveries and history are left. Endpoint then has its last settings.
 	Deleted bool
 	// etag names the settings in Endpoint.
@@ -73,7 +75,9 @@ type endpointFrame struct {
 }
 
 // CatchesUp reports whether enabling the endpoint sends what it has missed.
-func (f *endpointFrame) CatchesUp() bool { return orZero(f.Endpoint.DisabledBy) == api.ByHookline }
+func (f *endpointFrame) CatchesUp() bool {
+	return orZero(f.Endpoint.DisabledBy) == api.ByHookline && !f.Barred
+}
 
 // atEndpoint fetches the endpoint in the path for one of its pages.
 func atEndpoint(page func(*visit, *endpointFrame) error) handler {
@@ -90,7 +94,8 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 			{Label: "Replays", URL: base + "/replays"},
 			{Label: "History", URL: base + "/history"},
 		}}
-		f.Barred = orZero(e.DisabledBy) == api.ByAdmin && !v.who.Admin
+		f.Barred = (orZero(e.DisabledBy) == api.ByAdmin && !v.who.Admin) || v.lockedOut(e, api.LockStatus)
+		f.SecretLocked = v.lockedOut(e, api.LockSecret)
 		if v.canManage() {
 			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
 		}
@@ -270,10 +275,10 @@ var statusNotices = map[api.EndpointStatus]string{
 }
 
 func setStatus(v *visit, f *endpointFrame) error {
-	if f.Barred { // the API would say so too, in words about keys
-		return refusal(http.StatusForbidden, "Only the operator can enable this endpoint.")
-	}
 	status := api.EndpointStatus(v.input("status"))
+	if f.Barred && status != f.Endpoint.Status { // the API would say so too, in words about keys
+		return refusal(http.StatusForbidden, "Only the operator can change this endpoint's status.")
+	}
 	patch := api.EndpointFields{Status: &status}
 	if v.input("catch_up") == "false" {
 		patch.CatchUp = new(false)

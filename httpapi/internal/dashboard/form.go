@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -15,6 +16,7 @@ const (
 	password control = "password"
 	lines    control = "lines"
 	menu     control = "menu"
+	checks   control = "checks"
 	moment   control = "datetime-local"
 )
 
@@ -24,6 +26,8 @@ type field struct {
 	Control                        control
 	Choices                        []choice
 	Required, Wide                 bool
+	// Locked keeps the input from being changed, and from being posted.
+	Locked bool
 	// Autocomplete tells password managers what the field is.
 	Autocomplete string
 	Value, Error string
@@ -33,9 +37,20 @@ type choice struct{ Value, Label string }
 
 // filled returns the field with what the visitor typed, and what is wrong with it.
 func (f field) filled(v *visit, faults fieldErrors) field {
-	f.Value, f.Error = v.input(f.Name), faults[f.Name]
+	f.Value, f.Error = f.typed(v), faults[f.Name]
 	return f
 }
+
+// typed returns what was posted. Checked boxes make a sorted list.
+func (f field) typed(v *visit) string {
+	if f.Control == checks {
+		return join(slices.Sorted(slices.Values(v.r.Form[f.Name])))
+	}
+	return v.input(f.Name)
+}
+
+// Checked reports whether a choice is among the field's values.
+func (f field) Checked(value string) bool { return slices.Contains(splitList[string](f.Value), value) }
 
 var (
 	sinceField = field{Name: "since", Label: "From (UTC)", Control: moment}

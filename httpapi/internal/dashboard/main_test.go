@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -152,8 +153,11 @@ func (p *page) form(action string) url.Values {
 		for node := range form.Descendants() {
 			switch name := attribute(node, "name"); {
 			case node.Type != html.ElementNode:
-			case attribute(node, "type") == "checkbox" && hasAttribute(node, "checked"):
-				values.Set(name, "on")
+			case hasAttribute(node, "disabled") || hasAttribute(node.Parent, "disabled"):
+			case attribute(node, "type") == "checkbox":
+				if hasAttribute(node, "checked") {
+					values.Add(name, cmp.Or(attribute(node, "value"), "on"))
+				}
 			case node.Data == "input":
 				values.Set(name, attribute(node, "value"))
 			case node.Data == "textarea" && node.FirstChild != nil:

@@ -17,7 +17,7 @@ func TestSavingSendsOnlyWhatWasEdited(t *testing.T) {
 	server, tenant := setUp(t)
 	receiver := blackbox.NewReceiver(t)
 	endpoint := tenant.Endpoint(receiver, J{
-		"headers": J{"X-Kept": "kept", "X-Dropped": "dropped"}, "metadata": J{"team": "billing", "old": true},
+		"headers": J{"X-Kept": "kept", "X-Dropped": "dropped", "X-Replaced": "old"}, "metadata": J{"team": "billing", "old": true},
 		"legacy_signature": J{"header": "X-Signature", "prefix": "sha256="}, "rate_limit": 50, "ordering": "best_effort",
 	})
 	v, settings := signedIn(t, server, newToken(tenant, "manage").Str("token")), endpointPage(tenant, endpoint)+"/settings"
@@ -29,7 +29,9 @@ func TestSavingSendsOnlyWhatWasEdited(t *testing.T) {
 
 	endpoint.Update(J{"name": "Renamed meanwhile"})
 	for name, text := range map[string]string{
-		"headers": "X-Kept: ********\r\n\r\n X-Added : a: b ", "metadata": `{"team": "growth", "id": 12345678901234567890}`, "ordering": "key", "rate_limit": "",
+		"headers": "\r\n X-Added : a: b ", "header:X-Dropped": "remove", "header:X-Replaced": "replace", "header-value:X-Replaced": "new",
+		"header-value:X-Kept": "typed, and then kept after all",
+		"metadata":            `{"team": "growth", "id": 12345678901234567890}`, "ordering": "key", "rate_limit": "",
 		"legacy_signature.header": "", "retry.schedule": "5 s,1m  2h,", "event_types": "order.*  invoice.paid,", "timeout": " 10 s",
 	} {
 		form.Set(name, text)
@@ -37,14 +39,14 @@ func TestSavingSendsOnlyWhatWasEdited(t *testing.T) {
 	assert.Contains(t, v.post(settings, form).expect(http.StatusOK).text(), "were saved")
 	after := endpoint.Read()
 	for path, want := range map[string]string{
-		"name": `"Renamed meanwhile"`, "metadata.team": `"growth"`, "metadata.old": "", "metadata.id": "12345678901234567890", "max_in_flight": "16",
+		"name": `"Renamed meanwhile"`, "metadata.team": `"growth"`, "metadata.old": "", "metadata.id": "12345678901234567890", "max_in_flight": "1",
 		"rate_limit": "null", "legacy_signature": "", "retry.schedule": `["5s","1m","2h"]`, "event_types": `["order.*","invoice.paid"]`, "timeout": `"10s"`,
 	} {
 		assert.Equal(t, want, after.Get(path).Raw, path)
 	}
 	tenant.Publish("order.paid", `{}`)
 	sent := receiver.WaitRequests(1)[0].Header
-	assert.Equal(t, []string{"kept", "", "a: b"}, []string{sent.Get("X-Kept"), sent.Get("X-Dropped"), sent.Get("X-Added")})
+	assert.Equal(t, []string{"kept", "", "new", "a: b"}, []string{sent.Get("X-Kept"), sent.Get("X-Dropped"), sent.Get("X-Replaced"), sent.Get("X-Added")})
 }
 
 func TestAFaultIsShownBesideItsFieldAndNothingTypedIsLost(t *testing.T) {
@@ -58,6 +60,8 @@ func TestAFaultIsShownBesideItsFieldAndNothingTypedIsLost(t *testing.T) {
 		{"filter", "message.data >", ""},
 		{"timeout", "1h", "30s"},
 		{"retry.schedule", "5s, soon", `"soon" is not a duration`},
+		{"retry.schedule", ",", `"none" for a single attempt`},
+		{"event_types", " , ", "only commas"},
 		{"headers", "X-Fine: 1\nno colon", "line 2"},
 		{"headers", "Host: example.com", "Host"},
 		{"max_in_flight", "many", "whole number"},
@@ -185,7 +189,7 @@ func TestAMessageWithManyEndpointsShowsTheTroubledFirst(t *testing.T) {
 	first, second := v.get(link).textAt("journeys"), v.get(link+"?cursor=10").textAt("journeys")
 	assert.Regexp(t, `^Stuck Paused.*Next page$`, first)
 	assert.Equal(t, []int{9, 2}, []int{strings.Count(first, "Succeeded"), strings.Count(second, "Succeeded")})
-	assert.Regexp(t, `^A deleted endpoint`, v.get(link+"?endpoint="+endpoints[10].ID).textAt("journeys"))
+	assert.Regexp(t, `^127\.0\.0\.1:\d+ Deleted`, v.get(link+"?endpoint="+endpoints[10].ID).textAt("journeys"))
 }
 
 func TestListsArePagedAndFiltered(t *testing.T) {

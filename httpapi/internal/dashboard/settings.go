@@ -56,7 +56,7 @@ func findConflicts(v *visit, e *endpoint) (fieldErrors, error) {
 			if slices.Contains(changed, s.Name) {
 				conflicts[s.Name] = "The headers were changed meanwhile. Look at them, and save again."
 			}
-		case now == v.input(s.Name): // as after a save whose answer was lost
+		case now == s.typed(v): // as after a save whose answer was lost
 		case now != v.input(wasPrefix+s.Name), s.Name == "url" && slices.Contains(changed, s.Name):
 			conflicts[s.Name] = "It is now " + cmp.Or(cut([]byte(s.read(e)), maxConflict), "empty") + ". Save again to replace that with yours."
 		}
@@ -117,7 +117,7 @@ func testSettings(v *visit, f *endpointFrame) error {
 	if err != nil {
 		return err
 	}
-	if v.input("url") == "" {
+	if url, touched := patch["url"]; touched && url == nil {
 		faults["url"] = "Give the URL to test."
 	}
 	if f.Untested = cmp.Or(faults["url"], faults[headersField]); f.Untested == "" {

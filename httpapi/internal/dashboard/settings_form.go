@@ -101,11 +101,19 @@ var settingGroups = []settingGroup{
 	{"Your own data", "An external id and metadata", []setting{
 		{field{Name: "external_id", Label: "External id", Control: code, Wide: true, Hint: "Unique among these endpoints."},
 			func(e *endpoint) string { return orZero(e.ExternalID) }, nil},
-		{field{Name: "metadata", Label: "Metadata", Control: lines, Wide: true, Placeholder: `{"team": "billing"}`}, showMetadata, parseMetadata},
+		{field{Name: "metadata", Label: "Metadata", Control: lines, Wide: true, Placeholder: `{"team": "billing"}`},
+			func(e *endpoint) string { return showJSON(e.Metadata) }, parseMetadata},
+	}},
+	{staffGroup, "Locks, and notes that the tenant cannot see", []setting{
+		{field{Name: "locked", Label: "Locked fields", Control: checks, Choices: lockChoices, Hint: "The tenant sees these, and cannot change them."},
+			func(e *endpoint) string { return join(e.Locked) }, parseList},
+		{field{Name: "private_metadata", Label: "Private metadata", Control: lines, Wide: true, Placeholder: `{"plan": "enterprise"}`},
+			func(e *endpoint) string { return showJSON(e.PrivateMetadata) }, parseMetadata},
 	}},
 }
 
 const (
+	staffGroup   = "For staff"
 	headersField = "headers"
 	legacyHeader = "legacy_signature.header"
 	// wasPrefix names the hidden copy of what a field first showed. Only fields that differ from it are
@@ -121,7 +129,7 @@ func readSettings(v *visit, faults fieldErrors) object {
 	patch := object{}
 	for _, group := range settingGroups {
 		for _, s := range group.settings {
-			text, was := v.input(s.Name), v.input(wasPrefix+s.Name)
+			text, was := s.typed(v), v.input(wasPrefix+s.Name)
 			if text == was {
 				continue
 			}
@@ -177,7 +185,7 @@ func (s setting) member() string {
 
 // touched reports whether the posted form changes the setting.
 func (s setting) touched(v *visit) bool {
-	return v.input(s.Name) != v.input(wasPrefix+s.Name) || (s.Name == headersField && len(headerChoices(v)) > 0)
+	return s.typed(v) != v.input(wasPrefix+s.Name) || (s.Name == headersField && len(headerChoices(v)) > 0)
 }
 
 func allSettings() (settings []setting) {
@@ -206,15 +214,20 @@ type formField struct {
 
 // settingsForm shows an endpoint, which is nil for a new one, with whatever the visitor has posted over it.
 func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
-	groups := make([]formGroup, len(settingGroups))
-	for i, group := range settingGroups {
-		groups[i] = formGroup{Title: group.title, Summary: group.summary}
+	var groups []formGroup
+	for _, group := range settingGroups {
+		if group.title == staffGroup && !v.who.Admin {
+			continue
+		}
+		shown := formGroup{Title: group.title, Summary: group.summary}
 		for _, s := range group.settings {
 			f := formField{field: s.filled(v, faults)}
 			switch {
 			case e == nil:
 			case s.show == nil:
 				continue
+			case v.lockedOut(e, api.Lock(s.member())):
+				f.Value, f.Locked, f.Hint, f.Placeholder = s.show(e), true, "Only the operator can change this.", ""
 			case s.Name == headersField:
 				if f.Saved = savedHeaders(v, e); f.Saved != nil {
 					f.Label = "Add headers"
@@ -227,9 +240,10 @@ func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
 			if e == nil && f.Control == menu { // the server may have defaults of its own
 				f.Choices = append([]choice{{"", "Default"}}, f.Choices...)
 			}
-			groups[i].Open = groups[i].Open || f.Error != "" || s.touched(v)
-			groups[i].Fields = append(groups[i].Fields, f)
+			shown.Open = shown.Open || f.Error != "" || s.touched(v)
+			shown.Fields = append(shown.Fields, f)
 		}
+		groups = append(groups, shown)
 	}
 	return groups
 }
@@ -293,9 +307,9 @@ func parseRate(text, _ string) (any, error) {
 	return rate, nil
 }
 
-func showMetadata(e *endpoint) string {
+func showJSON(metadata json.RawMessage) string {
 	var text bytes.Buffer
-	if json.Indent(&text, e.Metadata, "", "  ") != nil || text.String() == "null" || text.String() == "{}" {
+	if json.Indent(&text, metadata, "", "  ") != nil || text.String() == "null" || text.String() == "{}" {
 		return ""
 	}
 	return text.String()

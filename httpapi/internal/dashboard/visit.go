@@ -216,6 +216,9 @@ func (v *visit) fail(err error) {
 		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")
 	}
 	detail := cmp.Or(failureDetails[problem.Code], problem.Detail)
+	if isAboutContent(problem) {
+		detail = problem.Detail
+	}
 	if problem.Code == api.CodeUnavailable && v.r.Method == http.MethodPost && v.who != nil && v.Upgrading() {
 		detail = "An upgrade is under way, so nothing was changed. Try again in a moment."
 	}
