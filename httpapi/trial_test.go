@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/api"
 )
 
@@ -39,6 +40,10 @@ func TestAnUnsavedURLIsTestedUnderTheRulesOfAPatch(t *testing.T) {
 	test(`"url":""`).invalid("url")
 	test(`"headers":{"Host":"example.com"}`).invalid("headers.Host")
 	assert.JSONEq(t, before, f.get(path).body)
+
+	strict := sender.New(sender.Options{})
+	t.Cleanup(strict.Close)
+	f.peer(func(s *setup) { s.CheckURL = strict.CheckURL }).post(path+"/test", `{"url":"`+other+`"}`).invalid("url")
 
 	f.patch(path, `{"locked":["url"]}`).is(http.StatusOK)
 	test(`"url":"` + saved + `/new"`).locked(api.LockURL)
