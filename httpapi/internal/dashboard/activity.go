@@ -128,7 +128,7 @@ func chartsOf(stats *api.Stats, r timeRange, slowest string) []chart {
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.Hookline.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.Hookline.P95 }},
 			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.Hookline.P99 }}).
-			linked(stats, slowest, api.PartHookline),
+			linked(stats, slowest, ownPart),
 	}
 	for i := range charts {
 		charts[i].Times, charts[i].Versions = timeTicks(steps, r), versionMarks(stats)

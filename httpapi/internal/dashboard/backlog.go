@@ -15,7 +15,7 @@ var limitReasons = map[api.Limit]string{
 	api.LimitOrdering:    "It keeps order, so its deliveries go one after another.",
 	api.LimitReceiver:    "It waits for the receiver.",
 	api.LimitRetry:       "It waits for retries.",
-	api.LimitHookline:    "Hookline sends fewer than the endpoint could take.",
+	api.LimitHookline:    "Fewer are being sent than the endpoint could take.",
 }
 
 // outlookOf says how a backlog is draining, and is empty without one.

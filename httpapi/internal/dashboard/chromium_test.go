@@ -65,7 +65,7 @@ func startChromium(path string) {
 	}
 	for _, flag := range []string{
 		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync",
-		"disable-dev-shm-usage",
+		"disable-dev-shm-usage", "disable-site-isolation-trials", // the last keeps a frame in its page's process, within a test's reach
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}

@@ -38,6 +38,7 @@ var templateFuncs = template.FuncMap{
 	"blameOf":     blameOf,
 	"latency":     latency,
 	"answerOf":    answerOf,
+	"standingOf":  standingOf,
 	"stateOf":     stateOf,
 	"tenantURL":   func(tenant api.Tenant) string { return Root + tenantPath(tenant) },
 	"endpointURL": endpointURL,

@@ -8,9 +8,13 @@ import (
 	"github.com/hookline/hookline/client"
 )
 
-const slowestPath = "/slowest"
+const (
+	slowestPath = "/slowest"
+	// ownPart stands for api.PartHookline in addresses, which customers see.
+	ownPart = "own"
+)
 
-var latencyParts = []choice{{"", "Total"}, {"hookline", "Hookline"}, {"queue", "Queue"}, {"held", "Held"}, {"receiver", "Receiver"}}
+var latencyParts = []choice{{"", "Total"}, {ownPart, "Hookline"}, {"queue", "Queue"}, {"held", "Held"}, {"receiver", "Receiver"}}
 
 // share is a part of one latency, and its place in a bar.
 type share struct {
@@ -69,7 +73,11 @@ func (v *visit) slowest(query client.SlowestQuery) (*api.Slowest, error) {
 
 func showSlowest(v *visit) error {
 	p := choosePeriod(v)
-	slowest, err := v.slowest(client.SlowestQuery{Since: p.since, Until: p.until, Part: api.LatencyPart(v.input("part"))})
+	part := api.LatencyPart(v.input("part"))
+	if part == ownPart {
+		part = api.PartHookline
+	}
+	slowest, err := v.slowest(client.SlowestQuery{Since: p.since, Until: p.until, Part: part})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"time"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
 	"github.com/hookline/hookline/engine"
@@ -30,6 +32,19 @@ var portalFields = []field{
 	{Name: "name", Label: "Who it is for", Control: line, Placeholder: "Their support team"},
 	{Name: "scope", Label: "They may", Control: menu, Choices: []choice{{"read", "Only look"}, {"manage", "Manage endpoints and replay"}}},
 	{Name: "expires_in", Label: "It lasts", Control: menu, Choices: []choice{{"1h", "1 hour"}, {"24h", "24 hours"}, {"168h", "7 days"}, {"720h", "30 days"}}},
+	{Name: "return_url", Label: "It leads back to (optional)", Control: code, Placeholder: "https://app.example.com"},
+}
+
+// standingOf says whether a token and its link still let anyone in.
+func standingOf(t api.Token) badge {
+	switch past := func(at *time.Time) bool { return at != nil && !at.After(time.Now()) }; {
+	case past(t.ExpiresAt):
+		return badge{Label: "Expired", Tone: neutral}
+	case past(t.PortalExpiresAt):
+		return badge{Label: "Link expired", Tone: warning}
+	default:
+		return badge{Label: "Live", Tone: good}
+	}
 }
 
 func listPortalLinks(v *visit) error { return renderPortalLinks(v, nil) }
@@ -52,10 +67,10 @@ func renderPortalLinks(v *visit, faults fieldErrors) error {
 
 func createPortalLink(v *visit) error {
 	token, err := v.rest.CreateToken(v.asVisitor, v.tenant, api.TokenRequest{},
-		asTyped(object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in")}))
+		asTyped(object{"name": v.input("name"), "scope": v.input("scope"), "expires_in": v.input("expires_in"), "return_url": v.input("return_url")}))
 	if err != nil {
 		faults := fieldErrors{}
-		return orElse(faults.blame(err, "name", "scope", "expires_in"), func() error { return renderPortalLinks(v, faults) })
+		return orElse(faults.blame(err, "name", "scope", "expires_in", "return_url"), func() error { return renderPortalLinks(v, faults) })
 	}
 	return v.done(Root+v.tenantPath()+"/portal", notice{
 		Text: "Anyone who has this link can open the portal.", SecretLabel: "link", Secret: token.PortalURL,

@@ -21,7 +21,7 @@ const (
 	noticeCookie   = "hookline_notice"
 	noticeLifetime = time.Minute
 	// refreshHeader marks the requests of app.js, which must leave a notice for the page that it was meant for.
-	refreshHeader = "Hookline-Refresh"
+	refreshHeader = "Live-Refresh"
 )
 
 var errNoSuchPage = refusal(http.StatusNotFound, "There is no page at this address. Check the link, or start again from the overview.")
@@ -205,6 +205,7 @@ var failureTitles = map[int]string{
 var failureDetails = map[api.Code]string{
 	api.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
 	api.CodeForbidden:   "Your access does not cover this.",
+	api.CodeInternal:    "Something went wrong on our side, and the cause was logged. Try again.",
 	api.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
 	api.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
 }
@@ -213,7 +214,7 @@ func (v *visit) fail(err error) {
 	problem, refused := errors.AsType[*api.Problem](err)
 	if !refused {
 		v.logFailure(err)
-		problem = refusal(http.StatusInternalServerError, "The page could not be made. Try again; the server's log has the cause.")
+		problem = refusal(http.StatusInternalServerError, "The page could not be made, and the cause was logged. Try again.")
 	}
 	detail := cmp.Or(failureDetails[problem.Code], problem.Detail)
 	if isAboutContent(problem) {

@@ -13,7 +13,7 @@ function on(type, selector, handle) {
 }
 
 async function fetchPage(url, options) {
-  const response = await fetch(url, { ...options, headers: { "Hookline-Refresh": "1" } });
+  const response = await fetch(url, { ...options, headers: { "Live-Refresh": "1" } });
   if (new URL(response.url).pathname.endsWith("/sign-in")) location.assign(response.url);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
@@ -139,7 +139,11 @@ addEventListener("keydown", (event) => {
 on("click", "[data-theme-switch]", () => {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
-  localStorage.setItem("hookline-theme", root.dataset.theme);
+  storage?.setItem("theme", root.dataset.theme);
 });
-// Last, because a browser that forbids storage throws here.
-root.dataset.theme = localStorage.getItem("hookline-theme") ?? "";
+let storage;
+try {
+  storage = localStorage;
+} catch { // the browser forbids it, as some do in a frame
+}
+root.dataset.theme = storage?.getItem("theme") ?? "";

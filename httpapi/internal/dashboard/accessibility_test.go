@@ -1,0 +1,99 @@
+package dashboard_test
+
+import (
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/blackbox"
+)
+
+// seriousFaults has axe-core examine the page with everything unfolded, and again for contrast in the dark theme.
+// It leaves a chart's numbers folded, but for their first rows: their thousands of cells are all alike.
+const seriousFaults = `(async () => {
+	document.querySelectorAll(".numbers tbody tr:nth-child(n + 3)").forEach((row) => row.remove());
+	document.querySelectorAll("details").forEach((details) => details.open = true);
+	const faults = [];
+	for (const [theme, options] of [["light", {}], ["dark", {runOnly: ["color-contrast"]}]]) {
+		document.documentElement.dataset.theme = theme;
+		getComputedStyle(document.body).color;
+		document.getAnimations().forEach((animation) => animation.finish());
+		const {violations} = await axe.run({...options, resultTypes: ["violations"], preload: false});
+		for (const {id, impact, nodes} of violations) {
+			if (impact == "serious" || impact == "critical") faults.push([theme, id, nodes[0].html, nodes[0].failureSummary].join(": "));
+		}
+	}
+	return faults.join("\n");
+})()`
+
+const overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+func readAxe(t *testing.T) string {
+	t.Helper()
+	if os.Getenv("AXE_CORE") == "" {
+		require.Empty(t, os.Getenv("CI"), "CI needs AXE_CORE")
+		t.Skip("set AXE_CORE to the axe.min.js of the npm package axe-core")
+	}
+	source, err := os.ReadFile(os.Getenv("AXE_CORE"))
+	require.NoError(t, err)
+	return string(source)
+}
+
+var idInPath = regexp.MustCompile(`/[a-z]+_[0-9a-z]{26}`)
+
+func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
+	axe := readAxe(t)
+	_, _, b := setUpBrowser(t)
+	long := strings.Repeat("unbroken", 30)
+	server := blackbox.Start(t, companyEnv(t), blackbox.Env{"HOOKLINE_PORTAL_NAME": long})
+	tenant := server.TenantNamed(t, long[:64])
+	endpoint := furnish(t, tenant, long)
+
+	examine := func(link string) {
+		b.open(link)
+		b.evaluate("document.querySelectorAll('[data-live]').forEach((element) => delete element.dataset.live)") // hold still
+		run(b, chromedp.Evaluate[bool](axe+";true"))
+		assert.Empty(t, run(b, chromedp.Evaluate[string](seriousFaults, chromedp.EvalAwaitPromise)), link)
+		for _, width := range []int64{360, 390, 800, 1280} {
+			run(b, chromedp.EmulateViewport(width, 740))
+			assert.Equal(t, "0", b.evaluate(overflow), "%s at %d", link, width)
+		}
+	}
+	// Of the pages that differ only in their ids one is examined: the one with the long names, if there is one.
+	kinds := map[string]bool{}
+	examineAll := func(key string) {
+		b.open("/ui/sign-in")
+		b.fill("key", key)
+		b.pressEnter()
+		links := map[string]string{}
+		for path, p := range signedIn(t, server, key).crawl("/ui") {
+			kind := idInPath.ReplaceAllString(p.url.Path, "/ID")
+			if !kinds[kind] && strings.HasPrefix(p.header.Get("Content-Type"), "text/html") && (links[kind] == "" || strings.Contains(path, endpoint.ID)) {
+				links[kind] = p.url.RequestURI()
+			}
+		}
+		require.GreaterOrEqual(t, len(links), 5)
+		for kind, link := range links {
+			kinds[kind] = true
+			examine(link)
+		}
+	}
+	examine("/ui/sign-in")
+	examine("/ui/portal?token=hlp_gone")
+	examineAll(newToken(tenant, "manage").Str("token"))
+	examine("/ui/find?q=" + long[:20])
+	examineAll(adminKey(server))
+
+	require.Equal(t, http.StatusOK, b.open("/ui/tenants"))
+	run(b, chromedp.KeyEvent(kb.Tab))
+	run(b, chromedp.KeyEvent(kb.Enter))
+	run(b, chromedp.KeyEvent(kb.Tab))
+	assert.Equal(t, "true", b.evaluate("document.activeElement.matches('main :focus-visible')"), "the first link skips to the content")
+}
