@@ -2,6 +2,8 @@ package dashboard_test
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -71,7 +73,10 @@ func TestInABrowserThePortalIsEmbeddedFromTwoNodesBehindHTTPSWithoutThirdPartyCo
 	require.NoError(t, err)
 
 	proxy, sitePages := new(balancer), http.NewServeMux()
-	front, site := httptest.NewUnstartedServer(proxy), httptest.NewTLSServer(sitePages)
+	front, site := httptest.NewUnstartedServer(proxy), httptest.NewUnstartedServer(sitePages)
+	quiet := log.New(io.Discard, "", 0) // Chromium drops its first handshake with a certificate that it does not know
+	front.Config.ErrorLog, site.Config.ErrorLog = quiet, quiet
+	site.StartTLS()
 	defer site.Close()
 	company := strings.Replace(site.URL, "127.0.0.1", "localhost", 1) // to browsers, another site
 	b.base = "https://" + front.Listener.Addr().String()

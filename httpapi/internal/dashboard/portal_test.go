@@ -61,9 +61,10 @@ func TestThePortalIsTheCompanysOnEveryPage(t *testing.T) {
 		pages["read only: "+path] = p
 	}
 	create := tenantPage(tenant) + "/endpoints/new"
-	for name, value := range map[string]string{"url": "https://10.0.0.1/", "external_id": "text", "headers": "Webhook-Id: 1"} {
+	receiver := blackbox.NewReceiver(t).URL
+	for name, value := range map[string]string{"url": strings.Replace(receiver, "http://127.0.0.1", "https://[::1]", 1), "external_id": "text", "headers": "Webhook-Id: 1"} {
 		form := pages[create].form(create)
-		form.Set("url", "https://example.com/")
+		form.Set("url", receiver)
 		form.Set(name, value)
 		pages["a wrong "+name] = v.post(create, form).expect(http.StatusUnprocessableEntity)
 	}
