@@ -31,7 +31,7 @@ type attempter struct {
 func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Delivery, m *engine.Message) engine.Attempt {
 	request, signedAt := a.sign(to, m)
 	request.Caller, request.Endpoint = engine.Caller{Tenant: to.tenant}, to.id
-	attempt := engine.Attempt{Delivery: d, Type: m.Type, Version: to.version, StartedAt: signedAt}
+	attempt := engine.Attempt{Delivery: d, Type: m.Type, Version: to.version, StartedAt: signedAt, SignedAt: signedAt}
 	span, traceparent := a.tracing.startAttempt(to, &attempt, m)
 	if traceparent != "" {
 		attempt.Traceparent = traceparent

@@ -64,6 +64,9 @@ type BreakerPolicy struct {
 	Cooldown Duration `json:"cooldown"`
 }
 
+// MaxLost is as far as [Health] counts lost messages.
+const MaxLost = 100
+
 // Health says how an endpoint is doing.
 type Health struct {
 	Breaker         BreakerState `json:"breaker"`
@@ -74,6 +77,8 @@ type Health struct {
 	HeldUntil       *time.Time   `json:"held_until" doc:"The end of the breaker's cooldown or of the receiver's Retry-After."`
 	FilterErrors    int64        `json:"filter_errors" required:"false" doc:"Messages on which the filter failed. For a missing field they did not match; after any other error their delivery failed."`
 	FailureRate     *float64     `json:"failure_rate" required:"false" doc:"The share of attempts that failed since the last hour began. Null without any."`
+	Lost            int64        `json:"lost" required:"false" doc:"Messages whose delivery failed in the last 24 hours, and that have neither arrived nor been queued again. Of the last 100 failures."`
+	StuckSince      *time.Time   `json:"stuck_since" required:"false" doc:"When the oldest pending delivery was queued, if an attempt of it has failed and that is over 15 minutes ago."`
 
 	BehindSince          *time.Time `json:"behind_since" required:"false" doc:"When endpoint.behind was raised. Null once it has caught up."`
 	DrainRate            *float64   `json:"drain_rate" required:"false" doc:"Deliveries that end in a second, over the last minute at most. Null without a backlog, like the fields below."`

@@ -29,7 +29,8 @@ func (Limit) Values() []Limit {
 // EndpointHealth selects endpoints by how they are doing.
 type EndpointHealth string
 
-// Those that are behind or failing are active, and may be both. Unhealthy are they and all that are not active.
+// Those that are behind or failing are active, and may be both. Unhealthy are they, those that have
+// lost a message or are stuck on one, and all that are not active.
 const (
 	HealthHealthy   EndpointHealth = "healthy"
 	HealthUnhealthy EndpointHealth = "unhealthy"
@@ -51,9 +52,10 @@ const (
 	SortBacklog     EndpointSort = "backlog"
 	SortBacklogAge  EndpointSort = "backlog_age"
 	SortFailureRate EndpointSort = "failure_rate"
+	SortSeverity    EndpointSort = "severity"
 )
 
 // Values implements [Enum].
 func (EndpointSort) Values() []EndpointSort {
-	return []EndpointSort{SortCreated, SortBacklog, SortBacklogAge, SortFailureRate}
+	return []EndpointSort{SortCreated, SortBacklog, SortBacklogAge, SortFailureRate, SortSeverity}
 }

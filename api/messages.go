@@ -64,7 +64,8 @@ type Delivery struct {
 	Status        DeliveryStatus `json:"status"`
 	Recovered     bool           `json:"recovered" doc:"It failed, and a replay has since delivered the message to this endpoint."`
 	Replayed      bool           `json:"replayed" doc:"A replay made this delivery."`
-	CreatedAt     time.Time      `json:"created_at"`
+	AcceptedAt    time.Time      `json:"accepted_at" doc:"When its message was accepted, which is what since and until go by."`
+	CreatedAt     time.Time      `json:"created_at" doc:"When it was queued: with its message, or by a replay."`
 	WaitingFor    *WaitReason    `json:"waiting_for" doc:"Null unless pending."`
 	NextAttemptAt *time.Time     `json:"next_attempt_at" doc:"The earliest time of the next attempt, where a schedule, the breaker or Retry-After sets one."`
 	Latency       *Latency       `json:"latency_ms,omitzero" doc:"From created_at to the end of the last attempt. Absent while pending, and without an attempt."`

@@ -75,7 +75,7 @@ type Tally struct {
 	Duration         Percentiles  `json:"attempt_duration_ms" doc:"The time that attempts took."`
 }
 
-// Percentiles are in milliseconds, estimated to within 19%, and null where nothing was measured.
+// Percentiles are in milliseconds, estimated to within 19%, never above the longest time, and null where nothing was measured.
 type Percentiles struct {
 	P50 *float64 `json:"p50"`
 	P95 *float64 `json:"p95"`

@@ -1,21 +1,17 @@
 package client
 
-import (
-	"time"
-
-	"github.com/hookline/hookline/api"
-)
+import "github.com/hookline/hookline/api"
 
 // DeliverySearch narrows the deliveries of many endpoints. Its zero value takes all.
 type DeliverySearch struct {
-	Status api.DeliveryStatus
-	Type   api.TypePattern
-	// Since, which is inclusive, and Until bound the time at which the message was accepted.
-	Since, Until time.Time
+	DeliveryFilter
+	Type api.TypePattern
 }
 
 func (s DeliverySearch) params() params {
-	return params{"status": string(s.Status), "type": string(s.Type), "since": timeParam(s.Since), "until": timeParam(s.Until)}
+	p := s.DeliveryFilter.params()
+	p["type"] = string(s.Type)
+	return p
 }
 
 // ListTenantDeliveries lists a tenant's deliveries, in the order of their messages.

@@ -106,13 +106,21 @@ func (c *Client) ListHistory(tenant api.Tenant, id api.EndpointID, filter Histor
 // DeliveryFilter narrows a list of deliveries. Its zero value takes all.
 type DeliveryFilter struct {
 	Status api.DeliveryStatus
+	// Unrecovered leaves out the failed ones that a replay has made good. It needs that Status.
+	Unrecovered bool
 	// Since, which is inclusive, and Until bound the time at which the message was accepted.
 	Since, Until time.Time
 }
 
+func (f DeliveryFilter) params() params {
+	p := params{"status": string(f.Status), "since": timeParam(f.Since), "until": timeParam(f.Until)}
+	if f.Unrecovered {
+		p["unrecovered"] = "true"
+	}
+	return p
+}
+
 // ListDeliveries lists an endpoint's deliveries with their attempts.
 func (c *Client) ListDeliveries(tenant api.Tenant, id api.EndpointID, filter DeliveryFilter) List[api.Delivery] {
-	return newList[api.Delivery](c, params{
-		"status": string(filter.Status), "since": timeParam(filter.Since), "until": timeParam(filter.Until),
-	}, endpointPath+"/deliveries", tenant, id)
+	return newList[api.Delivery](c, filter.params(), endpointPath+"/deliveries", tenant, id)
 }

@@ -22,8 +22,10 @@ type Attempt struct {
 	// Version is that of the endpoint's settings by which it was sent.
 	Version   Position
 	StartedAt time.Time
-	Duration  time.Duration
-	Answer    Answer
+	// SignedAt is the time in its signature: by another clock than StartedAt, and before any wait for a connection.
+	SignedAt time.Time
+	Duration time.Duration
+	Answer   Answer
 	// Traceparent is what the request carried. It is not stored.
 	Traceparent string
 	// AwaitedRoom is how long it waited behind other large payloads before it started.

@@ -15,6 +15,8 @@ const (
 	headerID        = "webhook-id"
 	headerTimestamp = "webhook-timestamp"
 	headerSignature = "webhook-signature"
+	// headerAuthorization carries a URL's userinfo.
+	headerAuthorization = "Authorization"
 
 	// perRequestHeaders is room for three standard headers, three legacy ones and the caller's traceparent.
 	perRequestHeaders = 7
@@ -63,7 +65,7 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		t.port = port
 	}
 	if user := address.User; user != nil {
-		t.headers = append(t.headers, Header{"Authorization", "Basic " + basicCredentials(user)})
+		t.headers = append(t.headers, Header{headerAuthorization, "Basic " + basicCredentials(user)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		// HTTP/1 drops spaces around a value, and HTTP/2 forbids them.

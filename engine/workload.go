@@ -52,6 +52,10 @@ type Workload struct {
 	// FailureRate is the share of attempts that failed, in this hour and the last. It is nil without any.
 	FailureRate  *float64
 	FilterErrors int64
+	// Lost counts the messages, up to 100, whose delivery failed within a day and has not been made good.
+	Lost int64
+	// StuckSince is OldestPending if that delivery has failed an attempt and waited for long, and else zero.
+	StuckSince time.Time
 }
 
 // RecentAttempts are the last attempts that an endpoint made with its present backlog and settings.

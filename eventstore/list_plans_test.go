@@ -89,10 +89,13 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 		}
 	}
 	paging := engine.Paging{Limit: 5}
+	failed, pending, succeeded := query.DeliveryFilter{Status: engine.Failed}, query.DeliveryFilter{Status: engine.Pending}, query.DeliveryFilter{Status: engine.Succeeded}
+	unrecovered := query.DeliveryFilter{Status: engine.Failed, Unrecovered: true}
 	for _, search := range []query.DeliverySearch{
-		{}, {Status: engine.Failed}, {Status: engine.Pending}, {Status: engine.Succeeded},
-		{Tenant: "busy"}, {Tenant: "busy", Status: engine.Succeeded},
-		{Tenant: "small"}, {Tenant: "small", Status: engine.Failed}, {Tenant: "small", Status: engine.Pending, Type: "t"},
+		{}, {DeliveryFilter: failed}, {DeliveryFilter: unrecovered}, {DeliveryFilter: pending}, {DeliveryFilter: succeeded},
+		{Tenant: "busy"}, {Tenant: "busy", DeliveryFilter: succeeded},
+		{Tenant: "small"}, {Tenant: "small", DeliveryFilter: failed}, {Tenant: "small", DeliveryFilter: unrecovered},
+		{Tenant: "small", DeliveryFilter: pending, Type: "t"},
 	} {
 		weigh(search, func(ctx context.Context) {
 			list, err := store.Query.SearchDeliveries(ctx, search, paging)
@@ -104,6 +107,7 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 	for _, filter := range []query.EndpointFilter{
 		{}, {Health: query.Healthy}, {Health: query.Failing}, {Sort: query.ByBacklog}, {Sort: query.ByBacklogAge}, {Sort: query.ByFailureRate},
 		{Tenant: "small", Health: query.Failing, Sort: query.ByBacklog}, {Tenant: "small", Sort: query.ByFailureRate},
+		{Tenant: "small", Health: query.Unhealthy, Sort: query.BySeverity},
 	} {
 		weigh(filter, func(ctx context.Context) {
 			list, err := store.Query.Endpoints(ctx, filter, paging)

@@ -128,6 +128,7 @@ func (g *generatedLog) requireTally(got *query.Tally, q query.StatsQuery, messag
 			if known {
 				exact := values[int(math.Ceil(share*float64(len(values))))-1]
 				require.InDelta(g.tb, exact, estimate, 0.19*float64(exact))
+				require.LessOrEqual(g.tb, estimate, values[len(values)-1]+time.Microsecond, "above the longest")
 			}
 		}
 	}

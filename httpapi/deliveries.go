@@ -21,23 +21,28 @@ func (a *restAPI) routeDeliveries() {
 		id: "listDeliveries", tag: "Deliveries", summary: "List an endpoint's deliveries with their attempts",
 		description: "It answers for a deleted endpoint too.",
 	}, listDeliveries)
+	a.routeSentRequest()
 }
 
 type listDeliveriesInput struct {
 	param.Item
 	param.Paging
-	param.Period
-	Status api.DeliveryStatus `query:"status"`
+	param.DeliveryFilter
+}
+
+func parseDeliveryFilter(in param.DeliveryFilter) (query.DeliveryFilter, error) {
+	period, err := parsePeriod(in.Period)
+	return query.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status), Unrecovered: in.Unrecovered}, err
 }
 
 func listDeliveries(ctx context.Context, c *call, in *listDeliveriesInput) (*reply[api.List[api.Delivery]], error) {
 	id, idErr := endpointID(in.Item)
 	paging, pagingErr := parsePaging(in.Paging)
-	period, periodErr := parsePeriod(in.Period)
-	if err := cmp.Or(idErr, pagingErr, periodErr); err != nil {
+	filter, filterErr := parseDeliveryFilter(in.DeliveryFilter)
+	if err := cmp.Or(idErr, pagingErr, filterErr); err != nil {
 		return nil, err
 	}
-	list, err := c.Deliveries(ctx, id, query.DeliveryFilter{Period: period, Status: engine.DeliveryStatus(in.Status)}, paging)
+	list, err := c.Deliveries(ctx, id, filter, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +53,7 @@ func showDelivery(d service.Delivery) api.Delivery {
 	return api.Delivery{
 		ID: showID[api.DeliveryID](d.Place.DeliveryID(d.Endpoint.ID)), MessageID: showID[api.MessageID](d.MessageID),
 		EndpointID: showID[api.EndpointID](d.Endpoint.ID), Type: api.MessageType(d.Type), Status: api.DeliveryStatus(d.Status), Recovered: d.Recovered,
-		Replayed: d.Place.Replayed(), CreatedAt: d.QueuedAt.UTC(), Attempts: convert.Each(d.Attempts, showAttempt),
+		Replayed: d.Place.Replayed(), AcceptedAt: d.AcceptedAt.UTC(), CreatedAt: d.QueuedAt.UTC(), Attempts: convert.Each(d.Attempts, showAttempt),
 		WaitingFor: convert.OrNil(api.WaitReason(d.WaitingFor)), NextAttemptAt: timeOrNull(d.NextAttemptAt),
 		Latency: showLatency(d.Delivery),
 	}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/service"
@@ -33,11 +32,11 @@ func (a *restAPI) routeDeliverySearch() {
 
 func searchDeliveries(ctx context.Context, c *call, in *param.DeliveryQuery) (*reply[api.List[api.Delivery]], error) {
 	paging, pagingErr := parsePaging(in.Paging)
-	period, periodErr := parsePeriod(in.Period)
-	if err := cmp.Or(pagingErr, periodErr); err != nil {
+	filter, filterErr := parseDeliveryFilter(in.DeliveryFilter)
+	if err := cmp.Or(pagingErr, filterErr); err != nil {
 		return nil, err
 	}
-	list, err := c.SearchDeliveries(ctx, query.DeliverySearch{Period: period, Status: engine.DeliveryStatus(in.Status), Type: in.Type}, paging)
+	list, err := c.SearchDeliveries(ctx, query.DeliverySearch{DeliveryFilter: filter, Type: in.Type}, paging)
 	if err != nil {
 		return nil, err
 	}

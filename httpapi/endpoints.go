@@ -165,6 +165,7 @@ func showHealth(e *service.Endpoint, now time.Time) api.Health {
 		Breaker: api.BreakerState(e.BreakerState(now)), Pending: w.Pending, OldestPendingAt: timeOrNull(w.OldestPending),
 		LastSuccessAt: timeOrNull(e.Circuit.LastSuccess), FailingSince: timeOrNull(e.Circuit.FailingSince),
 		HeldUntil: timeOrNull(e.NotBefore(time.Time{}, now)), FilterErrors: w.FilterErrors, FailureRate: w.FailureRate,
+		Lost: w.Lost, StuckSince: timeOrNull(w.StuckSince),
 		BehindSince: timeOrNull(w.BehindSince), CaughtUpAt: timeOrNull(outlook.CaughtUpAt),
 		LimitedBy: convert.OrNil(api.Limit(outlook.LimitedBy)), SuggestedMaxInFlight: convert.OrNil(outlook.SuggestedInFlight),
 	}

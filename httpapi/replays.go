@@ -41,7 +41,7 @@ func (a *restAPI) routeReplays() {
 	}, withReplay((*call).Replay))
 	handle(a, route{
 		method: http.MethodDelete, path: replaysPath + "/{replay_id}", action: service.Manage,
-		id: "cancelReplay", tag: "Replays", summary: "Cancel a replay", description: "Its pending deliveries are cancelled too.",
+		id: "cancelReplay", tag: "Replays", summary: "Cancel a replay", description: "Its pending deliveries are cancelled too. One that has nothing to stop stays as it is.",
 	}, withReplay((*call).CancelReplay))
 	handle(a, route{
 		method: http.MethodGet, path: replaysPath + "/{replay_id}/deliveries", action: service.Read,

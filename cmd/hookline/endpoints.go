@@ -33,8 +33,8 @@ type endpointsCommand struct {
 
 type listEndpoints struct {
 	Status string `placeholder:"STATUS" help:"Only those that are active, paused or disabled."`
-	Health string `placeholder:"HEALTH" help:"Only those that are behind, failing, unhealthy (also paused or disabled) or healthy."`
-	Sort   string `placeholder:"BY" help:"backlog, backlog_age or failure_rate, the worst first. Default: created, the oldest first."`
+	Health string `placeholder:"HEALTH" help:"Only those that are behind, failing, unhealthy (also losing messages, stuck, paused or disabled) or healthy."`
+	Sort   string `placeholder:"BY" help:"severity, backlog, backlog_age or failure_rate, the worst first. Default: created, the oldest first."`
 	Limit  int    `short:"n" placeholder:"COUNT" help:"List no more than this. Default: all."`
 	clientSettings
 }
@@ -85,6 +85,9 @@ func addEndpointRow(list *table, e *api.Endpoint) {
 	h := &e.Health
 	if e.Status == api.StatusActive && h.BehindSince != nil {
 		status += " (behind)"
+	}
+	if h.Lost > 0 {
+		status += " (losing)"
 	}
 	var oldest, drain, limit, failed string
 	if h.OldestPendingAt != nil {

@@ -102,7 +102,8 @@ func (c *messagesCommand) Run(ctx context.Context) error {
 }
 
 type listDeliveries struct {
-	Status string `placeholder:"STATUS" help:"Only those that are pending, succeeded, failed or cancelled."`
+	Status      string `placeholder:"STATUS" help:"Only those that are pending, succeeded, failed or cancelled."`
+	Unrecovered bool   `help:"With --status failed, leave out those that a replay has made good."`
 	searchFlags
 }
 
@@ -111,26 +112,35 @@ func (c *listDeliveries) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	search := client.DeliverySearch{Status: api.DeliveryStatus(c.Status), Type: c.Type, Since: c.Since.Time, Until: c.Until.Time}
+	search := client.DeliverySearch{Type: c.Type, DeliveryFilter: client.DeliveryFilter{
+		Status: api.DeliveryStatus(c.Status), Unrecovered: c.Unrecovered, Since: c.Since.Time, Until: c.Until.Time,
+	}}
 	list := server.ListAllDeliveries(search)
 	if server.tenant != "" {
 		list = server.ListTenantDeliveries(server.tenant, search)
 	}
-	heading := []string{"QUEUED", "TENANT", "ENDPOINT", "MESSAGE", "TYPE", "STATUS", "ATTEMPTS", "LAST ANSWER"}
+	heading := []string{"ACCEPTED", "TENANT", "ENDPOINT", "MESSAGE", "TYPE", "STATUS", "ATTEMPTS", "LAST ANSWER"}
 	return printList(ctx, &c.listFlags, list, heading, func(d *api.Delivery) []string {
 		status, answer := string(d.Status), ""
 		if d.WaitingFor != nil {
 			status += " (" + string(*d.WaitingFor) + ")"
 		}
+		if d.Recovered {
+			status += " (recovered)"
+		}
+		if d.Replayed {
+			status += " (replay)"
+		}
 		if len(d.Attempts) > 0 {
 			answer = describeAnswer(&d.Attempts[len(d.Attempts)-1].Answer)
 		}
 		return []string{
-			localTime(&d.CreatedAt), string(d.Tenant), d.EndpointID.String(), d.MessageID.String(), string(d.Type), status, strconv.Itoa(len(d.Attempts)), answer,
+			localTime(&d.AcceptedAt), string(d.Tenant), d.EndpointID.String(), d.MessageID.String(), string(d.Type), status, strconv.Itoa(len(d.Attempts)), answer,
 		}
 	})
 }
 
 type deliveriesCommand struct {
-	List listDeliveries `cmd:"" default:"withargs" help:"List deliveries: a tenant's, or all."`
+	List    listDeliveries  `cmd:"" default:"withargs" help:"List deliveries: a tenant's, or all."`
+	Request showSentRequest `cmd:"" help:"Print an attempt's body as it was signed, and its headers to standard error."`
 }

@@ -23,7 +23,7 @@ type commands struct {
 	Endpoints  endpointsCommand  `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
 	EventTypes eventTypesCommand `cmd:"" group:"Call the API" help:"Read and write the event catalogue."`
 	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
-	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries."`
+	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries, or print the request of one."`
 	Find       findCommand       `cmd:"" group:"Call the API" help:"Find tenants, endpoints and messages by a name, an id or a key."`
 	Replay     replayCommand     `cmd:"" group:"Call the API" help:"Send past messages to an endpoint, or to all."`
 	Cancel     cancelCommand     `cmd:"" group:"Call the API" help:"Cancel an endpoint's pending deliveries, by types, time or ids."`

@@ -141,11 +141,22 @@ func cancellation(e *engine.Endpoint, replay engine.Position) *journal.Change {
 	return c
 }
 
-// CancelReplay stops a replay and cancels its pending deliveries.
+// CancelReplay stops a replay and cancels its pending deliveries. One that has nothing to stop stays as it is:
+// it has finished, or has only made due the deliveries that were pending before it.
 func (s *Store) CancelReplay(ctx context.Context, tenant engine.Tenant, endpoint engine.EndpointID, id engine.ReplayID) (*query.Replay, error) {
 	r, err := s.query.Replay(ctx, tenant, endpoint, id)
 	if err != nil || r.Status == query.ReplayCancelled {
 		return r, err
+	}
+	if r.Status == query.ReplayDone {
+		pending, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `SELECT (
+			SELECT true FROM hookline.backlog WHERE endpoint_id = $1 AND cause BETWEEN $2 AND $2 ORDER BY cause, message LIMIT 1) IS NOT NULL`, endpoint, r.Position)
+		if err != nil {
+			return nil, err
+		}
+		if !pending {
+			return s.query.Replay(ctx, tenant, endpoint, id) // its last delivery may have ended just now
+		}
 	}
 	c := cancellation(&engine.Endpoint{ID: endpoint, Tenant: tenant}, r.Position)
 	if err := s.journal.Append(ctx, audited(ctx, c, map[string]string{"replay_id": id.String()})); err != nil {

@@ -116,8 +116,11 @@ func (s *Store) StartReplayJob(ctx context.Context, tenant engine.Tenant, reques
 	return job, err
 }
 
-// CancelReplayJob stops a job, and has its replays cancelled.
+// CancelReplayJob stops a job, and has its replays cancelled. One that has finished stays so.
 func (s *Store) CancelReplayJob(ctx context.Context, tenant engine.Tenant, id engine.ReplayID) (*query.ReplayJobProgress, error) {
+	if job, err := s.query.ReplayJob(ctx, tenant, id); err != nil || !job.Sum.Unfinished() {
+		return job, err
+	}
 	if err := s.db.Exec(ctx, `UPDATE hookline.replay_jobs SET cancelled = true, open = true WHERE id = $1 AND tenant = $2 AND NOT cancelled
 		RETURNING hookline.audit($3)`, id, tenant, catalog.Entry(ctx, engine.Deed{Action: engine.AuditJobCancelled, Tenant: tenant, Object: id.String()})); err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import "github.com/hookline/hookline/engine"
 type attemptColumns struct {
 	partition, epoch, endpoint, cause, message, messageID, number, queuedAt, startedAt column
 	duration, statusCode, failure, response, result, dueAt, circuit, resumed           column
-	messageType, hookline, queue, held, earlier, version, spared                       column
+	messageType, hookline, queue, held, earlier, version, spared, signedAfter          column
 }
 
 // columns are in the order of the function's parameters.
@@ -18,7 +18,7 @@ func (c *attemptColumns) columns() []*column {
 
 // lastColumns end the function's parameters.
 func (c *attemptColumns) lastColumns() []*column {
-	return []*column{&c.messageType, &c.hookline, &c.queue, &c.held, &c.earlier, &c.version, &c.spared}
+	return []*column{&c.messageType, &c.hookline, &c.queue, &c.held, &c.earlier, &c.version, &c.spared, &c.signedAfter}
 }
 
 func (c *attemptColumns) add(a *recordedAttempt) {
@@ -50,6 +50,11 @@ func (c *attemptColumns) add(a *recordedAttempt) {
 	c.earlier.bigint(max(0, a.Latency.Receiver-a.Duration).Microseconds())
 	c.version.bigint(int64(a.Version))
 	c.spared.smallint(a.Spared)
+	if a.SignedAt.IsZero() {
+		c.signedAfter.bigint(0)
+	} else {
+		c.signedAfter.bigint(a.SignedAt.Unix() - a.StartedAt.Unix())
+	}
 }
 
 type messageColumns struct {

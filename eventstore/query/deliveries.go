@@ -24,9 +24,9 @@ type Delivery struct {
 	Status    engine.DeliveryStatus
 	// Recovered says that it failed, and a later delivery of its message to its endpoint succeeded.
 	Recovered bool
-	// QueuedAt is the time of the delivery's cause.
-	QueuedAt time.Time
-	Attempts []Attempt
+	// AcceptedAt is the time of its message, and QueuedAt that of its cause.
+	AcceptedAt, QueuedAt time.Time
+	Attempts             []Attempt
 	// Latency is as of the last attempt. It is nil without one, or if that has no split.
 	Latency *engine.Latency
 	// Endpoint has its ID and, while the delivery is pending, its Settings and Circuit.
@@ -51,17 +51,22 @@ type Attempt struct {
 type DeliveryFilter struct {
 	engine.Period
 	Status engine.DeliveryStatus
+	// Unrecovered leaves out the failed ones that are Recovered. It needs that Status.
+	Unrecovered bool
 }
+
+// isRecovered is Recovered for the failed delivery d.
+const isRecovered = `(
+	SELECT bool_or(status = 'succeeded' AND cause > d.cause) FROM (
+		SELECT status, cause FROM hookline.finished WHERE message = ANY (ARRAY[d.message]) AND endpoint_id = d.endpoint_id
+		ORDER BY message, cause) siblings)`
 
 // selectDeliveries reads what scanDelivery takes, for the rows of a subquery.
 const selectDeliveries = `
-	SELECT d.endpoint_id, d.cause, d.message, d.status::text, d.attempts, nullif(d.due_at, '-infinity'), m.id, m.type,
+	SELECT d.endpoint_id, d.cause, d.message, d.status::text, d.attempts, nullif(d.due_at, '-infinity'), m.id, m.type, m.occurred_at,
 	       coalesce((SELECT occurred_at FROM hookline.events WHERE position = d.cause), m.occurred_at),
 	       coalesce(e.settings, '{}'), coalesce(e.circuit, '{}'),
-	       CASE WHEN d.status = 'failed' THEN (
-	                SELECT bool_or(status = 'succeeded' AND cause > d.cause) FROM (
-	                    SELECT status, cause FROM hookline.finished WHERE message = ANY (ARRAY[d.message]) AND endpoint_id = d.endpoint_id
-	                    ORDER BY message, cause) siblings) ELSE false END,
+	       CASE WHEN d.status = 'failed' THEN ` + isRecovered + ` ELSE false END,
 	       coalesce(d.cause = ANY (e.background), false),
 	       CASE WHEN coalesce(e.settings ->> 'ordering', 'best_effort') = 'best_effort' THEN false
 	            WHEN (SELECT position FROM hookline.tasks WHERE endpoint_id = d.endpoint_id AND NOT done AND kind = 'replay.requested'
@@ -95,7 +100,7 @@ func scanDelivery(row pgx.CollectableRow) (*Delivery, error) {
 		dueAt pgtype.Timestamptz
 	)
 	err := row.Scan(&d.Endpoint.ID, &d.Place.Cause, &d.Place.Message, &d.Status, &d.attemptPositions, &dueAt, &d.MessageID, &d.Type,
-		&d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Recovered, &d.Waiting.Background, &d.Waiting.Blocked)
+		&d.AcceptedAt, &d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Recovered, &d.Waiting.Background, &d.Waiting.Blocked)
 	d.Waiting.DueAt = dueAt.Time
 	return &d, err
 }
@@ -133,6 +138,17 @@ func (s *Store) Deliveries(ctx context.Context, tenant engine.Tenant, id engine.
 	start := paging.Start()
 	if paging.Ascending && start.Major < within.First { // no cause comes before its message
 		start = engine.Cursor{Major: within.First}
+	}
+	if filter.Unrecovered {
+		found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundDelivery], `
+			SELECT message, cause, endpoint_id, CASE WHEN recovered THEN '' ELSE $7 END, n = $6
+			FROM (SELECT *, row_number() OVER () AS n, `+isRecovered+` AS recovered FROM (`+deliveriesQuery(engine.Failed, paging)+`) d) judged
+			WHERE NOT recovered OR n = $6 LIMIT $8`,
+			id, start.Major, start.Minor, within.First, within.Last, maxDeliveryScan, tenant, paging.Limit+1)
+		if err != nil {
+			return nil, err
+		}
+		return s.loadFound(ctx, found, filter.Status, paging, func(d foundDelivery) engine.Cursor { return engine.Cursor{Major: d.Cause, Minor: d.Message} })
 	}
 	deliveries, err := pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries, deliveriesQuery(filter.Status, paging)),
 		id, start.Major, start.Minor, within.First, within.Last, paging.Limit+1)

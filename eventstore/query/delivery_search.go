@@ -17,9 +17,8 @@ const maxDeliveryScan = 20_000
 
 // DeliverySearch narrows the deliveries of many endpoints. Zero fields narrow nothing.
 type DeliverySearch struct {
-	engine.Period
+	DeliveryFilter
 	Tenant engine.Tenant
-	Status engine.DeliveryStatus
 	Type   engine.TypePattern
 }
 
@@ -39,6 +38,15 @@ func (s *Store) SearchDeliveries(ctx context.Context, search DeliverySearch, pag
 	if err != nil {
 		return nil, err
 	}
+	return s.loadFound(ctx, found, search.Status, paging, func(d foundDelivery) engine.Cursor {
+		return engine.Cursor{Major: d.Message, Minor: d.Cause, Endpoint: d.Endpoint}
+	})
+}
+
+// loadFound makes a part of a list of those that match, and still have the status if one is given.
+func (s *Store) loadFound(ctx context.Context, found []foundDelivery, status engine.DeliveryStatus, paging engine.Paging,
+	cursor func(foundDelivery) engine.Cursor,
+) (*engine.List[*Delivery], error) {
 	var (
 		list             = &engine.List[*Delivery]{Last: paging.After}
 		messages, causes []int64
@@ -54,7 +62,7 @@ func (s *Store) SearchDeliveries(ctx context.Context, search DeliverySearch, pag
 			messages, causes, endpoints = append(messages, d.Message), append(causes, d.Cause), append(endpoints, d.Endpoint)
 			tenants[d.Endpoint] = d.Tenant
 		}
-		list.Last, list.More = engine.Cursor{Major: d.Message, Minor: d.Cause, Endpoint: d.Endpoint}, d.EndsScan
+		list.Last, list.More = cursor(d), d.EndsScan
 	}
 	const ofKey = `WHERE message = wanted.m AND endpoint_id = wanted.e AND cause = wanted.c`
 	deliveries, err := pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries, `
@@ -64,7 +72,7 @@ func (s *Store) SearchDeliveries(ctx context.Context, search DeliverySearch, pag
 		return nil, err
 	}
 	// One may have ended since it was found.
-	list.Items = slices.DeleteFunc(deliveries, func(d *Delivery) bool { return search.Status != "" && d.Status != search.Status })
+	list.Items = slices.DeleteFunc(deliveries, func(d *Delivery) bool { return status != "" && d.Status != status })
 	for _, d := range list.Items {
 		d.Endpoint.Tenant = tenants[d.Endpoint.ID]
 	}
@@ -98,16 +106,20 @@ func (s *Store) findDeliveries(ctx context.Context, search *DeliverySearch, pagi
 	} else if few, err := s.hasFewEndpoints(ctx, search.Tenant); err != nil {
 		return nil, err
 	} else if few {
-		if source = byEndpoints(search.Status); search.Type == "" {
+		if source = byEndpoints(search.Status); search.Type == "" && !search.Unrecovered {
 			scan = paging.Limit + 1
 		}
 	}
+	wanted := `endpoint_id IS NOT NULL`
+	if search.Unrecovered {
+		wanted = `NOT ` + isRecovered
+	}
 	return pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundDelivery], pg.Directed(paging, `
 		SELECT message, coalesce(cause, 0), coalesce(endpoint_id, '00000000-0000-0000-0000-000000000000'), coalesce(tenant, ''), n = $7
-		FROM (SELECT *, row_number() OVER () AS n, CASE WHEN endpoint_id IS NOT NULL THEN (
+		FROM (SELECT *, row_number() OVER () AS n, CASE WHEN `+wanted+` THEN (
 		             SELECT CASE WHEN ($5 = '' OR tenant = $5) AND ($6 = '' OR type ~ $6) AND position > hookline.tenant_floor(tenant) THEN tenant END
-		             FROM hookline.events WHERE position = scanned.message) END AS tenant
-		      FROM (`+source+` LIMIT $7) scanned) judged
+		             FROM hookline.events WHERE position = d.message) END AS tenant
+		      FROM (`+source+` LIMIT $7) d) judged
 		WHERE tenant IS NOT NULL OR n = $7 LIMIT $8`),
 		start.Major, [16]byte(start.Endpoint), start.Minor, end, search.Tenant, typeExpression(search.Type), scan, paging.Limit+1)
 }

@@ -21,6 +21,7 @@ const (
 	ByBacklog     EndpointSort = "backlog"
 	ByBacklogAge  EndpointSort = "backlog_age"
 	ByFailureRate EndpointSort = "failure_rate"
+	BySeverity    EndpointSort = "severity"
 )
 
 // fewEndpoints is how many a tenant may have for a query to look at each. For more, it starts from the backlog or the failures of all.
@@ -73,6 +74,8 @@ func (s *Store) findEndpoints(ctx context.Context, filter *EndpointFilter, pagin
 	}
 	start := paging.Start()
 	switch {
+	case rare && filter.Sort == BySeverity: // each of them has a score
+		return pick(scores)
 	case rare && !few:
 		suspects, err := s.suspects(ctx, filter)
 		if err != nil {
@@ -133,6 +136,8 @@ func (s *Store) scores(ctx context.Context, filter *EndpointFilter, few bool) (m
 	)
 	var query string
 	switch {
+	case filter.Sort == BySeverity:
+		query = `SELECT id, (trouble << 40) + ` + atStake + ` FROM (` + troubled(few) + `) e`
 	case few && filter.Sort == ByBacklog:
 		query = `SELECT id, (SELECT count(*) FROM (` + pending + `) pending) FROM ` + ofTenant
 	case few && filter.Sort == ByBacklogAge:
@@ -149,13 +154,17 @@ func (s *Store) scores(ctx context.Context, filter *EndpointFilter, few bool) (m
 				SELECT id, tenant FROM hookline.endpoints WHERE id = circuits.endpoint_id AND ($2 = '' OR tenant = $2) LIMIT 1) e
 			WHERE circuits.position >= (SELECT hookline.position_at($1 - interval '2 hours'))`
 	}
-	// The first line gives the parameters a type where the query has no use for them.
-	return s.numbers(ctx, `WITH given AS (SELECT $1::timestamptz, $2::text)
-		SELECT * FROM (`+query+` OFFSET 0) scores (id, score) WHERE score > 0`, s.db.Clock.Now(), filter.Tenant)
+	return s.numbers(ctx, typedScope+`SELECT * FROM (`+query+` OFFSET 0) scores (id, score) WHERE score > 0`, s.db.Clock.Now(), filter.Tenant)
 }
+
+// typedScope gives the present time and the tenant a type, for a query that has no use for one of them.
+const typedScope = `WITH given AS (SELECT $1::timestamptz, $2::text) `
 
 // suspects returns, with their creation, the endpoints of the filter's health, which is not Healthy, and a few that are so no longer.
 func (s *Store) suspects(ctx context.Context, filter *EndpointFilter) (map[engine.EndpointID]int64, error) {
+	if filter.Health == Unhealthy {
+		return s.numbers(ctx, typedScope+`SELECT id, created FROM (`+troubled(false)+`) e`, s.db.Clock.Now(), filter.Tenant)
+	}
 	return s.numbers(ctx, `WITH RECURSIVE `+pg.LastCircuits+`
 		SELECT e.* FROM (
 			SELECT endpoint_id FROM hookline.behind WHERE $1 <> 'failing'
@@ -163,9 +172,7 @@ func (s *Store) suspects(ctx context.Context, filter *EndpointFilter) (map[engin
 			SELECT endpoint_id FROM circuits WHERE $1 <> 'behind' AND data ? 'failing_since'
 			UNION ALL
 			SELECT id FROM hookline.endpoint_snapshots WHERE $1 <> 'behind' AND circuit ? 'failing_since') active,
-			LATERAL (SELECT id, created FROM hookline.endpoints WHERE id = active.endpoint_id AND ($2 = '' OR tenant = $2) LIMIT 1) e
-		UNION ALL
-		SELECT id, created FROM hookline.endpoints WHERE $1 = 'unhealthy' AND status IN ('paused', 'disabled') AND ($2 = '' OR tenant = $2)`,
+			LATERAL (SELECT id, created FROM hookline.endpoints WHERE id = active.endpoint_id AND ($2 = '' OR tenant = $2) LIMIT 1) e`,
 		filter.Health, filter.Tenant)
 }
 

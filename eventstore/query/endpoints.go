@@ -28,7 +28,8 @@ type EndpointFilter struct {
 // Health selects endpoints by how they are doing.
 type Health string
 
-// Those that are behind or failing are active, and may be both. Unhealthy are they and all that are not active.
+// Those that are behind or failing are active, and may be both. Unhealthy are they, those that have
+// lost a message or are stuck on one, and all that are not active.
 const (
 	Healthy   Health = "healthy"
 	Unhealthy Health = "unhealthy"
@@ -39,11 +40,13 @@ const (
 const (
 	isBehind  = `(SELECT true FROM hookline.behind WHERE endpoint_id = e.id) IS NOT NULL`
 	isFailing = `hookline.circuit_of(e) ? 'failing_since'`
+	isLosing  = `(SELECT true FROM hookline.lost_deliveries(e.id) LIMIT 1) IS NOT NULL`
+	isStuck   = `(SELECT true FROM hookline.stuck_delivery(e.id)) IS NOT NULL`
 )
 
 // conditions are those of the filter, but for the type, on the endpoint e. They take $1 to $3.
 func (f *EndpointFilter) conditions() string {
-	const unhealthy = `(status <> 'active' OR ` + isBehind + ` OR ` + isFailing + `)`
+	const unhealthy = `(status <> 'active' OR ` + isBehind + ` OR ` + isFailing + ` OR ` + isLosing + ` OR ` + isStuck + `)`
 	return `status <> 'deleted' AND ($1 = '' OR tenant = $1) AND ($2 = '' OR external_id = $2) AND ($3 = '' OR status = $3)` + map[Health]string{
 		Healthy: ` AND NOT ` + unhealthy, Unhealthy: ` AND ` + unhealthy,
 		Behind: ` AND status = 'active' AND ` + isBehind, Failing: ` AND status = 'active' AND ` + isFailing,

@@ -55,18 +55,25 @@ func (h *Histogram) count() int64 {
 }
 
 // Quantile estimates the duration that the given share, such as 0.99, did not
-// exceed. The estimate lies in the same bin as the true value. It reports false if nothing was counted.
+// exceed. The estimate lies in the same bin as the true value, and never above the longest
+// duration. It reports false if nothing was counted.
 func (h *Histogram) Quantile(share float64) (time.Duration, bool) {
-	rank := max(1, int64(math.Ceil(share*float64(h.count())))) - h.zeros
-	if rank <= 0 {
+	wanted, reached := max(1, int64(math.Ceil(share*float64(h.count())))), h.zeros
+	if wanted <= reached {
 		return 0, true
 	}
 	for bin, count := range h.bins {
-		if rank <= count {
-			within := (float64(rank) - 0.5) / float64(count) // as if the bin's values were evenly spread
-			return time.Duration(float64(firstBinStart) * math.Exp2((float64(bin)+within)/binsPerDoubling)), true
+		if wanted > reached+count {
+			reached += count
+			continue
 		}
-		rank -= count
+		within := (float64(wanted-reached) - 0.5) / float64(count) // as if the bin's values were evenly spread
+		if reached+count == h.count() {                            // of the longest, only the start of its bin is known
+			if within = 0; bin == 0 {
+				return 0, true
+			}
+		}
+		return time.Duration(float64(firstBinStart) * math.Exp2((float64(bin)+within)/binsPerDoubling)), true
 	}
 	return 0, false
 }

@@ -72,8 +72,10 @@ func (s *Store) scanReplay(row pgx.CollectableRow) (*Replay, error) {
 	r.Job, r.Background, r.Rate, pace.Rate = engine.ReplayID(plan.Job), plan.Background, plan.Rate, plan.Rate
 	r.Status, r.Phase, r.Matched = ReplayRunning, engine.PhaseQueueing, max(plan.Expected, r.Queued+r.Skipped)
 	r.Progress = min(1, float64(max(0, progress-plan.After))/float64(max(1, plan.End(r.Position)-plan.After)))
+	// A cancellation, or the endpoint's deletion, may have come when nothing was left to stop.
+	complete := done && r.Queued+r.Skipped >= plan.Expected && r.Sent+r.Failed >= r.Queued
 	switch {
-	case cancelled:
+	case cancelled && !complete:
 		r.Status, r.Phase = ReplayCancelled, engine.PhaseCancelled
 	case done:
 		r.Status, r.Phase, r.Matched, r.Progress = ReplayDone, engine.PhaseFinished, r.Queued+r.Skipped, 1

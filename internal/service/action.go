@@ -24,6 +24,8 @@ const (
 	Publish
 	// Read looks at a tenant's messages, endpoints and deliveries.
 	Read
+	// ReadRequest looks at a request as it was sent.
+	ReadRequest
 	// ReadAudit looks at the audit trail.
 	ReadAudit
 	// Export downloads what one of a tenant's endpoints was sent.
@@ -70,20 +72,21 @@ var (
 	anyRole  = []engine.Role{engine.RoleRead, engine.RolePortal}
 
 	rules = [...]rule{
-		Administer: {turn: changeTurn},
-		Inspect:    {roles: readKeys, turn: readTurn, duringUpgrade: true},
-		Grant:      {roles: []engine.Role{engine.RolePortal}, turn: changeTurn},
-		Revoke:     {turn: changeTurn, duringUpgrade: true},
-		Publish:    {scopes: []engine.Scope{engine.ScopePublish}, duringUpgrade: true},
-		Read:       {scopes: readers, roles: readKeys, turn: readTurn, duringUpgrade: true},
-		ReadAudit:  {scopes: readers, roles: readKeys, impliesTenant: true, turn: readTurn, duringUpgrade: true},
-		Export:     {scopes: readers, roles: readKeys, payloads: true, audited: true, turn: exportTurn, duringUpgrade: true},
-		Manage:     {scopes: managers, audited: true, turn: changeTurn},
-		Replay:     {scopes: managers},
-		Ping:       {scopes: managers, duringUpgrade: true},
-		Browse:     {scopes: anyScope, roles: readKeys, impliesTenant: true, turn: readTurn, duringUpgrade: true},
-		Describe:   {scopes: anyScope, roles: anyRole, ofNoTenant: true, duringUpgrade: true},
-		Scrape:     {roles: readKeys, duringUpgrade: true},
+		Administer:  {turn: changeTurn},
+		Inspect:     {roles: readKeys, turn: readTurn, duringUpgrade: true},
+		Grant:       {roles: []engine.Role{engine.RolePortal}, turn: changeTurn},
+		Revoke:      {turn: changeTurn, duringUpgrade: true},
+		Publish:     {scopes: []engine.Scope{engine.ScopePublish}, duringUpgrade: true},
+		Read:        {scopes: readers, roles: readKeys, turn: readTurn, duringUpgrade: true},
+		ReadRequest: {scopes: readers, roles: readKeys, payloads: true, turn: readTurn, duringUpgrade: true},
+		ReadAudit:   {scopes: readers, roles: readKeys, impliesTenant: true, turn: readTurn, duringUpgrade: true},
+		Export:      {scopes: readers, roles: readKeys, payloads: true, audited: true, turn: exportTurn, duringUpgrade: true},
+		Manage:      {scopes: managers, audited: true, turn: changeTurn},
+		Replay:      {scopes: managers},
+		Ping:        {scopes: managers, duringUpgrade: true},
+		Browse:      {scopes: anyScope, roles: readKeys, impliesTenant: true, turn: readTurn, duringUpgrade: true},
+		Describe:    {scopes: anyScope, roles: anyRole, ofNoTenant: true, duringUpgrade: true},
+		Scrape:      {roles: readKeys, duringUpgrade: true},
 	}
 )
 

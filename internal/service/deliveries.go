@@ -8,6 +8,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // inFlightTimeout bounds the time that one request spends asking the actors what they have open.
@@ -28,7 +29,7 @@ func (c *Call) Deliveries(ctx context.Context, id engine.EndpointID, filter quer
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkPeriod(filter.Period), checkFilter("status", api.DeliveryStatus(filter.Status))); err != nil {
+	if err := checkDeliveryFilter(filter); err != nil {
 		return nil, err
 	}
 	list, err := c.service.store.Query.Deliveries(ctx, c.tenant, id, filter, paging)
@@ -36,6 +37,13 @@ func (c *Call) Deliveries(ctx context.Context, id engine.EndpointID, filter quer
 		return nil, err
 	}
 	return c.explain(ctx, list), nil
+}
+
+func checkDeliveryFilter(filter query.DeliveryFilter) error {
+	if filter.Unrecovered && filter.Status != engine.Failed {
+		return input.Invalid("unrecovered", "only failed deliveries recover: give status=failed too")
+	}
+	return cmp.Or(checkPeriod(filter.Period), checkFilter("status", api.DeliveryStatus(filter.Status)))
 }
 
 func (c *Call) explain(ctx context.Context, list *engine.List[*query.Delivery]) *engine.List[Delivery] {

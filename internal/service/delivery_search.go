@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/query"
 )
@@ -12,7 +11,7 @@ import (
 // SearchDeliveries lists those of the call's tenant, or of all, whatever tenant the search names.
 func (c *Call) SearchDeliveries(ctx context.Context, search query.DeliverySearch, paging engine.Paging) (*engine.List[Delivery], error) {
 	ctx, err := c.beginAcross(ctx, Read)
-	if err := cmp.Or(err, checkPeriod(search.Period), checkFilter("status", api.DeliveryStatus(search.Status)), checkTypePattern(search.Type)); err != nil {
+	if err := cmp.Or(err, checkDeliveryFilter(search.DeliveryFilter), checkTypePattern(search.Type)); err != nil {
 		return nil, err
 	}
 	search.Tenant = c.tenant

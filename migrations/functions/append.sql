@@ -4,7 +4,8 @@
 -- A batch is made of steps, each accepted or refused by itself: attempt n is
 -- step n, and changes and messages name their step. A change may depend on an
 -- earlier step (`after`). `known` lists the messages that were stored before.
--- An attempt whose latency has no split has -1 for a_hookline_us.
+-- An attempt whose latency has no split has -1 for a_hookline_us. It has a timestamp only if
+-- it was signed in another second than that of its start: a_signed_after seconds later.
 -- No two messages of a batch have the same tenant and key. route_appended explains the rest.
 CREATE OR REPLACE FUNCTION hookline.append(
     a_partition smallint[], a_epoch bigint[], a_endpoint uuid[], a_cause bigint[], a_message bigint[], a_message_id uuid[],
@@ -19,6 +20,7 @@ CREATE OR REPLACE FUNCTION hookline.append(
     p_now timestamptz DEFAULT NULL, p_sure boolean DEFAULT false,
     a_type text[] DEFAULT NULL, a_hookline_us bigint[] DEFAULT NULL, a_queue_us bigint[] DEFAULT NULL, a_held_us bigint[] DEFAULT NULL,
     a_earlier_us bigint[] DEFAULT NULL, a_version bigint[] DEFAULT NULL, a_spared smallint[] DEFAULT NULL,
+    a_signed_after bigint[] DEFAULT NULL,
     OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[],
     OUT deferred text[], OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
@@ -107,12 +109,13 @@ BEGIN
 
         INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, queued_at, started_at,
                                      due_at, duration_us, result, number, status_code, error, data,
-                                     type, hookline_us, queue_us, held_us, earlier_us, endpoint_version, spared)
+                                     type, hookline_us, queue_us, held_us, earlier_us, endpoint_version, spared, timestamp)
         SELECT base + step, appended_at, message_id, 'attempt.finished', endpoint_id, cause, message, queued_at, started_at,
                CASE WHEN result = 'pending' THEN due_at END, duration_us,
                CASE result WHEN 'succeeded' THEN 'succeeded' ELSE result::hookline.delivery_status END, number,
                nullif(status_code, 0), nullif(error, ''), nullif(circuit, '')::jsonb,
-               type, nullif(hookline_us, -1), nullif(queue_us, 0), nullif(held_us, 0), nullif(earlier_us, 0), version, nullif(spared, 0)
+               type, nullif(hookline_us, -1), nullif(queue_us, 0), nullif(held_us, 0), nullif(earlier_us, 0), version, nullif(spared, 0),
+               started_at + nullif(signed_after, 0) * interval '1 second'
         FROM (SELECT unnest(a_endpoint) AS endpoint_id, unnest(a_cause) AS cause, unnest(a_message) AS message,
                      unnest(a_message_id) AS message_id, unnest(a_number) AS number, unnest(a_queued_at) AS queued_at,
                      unnest(a_started_at) AS started_at, unnest(a_duration_us) AS duration_us,
@@ -120,7 +123,7 @@ BEGIN
                      unnest(a_due_at) AS due_at, unnest(a_circuit) AS circuit, unnest(a_type) AS type,
                      unnest(a_hookline_us) AS hookline_us, unnest(a_queue_us) AS queue_us, unnest(a_held_us) AS held_us,
                      unnest(a_earlier_us) AS earlier_us, unnest(a_version) AS version, unnest(a_spared) AS spared,
-                     generate_series(1, attempt_count) AS step) a
+                     unnest(a_signed_after) AS signed_after, generate_series(1, attempt_count) AS step) a
         WHERE step <> ALL (refused);
         IF ''::bytea <> ANY (a_response) THEN
             INSERT INTO hookline.responses

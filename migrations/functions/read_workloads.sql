@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION hookline.read_workloads(p_now timestamptz, p_ids uuid[], p_window interval, p_slice interval)
 RETURNS TABLE (pending bigint, oldest_pending timestamptz, oldest_untried timestamptz, ready bigint, lanes bigint, paced boolean,
                retrying boolean, arrivals bigint, recent_since timestamptz, attempts bigint, ended bigint, succeeded bigint, took interval,
-               behind_since timestamptz, failure_rate float8, filter_errors bigint)
+               behind_since timestamptz, failure_rate float8, filter_errors bigint, lost bigint, stuck_since timestamptz)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET enable_incremental_sort = off SET jit = off AS $$
@@ -24,7 +24,8 @@ BEGIN
                 ORDER BY cause, message) arrived)) FROM slices) END,
            greatest(sample.since, recent.first_ended), recent.count, recent.ended, recent.succeeded, recent.took,
            (SELECT since FROM hookline.behind WHERE endpoint_id = e.id), (SELECT rate FROM hookline.failure_rate(e.tenant, e.id, p_now)),
-           coalesce((SELECT count FROM hookline.filter_errors WHERE endpoint_id = e.id ORDER BY count DESC LIMIT 1), 0)
+           coalesce((SELECT count FROM hookline.filter_errors WHERE endpoint_id = e.id ORDER BY count DESC LIMIT 1), 0),
+           (SELECT count(*) FROM hookline.lost_deliveries(e.id)), (SELECT queued_at FROM hookline.stuck_delivery(e.id))
     FROM unnest(p_ids) AS wanted (id)
     LEFT JOIN LATERAL (SELECT id, tenant, updated_at, settings FROM hookline.endpoints WHERE id = wanted.id LIMIT 1) e ON true
     LEFT JOIN LATERAL (SELECT queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1) oldest ON true

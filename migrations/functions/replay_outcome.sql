@@ -11,11 +11,13 @@ DECLARE
 BEGIN
     SELECT count(*), max(due_at) INTO pending, last_due FROM (
         SELECT due_at FROM hookline.backlog WHERE endpoint_id = p_endpoint AND cause BETWEEN p_replay AND p_replay ORDER BY cause, message) b;
-    -- The indexes alone answer these.
     SELECT count(*) INTO failed FROM (
         SELECT FROM hookline.finished WHERE endpoint_id = p_endpoint AND status = 'failed' AND cause BETWEEN p_replay AND p_replay ORDER BY cause, message) f;
+    -- One that was cancelled while its request was out may have arrived all the same.
     SELECT count(*) INTO cancelled FROM (
-        SELECT FROM hookline.finished WHERE endpoint_id = p_endpoint AND status = 'cancelled' AND cause BETWEEN p_replay AND p_replay ORDER BY cause, message) f;
+        SELECT attempts FROM hookline.finished
+        WHERE endpoint_id = p_endpoint AND status = 'cancelled' AND cause BETWEEN p_replay AND p_replay ORDER BY cause, message) f
+    WHERE attempts = '{}' OR (SELECT result FROM hookline.events WHERE position = attempts[cardinality(attempts)]) IS DISTINCT FROM 'succeeded';
     SELECT count(*) - failed - cancelled INTO sent FROM (
         SELECT FROM hookline.finished WHERE endpoint_id = p_endpoint AND cause BETWEEN p_replay AND p_replay ORDER BY cause, message) f;
 

@@ -28,13 +28,13 @@ func (db *DB) Workloads(ctx context.Context, patience engine.Patience, endpoints
 	now := db.Clock.Now()
 	return CollectByIndex(ctx, db, func(row pgx.CollectableRow) (engine.Workload, error) {
 		var (
-			w                       = engine.Workload{At: now, Patience: patience}
-			r                       = &w.Recent
-			oldest, untried, behind pgtype.Timestamptz
+			w                              = engine.Workload{At: now, Patience: patience}
+			r                              = &w.Recent
+			oldest, untried, behind, stuck pgtype.Timestamptz
 		)
 		err := row.Scan(&w.Pending, &oldest, &untried, &w.Ready, &w.Lanes, &w.Paced, &w.Retrying, &w.Arrivals,
-			&r.Since, &r.Count, &r.Ended, &r.Succeeded, &r.Took, &behind, &w.FailureRate, &w.FilterErrors)
-		w.OldestPending, w.OldestUntried, w.BehindSince = oldest.Time, untried.Time, behind.Time
+			&r.Since, &r.Count, &r.Ended, &r.Succeeded, &r.Took, &behind, &w.FailureRate, &w.FilterErrors, &w.Lost, &stuck)
+		w.OldestPending, w.OldestUntried, w.BehindSince, w.StuckSince = oldest.Time, untried.Time, behind.Time, stuck.Time
 		return w, err
 	}, `SELECT * FROM hookline.read_workloads($1, $2, $3, $4)`, now, ids, patience.Window(), patience.Slice())
 }

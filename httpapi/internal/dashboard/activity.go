@@ -52,8 +52,15 @@ func loadActivity(v *visit) (*activity, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The bars start at round times, so the first may reach back further than the figures must.
+	exact := stats
+	if stats.Since.Before(p.since.Truncate(time.Minute)) {
+		if exact, err = v.stats(client.StatsQuery{StatsPeriod: client.StatsPeriod{Since: p.since, Until: p.until, Step: p.length}}); err != nil {
+			return nil, err
+		}
+	}
 	a := &activity{
-		shownPeriod: p, Figures: figuresOf(&stats.Total), Charts: chartsOf(stats, p.timeRange, base+slowestPath),
+		shownPeriod: p, Figures: figuresOf(&exact.Total), Charts: chartsOf(stats, p.timeRange, base+slowestPath),
 		Details: []link{{Label: "Slowest deliveries", URL: p.link(base+slowestPath, nil)}},
 		Idle:    stats.Total.Attempts+orZero(stats.Total.Messages) == 0,
 	}
@@ -77,12 +84,12 @@ func figuresOf(t *api.Tally) []figure {
 	}
 	median := figure{"Median latency", noValue, "nothing to measure"}
 	if l := t.Latency; l.P50 != nil {
-		median.Value, median.Note = latency(l.P50), "p95: "+latency(l.P95)+" · p99: "+latency(l.P99)
+		median.Value, median.Note = estimate(*l.P50), "p95 "+estimate(*l.P95)+" · p99 "+estimate(*l.P99)
 	}
 	return []figure{
 		delivered,
 		{"Success rate", rate, counted(t.FailedAttempts, "attempt", "attempts") + " failed"},
-		{"Failed deliveries", humanize.Comma(t.FailedDeliveries), "with no retry left"},
+		{"Failed deliveries", humanize.Comma(t.FailedDeliveries), "ran out of retries, even if replayed since"},
 		median,
 	}
 }
@@ -92,6 +99,14 @@ func latency(ms *float64) string {
 		return noValue
 	}
 	return span(time.Duration(*ms * float64(time.Millisecond)))
+}
+
+// estimate writes a percentile. Single deliveries are shown in whole milliseconds, and none of those may seem quicker than it.
+func estimate(ms float64) string {
+	if ms < 1 {
+		return "<\u00a01\u00a0ms"
+	}
+	return "≈\u00a0" + latency(new(math.Floor(ms)))
 }
 
 // chartsOf returns charts whose columns of latency lead to the page slowest.
@@ -119,12 +134,12 @@ func chartsOf(stats *api.Stats, r timeRange, slowest string) []chart {
 			measure{"Held", "pink", func(t tally) *float64 { return t.Latency.Held.Mean }},
 			measure{"Receiver", "teal", func(t tally) *float64 { return t.Latency.Receiver.Mean }}).
 			linked(stats, slowest, ""),
-		latencyChart("Delivery latency", "From acceptance to the 2xx, on a log scale", unmeasured, steps,
+		latencyChart("Delivery latency", "From acceptance to the 2xx: estimates, on a log scale", unmeasured, steps,
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.P95 }},
 			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.P99 }}).
 			linked(stats, slowest, ""),
-		latencyChart("Hookline's own delay", "Without queues, holds and receivers", unmeasured, steps,
+		latencyChart("Hookline's own delay", "Estimates, without queues, holds and receivers", unmeasured, steps,
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.Hookline.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.Hookline.P95 }},
 			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.Hookline.P99 }}).

@@ -88,6 +88,7 @@ func (d *dashboard) routes() *http.ServeMux {
 	const (
 		tenant   = Root + "/tenants/{tenant}"
 		endpoint = tenant + "/endpoints/{endpoint}"
+		request  = endpoint + "/deliveries/{delivery}/request"
 	)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+Root+"/assets/{name}", serveAsset)
@@ -131,6 +132,8 @@ func (d *dashboard) routes() *http.ServeMux {
 		"GET " + endpoint:                               atAnyEndpoint(showEndpoint),
 		"POST " + endpoint + "/test":                    atEndpoint(testEndpoint),
 		"GET " + endpoint + "/deliveries":               atAnyEndpoint(listDeliveries),
+		"GET " + request:                                showSentRequest,
+		"GET " + request + "/body":                      downloadSentBody,
 		"GET " + endpoint + "/export":                   downloadExport,
 		"GET " + endpoint + "/history":                  atAnyEndpoint(listHistory),
 		"GET " + endpoint + "/cancel":                   atEndpoint(showCancel),

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"cmp"
+	"time"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
@@ -9,6 +9,17 @@ import (
 
 var deliveryStatuses = []choice{
 	{"", "All"}, {"pending", "Pending"}, {"failed", "Failed"}, {"succeeded", "Succeeded"}, {"cancelled", "Cancelled"},
+}
+
+// The period of a list of deliveries goes by the column that it shows.
+var (
+	acceptedSince = field{Name: "since", Label: "Accepted from (UTC)", Control: moment}
+	acceptedUntil = field{Name: "until", Label: "Accepted until (UTC)", Control: moment}
+)
+
+// deliveryFilter leaves out of the failures what has been made good.
+func deliveryFilter(status string, since, until time.Time) client.DeliveryFilter {
+	return client.DeliveryFilter{Status: api.DeliveryStatus(status), Unrecovered: status == string(api.DeliveryFailed), Since: since, Until: until}
 }
 
 type deliveryTable = listing[deliveryRow]
@@ -20,29 +31,6 @@ type deliveryRow struct {
 	Retry      *retryButton
 	// Endpoint is set in a list that spans endpoints.
 	Endpoint *link
-}
-
-// retryButton sends one message to one endpoint again.
-type retryButton struct {
-	Label, Action, Back string
-	Message             api.MessageID
-}
-
-// newRetryButton returns nil where the visitor may not, or a retry would change nothing.
-func newRetryButton(v *visit, d api.Delivery) *retryButton {
-	button := &retryButton{
-		Label: "Retry", Action: Root + tenantPath(cmp.Or(d.Tenant, v.tenant)) + "/endpoints/" + d.EndpointID.String() + "/retry",
-		Back: v.r.URL.RequestURI(), Message: d.MessageID,
-	}
-	switch {
-	case !v.canManage(), d.Status == api.DeliveryPending && orZero(d.WaitingFor) != api.WaitRetry:
-		return nil
-	case d.Status == api.DeliveryPending:
-		button.Label = "Retry now"
-	case d.Status == api.DeliverySucceeded, d.Recovered:
-		button.Label = "Resend"
-	}
-	return button
 }
 
 func newDeliveryTable(v *visit, f *endpointFrame, deliveries listing[api.Delivery]) deliveryTable {
@@ -71,8 +59,7 @@ func listDeliveries(v *visit, f *endpointFrame) error {
 	since, until := v.period(faults)
 	if len(faults) == 0 {
 		var err error
-		deliveries, err = list(v, v.rest.ListDeliveries(v.tenant, v.endpointID(),
-			client.DeliveryFilter{Status: api.DeliveryStatus(status), Since: since, Until: until}))
+		deliveries, err = list(v, v.rest.ListDeliveries(v.tenant, v.endpointID(), deliveryFilter(status, since, until)))
 		if err != nil {
 			return err
 		}
@@ -84,20 +71,10 @@ func listDeliveries(v *visit, f *endpointFrame) error {
 		Statuses   []link
 		Filters    []field
 		Filtered   bool
+		Outage     *outage
 	}{
 		f, newDeliveryTable(v, f, deliveries), status, v.filterLinks("status", status, deliveryStatuses),
-		[]field{sinceField.filled(v, faults), untilField.filled(v, faults)}, status+v.input("since")+v.input("until") != "",
+		[]field{acceptedSince.filled(v, faults), acceptedUntil.filled(v, faults)}, status+v.input("since")+v.input("until") != "",
+		outageAt(v, f.Endpoint),
 	})
-}
-
-func retryDelivery(v *visit) error {
-	replay, err := v.rest.StartReplay(v.asVisitor, v.tenant, v.endpointID(), api.ReplayRequest{MessageIDs: []api.MessageID{api.MessageID(v.input("message"))}})
-	if err != nil {
-		return err
-	}
-	text := "The message is queued for another attempt."
-	if replay.Matched == 0 {
-		text = "Nothing was queued: the endpoint's event types or filter no longer take this message."
-	}
-	return v.done(ownPage(v.input("back"), Root+v.endpointPath()+"/deliveries"), notice{Text: text})
 }

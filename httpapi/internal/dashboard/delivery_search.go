@@ -7,7 +7,7 @@ import (
 
 const deliveriesSection = "Deliveries"
 
-var deliveryFilters = []field{{Name: "type", Label: "Type", Control: code, Placeholder: "invoice.*"}, sinceField, untilField}
+var deliveryFilters = []field{{Name: "type", Label: "Type", Control: code, Placeholder: "invoice.*"}, acceptedSince, acceptedUntil}
 
 // searchDeliveries shows those of the tenant in the path, or else of all tenants.
 func searchDeliveries(v *visit) (err error) {
@@ -17,19 +17,25 @@ func searchDeliveries(v *visit) (err error) {
 		Statuses   []link
 		Filters    []field
 		Filtered   bool
+		Outage     *outage
 	}
 	page.Status = v.input("status")
 	page.Statuses, page.Filtered = v.filterLinks("status", page.Status, deliveryStatuses), page.Status != ""
 	faults := fieldErrors{}
 	since, until := v.period(faults)
 	if len(faults) == 0 {
-		search := client.DeliverySearch{Status: api.DeliveryStatus(page.Status), Type: api.TypePattern(v.input("type")), Since: since, Until: until}
+		search := client.DeliverySearch{DeliveryFilter: deliveryFilter(page.Status, since, until), Type: api.TypePattern(v.input("type"))}
 		deliveries := v.rest.ListAllDeliveries(search)
 		if v.tenant != "" {
 			deliveries = v.rest.ListTenantDeliveries(v.tenant, search)
 		}
 		page.Deliveries, err = listAs(v, deliveries, func(d api.Delivery) deliveryRow { return rowWithEndpoint(v, d) })
 		if faults.blame(err, "type", "since", "until") != nil || faults[""] != "" {
+			return err
+		}
+	}
+	if page.Status == string(api.DeliveryFailed) && len(page.Deliveries.Rows) == 0 {
+		if page.Outage, err = findOutage(v); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ var endpointFilters = []field{
 		{"", "Any"}, {"unhealthy", "Needs attention"}, {"behind", "Behind"}, {"failing", "Failing"}, {"healthy", "Healthy"},
 	}},
 	{Name: "sort", Label: "Order", Control: menu, Choices: []choice{
-		{"", "Newest first"}, {"backlog", "Largest backlog"}, {"backlog_age", "Oldest backlog"}, {"failure_rate", "Highest failure rate"},
+		{"", "Newest first"}, {"severity", "Worst first"}, {"backlog", "Largest backlog"}, {"backlog_age", "Oldest backlog"}, {"failure_rate", "Highest failure rate"},
 	}},
 }
 

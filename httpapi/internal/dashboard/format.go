@@ -27,7 +27,7 @@ var templateFuncs = template.FuncMap{
 	"counted":     counted,
 	"millis":      func(ms int64) string { return span(time.Duration(ms) * time.Millisecond) },
 	"relative":    relative,
-	"clock":       func(t time.Time) string { return t.UTC().Format("Jan 2, 15:04:05") },
+	"clock":       clock,
 	"exact":       func(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") },
 	"nameOf":      nameOf,
 	"overlapOf":   overlapOf,
@@ -42,6 +42,9 @@ var templateFuncs = template.FuncMap{
 	"stateOf":     stateOf,
 	"tenantURL":   func(tenant api.Tenant) string { return Root + tenantPath(tenant) },
 	"endpointURL": endpointURL,
+
+	"nextAttemptOf": nextAttemptOf,
+	"awaitsRetries": awaitsRetries,
 }
 
 func endpointURL(e *api.Endpoint) string {
@@ -97,8 +100,13 @@ func rounded(value float64) string {
 	return humanize.Ftoa(math.Round(value*10) / 10)
 }
 
+func clock(t time.Time) string { return t.UTC().Format("Jan 2, 15:04:05") }
+
 func relative(t time.Time) string {
 	ahead := time.Until(t)
+	if near := ahead.Round(time.Minute); near >= time.Hour && near < 2*day { // whoever waits for it needs more than the hour
+		return fmt.Sprintf("in %d\u00a0h %d\u00a0min", near/time.Hour, near%time.Hour/time.Minute)
+	}
 	unit, name := time.Second, "second"
 	switch distance := ahead.Abs(); {
 	case distance >= 2*day:

@@ -209,7 +209,7 @@ func (v *visitor) crawl(start string) map[string]*page {
 	pages := map[string]*page{}
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		path, _, _ := strings.Cut(queue[0], "?")
-		if pages[path] != nil || !strings.HasPrefix(path, "/ui") || strings.HasSuffix(path, "/payload") {
+		if pages[path] != nil || !strings.HasPrefix(path, "/ui") || strings.HasSuffix(path, "/payload") || strings.HasSuffix(path, "/body") {
 			continue
 		}
 		pages[path] = v.get(queue[0]).expect(http.StatusOK)

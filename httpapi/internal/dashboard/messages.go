@@ -108,8 +108,10 @@ type journey struct {
 	Deleted  bool
 	// Deliveries leads to those of its endpoint.
 	Deliveries string
-	Waterfall  waterfall
-	Retry      *retryButton
+	// Request leads to what its attempts sent, unless the message is erased.
+	Request   string
+	Waterfall waterfall
+	Retry     *retryButton
 }
 
 func showMessage(v *visit) error {
@@ -144,6 +146,9 @@ func showMessage(v *visit) error {
 			}
 		}
 		j.Deliveries = Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/deliveries"
+		if !m.Erased {
+			j.Request = j.Deliveries + "/" + d.ID.String() + "/request"
+		}
 		if latest && !j.Deleted && !m.Erased {
 			j.Retry = newRetryButton(v, d)
 		}

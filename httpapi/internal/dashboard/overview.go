@@ -1,20 +1,14 @@
 package dashboard
 
 import (
-	"cmp"
-	"slices"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
 )
 
-const (
-	// An overview looks at the surveySize endpoints with the largest backlog and as many that are unhealthy, and names the worst maxTroubled.
-	surveySize  = 100
-	maxTroubled = 8
-)
-
-var toneRanks = map[tone]int{bad: 0, warning: 1, neutral: 2}
+// An overview counts the surveySize endpoints with the largest backlog, and names the worst maxTroubled of all.
+const surveySize, maxTroubled = 100, 8
 
 // survey is how the endpoints are doing.
 type survey struct {
@@ -26,35 +20,30 @@ type survey struct {
 	MoreEndpoints, MorePending bool
 }
 
-func surveyEndpoints(v *visit) (s survey, err error) {
-	paging := client.Paging{Limit: surveySize}
-	part, err := v.endpoints(client.EndpointFilter{Sort: api.SortBacklog}).Page(v.asVisitor, paging)
+func (s *survey) count(v *visit) error {
+	part, err := v.endpoints(client.EndpointFilter{Sort: api.SortBacklog}).Page(v.asVisitor, client.Paging{Limit: surveySize})
 	if err != nil {
-		return s, err
+		return err
 	}
-	looked := part.Data
-	s.Endpoints, s.MoreEndpoints = int64(len(looked)), part.NextCursor != nil
-	for _, e := range looked {
+	s.Endpoints, s.MoreEndpoints = int64(len(part.Data)), part.NextCursor != nil
+	for _, e := range part.Data {
 		s.Pending, s.MorePending = s.Pending+e.Health.Pending, s.MoreEndpoints && e.Health.Pending > 0
 	}
-	if s.MoreEndpoints {
-		if part, err = v.endpoints(client.EndpointFilter{Sort: api.SortBacklog, Health: api.HealthUnhealthy}).Page(v.asVisitor, paging); err != nil {
-			return s, err
-		}
-		looked = append(looked, part.Data...)
+	return nil
+}
+
+func (s *survey) findTroubled(v *visit) error {
+	part, err := v.endpoints(client.EndpointFilter{Health: api.HealthUnhealthy, Sort: api.SortSeverity}).Page(v.asVisitor, client.Paging{Limit: maxTroubled})
+	if err != nil {
+		return err
 	}
-	for _, e := range looked {
-		if conditionOf(&e).Reason != "" && !slices.ContainsFunc(s.Troubled, func(known *endpoint) bool { return known.ID == e.ID }) {
+	s.MoreTroubled = part.NextCursor != nil
+	for _, e := range part.Data {
+		if conditionOf(&e).Reason != "" { // it may have caught up a moment ago
 			s.Troubled = append(s.Troubled, &e)
 		}
 	}
-	slices.SortStableFunc(s.Troubled, func(a, b *endpoint) int {
-		return cmp.Or(toneRanks[conditionOf(a).Tone]-toneRanks[conditionOf(b).Tone], cmp.Compare(b.Health.Pending, a.Health.Pending))
-	})
-	if len(s.Troubled) > maxTroubled {
-		s.Troubled, s.MoreTroubled = s.Troubled[:maxTroubled], true
-	}
-	return s, nil
+	return nil
 }
 
 func showHome(v *visit) error {
@@ -65,16 +54,21 @@ func showHome(v *visit) error {
 }
 
 func showOverview(v *visit) error {
-	charts, err := loadActivity(v)
-	if err != nil {
+	var (
+		page struct {
+			Activity *activity
+			Survey   survey
+		}
+		reads errgroup.Group
+	)
+	reads.Go(func() error { return page.Survey.count(v) })
+	reads.Go(func() error { return page.Survey.findTroubled(v) })
+	reads.Go(func() (err error) {
+		page.Activity, err = loadActivity(v)
+		return err
+	})
+	if err := reads.Wait(); err != nil {
 		return err
 	}
-	endpoints, err := surveyEndpoints(v)
-	if err != nil {
-		return err
-	}
-	return v.render(screen{Template: "overview", Title: "Overview", Section: "Overview"}, struct {
-		Activity *activity
-		Survey   survey
-	}{charts, endpoints})
+	return v.render(screen{Template: "overview", Title: "Overview", Section: "Overview"}, page)
 }

@@ -110,7 +110,7 @@ func TestWhatWaitsSaysWhyAndCanBeHurried(t *testing.T) {
 	v, base := signedIn(t, server, adminKey(server)), endpointPage(tenant, endpoint)
 
 	deliveries := v.get(base + "/deliveries?status=pending")
-	assert.Regexp(t, `an earlier delivery has not finished.*The last attempt failed\. Next attempt in 1[01] h`, deliveries.textAt("deliveries"))
+	assert.Regexp(t, `an earlier delivery has not finished.*The last attempt failed\. Next attempt at \w+ \d+, \d\d:\d\d:\d\d UTC at the earliest, in 1[01] h \d+ min`, deliveries.textAt("deliveries"))
 	assert.Regexp(t, `Needs attention.*Failing.*2 pending`, v.get(tenantPage(tenant)).text())
 	assert.Regexp(t, `Waiting to start.*Attempt 1 500 Internal Server Error.*Waiting so far.*Still to wait 1[01] h`,
 		v.get(tenantPage(tenant)+"/messages/"+ids[0]).textAt("journeys"))

@@ -63,7 +63,7 @@ func choosePeriod(v *visit) shownPeriod {
 	} else {
 		for _, r := range scales {
 			if r.Value != "" && (r.Value == v.input("range") || r.Value == defaultRange && p.Value == "") {
-				p.timeRange, p.since = r, time.Now().UTC().Add(r.step-r.length).Truncate(r.step)
+				p.timeRange, p.since = r, time.Now().UTC().Add(-r.length).Truncate(time.Minute)
 			}
 		}
 	}

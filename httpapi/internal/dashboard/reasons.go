@@ -7,12 +7,8 @@ import (
 	"github.com/hookline/hookline/api"
 )
 
-const (
-	// longBacklog is the age at which a delivery that a working endpoint keeps refusing calls for attention.
-	longBacklog = 15 * time.Minute
-	// briefFailure is how long an endpoint that is behind may fail before that is the news.
-	briefFailure = 10 * time.Second
-)
+// briefFailure is how long an endpoint that is behind may fail before that is the news.
+const briefFailure = 10 * time.Second
 
 var disabledReasons = map[api.DisabledReason]string{
 	api.DisabledManually:  "It was disabled by hand.",
@@ -29,7 +25,7 @@ func conditionOf(e *api.Endpoint) badge {
 	case orZero(e.DisabledBy) == api.ByHookline:
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " Nothing is sent until it is enabled. It then gets what it has missed.", bad}
 	case e.Status == api.StatusDisabled:
-		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", bad}
+		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", neutral}
 	case e.Status == api.StatusPaused:
 		return badge{"Paused", "Deliveries are collected, and go out when it is resumed.", neutral}
 	case h.Breaker == api.BreakerOpen && held:
@@ -38,15 +34,29 @@ func conditionOf(e *api.Endpoint) badge {
 		return badge{"Probing", "Too many attempts failed in a row. The next one shows whether the receiver is back.", bad}
 	case held:
 		return badge{"Holding off", "The receiver asked for a break with Retry-After. Sending goes on " + relative(*h.HeldUntil) + ".", warning}
+	case h.Lost > 0 && h.FailingSince == nil:
+		return badge{"Losing messages", lossOf(h) + " A replay of failed messages sends them again.", bad}
 	case h.BehindSince != nil && h.Pending > 0 && (h.FailingSince == nil || time.Since(*h.FailingSince) < briefFailure):
 		return badge{"Behind", strings.TrimSpace("It fell behind " + relative(*h.BehindSince) + ". " + outlookOf(h)), warning}
 	case h.FailingSince != nil:
-		return badge{"Failing", "Attempts began to fail " + relative(*h.FailingSince) + ", and none has succeeded since.", warning}
-	case orZero(h.LimitedBy) == api.LimitRetry && h.OldestPendingAt != nil && time.Since(*h.OldestPendingAt) > longBacklog:
-		return badge{"Retrying", "Its oldest pending delivery was queued " + relative(*h.OldestPendingAt) + ".", warning}
+		return badge{"Failing", strings.TrimSpace("Attempts began to fail " + relative(*h.FailingSince) + ", and none has succeeded since. " + lossOf(h)), warning}
+	case h.StuckSince != nil:
+		return badge{"Retrying", "Its oldest pending delivery was queued " + relative(*h.StuckSince) + ", and has failed so far.", warning}
 	default:
 		return badge{Label: "Active", Tone: good}
 	}
+}
+
+// lossOf is empty if nothing was lost.
+func lossOf(h api.Health) string {
+	lost := counted(h.Lost, "message", "messages")
+	switch h.Lost {
+	case 0:
+		return ""
+	case api.MaxLost:
+		lost = "At least " + lost
+	}
+	return lost + " failed for good in the last 24 hours."
 }
 
 var waitReasons = map[api.WaitReason]badge{
@@ -72,12 +82,23 @@ func stateOf(d api.Delivery) badge {
 		}
 		return badge{"Failed", "Gave up after " + counted(int64(len(d.Attempts)), "attempt", "attempts") + ".", bad}
 	case api.DeliveryCancelled:
+		if hasArrived(d) {
+			return badge{"Arrived", "It was cancelled while its request was out, and the receiver accepted that.", good}
+		}
 		return badge{"Cancelled", "By hand, or because its endpoint was deleted, its payload erased or its filter changed.", neutral}
 	default:
-		b := waitReasons[orZero(d.WaitingFor)]
-		if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {
-			b.Reason += " Next attempt " + relative(*next) + " at the earliest."
-		}
-		return b
+		return waitReasons[orZero(d.WaitingFor)]
 	}
+}
+
+func hasArrived(d api.Delivery) bool {
+	return d.Status == api.DeliverySucceeded || (len(d.Attempts) > 0 && answerOf(d.Attempts[len(d.Attempts)-1].Answer).Tone == good)
+}
+
+// nextAttemptOf returns nil unless a clock holds the delivery back for a noticeable time.
+func nextAttemptOf(d api.Delivery) *time.Time {
+	if next := d.NextAttemptAt; next != nil && time.Until(*next) > time.Second {
+		return next
+	}
+	return nil
 }

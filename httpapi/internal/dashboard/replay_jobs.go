@@ -19,8 +19,11 @@ func showReplayJobs(v *visit) error {
 		} else {
 			count, err = v.rest.CountReplayJob(v.asVisitor, v.tenant, request)
 		}
-		if err == nil {
-			form.Preview, form.Endpoints = &count.ReplayTally, &count.Endpoints
+		if err != nil {
+			return err
+		}
+		if form.Preview, form.Endpoints = &count.ReplayTally, &count.Endpoints; form.Sendable() == 0 {
+			form.Outage, err = findOutage(v)
 		}
 		return err
 	}); err != nil {
@@ -87,13 +90,14 @@ func showReplayJob(v *visit) (err error) {
 }
 
 func cancelReplayJob(v *visit) (err error) {
+	var job *api.ReplayJob
 	if v.tenant == "" {
-		_, err = v.rest.CancelGlobalReplayJob(v.asVisitor, v.replayID())
+		job, err = v.rest.CancelGlobalReplayJob(v.asVisitor, v.replayID())
 	} else {
-		_, err = v.rest.CancelReplayJob(v.asVisitor, v.tenant, v.replayID())
+		job, err = v.rest.CancelReplayJob(v.asVisitor, v.tenant, v.replayID())
 	}
 	if err != nil {
 		return err
 	}
-	return v.done(v.jobsURL()+"/"+v.replayID().String(), notice{Text: "The replay was cancelled."})
+	return v.done(v.jobsURL()+"/"+v.replayID().String(), tellCancellation(job.ReplayProgress))
 }

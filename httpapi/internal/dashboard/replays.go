@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 )
@@ -29,8 +31,8 @@ var (
 	replayStates = map[api.ReplayPhase]badge{
 		api.PhaseQueueing:  {"Queueing", "Messages are being queued, oldest first.", busy},
 		api.PhaseSending:   {"Sending", "Everything is queued, and some has yet to go out.", busy},
-		api.PhaseFinished:  {"Finished", "Nothing of it is pending.", good},
-		api.PhaseCancelled: {"Cancelled", "What had not gone out yet was cancelled.", neutral},
+		api.PhaseFinished:  {"Finished", "", good},
+		api.PhaseCancelled: {"Cancelled", "", neutral},
 	}
 )
 
@@ -52,18 +54,56 @@ func newReplayView(r api.Replay) replayView {
 func (r replayView) Title() string { return selectionTitles[r.Select] }
 
 func (r replayView) State() badge {
-	if r.Phase == api.PhaseFinished && r.Failed > 0 {
-		return badge{"Finished", counted(r.Failed, "delivery", "deliveries") + " failed.", warning}
+	state := replayStates[r.Phase]
+	if !r.Unfinished() {
+		state.Reason = outcomeOf(r.ReplayProgress)
 	}
-	return replayStates[r.Phase]
+	if r.Phase == api.PhaseFinished && r.Failed+r.Cancelled > 0 {
+		state.Tone = warning
+	}
+	return state
 }
 
-// Percent is the share of its deliveries that have been sent, or have failed.
+// Percent is the share of its deliveries that have ended.
 func (r replayView) Percent() int64 {
-	if r.Phase == api.PhaseFinished {
-		return 100
+	return 100 * (r.Sent + r.Failed + r.Cancelled) / max(1, r.Matched-r.Skipped)
+}
+
+// Stopped counts the messages that were cancelled, before or after they were queued.
+func (r replayView) Stopped() int64 { return stoppedOf(r.ReplayProgress) }
+
+func stoppedOf(p api.ReplayProgress) int64 {
+	if p.Phase != api.PhaseCancelled {
+		return p.Cancelled
 	}
-	return 100 * (r.Sent + r.Failed) / max(1, r.Matched-r.Skipped)
+	return p.Cancelled + max(0, p.Matched-p.Queued-p.Skipped)
+}
+
+// outcomeOf says what a replay that has ended came to.
+func outcomeOf(p api.ReplayProgress) string {
+	text := counted(p.Sent, "message was", "messages were") + " sent"
+	if p.Failed > 0 {
+		text += ", " + humanize.Comma(p.Failed) + " failed"
+	}
+	if stopped := stoppedOf(p); stopped > 0 {
+		text += ", " + counted(stopped, "was", "were") + " stopped"
+	}
+	if p.Pending > 0 {
+		text += ", " + counted(p.Pending, "is", "are") + " still pending"
+	}
+	return text + "."
+}
+
+// tellCancellation takes the answer to one.
+func tellCancellation(p api.ReplayProgress) notice {
+	switch p.Phase {
+	case api.PhaseCancelled:
+		return notice{Text: "The replay was cancelled."}
+	case api.PhaseFinished:
+		return notice{Text: "The replay had finished, so nothing was stopped. " + outcomeOf(p), Warning: true}
+	default:
+		return notice{Text: "Nothing was stopped: the replay only hurried deliveries that were pending before. Cancel those under Deliveries.", Warning: true}
+	}
 }
 
 func readReplay(v *visit, faults fieldErrors) api.ReplayRequest {
@@ -95,6 +135,8 @@ type replayForm struct {
 	Endpoints *api.JobEndpoints
 	// Resume is the label of the offer to resume, if there is one.
 	Resume string
+	// Outage is shown if the preview has nothing to send.
+	Outage *outage
 }
 
 // Sendable is how many of the previewed messages would be queued.
@@ -119,7 +161,7 @@ func (f *replayForm) fill(v *visit, count func(api.ReplayRequest) error) error {
 }
 
 func showReplays(v *visit, f *endpointFrame) error {
-	form := &replayForm{Action: f.URL + "/replays"}
+	form := &replayForm{Action: f.URL + "/replays", Outage: outageAt(v, f.Endpoint)}
 	if f.Endpoint.Status != api.StatusActive && !f.Barred {
 		if form.Resume = "Make the endpoint active too"; f.CatchesUp() {
 			form.Resume += ", and send all that it missed"
@@ -179,8 +221,9 @@ func showReplay(v *visit, f *endpointFrame) error {
 }
 
 func cancelReplay(v *visit) error {
-	if _, err := v.rest.CancelReplay(v.asVisitor, v.tenant, v.endpointID(), v.replayID()); err != nil {
+	replay, err := v.rest.CancelReplay(v.asVisitor, v.tenant, v.endpointID(), v.replayID())
+	if err != nil {
 		return err
 	}
-	return v.done(Root+v.endpointPath()+"/replays/"+v.replayID().String(), notice{Text: "The replay was cancelled."})
+	return v.done(Root+v.endpointPath()+"/replays/"+v.replayID().String(), tellCancellation(replay.ReplayProgress))
 }

@@ -67,7 +67,12 @@ func sendNow(v *visit) error {
 		return err
 	}
 	told := tellTask(task, "retry was made due", "retries were made due")
-	told.Text = "The breaker is closed. " + told.Text
+	e, err := v.rest.GetEndpoint(v.asVisitor, v.tenant, v.endpointID())
+	if told.Warning = err == nil && (e.Status != api.StatusActive || e.Health.HeldUntil != nil); told.Warning {
+		told.Text += " " + conditionOf(e).Reason
+	} else {
+		told.Text = "The breaker is closed. " + told.Text
+	}
 	return v.done(Root+v.endpointPath()+"/deliveries", told)
 }
 

@@ -104,7 +104,7 @@ func (v *visit) readPath() (err error) {
 	}
 	for name, valid := range map[string]func(string) bool{
 		"endpoint": isID[api.EndpointID], "message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
-		"key": isID[api.KeyID],
+		"key": isID[api.KeyID], "delivery": isID[api.DeliveryID],
 	} {
 		if text := v.r.PathValue(name); text != "" && !valid(text) {
 			return errNoSuchPage
@@ -164,6 +164,8 @@ func ownPage(link, fallback string) string {
 // notice tells the page after a redirect what has just happened.
 type notice struct {
 	Text string `json:"text"`
+	// Warning says that less has happened than the visitor asked for.
+	Warning bool `json:"warning,omitempty"`
 	// Secret is shown this once. SecretLabel completes "Copy the … now".
 	Secret      string `json:"secret,omitempty"`
 	SecretLabel string `json:"secret_label,omitempty"`

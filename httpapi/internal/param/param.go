@@ -37,16 +37,22 @@ type EndpointQuery struct {
 	Status     api.EndpointStatus `query:"status"`
 	EventType  engine.MessageType `query:"event_type" doc:"Those whose event_types match this type."`
 	ExternalID string             `query:"external_id"`
-	Health     api.EndpointHealth `query:"health" doc:"unhealthy takes those that are behind, failing, paused or disabled."`
-	Sort       api.EndpointSort   `query:"sort" doc:"By default created. desc puts the largest or oldest backlog, or the highest failure rate, first. An endpoint whose figure changes between two pages may be on both, or on neither."`
+	Health     api.EndpointHealth `query:"health" doc:"unhealthy takes those that are behind, failing, paused or disabled, or whose health has lost or stuck_since."`
+	Sort       api.EndpointSort   `query:"sort" doc:"By default created. desc puts the largest or oldest backlog, the highest failure rate, or the worst trouble first. An endpoint whose figure changes between two pages may be on both, or on neither."`
+}
+
+// DeliveryFilter narrows a list of deliveries.
+type DeliveryFilter struct {
+	Period
+	Status      api.DeliveryStatus `query:"status"`
+	Unrecovered bool               `query:"unrecovered" doc:"With status=failed, leaves out those that are recovered. A page ends early after 20,000 of those."`
 }
 
 // DeliveryQuery is the query of a list of deliveries that spans endpoints.
 type DeliveryQuery struct {
 	Paging
-	Period
-	Status api.DeliveryStatus `query:"status"`
-	Type   engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
+	DeliveryFilter
+	Type engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
 }
 
 // Search is the query of a search.
