@@ -148,5 +148,5 @@ func sizeRows(s scale) []*row {
 		title: fmt.Sprintf("The first row's endpoints, nothing to do for %s", resting.duration),
 		// The figures are a few ticks of the kernel's clock: too coarse for a bound.
 		targets: []target{compared(idleServer), compared(idlePostgres)},
-	}, listsRow(s)}
+	}, listsRow(s), pagesRow(s)}
 }

@@ -26,6 +26,7 @@ var sampled = []string{
 	"single-queue", "batch-queue", "fanout-queue", "tls-relay", "http2-relay", "fanout-hookline", "tracing-hookline", "slow64-hookline",
 	"distant-hookline", "cold-hookline", "hanging-hookline", "endpoints-hookline", "backlog-hookline", "history-hookline", "idle-hookline",
 	"filter-objects-hookline", "large-slow-hookline", "recovering-hookline", "replays-hookline", "hosts-hookline", "lists-hookline",
+	"pages-hookline",
 }
 
 // TestTrial runs the real programs at a tiny scale. This tree's binary stands in for the release, which a shallow clone lacks.
