@@ -62,6 +62,8 @@ func TestARequestIsShownAsItWasSignedWhateverHasChangedSince(t *testing.T) {
 	_, err := f.connect().Exec(t.Context(), `UPDATE hookline.events SET endpoint_version = NULL`)
 	require.NoError(t, err)
 	assert.NotContains(t, headers(decode[api.SentRequest](f.get(path), http.StatusOK)), "Webhook-Signature", "an older version's time of signing is unknown")
+	blind := decode[api.Key](f.post("/v1/keys", `{"name":"Support","role":"read","payloads":false}`), http.StatusCreated)
+	f.as(blind.Token).get(path).is(http.StatusForbidden)
 	f.get(path + "?attempt=2").notFound()
 	f.get(path + "?attempt=-1").invalid("attempt")
 	f.get(strings.Replace(path, "acme", "other", 1)).notFound()

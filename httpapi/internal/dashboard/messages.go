@@ -108,7 +108,7 @@ type journey struct {
 	Deleted  bool
 	// Deliveries leads to those of its endpoint.
 	Deliveries string
-	// Request leads to what its attempts sent, unless the message is erased.
+	// Request leads to what its attempts sent, unless the payload is erased or hidden.
 	Request   string
 	Waterfall waterfall
 	Retry     *retryButton
@@ -146,7 +146,7 @@ func showMessage(v *visit) error {
 			}
 		}
 		j.Deliveries = Root + v.tenantPath() + "/endpoints/" + d.EndpointID.String() + "/deliveries"
-		if !m.Erased {
+		if !m.Erased && !v.who.NoPayloads {
 			j.Request = j.Deliveries + "/" + d.ID.String() + "/request"
 		}
 		if latest && !j.Deleted && !m.Erased {
