@@ -21,7 +21,7 @@ type savedHeader struct{ Choice, Value field }
 func savedHeaders(v *visit, e *endpoint) (headers []savedHeader) {
 	for _, name := range slices.Sorted(maps.Keys(e.Headers)) {
 		headers = append(headers, savedHeader{
-			field{Name: headerChoicePrefix + name, Label: name, Control: menu, Choices: []choice{
+			field{Name: headerChoicePrefix + name, Label: "Header " + name, Control: menu, Choices: []choice{
 				{"", "Keep its value"}, {replaceHeader, "Replace its value"}, {removeHeader, "Remove it"},
 			}}.filled(v, nil),
 			field{Name: headerValuePrefix + name, Label: "New value of " + name, Control: code}.filled(v, nil),

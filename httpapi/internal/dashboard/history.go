@@ -13,6 +13,8 @@ import (
 type entry struct {
 	badge
 	At time.Time
+	// By is who asked for it, if anyone did.
+	By string
 	// About is the message or the replay that it concerns, if any.
 	About link
 }
@@ -33,7 +35,7 @@ func listHistory(v *visit, f *endpointFrame) (err error) {
 	}
 	entries := listing[entry]{pager: events.pager}
 	for _, event := range events.Rows {
-		told := entry{badge: tell(&event), At: event.OccurredAt}
+		told := entry{badge: tell(&event), At: event.OccurredAt, By: v.tellActor(event.Actor)}
 		switch data := event.Data; {
 		case data.MessageType != "":
 			told.About = link{Label: string(data.MessageType), URL: messageURL(f.Endpoint, data.MessageID)}

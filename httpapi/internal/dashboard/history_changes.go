@@ -32,7 +32,7 @@ func tellChange(data *api.EventData) badge {
 	told := badge{"Settings changed", tellFields(data), busy}
 	switch before, after := aroundChange(data); {
 	case len(data.Changed) == 0:
-		told.Label, told.Reason = "Tried again by hand", "The breaker was closed, and earlier failures no longer count."
+		told.Label, told.Reason = "Tried again", "The breaker was closed, and earlier failures no longer count."
 	case before.Status == after.Status:
 		if slices.Equal(data.Changed, []string{"secret"}) {
 			told.Label = "Secret rotated"

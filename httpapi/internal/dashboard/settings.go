@@ -58,7 +58,7 @@ func findConflicts(v *visit, e *endpoint) (fieldErrors, error) {
 			}
 		case now == s.typed(v): // as after a save whose answer was lost
 		case now != v.input(wasPrefix+s.Name), s.Name == "url" && slices.Contains(changed, s.Name):
-			conflicts[s.Name] = "It is now " + cmp.Or(cut([]byte(s.read(e)), maxConflict), "empty") + ". Save again to replace that with yours."
+			conflicts[s.Name] = "It is now “" + cut([]byte(s.read(e)), maxConflict) + "”. Save again to replace that with yours."
 		}
 	}
 	return conflicts, err

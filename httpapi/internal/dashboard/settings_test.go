@@ -22,7 +22,7 @@ func TestAStaleFormShowsItsConflictsAndSavesNothing(t *testing.T) {
 		theirs       J
 		mine         map[string]string
 	}{
-		{"event_types", "It is now a, theirs.", J{"event_types": []string{"a", "theirs"}}, map[string]string{"event_types": "a, mine"}},
+		{"event_types", "It is now “a, theirs”.", J{"event_types": []string{"a", "theirs"}}, map[string]string{"event_types": "a, mine"}},
 		{"headers", "changed meanwhile", J{"headers": J{"X-Key": "theirs"}}, map[string]string{"header:X-Key": "remove"}},
 		{"url", "It is now", J{"url": receiver.URL + "?code=theirs"}, map[string]string{"url": receiver.URL + "?code=mine"}},
 	} {
@@ -106,7 +106,7 @@ func TestHistoryTellsEachChangeInWords(t *testing.T) {
 		{J{"headers": J{"X-Key": "new"}}, `Extra headers: a hidden value was replaced`},
 		{J{"max_in_flight": 1}, `Requests at once: set anew, and still 1$`},
 		{J{"status": "disabled", "filter": "true"}, `^Disabled.*by hand. Filter: empty → true$`},
-		{J{"status": "active"}, `^Enabled`},
+		{J{"status": "active"}, `^Enabled by our team`},
 		{J{"status": "paused"}, `^Paused`},
 		{J{"status": "active"}, `^Resumed`},
 	} {
