@@ -76,6 +76,10 @@ type Config struct {
 
 	// EndpointDefaults is a JSON object of endpoint fields, which apply when one is created.
 	EndpointDefaults string
+	// TenantDefaults is a JSON object of limits, each of which holds for every tenant that does not set it.
+	TenantDefaults string
+	// ExplicitTenants keeps the use of a name from creating a tenant: it is HOOKLINE_IMPLICIT_TENANTS=false.
+	ExplicitTenants bool
 	// MaxPayload is the largest data of a message, in bytes: 1 MiB by default.
 	MaxPayload int64
 	// Retention is the age at which finished messages are removed. It is stored, for all engines

@@ -3,11 +3,13 @@ package hookline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/hookline/hookline/actors"
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/adapters/telemetry"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/httpapi"
@@ -84,11 +86,16 @@ func (e *Engine) openDatabase(ctx context.Context) (err error) {
 	return err
 }
 
-func (e *Engine) openStore(ctx context.Context) (err error) {
+func (e *Engine) openStore(ctx context.Context) error {
+	limits, err := service.ParseTenantDefaults([]byte(e.config.TenantDefaults))
+	if err != nil {
+		return fmt.Errorf("HOOKLINE_TENANT_DEFAULTS: %w", err)
+	}
 	if e.store, err = eventstore.Open(ctx, e.database.Config, e.config.DatabaseConnections, e.keyring, e.log); err != nil {
 		return err
 	}
 	e.onClose(e.store.Close)
+	e.store.SetTenantPolicy(engine.TenantPolicy{Defaults: limits, Explicit: e.config.ExplicitTenants})
 	e.store.Nodes.SetIntervals(nodes.Intervals{Lease: e.config.Lease, Poll: e.config.PollInterval})
 	if err := e.refuseRestoredCopy(ctx); err != nil {
 		return err

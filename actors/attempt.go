@@ -70,6 +70,9 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 			return attemptDropped{d.Place, err}
 		}
 	}
+	if !to.allowed.Allow(p.message.Type) {
+		return engine.Withhold(d, p.message, a.node.store.Nodes.Now())
+	}
 	if d.Undecided {
 		if report := a.screen(to, d, p.message); report != nil {
 			return report

@@ -16,6 +16,7 @@ type destination struct {
 	tenant  engine.Tenant
 	target  *engine.Target
 	filter  string
+	allowed engine.AllowedTypes
 }
 
 // attempter is the one send path: first attempts, retries, replays, probes and test pings.

@@ -59,6 +59,12 @@ func (n *Node) dispatch(m *message.Message) error {
 		offers = map[engine.EndpointID]int{}
 	)
 	journal.ReadHints(m, func(h journal.Hint) {
+		if h.Kind == journal.HintTerms {
+			for partition := range shares {
+				shares[partition] = append(shares[partition], hint{kind: h.Kind, tenant: h.Tenant})
+			}
+			return
+		}
 		share := &shares[engine.PartitionOf(h.Endpoint)]
 		index, offered := offers[h.Endpoint]
 		if h.Kind != journal.HintOffer || !offered || (*share)[index].verdict != h.Verdict {

@@ -132,6 +132,14 @@ func (s *supervisor) tell(c actor.Context, h *hint) {
 	if s.ownership.closed() {
 		return
 	}
+	if h.kind == journal.HintTerms {
+		for id, child := range s.children {
+			if child.tenant == h.tenant {
+				s.tell(c, &hint{kind: journal.HintChanged, tenant: h.tenant, endpoint: id})
+			}
+		}
+		return
+	}
 	if _, held := s.heldBack[h.endpoint]; held {
 		s.heldBack[h.endpoint] = &hint{kind: journal.HintWake, tenant: h.tenant, endpoint: h.endpoint}
 		return

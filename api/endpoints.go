@@ -34,7 +34,7 @@ type Endpoint struct {
 	Retry           RetryPolicy       `json:"retry"`
 	Ordering        Ordering          `json:"ordering"`
 	MaxInFlight     int               `json:"max_in_flight" doc:"The value in effect, set or not."`
-	RateLimit       *float64          `json:"rate_limit"`
+	RateLimit       *float64          `json:"rate_limit" doc:"The value in effect. Like max_in_flight, it is never above the tenant's ceiling."`
 	Breaker         BreakerPolicy     `json:"breaker"`
 	Health          Health            `json:"health"`
 	CreatedAt       time.Time         `json:"created_at"`

@@ -141,13 +141,14 @@ const (
 	WaitRateLimit  WaitReason = "rate_limit"
 	WaitPaused     WaitReason = "paused"
 	WaitDisabled   WaitReason = "disabled"
+	WaitSuspended  WaitReason = "suspended"
 )
 
 // Values implements [Enum].
 func (WaitReason) Values() []WaitReason {
 	return []WaitReason{
 		WaitQueue, WaitInFlight, WaitRetry, WaitOrdering, WaitBreaker,
-		WaitRetryAfter, WaitRateLimit, WaitPaused, WaitDisabled,
+		WaitRetryAfter, WaitRateLimit, WaitPaused, WaitDisabled, WaitSuspended,
 	}
 }
 

@@ -15,6 +15,7 @@ const (
 	LimitBreaker     Limit = "breaker"
 	LimitPaused      Limit = "paused"
 	LimitDisabled    Limit = "disabled"
+	LimitSuspended   Limit = "suspended"
 	LimitHookline    Limit = "hookline"
 )
 
@@ -22,7 +23,7 @@ const (
 func (Limit) Values() []Limit {
 	return []Limit{
 		LimitMaxInFlight, LimitRateLimit, LimitReplayRate, LimitOrdering, LimitReceiver, LimitRetry,
-		LimitRetryAfter, LimitBreaker, LimitPaused, LimitDisabled, LimitHookline,
+		LimitRetryAfter, LimitBreaker, LimitPaused, LimitDisabled, LimitSuspended, LimitHookline,
 	}
 }
 

@@ -7,6 +7,7 @@ type Problem struct { //nolint:errname // the name that the RFC and the OpenAPI 
 	Code   Code   `json:"code" doc:"Names the kind of error, and does not change between versions." example:"invalid_field"`
 	Detail string `json:"detail" doc:"What is wrong and how to mend it, for people."`
 	Field  string `json:"field,omitzero" doc:"The field or parameter at fault." example:"retry.schedule[2]"`
+	Limit  string `json:"limit,omitzero" doc:"The tenant's limit that would be passed." example:"endpoints"`
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -35,6 +36,9 @@ const (
 	CodeIdempotencyConflict Code = "idempotency_conflict"
 	CodeExternalIDTaken     Code = "external_id_taken"
 	CodeTenantDeleted       Code = "tenant_deleted"
+	CodeTenantSuspended     Code = "tenant_suspended"
+	CodeTenantNotFound      Code = "tenant_not_found"
+	CodeLimitExceeded       Code = "limit_exceeded"
 	CodePreconditionFailed  Code = "precondition_failed"
 	CodeTooLarge            Code = "too_large"
 	CodeTooDeep             Code = "too_deep"

@@ -12,6 +12,8 @@ type DeferredPage struct {
 	Since   Position
 	// Roster is the tenant's at Since. It is nil if that is where DeferredLog.KnownThrough stands.
 	Roster *Roster
+	// Allowed is as it was when the page was read.
+	Allowed AllowedTypes
 }
 
 // MatchedMessage is a message with what becomes of it at each subscriber.
@@ -57,7 +59,10 @@ func (d *DeferredLog) Step(enough int, inTime func() bool, passes func(ahead []L
 		for ; len(page.Changes) > 0 && page.Changes[0].Position < m.Position; page.Changes = page.Changes[1:] {
 			page.Changes[0].ApplyTo(page.Roster)
 		}
-		all, complete := page.Roster.Match(matches, TopicOf(m.ID, m.Type), func(filter string) (bool, error) { return passes(page.Messages, filter) })
+		all, complete := matches, true
+		if page.Allowed.Allow(m.Type) {
+			all, complete = page.Roster.Match(matches, TopicOf(m.ID, m.Type), func(filter string) (bool, error) { return passes(page.Messages, filter) })
+		}
 		if !complete {
 			return nil
 		}

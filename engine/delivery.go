@@ -56,6 +56,7 @@ const (
 	WaitRateLimit  WaitReason = "rate_limit"
 	WaitPaused     WaitReason = "paused"
 	WaitDisabled   WaitReason = "disabled"
+	WaitSuspended  WaitReason = "suspended"
 )
 
 // Waiting is what the store knows about one pending delivery beyond its endpoint.
@@ -84,6 +85,8 @@ func (e *Endpoint) WaitingFor(place Place, w Waiting, s *Sending, now time.Time)
 	switch {
 	case slices.Contains(s.InFlight, place):
 		return WaitInFlight
+	case e.Terms.Suspended:
+		return WaitSuspended
 	case e.Status == Paused:
 		return WaitPaused
 	case e.Status != Active:

@@ -16,7 +16,9 @@ var (
 	ErrIdempotencyConflict = errors.New("the idempotency key was used for a different message")
 	ErrExternalIDTaken     = errors.New("another endpoint of this tenant has that external_id")
 	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
-	ErrTenantDeleted   = errors.New("the tenant has been deleted")
+	ErrTenantDeleted = errors.New("the tenant has been deleted")
+	// ErrNoTenant means that a tenant has not been created, and that this use does not create it.
+	ErrNoTenant        = errors.New("there is no such tenant")
 	ErrDisabledByAdmin = errors.New("only the admin can enable what the admin disabled")
 	// ErrFenced means that the lease under which an attempt was made has moved on.
 	ErrFenced = errors.New("the lease has passed to another owner")

@@ -22,7 +22,7 @@ const (
 	LimitRetryAfter
 	// LimitOrder is a retry or a replay that nothing may pass.
 	LimitOrder
-	// LimitPause is any status but active.
+	// LimitPause is any status but active, or a suspension of the tenant.
 	LimitPause
 )
 
@@ -47,7 +47,7 @@ func (m *Machine) paceOf(q *queue) time.Time { return later(m.nextStart, q.nextS
 
 func (m *Machine) stretchAt(q *queue, now time.Time) stretch {
 	switch circuit, breaker := &m.endpoint.Circuit, m.endpoint.BreakerState(now); {
-	case m.endpoint.Status != Active:
+	case !m.endpoint.Sends():
 		return stretch{limit: LimitPause, from: now}
 	case now.Before(circuit.HoldUntil):
 		return stretch{LimitRetryAfter, now, m.heldUntil(now)}

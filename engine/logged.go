@@ -29,6 +29,10 @@ type LoggedChange struct {
 	Status     Status        `json:"status"`
 	EventTypes []TypePattern `json:"event_types"`
 	Filter     string        `json:"filter"`
+
+	// Terms is nil unless the tenant's own have been set. If that ends a suspension, Waiting are its endpoints with a backlog.
+	Terms   *Terms      `json:"terms"`
+	Waiting []uuid.UUID `json:"waiting"`
 }
 
 // ApplyTo brings the roster of the change's tenant up to it.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"reflect"
 	"slices"
 	"time"
 )
@@ -61,13 +62,18 @@ func NewMachine(endpoint *Endpoint, disableAfter time.Duration, deliveringSince 
 // Endpoint returns the endpoint as the machine knows it, uncommitted outcomes included.
 func (m *Machine) Endpoint() *Endpoint { return &m.endpoint }
 
-// Update takes a newer version of the endpoint, and reports whether it was one.
+// Update takes the endpoint as it has been read, and reports whether its version or its tenant's terms were new.
 func (m *Machine) Update(stored *Endpoint) bool {
-	if stored.Version <= m.endpoint.Version {
+	before := m.endpoint
+	switch {
+	case stored.Version > before.Version:
+		m.endpoint = *stored
+	case stored.Version == before.Version && !reflect.DeepEqual(stored.Terms, before.Terms):
+		m.endpoint.Terms = stored.Terms
+		stored = &m.endpoint
+	default:
 		return false
 	}
-	before := m.endpoint
-	m.endpoint = *stored
 	if stored.Resumed == before.Resumed {
 		m.endpoint.Circuit = before.Circuit // ours is ahead of the store's
 	}
@@ -75,7 +81,7 @@ func (m *Machine) Update(stored *Endpoint) bool {
 		m.moved = m.InFlight()
 		m.ramp.reset()
 	}
-	if stored.RateLimit != before.RateLimit {
+	if stored.Rate() != before.Rate() {
 		m.nextStart = time.Time{}
 	}
 	if before.Status == Disabled && stored.Status != Disabled {
@@ -114,7 +120,7 @@ func (m *Machine) Allowance() int {
 
 func (m *Machine) sending() int { return len(m.ramp.open) }
 
-func (m *Machine) running() bool { return m.endpoint.Status == Active && !m.reordering }
+func (m *Machine) running() bool { return m.endpoint.Sends() && !m.reordering }
 
 // heldUntil returns the end of the receiver's Retry-After or the breaker's cooldown.
 func (m *Machine) heldUntil(now time.Time) time.Time { return m.endpoint.NotBefore(time.Time{}, now) }
@@ -163,7 +169,7 @@ func (m *Machine) Start(now time.Time) Delivery {
 	m.moved = slices.DeleteFunc(m.moved, func(p Place) bool { return p == e.Place })
 	m.ramp.start(e.Place, now)
 	m.live.reader.readForProbe = false
-	if rate := m.endpoint.RateLimit; rate > 0 {
+	if rate := m.endpoint.Rate(); rate > 0 {
 		m.keptPace = now.Sub(m.nextStart) < paceSlack
 		m.nextStart, m.lastStarted = paced(m.nextStart, now, rate), e.Place
 	}
@@ -212,7 +218,8 @@ func (m *Machine) Finish(attempt Attempt, jitter float64) Outcome {
 	m.ramp.finish(&attempt, timedOut, m.endpoint.InFlightLimit())
 	m.live.reader.readForProbe = false
 	outcome := Judge(&m.endpoint, attempt, Judgement{
-		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter, DeliveringSince: m.deliveringSince,
+		Probe: e.probe, Moved: slices.Contains(m.moved, e.Place), Jitter: jitter, DisableAfter: m.disableAfter,
+		DeliveringSince: later(m.deliveringSince, m.endpoint.Terms.ResumedAt),
 	})
 	outcome.RunAhead, outcome.Latency, outcome.Split = m.uncommitted, latency, split
 	q.noteLane(&outcome)

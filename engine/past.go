@@ -48,11 +48,11 @@ func (p *Page) Waited(now time.Time) bool {
 // waited as the sample did. From then on, time that no hold or pause explains was Hookline's.
 func (m *Machine) Recall(past *Past, now time.Time) {
 	for _, q := range m.queues {
-		q.account.recall(past, m.endpoint.Ordering, now)
+		q.account.recall(past, &m.endpoint, now)
 	}
 }
 
-func (a *account) recall(past *Past, ordering Ordering, now time.Time) {
+func (a *account) recall(past *Past, e *Endpoint, now time.Time) {
 	reached := now.Add(-longAgo)
 	pass := func(until time.Time, limit Limit) {
 		if until = sooner(until, now); until.After(reached) {
@@ -72,17 +72,28 @@ func (a *account) recall(past *Past, ordering Ordering, now time.Time) {
 	}
 	if last := past.Last; last != nil {
 		held := later(last.EndedAt, later(last.Circuit.HoldUntil, last.Circuit.OpenUntil))
-		if ordering == Strict {
+		if e.Ordering == Strict {
 			held = later(held, last.DueAt)
 		}
 		pass(held, LimitOrder)
 	}
 	limit := LimitNone
+	passStatus := func(until time.Time) {
+		if terms := &e.Terms; !terms.SuspendedAt.IsZero() {
+			pass(sooner(until, terms.SuspendedAt), limit)
+			if terms.Suspended {
+				pass(until, LimitPause)
+			} else {
+				pass(sooner(until, terms.ResumedAt), LimitPause)
+			}
+		}
+		pass(until, limit)
+	}
 	for _, s := range past.Statuses {
-		pass(s.Since, limit)
+		passStatus(s.Since)
 		if limit = LimitPause; s.Status == Active {
 			limit = LimitNone
 		}
 	}
-	pass(now, limit)
+	passStatus(now)
 }

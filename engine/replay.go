@@ -61,8 +61,9 @@ type ReplayRule struct {
 	Select Selection
 	// Wanted narrows the types, unless it is empty.
 	Wanted []TypePattern
-	// Subscription is the endpoint's at the time of the request.
+	// Subscription is the endpoint's at the time of the request, and Allowed its tenant's.
 	Subscription Subscription
+	Allowed      AllowedTypes
 	// Named says that the replay's messages were named one by one.
 	Named bool
 }
@@ -71,6 +72,8 @@ type ReplayRule struct {
 func (r *ReplayRule) Decide(topic Topic, h History) ReplayAction {
 	then, wanted := h.decisiveSubscription(), Subscription{EventTypes: r.Wanted}
 	switch {
+	case !r.Allowed.Allow(messageType):
+		return ReplayIgnore
 	case r.Named && h.Pending:
 		return ReplayHasten
 	case !r.Subscription.Takes(topic), len(r.Wanted) > 0 && !wanted.CoversType(topic.Type),

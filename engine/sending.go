@@ -15,7 +15,7 @@ func (m *Machine) Sending(now time.Time) Sending {
 		}
 		return now.Before(next.Add(paceSlack))
 	}
-	s := Sending{InFlight: m.InFlight(), AtRate: m.endpoint.RateLimit > 0 && setsPace(m.nextStart, m.keptPace)}
+	s := Sending{InFlight: m.InFlight(), AtRate: m.endpoint.Rate() > 0 && setsPace(m.nextStart, m.keptPace)}
 	for _, q := range m.queues {
 		s.ReplayAtRate = s.ReplayAtRate || setsPace(q.nextStart, q.keptPace)
 	}

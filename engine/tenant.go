@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"time"
+
+	"github.com/hookline/hookline/api"
 )
 
 // TenantRecord is what is known of a tenant. One that has only been used has zero terms.
@@ -22,14 +24,57 @@ type TenantRecord struct {
 	Terms Terms
 }
 
+// Validate checks the name and the metadata. The error is a *FieldError.
+func (t *TenantRecord) Validate() error {
+	return cmp.Or(validateLabel("name", t.Name), validateMetadata("metadata", t.Metadata))
+}
+
+// Changed returns the API's names of the fields that differ in after.
+func (t *TenantRecord) Changed(after *TenantRecord) []string {
+	type fields struct {
+		Name    string           `json:"name"`
+		Status  api.TenantStatus `json:"status"`
+		Notices bool             `json:"notices"`
+	}
+	changed := FieldsOf(t.Terms.Limits).Changed(FieldsOf(after.Terms.Limits), nil)
+	for i, name := range changed {
+		changed[i] = "limits." + name
+	}
+	if !SameMetadata(t.Metadata, after.Metadata) {
+		changed = append(changed, "metadata")
+	}
+	own := func(t *TenantRecord) Fields { return FieldsOf(fields{t.Name, t.Terms.Status(), t.Terms.Notices}) }
+	return append(changed, own(t).Changed(own(after), nil)...)
+}
+
 // Terms say what a tenant may do and gets. They go into the log, and their JSON is a stored format.
 type Terms struct {
 	Suspended bool `json:"suspended,omitzero"`
-	// ResumedAt is when its last suspension ended. No failure and no wait counts from before it.
-	ResumedAt time.Time `json:"resumed_at,omitzero"`
+	// SuspendedAt and ResumedAt are when its last suspension began and ended. No failure and no lag counts from before that.
+	SuspendedAt time.Time `json:"suspended_at,omitzero"`
+	ResumedAt   time.Time `json:"resumed_at,omitzero"`
 	// Notices has its own endpoints told of what happens to its endpoints.
 	Notices bool         `json:"notices,omitzero"`
 	Limits  TenantLimits `json:"limits,omitzero"`
+}
+
+// Status names the tenant's status.
+func (t *Terms) Status() api.TenantStatus {
+	if t.Suspended {
+		return api.TenantSuspended
+	}
+	return api.TenantActive
+}
+
+// DateSuspension notes the time, if a suspension begins or ends with these terms.
+func (t *Terms) DateSuspension(before *Terms, now time.Time) {
+	switch {
+	case t.Suspended == before.Suspended:
+	case t.Suspended:
+		t.SuspendedAt = now.UTC()
+	default:
+		t.ResumedAt = now.UTC()
+	}
 }
 
 // TenantLimits bound a tenant. The zero value of each is not set.
@@ -65,6 +110,11 @@ func (p *TenantPolicy) InForce(tenant Tenant, own Terms) Terms {
 		limits.EventTypes = defaults.EventTypes
 	}
 	return own
+}
+
+// LimitsOf returns the limits in force for a tenant, whose own terms are nil if it does not exist.
+func (p *TenantPolicy) LimitsOf(tenant Tenant, own *Terms) TenantLimits {
+	return p.InForce(tenant, *cmp.Or(own, &Terms{})).Limits
 }
 
 // MustExist reports whether the tenant has to be created before it is used.

@@ -28,6 +28,14 @@ func Screen(source string, d Delivery, m *Message, now time.Time) *Attempt {
 	return attempt
 }
 
+// Withhold returns the attempt that ends a delivery whose type its tenant is no longer allowed.
+func Withhold(d Delivery, m *Message, now time.Time) *Attempt {
+	return &Attempt{
+		Delivery: d, Type: m.Type, StartedAt: now,
+		Unsent: Cancelled, Answer: Answer{Error: NotSent + "the tenant's limit event_types excludes this message"},
+	}
+}
+
 // judgeUnsent holds nothing against the receiver, which was not asked.
 func judgeUnsent(c *Circuit, out *Outcome, now time.Time) {
 	out.Result = out.Unsent

@@ -82,6 +82,7 @@ const (
 	AtBreaker    Bottleneck = "breaker"
 	AtPaused     Bottleneck = "paused"
 	AtDisabled   Bottleneck = "disabled"
+	AtSuspended  Bottleneck = "suspended"
 	AtHookline   Bottleneck = "hookline"
 )
 
@@ -104,16 +105,19 @@ func (w *Workload) Outlook(e *Endpoint) Outlook {
 	drain, arrivals := w.perSecond(w.Recent.Ended), float64(w.Arrivals)/w.Patience.Slice().Seconds()
 	o := Outlook{DrainRate: math.Round(drain*1000) / 1000, LimitedBy: w.bottleneck(e)}
 	switch o.LimitedBy {
-	case AtRetry, AtRetryAfter, AtBreaker, AtPaused, AtDisabled:
+	case AtRetry, AtRetryAfter, AtBreaker, AtPaused, AtDisabled, AtSuspended:
 		return o
 	case AtInFlight:
 		wanted := arrivals + float64(w.Pending)/w.Patience.Window().Seconds()
-		if e.RateLimit > 0 {
-			wanted = min(wanted, e.RateLimit)
+		if e.Rate() > 0 {
+			wanted = min(wanted, e.Rate())
 		}
 		needed := max(wanted*w.Recent.Took.Seconds()/float64(max(1, w.Recent.Ended)), float64(e.InFlightLimit()+1))
 		// A power of two has room to spare, and stays the same from one look to the next.
-		o.SuggestedInFlight = int(min(math.Exp2(math.Ceil(math.Log2(needed))), maxEndpointInFlight))
+		suggested := int(min(math.Exp2(math.Ceil(math.Log2(needed))), maxEndpointInFlight))
+		if suggested = underCeiling(suggested, e.Terms.Limits.MaxInFlight); suggested > e.InFlightLimit() {
+			o.SuggestedInFlight = suggested
+		}
 	default:
 	}
 	if left := float64(w.Pending) / (drain - arrivals); left > 0 && left < farthestForecast.Seconds() {
@@ -147,6 +151,8 @@ func (w *Workload) bottleneck(e *Endpoint) Bottleneck {
 	ceiling, recent := e.InFlightLimit(), &w.Recent
 	saturated := w.concurrency() >= concurrencyReached*float64(min(allowed, ceiling))
 	switch {
+	case e.Terms.Suspended:
+		return AtSuspended
 	case e.Status == Paused:
 		return AtPaused
 	case e.Status != Active:
@@ -157,7 +163,7 @@ func (w *Workload) bottleneck(e *Endpoint) Bottleneck {
 		return AtBreaker
 	case w.Ready == 0, w.Retrying && e.Ordering == Strict:
 		return AtRetry
-	case e.RateLimit > 0 && w.perSecond(recent.Count+1) >= rateReached*e.RateLimit:
+	case e.Rate() > 0 && w.perSecond(recent.Count+1) >= rateReached*e.Rate():
 		return AtRate
 	case saturated && allowed > ceiling && ceiling < maxEndpointInFlight && recent.Succeeded > 0:
 		return AtInFlight
@@ -184,11 +190,11 @@ func (w *Workload) Behind(e *Endpoint, late bool) bool {
 	if !w.OldestUntried.IsZero() {
 		waited = w.At.Sub(w.OldestUntried)
 	}
-	working := e.Status == Active && e.BreakerState(w.At) == BreakerClosed
+	working := e.Sends() && e.BreakerState(w.At) == BreakerClosed
 	switch {
 	case w.BehindSince.IsZero():
 		nearlyDone := float64(w.Pending) <= w.perSecond(w.Recent.Ended)*w.Patience.Slice().Seconds()
-		return working && late && waited >= time.Duration(w.Patience) && !nearlyDone
+		return working && late && min(waited, w.At.Sub(e.Terms.ResumedAt)) >= time.Duration(w.Patience) && !nearlyDone
 	case w.Pending > 0 && (!working || !e.Circuit.FailingSince.IsZero()):
 		return true
 	case waited < w.Patience.Brief():

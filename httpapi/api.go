@@ -90,6 +90,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeSources()
 	a.routeEventTypes()
 	a.routeTenants()
+	a.routeTenantRecord()
 	a.routeSearch()
 	a.routeStats()
 	a.routeOperations()

@@ -148,7 +148,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),
 		Format: api.Format(e.Format), Timeout: api.Duration(e.Timeout), Ordering: api.Ordering(e.Ordering),
-		MaxInFlight: e.InFlightLimit(), RateLimit: convert.OrNil(e.RateLimit),
+		MaxInFlight: e.InFlightLimit(), RateLimit: convert.OrNil(e.Rate()),
 		Retry: api.RetryPolicy{
 			Schedule:  convert.Numbers[api.Duration](e.Retry.Schedule),
 			StopOn4xx: e.Retry.StopOn4xx, DisableOnExhaustion: e.Retry.DisableOnExhaustion,

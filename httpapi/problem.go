@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -18,12 +20,16 @@ import (
 const problemType = "application/problem+json"
 
 // problem is an error that is ready for the client.
-type problem struct{ api.Problem }
+type problem struct {
+	api.Problem
+	// wait is how long to wait before trying again, where that is known.
+	wait time.Duration
+}
 
 var errInternal = newProblem(http.StatusInternalServerError, api.CodeInternal, "this is a fault in Hookline: its log has the cause")
 
 func newProblem(status int, code api.Code, detail string, args ...any) *problem {
-	return &problem{api.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
+	return &problem{Problem: api.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: fmt.Sprintf(detail, args...)}}
 }
 
 // about returns the problem as one of a field.
@@ -44,7 +50,7 @@ func (p *problem) GetHeaders() http.Header {
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		return http.Header{"Retry-After": {"1"}}
+		return http.Header{"Retry-After": {strconv.Itoa(max(1, int(math.Ceil(p.wait.Seconds()))))}}
 	default:
 		return nil
 	}

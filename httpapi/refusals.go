@@ -33,6 +33,8 @@ var refusals = []struct {
 	{service.ErrOnlyMetrics, forbidden("the metrics key can only read /metrics. Use the admin key, or a token")},
 	{service.ErrOnlyLinks, forbidden("a portal key only makes portal links: read or manage ones, to a tenant other than _system. Use an admin key")},
 	{service.ErrNoPayloads, forbidden("this key does not see payloads: use one that does")},
+	{service.ErrSuspended, newProblem(http.StatusForbidden, api.CodeTenantSuspended,
+		"the tenant is suspended: until that ends, nothing is sent, and its tokens can only read")},
 	{engine.ErrDisabledByAdmin, forbidden("the operator has disabled this endpoint, and only the admin key can enable it: ask them")},
 
 	{service.ErrRateLimited, newProblem(http.StatusTooManyRequests, api.CodeRateLimited,
@@ -61,10 +63,12 @@ var refusals = []struct {
 
 	{engine.ErrNotFound, newProblem(http.StatusNotFound, api.CodeNotFound,
 		"not found: check the tenant and the id in the path; it may also be deleted, or past retention")},
+	{engine.ErrNoTenant, newProblem(http.StatusNotFound, api.CodeTenantNotFound,
+		"there is no such tenant: check its id, or create it with PUT /v1/tenants/{tenant}")},
 	{engine.ErrExternalIDTaken, newProblem(http.StatusConflict, api.CodeExternalIDTaken,
 		"another endpoint of this tenant has it: find that one with GET /endpoints?external_id=, or choose another").about("external_id")},
 	{engine.ErrTenantDeleted, newProblem(http.StatusGone, api.CodeTenantDeleted,
-		"the tenant has been deleted, and takes nothing until the admin sets it up again with an endpoint, a source or a token")},
+		"the tenant has been deleted, and takes nothing until the admin sets it up again with PUT, an endpoint, a source or a token")},
 	{engine.ErrRevisionMoved, newProblem(http.StatusPreconditionFailed, api.CodePreconditionFailed,
 		"it has changed since the ETag in If-Match, so nothing was done: read it again, and decide on what it is now")},
 	{engine.ErrIdempotencyConflict, keyConflict("idempotency_key")},
@@ -88,6 +92,9 @@ func refusalFor(err error) *problem {
 		p := newProblem(cmp.Or(inputStatuses[unread.Code], http.StatusUnprocessableEntity), unread.Code, "%s", unread)
 		p.Field = unread.Field
 		return p
+	}
+	if passed, ok := errors.AsType[*engine.LimitError](err); ok {
+		return limitProblem(passed)
 	}
 	if scope, ok := errors.AsType[*service.ScopeError](err); ok {
 		return forbidden(fmt.Sprintf("this token has the scope %q: use one with %q, or the admin key", scope.Has, scope.Needs))
@@ -113,6 +120,19 @@ func refusalFor(err error) *problem {
 		}
 	}
 	return nil
+}
+
+func limitProblem(passed *engine.LimitError) (p *problem) {
+	switch {
+	case passed.RetryAfter > 0:
+		p = newProblem(http.StatusTooManyRequests, api.CodeRateLimited, "%s", passed)
+	case passed.Field != "":
+		p = newProblem(http.StatusUnprocessableEntity, api.CodeLimitExceeded, "%s", passed).about(passed.Field)
+	default:
+		p = newProblem(http.StatusForbidden, api.CodeLimitExceeded, "%s", passed)
+	}
+	p.Limit, p.wait = string(passed.Limit), passed.RetryAfter
+	return p
 }
 
 func unauthorized(detail string) *problem {

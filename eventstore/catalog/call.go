@@ -64,3 +64,6 @@ func revision(version int64, updatedAt time.Time) Revision {
 
 // EndpointRevision changes with an endpoint's settings and details, and not with its health.
 func EndpointRevision(e *engine.Endpoint) Revision { return revision(int64(e.Version), e.UpdatedAt) }
+
+// TenantRevision changes with what can be set of a tenant.
+func TenantRevision(t *engine.TenantRecord) Revision { return revision(int64(t.Version), t.UpdatedAt) }

@@ -27,7 +27,7 @@ func callsForCatchUp(before, after *engine.Settings) bool {
 // appendWithCatchUp appends the changes that resume an endpoint. A small catch-up is queued by the time it returns.
 func (s *Store) appendWithCatchUp(ctx context.Context, e *engine.Endpoint, decided decision) error {
 	changes := decided.changes
-	plan := &journal.ReplayPlan{Job: decided.job, Select: engine.SelectMissed, Subscribed: e.EventTypes, Filter: e.Filter, SubscribedOnly: true}
+	plan := (&journal.ReplayPlan{Job: decided.job, Select: engine.SelectMissed, SubscribedOnly: true}).For(e)
 	reopenAfter, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (after engine.Position, err error) {
 		var retainedSince *time.Time
 		if err = row.Scan(&after, &plan.After, &retainedSince); retainedSince != nil {

@@ -18,13 +18,17 @@ func (s *Store) sealDetails(c *journal.Change, e *engine.Endpoint) error {
 	return err
 }
 
-// CreateEndpoint stores a valid endpoint of which Tenant, Settings and Details are set, and returns it as stored.
+// CreateEndpoint stores a valid endpoint of which Tenant, Terms, Settings and Details are set, and returns it as stored.
 func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*engine.Endpoint, error) {
 	call := catalog.CallOf(ctx)
 	e := &engine.Endpoint{ID: catalog.ClaimedID[engine.EndpointID](ctx), Tenant: draft.Tenant, Settings: draft.Settings, Details: draft.Details, Terms: draft.Terms}
 	e.DisabledReason, e.DisabledBy = engine.DisabledManually, call.Author() // kept only if it starts disabled
 	c := audited(ctx, journal.SettingsChange(engine.EventEndpointCreated, e), nil)
-	c.ByToken = !call.ByAdmin()
+	limits := e.Terms.Limits
+	if c.ByToken = !call.ByAdmin(); c.ByToken {
+		limits = limits.ForTokens()
+	}
+	c.MaxEndpoints = limits.Endpoints
 	if call.Claim != nil {
 		c.ID = uuid.UUID(e.ID)
 		// Retention may have taken the event by which the append would know a repeat.
@@ -35,7 +39,9 @@ func (s *Store) CreateEndpoint(ctx context.Context, draft *engine.Endpoint) (*en
 	if err := s.sealDetails(c, e); err != nil {
 		return nil, err
 	}
-	if err := s.journal.Append(ctx, c); err != nil {
+	if err := s.journal.Append(ctx, c); errors.Is(err, journal.ErrTooManyEndpoints) {
+		return nil, engine.TooManyEndpoints(*limits.Endpoints)
+	} else if err != nil {
 		return nil, err
 	}
 	return s.query.AnyEndpoint(ctx, e.ID)

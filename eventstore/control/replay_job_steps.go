@@ -45,8 +45,10 @@ func (s *Store) nextTargets(ctx context.Context, tenant engine.Tenant, plan *jou
 	replay := &plan.Replay
 	return pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*target, error) {
 		var t target
-		return &t, row.Scan(&t.ID, &t.Tenant, &t.created, &t.CreatedAt, &t.Settings, &t.promising)
-	}, `SELECT id, tenant, created, created_at, settings,
+		err := row.Scan(&t.ID, &t.Tenant, &t.created, &t.CreatedAt, &t.Settings, &t.Terms, &t.promising)
+		t.Terms = s.db.Tenants.InForce(t.Tenant, t.Terms)
+		return &t, err
+	}, `SELECT id, tenant, created, created_at, settings, coalesce(hookline.terms_of(tenant), '{}'),
 		       coalesce((SELECT position < $5 FROM hookline.events WHERE kind = 'message.published' AND tenant = ANY (ARRAY[e.tenant]) AND position > $4
 		                 ORDER BY tenant, position LIMIT 1), false)
 		       AND (NOT $6 OR (SELECT true FROM hookline.finished WHERE endpoint_id = e.id AND status <> 'succeeded' AND status BETWEEN 'failed' AND 'failed'

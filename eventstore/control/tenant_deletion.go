@@ -2,6 +2,8 @@ package control
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,10 +16,14 @@ import (
 const endpointsPerDeletion = 200
 
 // DeleteTenant makes everything of a tenant stop working and showing, and has
-// it removed. The name takes no message until the admin gives it an endpoint, a
-// source or a token, and is then that of a new tenant. After an error a part may
+// it removed. The name takes no message until the admin puts it or gives it an
+// endpoint, a source or a token, and is then that of a new tenant. After an error a part may
 // be deleted, and calling it again deletes the rest.
 func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
+	record, err := s.query.Tenant(ctx, tenant)
+	if err != nil && !errors.Is(err, engine.ErrNotFound) {
+		return err
+	}
 	var deletedThrough engine.Position
 	for {
 		if err := s.catalog.RevokeAccess(ctx, tenant); err != nil {
@@ -46,6 +52,9 @@ func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
 		} else {
 			// It is refused while the tenant has an endpoint.
 			deletion := audited(ctx, journal.NewChange(engine.EventTenantDeleted, &engine.Endpoint{Tenant: tenant}), nil)
+			if record != nil {
+				deletion.Announce(engine.TenantNotice(deletion.Kind, record, nil, time.Now()))
+			}
 			if err = s.journal.Append(ctx, append(changes, deletion)...); err == nil {
 				s.journal.AwaitTask(ctx, deletion.Position())
 			}

@@ -58,12 +58,14 @@ func (r *TenantRouter) readDeferred(ctx context.Context) error {
 		m           engine.LoggedMessage
 		traceparent zeronull.Text
 		since       *int64
+		terms       *engine.Terms
 	)
 	known := r.deferred.KnownThrough()
 	err := r.store.db.Router.InTurn(ctx, r.tenant, pg.ScanTimeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT * FROM hookline.read_deferred($1, $2, $3)`, string(r.tenant), int64(known), deferredPageSize)
+		rows, _ := db.Query(ctx, `SELECT *, CASE WHEN since IS NOT NULL THEN hookline.terms_of($1) END FROM hookline.read_deferred($1, $2, $3)`,
+			string(r.tenant), int64(known), deferredPageSize)
 		_, err := pgx.ForEachRow(rows, []any{
-			(*int64)(&m.Position), &m.AcceptedAt, (*[16]byte)(&m.ID), (*string)(&m.Type), (*int64)(&m.Lane), &traceparent, &since, &page.Changes,
+			(*int64)(&m.Position), &m.AcceptedAt, (*[16]byte)(&m.ID), (*string)(&m.Type), (*int64)(&m.Lane), &traceparent, &since, &page.Changes, &terms,
 		}, func() error {
 			if m.Traceparent = string(traceparent); since == nil {
 				page.Messages = append(page.Messages, m)
@@ -75,6 +77,7 @@ func (r *TenantRouter) readDeferred(ctx context.Context) error {
 	if err != nil || since == nil {
 		return err
 	}
+	page.Allowed = r.store.db.Tenants.LimitsOf(r.tenant, terms).EventTypes
 	if page.Since = engine.Position(*since); page.Since != known {
 		page.Roster, err = r.readRoster(ctx, page.Since)
 	}

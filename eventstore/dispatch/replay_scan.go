@@ -37,7 +37,7 @@ type replayScan struct {
 
 func (s *Store) newReplayScan(pool pg.SharedLane, tenant engine.Tenant, endpoint engine.EndpointID, plan *journal.ReplayPlan) *replayScan {
 	rule := &engine.ReplayRule{
-		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0,
+		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0, Allowed: plan.Allowed,
 		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Filter: plan.Filter},
 	}
 	return &replayScan{store: s, pool: pool, tenant: tenant, endpoint: endpoint, plan: plan, rule: rule, after: plan.After}

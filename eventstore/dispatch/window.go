@@ -143,7 +143,7 @@ func (s *Store) DueEndpoints(ctx context.Context) (due []DueEndpoint, err error)
 				ORDER BY endpoint_id, due_at LIMIT 1) next)
 		SELECT endpoint_id, e.tenant, nullif(due_at, '-infinity')
 		FROM first, LATERAL (SELECT tenant, status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e
-		WHERE e.status = 'active'`
+		WHERE hookline.status_of(e.tenant, e.status) = 'active'`
 	err = s.db.Reads.InTurn(ctx, pg.NoTenant, pg.ScanTimeout, func(ctx context.Context, db pg.Querier) error {
 		rows, _ := db.Query(ctx, query)
 		due, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (e DueEndpoint, err error) {

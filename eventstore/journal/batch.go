@@ -22,6 +22,7 @@ var refusals = map[string]error{
 	"missing":        engine.ErrNotFound,
 	"outdated":       ErrOutdated,
 	"external_id":    engine.ErrExternalIDTaken,
+	"endpoints":      ErrTooManyEndpoints,
 	"idempotency":    engine.ErrIdempotencyConflict,
 	"tenant_deleted": engine.ErrTenantDeleted,
 }

@@ -21,13 +21,16 @@ type Change struct {
 	Kind       engine.EventKind `json:"kind"`
 	Tenant     engine.Tenant    `json:"tenant"`
 	EndpointID *uuid.UUID       `json:"endpoint_id,omitempty"`
-	// Version and Resumed, where set, must still be the endpoint's.
+	// Version and Resumed, where set, must still be the endpoint's or the tenant's.
 	Version engine.Position `json:"version,omitempty"`
 	Resumed engine.Position `json:"resumed,omitempty"`
 	// ByToken keeps a new endpoint from setting a deleted tenant up again.
-	ByToken bool       `json:"by_token,omitempty"`
-	Data    ChangeData `json:"data"`
-	Sealed  []byte     `json:"sealed,omitempty"`
+	ByToken bool `json:"by_token,omitempty"`
+	// MaxEndpoints, unless nil, is how many the tenant may have with a new one.
+	MaxEndpoints *int           `json:"max_endpoints,omitempty"`
+	Profile      *tenantProfile `json:"profile,omitempty"`
+	Data         ChangeData     `json:"data"`
+	Sealed       []byte         `json:"sealed,omitempty"`
 	// Audit enters the audit trail if the change is accepted.
 	Audit *engine.AuditEntry `json:"audit,omitempty"`
 
@@ -45,6 +48,10 @@ type ChangeData struct {
 	Settings *engine.Settings `json:"settings,omitempty"`
 	// Circuit, beside Settings, resets the endpoint's circuit. On a breaker's event it only informs.
 	Circuit *engine.Circuit `json:"circuit,omitempty"`
+
+	// Terms are a tenant's own. Resumes says that they end its suspension.
+	Terms   *engine.Terms `json:"terms,omitempty"`
+	Resumes bool          `json:"resumes,omitempty"`
 
 	Replay *ReplayPlan `json:"replay,omitempty"`
 	// ReopenAfter makes the replay a catch-up: it first reopens the deliveries that failed after this position.
@@ -112,6 +119,9 @@ func (c *Change) Resumption(e *engine.Endpoint) []*Change {
 
 // ErrOutdated refuses a change that was made for another version of its endpoint.
 var ErrOutdated = errors.New("the endpoint changed meanwhile")
+
+// ErrTooManyEndpoints refuses a new endpoint beyond Change.MaxEndpoints.
+var ErrTooManyEndpoints = errors.New("the tenant has all the endpoints that it may")
 
 // ChangedMeanwhile reports whether a change was refused because its endpoint has changed, or gone, since it was read.
 func ChangedMeanwhile(err error) bool {

@@ -43,6 +43,9 @@ type listing struct {
 	missed []engine.LoggedChange
 
 	roster engine.Roster
+	// limits are those in force. exists may be false for a tenant that has come to be by use.
+	limits engine.TenantLimits
+	exists bool
 	// readAt is the head at which it was read.
 	readAt engine.Position
 	// largeUntil is set in place of a roster.
@@ -69,7 +72,7 @@ func (d *directory) advance(changes []engine.LoggedChange, through engine.Positi
 			l.missed = append(l.missed, c)
 		} else if l != nil {
 			d.bytes -= l.roster.Size()
-			l.apply(c)
+			l.apply(&d.store.db.Tenants, c)
 			d.bytes += l.roster.Size()
 		}
 	}
@@ -77,9 +80,15 @@ func (d *directory) advance(changes []engine.LoggedChange, through engine.Positi
 	d.shrink()
 }
 
-func (l *listing) apply(changes ...engine.LoggedChange) {
+func (l *listing) apply(policy *engine.TenantPolicy, changes ...engine.LoggedChange) {
 	for _, c := range changes {
-		if c.Position > l.readAt && !l.large() {
+		if c.Position <= l.readAt {
+			continue
+		}
+		if c.Terms != nil || c.Kind == engine.EventTenantDeleted {
+			l.setTerms(policy, c.Tenant, c.Terms)
+		}
+		if !l.large() {
 			c.ApplyTo(&l.roster)
 		}
 	}
@@ -142,7 +151,7 @@ func (d *directory) request(messages []*engine.Message) (awaited []*listing) {
 }
 
 func (d *directory) load(asker engine.Tenant, listings map[engine.Tenant]*listing) {
-	rosters, head, server, err := d.read(asker, listings)
+	stored, head, server, err := d.read(asker, listings)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for tenant, l := range listings {
@@ -151,8 +160,9 @@ func (d *directory) load(asker engine.Tenant, listings map[engine.Tenant]*listin
 		case err != nil || server != d.server:
 			d.drop(tenant)
 		default:
-			l.roster, l.readAt, l.ready = *rosters[tenant], head, true
-			l.apply(l.missed...)
+			l.roster, l.readAt, l.ready = stored[tenant].roster, head, true
+			l.setTerms(&d.store.db.Tenants, tenant, stored[tenant].terms)
+			l.apply(&d.store.db.Tenants, l.missed...)
 			l.missed = nil
 			d.bytes += l.roster.Size()
 		}
@@ -161,30 +171,41 @@ func (d *directory) load(asker engine.Tenant, listings map[engine.Tenant]*listin
 	d.shrink()
 }
 
+// storedTenant is what a listing starts from.
+type storedTenant struct {
+	roster engine.Roster
+	terms  *engine.Terms
+}
+
 func (d *directory) read(asker engine.Tenant, listings map[engine.Tenant]*listing) (
-	rosters map[engine.Tenant]*engine.Roster, _ engine.Position, server engine.Server, err error,
+	stored map[engine.Tenant]*storedTenant, _ engine.Position, server engine.Server, err error,
 ) {
-	rosters = make(map[engine.Tenant]*engine.Roster, len(listings))
+	stored = make(map[engine.Tenant]*storedTenant, len(listings))
 	names := make([]string, 0, len(listings))
 	for tenant := range listings {
-		rosters[tenant], names = &engine.Roster{}, append(names, string(tenant))
+		stored[tenant], names = &storedTenant{}, append(names, string(tenant))
 	}
 	var (
 		head           zeronull.Int8
 		tenant, filter zeronull.Text
 		id             pgtype.UUID
 		eventTypes     []engine.TypePattern
+		terms          *engine.Terms
 	)
 	err = d.store.db.Reads.InTurn(d.store.nodes.Lifetime(), asker, pg.StatementTimeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_subscribers($1, $2)`, names, maxListedEndpoints+1)
-		_, err := pgx.ForEachRow(rows, []any{&head, pg.Server(&server), &tenant, &id, &eventTypes, &filter}, func() error {
-			if roster := rosters[engine.Tenant(tenant)]; id.Valid && roster.Size() <= maxListedBytes {
-				roster.Set(engine.Subscriber{ID: id.Bytes, EventTypes: eventTypes, Filter: string(filter)})
+		rows, _ := db.Query(ctx, `
+			SELECT NULL, NULL, tenant, NULL, NULL, NULL, hookline.terms_of(tenant) FROM unnest($1::text[]) AS tenant
+			UNION ALL SELECT *, NULL FROM hookline.load_subscribers($1, $2)`, names, maxListedEndpoints+1)
+		_, err := pgx.ForEachRow(rows, []any{&head, pg.Server(&server), &tenant, &id, &eventTypes, &filter, &terms}, func() error {
+			if t := stored[engine.Tenant(tenant)]; terms != nil {
+				t.terms = terms
+			} else if id.Valid && t.roster.Size() <= maxListedBytes {
+				t.roster.Set(engine.Subscriber{ID: id.Bytes, EventTypes: eventTypes, Filter: string(filter)})
 			}
-			eventTypes = nil
+			eventTypes, terms = nil, nil
 			return nil
 		})
 		return err
 	})
-	return rosters, engine.Position(head), server, err
+	return stored, engine.Position(head), server, err
 }

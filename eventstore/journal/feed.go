@@ -198,6 +198,11 @@ func (f *feed) hintsOf(r *followed) (h hints) {
 			f.store.cache.forgetAll()
 		case c.Kind == engine.EventReplayRequested, c.Kind == engine.EventBacklogCancelled:
 			h = h.add(HintRewind, c.Tenant, endpoint)
+		case c.Terms != nil:
+			h = h.add(HintTerms, c.Tenant, engine.EndpointID{})
+			for _, waiting := range c.Waiting {
+				h = h.add(HintWake, c.Tenant, engine.EndpointID(waiting))
+			}
 		case c.Status != "" && c.Kind != engine.EventEndpointCreated:
 			h = h.add(HintChanged, c.Tenant, endpoint)
 		}

@@ -24,6 +24,8 @@ const (
 	HintChanged
 	// HintComing says that a delivery is about to be stored. It comes from Store.OnMatch, not from the subscription.
 	HintComing
+	// HintTerms says that the tenant's terms are new. It names no endpoint, and is for all that have an actor.
+	HintTerms
 )
 
 // Hint tells an endpoint's actor of something in the store.

@@ -102,6 +102,9 @@ func (d *directory) match(messages []*engine.Message) (p *proposal, listed bool)
 }
 
 func (d *directory) matchOne(p *proposal, l *listing, m *engine.Message, budget *engine.Work) {
+	if !l.limits.EventTypes.Allow(m.Type) {
+		return
+	}
 	subscribers, patterns := l.roster.Candidates(m.Type)
 	if *budget -= patternWork * engine.Work(patterns); *budget < 0 || !p.matched {
 		p.matched, p.deliveries = false, p.deliveries+subscribers

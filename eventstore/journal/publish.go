@@ -24,7 +24,10 @@ type Receipt struct {
 // commit. It takes them over: the caller must not change them or their data.
 //
 // A message without an ID gets one. A message that comes with its ID is stored
-// only if that ID is not, so it may be published again after a crash.
+// only if that ID is not, so it may be published again after a crash. Its producer has
+// committed it, so it counts toward the publish_rate, and is not refused for it.
+//
+// The first message's tenant is the one whose terms apply.
 func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Receipt, error) {
 	if len(messages) == 0 {
 		return nil, nil
@@ -51,6 +54,16 @@ func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receip
 		return nil, 0, err
 	}
 	r.proposal = s.directory.propose(ctx, r.messages)
+	rate, err := s.directory.checkTenant(ctx, r.tenant)
+	if err != nil {
+		return nil, 0, err
+	}
+	if rate > 0 {
+		if err := s.rates.take(r.tenant, rate, len(r.messages), !identified); err != nil {
+			return nil, 0, err
+		}
+		defer func() { s.rates.settle(r.tenant, len(r.messages), stored) }()
+	}
 	admitted, err := s.admission.admit(ctx, r.messages, r.proposal)
 	if err != nil {
 		return nil, 0, err

@@ -20,9 +20,10 @@ type ReplayPlan struct {
 	EventTypes []engine.TypePattern `json:"event_types,omitempty"`
 	// Messages are the positions of those that were named, in order.
 	Messages []engine.Position `json:"messages,omitempty"`
-	// Subscribed and Filter are the endpoint's subscription at the time of the request.
+	// Subscribed and Filter are the endpoint's subscription at the time of the request, and Allowed its tenant's limit.
 	Subscribed     []engine.TypePattern `json:"subscribed"`
 	Filter         string               `json:"filter,omitempty"`
+	Allowed        engine.AllowedTypes  `json:"allowed,omitempty"`
 	SubscribedOnly bool                 `json:"subscribed_only,omitempty"`
 	// Before is the position at which the range ends, exclusive, if Until had passed; else zero.
 	Before engine.Position `json:"before,omitempty"`
@@ -58,7 +59,7 @@ func (p *ReplayPlan) JudgedAt(requestedAt engine.Position) engine.Position {
 // For returns a copy with what depends on the endpoint.
 func (p *ReplayPlan) For(e *engine.Endpoint) *ReplayPlan {
 	plan := *p
-	plan.Subscribed, plan.Filter = e.EventTypes, e.Filter
+	plan.Subscribed, plan.Filter, plan.Allowed = e.EventTypes, e.Filter, e.Terms.Limits.EventTypes
 	if p.SubscribedOnly && !e.CreatedAt.Before(p.RetainedSince) {
 		plan.RetainedSince = time.Time{}
 	}

@@ -17,6 +17,7 @@ type Store struct {
 	directory *directory
 	filters   *filters
 	admission *admission
+	rates     publishRates
 	appender  *appender
 	cache     *messageCache
 	feed      *feed
@@ -30,6 +31,7 @@ type Store struct {
 func Open(ctx context.Context, db *pg.DB, self *nodes.Store) (*Store, error) {
 	s := &Store{db: db, nodes: self, filters: newFilters(), admission: newAdmission(), cache: newMessageCache()}
 	s.directory, s.activity.wakeRouter = &directory{store: s}, make(chan struct{}, 1)
+	s.rates.store = s
 	s.feed = &feed{store: s, wake: make(chan struct{}, 1)}
 	if err := s.feed.startOver(ctx); err != nil {
 		return nil, err

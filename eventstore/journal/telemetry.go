@@ -22,11 +22,17 @@ const (
 	refusedUnavailable refusal = "unavailable"
 	refusedConflict    refusal = "idempotency_conflict"
 	refusedDeleted     refusal = "tenant_deleted"
+	refusedNoTenant    refusal = "tenant_not_found"
+	refusedRate        refusal = "publish_rate"
 	refusedInternal    refusal = "internal"
 )
 
 func refusalOf(err error) refusal {
-	switch {
+	switch _, limited := errors.AsType[*engine.LimitError](err); {
+	case limited:
+		return refusedRate
+	case errors.Is(err, engine.ErrNoTenant):
+		return refusedNoTenant
 	case errors.Is(err, engine.ErrOverloaded):
 		return refusedOverloaded
 	case errors.Is(err, engine.ErrUnavailable):

@@ -19,6 +19,7 @@ import (
 type rollout struct {
 	store     *Store
 	upgrading atomic.Bool
+	hasPeers  atomic.Bool
 	// peers takes those of the last heartbeat.
 	peers chan []Node
 	// ctx ends with the store, or with the reason why this process is outdated.
@@ -44,6 +45,9 @@ func (r *rollout) stop() {
 // lease, and must store only what they handle as it would: messages.
 func (s *Store) Upgrading() bool { return s.rollout.upgrading.Load() }
 
+// Alone reports whether the last heartbeat found no other node.
+func (s *Store) Alone() bool { return !s.rollout.hasPeers.Load() }
+
 // AwaitUpgrade returns when the store is not Upgrading, or false if ctx ends first.
 func (s *Store) AwaitUpgrade(ctx context.Context) bool {
 	for s.Upgrading() && ctx.Err() == nil {
@@ -58,6 +62,7 @@ func (s *Store) Lifetime() context.Context { return s.rollout.ctx }
 // heard takes what a heartbeat found.
 func (r *rollout) heard(upgrading bool, sealingKey []byte, peers []Node) {
 	r.upgrading.Store(upgrading)
+	r.hasPeers.Store(len(peers) > 0)
 	if !r.store.db.Sealer.Use(sealingKey) {
 		r.cancel(errors.New("another node has encrypted the secrets with a key that this one lacks: start it with that node's HOOKLINE_ENCRYPTION_KEY"))
 	}

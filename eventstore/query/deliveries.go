@@ -29,7 +29,7 @@ type Delivery struct {
 	Attempts             []Attempt
 	// Latency is as of the last attempt. It is nil without one, or if that has no split.
 	Latency *engine.Latency
-	// Endpoint has its ID and, while the delivery is pending, its Settings and Circuit.
+	// Endpoint has its ID and, while the delivery is pending, its Settings, its Circuit and whether it is suspended.
 	Endpoint engine.Endpoint
 	// Waiting is set while the delivery is pending.
 	Waiting engine.Waiting
@@ -65,7 +65,7 @@ const isRecovered = `(
 const selectDeliveries = `
 	SELECT d.endpoint_id, d.cause, d.message, d.status::text, d.attempts, nullif(d.due_at, '-infinity'), m.id, m.type, m.occurred_at,
 	       coalesce((SELECT occurred_at FROM hookline.events WHERE position = d.cause), m.occurred_at),
-	       coalesce(e.settings, '{}'), coalesce(e.circuit, '{}'),
+	       coalesce(e.settings, '{}'), coalesce(e.circuit, '{}'), coalesce(e.suspended, false),
 	       CASE WHEN d.status = 'failed' THEN ` + isRecovered + ` ELSE false END,
 	       coalesce(d.cause = ANY (e.background), false),
 	       CASE WHEN coalesce(e.settings ->> 'ordering', 'best_effort') = 'best_effort' THEN false
@@ -84,7 +84,8 @@ const selectDeliveries = `
 	                ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) IS NOT NULL END
 	FROM (%s) d
 	CROSS JOIN LATERAL (SELECT id, type, occurred_at FROM hookline.events WHERE position = d.message LIMIT 1) m
-	LEFT JOIN LATERAL (SELECT settings, hookline.circuit_of(p) AS circuit, ARRAY(SELECT * FROM hookline.background_of(p.id)) AS background
+	LEFT JOIN LATERAL (SELECT settings, hookline.circuit_of(p) AS circuit, ARRAY(SELECT * FROM hookline.background_of(p.id)) AS background,
+	                          hookline.terms_of(p.tenant) ? 'suspended' AS suspended
 	                   FROM hookline.endpoints p WHERE id = d.endpoint_id AND d.status = 'pending' LIMIT 1) e ON true`
 
 const (
@@ -100,7 +101,8 @@ func scanDelivery(row pgx.CollectableRow) (*Delivery, error) {
 		dueAt pgtype.Timestamptz
 	)
 	err := row.Scan(&d.Endpoint.ID, &d.Place.Cause, &d.Place.Message, &d.Status, &d.attemptPositions, &dueAt, &d.MessageID, &d.Type,
-		&d.AcceptedAt, &d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Recovered, &d.Waiting.Background, &d.Waiting.Blocked)
+		&d.AcceptedAt, &d.QueuedAt, &d.Endpoint.Settings, &d.Endpoint.Circuit, &d.Endpoint.Terms.Suspended,
+		&d.Recovered, &d.Waiting.Background, &d.Waiting.Blocked)
 	d.Waiting.DueAt = dueAt.Time
 	return &d, err
 }

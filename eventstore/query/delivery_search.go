@@ -18,8 +18,9 @@ const maxDeliveryScan = 20_000
 // DeliverySearch narrows the deliveries of many endpoints. Zero fields narrow nothing.
 type DeliverySearch struct {
 	DeliveryFilter
-	Tenant engine.Tenant
-	Type   engine.TypePattern
+	Tenant  engine.Tenant
+	Type    engine.TypePattern
+	Allowed engine.AllowedTypes
 }
 
 type foundDelivery struct {
@@ -106,7 +107,7 @@ func (s *Store) findDeliveries(ctx context.Context, search *DeliverySearch, pagi
 	} else if few, err := s.hasFewEndpoints(ctx, search.Tenant); err != nil {
 		return nil, err
 	} else if few {
-		if source = byEndpoints(search.Status); search.Type == "" && !search.Unrecovered {
+		if source = byEndpoints(search.Status); search.Type == "" && search.Allowed == nil && !search.Unrecovered {
 			scan = paging.Limit + 1
 		}
 	}
@@ -121,7 +122,7 @@ func (s *Store) findDeliveries(ctx context.Context, search *DeliverySearch, pagi
 		             FROM hookline.events WHERE position = d.message) END AS tenant
 		      FROM (`+source+` LIMIT $7) d) judged
 		WHERE tenant IS NOT NULL OR n = $7 LIMIT $8`),
-		start.Major, [16]byte(start.Endpoint), start.Minor, end, search.Tenant, typeExpression(search.Type), scan, paging.Limit+1)
+		start.Major, [16]byte(start.Endpoint), start.Minor, end, search.Tenant, typeExpression(search.Type, search.Allowed), scan, paging.Limit+1)
 }
 
 // The sources of a search give keys in order. $1 to $3 are the cursor, $4 the last message, $5 the tenant and $6 the type.

@@ -59,15 +59,16 @@ func (s *Store) readGauges(ctx context.Context) (*gaugeReading, error) {
 					SELECT first.queued_at FROM hookline.stretches_of(ARRAY(SELECT * FROM hookline.background_of(heads.endpoint_id)), false) s, LATERAL (
 						SELECT queued_at FROM hookline.backlog WHERE endpoint_id = heads.endpoint_id AND cause BETWEEN s.first_cause AND s.last_cause
 						ORDER BY cause, message LIMIT 1) first LIMIT 1) END) AS oldest
-				FROM heads, LATERAL (SELECT status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e GROUP BY status) ages),
+				FROM heads, LATERAL (SELECT hookline.status_of(tenant, status) AS status FROM hookline.endpoints WHERE id = endpoint_id LIMIT 1) e
+				GROUP BY status) ages),
 			greatest(0, date_part('epoch', $2::timestamptz - (
 				SELECT occurred_at FROM hookline.events
 				WHERE position > (SELECT hookline.routed_through()) ORDER BY position LIMIT 1))),
 			(SELECT count(*) FROM (SELECT endpoint_id FROM circuits WHERE data ? 'cooldown'
 			                       UNION SELECT id FROM hookline.endpoint_snapshots WHERE circuit ? 'cooldown') opened
-			 WHERE (SELECT status = 'active' AND settings #>> '{breaker,failures}' <> '0' AND hookline.circuit_of(e) ? 'cooldown'
+			 WHERE (SELECT hookline.status_of(tenant, status) = 'active' AND settings #>> '{breaker,failures}' <> '0' AND hookline.circuit_of(e) ? 'cooldown'
 			        FROM hookline.endpoints e WHERE id = opened.endpoint_id)),
-			(SELECT count(*) FROM hookline.behind WHERE (SELECT status = 'active' FROM hookline.endpoints WHERE id = endpoint_id)),
+			(SELECT count(*) FROM hookline.behind WHERE (SELECT hookline.status_of(tenant, status) = 'active' FROM hookline.endpoints WHERE id = endpoint_id)),
 			(SELECT count(*) FROM hookline.leases l
 			 WHERE NOT EXISTS (SELECT FROM hookline.nodes WHERE id = l.node_id AND expires_at > now()))`, int64(maxCountedBacklog), s.db.Clock.Now())
 }

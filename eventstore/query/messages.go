@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/internal/pg"
+	"github.com/hookline/hookline/internal/convert"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 type MessageFilter struct {
 	engine.Period
 	Type           engine.TypePattern
+	Allowed        engine.AllowedTypes
 	IdempotencyKey string
 	// OrderingKey finds no message that has been erased: its key went with its data.
 	OrderingKey string
@@ -113,18 +115,31 @@ func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter M
 		              AND position > (SELECT hookline.tenant_floor($1))
 		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
 		WHERE matches OR n = $6 LIMIT $4`),
-		tenant, start, end, paging.Limit+1, typeExpression(filter.Type), maxMessageScan,
+		tenant, start, end, paging.Limit+1, typeExpression(filter.Type, filter.Allowed), maxMessageScan,
 		filter.OrderingKey, int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()))
 	return found, err
 }
 
-// typeExpression writes a valid pattern as a regular expression.
-func typeExpression(pattern engine.TypePattern) string {
-	if pattern == "" {
+// typeExpression is a regular expression for the allowed types that a valid pattern matches. It is empty if that is any type.
+func typeExpression(pattern engine.TypePattern, allowed engine.AllowedTypes) (expression string) {
+	if pattern != "" {
+		expression = patternExpression(pattern)
+	}
+	switch anyAllowed := strings.Join(convert.Each(allowed, patternExpression), "|"); {
+	case allowed != nil && pattern != "":
+		return "^(?=" + expression + ")(?:" + anyAllowed + ")"
+	case allowed != nil:
+		return "^(?:" + anyAllowed + ")"
+	case pattern != "":
+		return "^" + expression
+	default:
 		return ""
 	}
+}
+
+func patternExpression(pattern engine.TypePattern) string {
 	head, open := strings.CutSuffix(string(pattern), "*")
-	expression := "^" + strings.NewReplacer(".", `\.`, "*", `[^.]+`).Replace(head)
+	expression := strings.NewReplacer(".", `\.`, "*", `[^.]+`).Replace(head)
 	if !open {
 		expression += "$"
 	}

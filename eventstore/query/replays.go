@@ -51,7 +51,7 @@ type Replay struct {
 const selectReplays = `
 	SELECT e.id, e.tenant, e.endpoint_id, e.position, e.occurred_at, e.data -> 'replay', t.progress, t.queued, t.skipped, t.done,
 	       hookline.is_cancelled(e.endpoint_id, e.position),
-	       coalesce((SELECT status = 'active' FROM hookline.endpoints WHERE id = e.endpoint_id), false), o.*
+	       coalesce((SELECT hookline.status_of(tenant, status) = 'active' FROM hookline.endpoints WHERE id = e.endpoint_id), false), o.*
 	FROM hookline.events e, LATERAL (SELECT * FROM hookline.tasks WHERE position = e.position LIMIT 1) t,
 	     hookline.replay_outcome(e.endpoint_id, t.position, e.data #> '{replay,messages}') o
 	WHERE e.kind > 'attempt.finished' AND e.kind = 'replay.requested' `

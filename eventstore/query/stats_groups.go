@@ -21,6 +21,8 @@ type Grouping struct {
 	By    GroupBy
 	Sort  GroupSort
 	Limit int
+	// Allowed narrows the groups of types.
+	Allowed engine.AllowedTypes
 }
 
 // Group is the statistics of a tenant or a type.
@@ -33,8 +35,8 @@ type Group struct {
 func (s *Store) StatsGroups(ctx context.Context, tenant engine.Tenant, period engine.Period, g Grouping) (groups []Group, more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
 	defer cancel()
-	rows, _ := s.db.Queries.Query(ctx, `SELECT hookline.read_stats_groups($1, $2, $3, $4, $5, $6)`,
-		tenant, string(g.By), period.Since, period.Until, string(g.Sort), g.Limit+1)
+	rows, _ := s.db.Queries.Query(ctx, `SELECT hookline.read_stats_groups($1, $2, $3, $4, $5, $6, $7)`,
+		tenant, string(g.By), period.Since, period.Until, string(g.Sort), g.Limit+1, typeExpression("", g.Allowed))
 	texts, err := pgx.CollectRows(rows, pgx.RowTo[[]byte])
 	if err != nil {
 		return nil, false, pg.Classify(err)

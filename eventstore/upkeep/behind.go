@@ -25,7 +25,7 @@ const lateSuccess = `result = 'succeeded' AND number = 1 AND started_at >= queue
 // selectWatched finds the endpoints whose state may have to change: those that are not behind and had a late success
 // since $1, and those that are and had none. $2 is where the window begins. It costs by the traffic, not by the endpoints.
 const selectWatched = `
-	SELECT e.id, e.tenant, e.version, e.settings, e.circuit, NOT w.behind OR (
+	SELECT e.id, e.tenant, e.version, e.settings, e.circuit, coalesce(hookline.terms_of(e.tenant), '{}'), NOT w.behind OR (
 	           SELECT true FROM hookline.events
 	           WHERE endpoint_id BETWEEN e.id AND e.id AND position >= (SELECT hookline.position_at($2)) AND ` + lateSuccess + `
 	           ORDER BY endpoint_id DESC, position DESC LIMIT 1) IS NOT NULL
@@ -36,7 +36,7 @@ const selectWatched = `
 	          SELECT endpoint_id, true FROM hookline.behind) signs
 	      GROUP BY endpoint_id HAVING bool_and(behind) = bool_or(behind)) w,
 	     LATERAL (SELECT id, tenant, version, settings, hookline.circuit_of(p) AS circuit FROM hookline.endpoints p
-	              WHERE id = w.endpoint_id AND (status = 'active' OR w.behind AND (
+	              WHERE id = w.endpoint_id AND (hookline.status_of(tenant, status) = 'active' OR w.behind AND (
 	                  SELECT true FROM hookline.backlog WHERE endpoint_id = w.endpoint_id ORDER BY cause, message LIMIT 1) IS NULL) LIMIT 1) e`
 
 type watched struct {
@@ -55,7 +55,9 @@ func (s *Store) WatchBacklogs(ctx context.Context, since time.Time) (found bool,
 	all, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*watched, error) {
 		var w watched
 		e := &w.endpoint
-		return &w, row.Scan(&e.ID, &e.Tenant, &e.Version, &e.Settings, &e.Circuit, &w.late)
+		err := row.Scan(&e.ID, &e.Tenant, &e.Version, &e.Settings, &e.Circuit, &e.Terms, &w.late)
+		e.Terms = s.db.Tenants.InForce(e.Tenant, e.Terms)
+		return &w, err
 	}, selectWatched, since, window, patience.Late())
 	if err != nil {
 		return false, err
@@ -106,7 +108,7 @@ func examineBehind(ctx context.Context, db *pg.DB) (behind Examples[BehindEndpoi
 		return &e, row.Scan(&e.ID, &e.Tenant, &e.Settings, &e.Circuit, &behind.Total)
 	}, `SELECT (e).id, (e).tenant, (e).settings, hookline.circuit_of(e), total FROM (
 			SELECT p.e, count(*) OVER () AS total FROM hookline.behind b,
-			       LATERAL (SELECT e FROM hookline.endpoints e WHERE id = b.endpoint_id AND status = 'active' LIMIT 1) p
+			       LATERAL (SELECT e FROM hookline.endpoints e WHERE id = b.endpoint_id AND hookline.status_of(tenant, status) = 'active' LIMIT 1) p
 			ORDER BY b.position LIMIT $1) longest`, maxExamples)
 	if err != nil {
 		return behind, err

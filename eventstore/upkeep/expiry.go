@@ -22,7 +22,7 @@ type expiry struct {
 }
 
 // selectExpiries looks at the $4 disabled endpoints after $3. $1 is where the period begins, and $2 how far ahead it warns.
-// An announcement is not repeated while its event is retained.
+// A suspended tenant could not enable them, so its deliveries stay. An announcement is not repeated while its event is retained.
 const selectExpiries = `
 	SELECT e.id, e.tenant, e.version, e.settings, coalesce(overdue.last_cause, 0),
 	       (SELECT count(*) FROM (SELECT FROM hookline.backlog WHERE endpoint_id = e.id AND cause <= overdue.last_cause
@@ -37,7 +37,7 @@ const selectExpiries = `
 	LEFT JOIN LATERAL (
 		SELECT greatest(cause, (SELECT hookline.position_at($1::timestamptz) - 1)) AS last_cause
 		FROM (SELECT cause, queued_at FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1) oldest
-		WHERE queued_at < $1::timestamptz
+		WHERE queued_at < $1::timestamptz AND hookline.terms_of(e.tenant) ? 'suspended' IS NOT TRUE
 		  AND (SELECT true FROM hookline.tasks WHERE endpoint_id = e.id AND NOT done LIMIT 1) IS NULL LIMIT 1) overdue ON true
 	LEFT JOIN LATERAL (
 		SELECT position, kind FROM hookline.events

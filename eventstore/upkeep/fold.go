@@ -27,8 +27,10 @@ type projection struct {
 	folded string
 	// byMessage says that it is folded in stretches of messages, which folded takes as $1 and $2.
 	byMessage bool
-	// owner is the column that holds the row's endpoint.
+	// owner is the column that holds the row's endpoint, if it has one.
 	owner string
+	// mend is set for a table that holds more than the log. It stands in for filling the table anew, and reads from `folded`.
+	mend string
 }
 
 // foldedDeliveries leaves out those whose message has been removed. One that is
@@ -51,12 +53,31 @@ const foldedDeliveries = `
 	      GROUP BY message, endpoint_id, cause HAVING bool_or(fact = 'created')) d
 	JOIN hookline.events m ON m.position = d.message AND m.position > $1 AND m.position <= $2`
 
+// foldedTenants takes from the stored row what retention has removed from the log.
+const foldedTenants = `
+	SELECT id, coalesce(t.created_at, u.created_at, c.occurred_at) AS created_at, coalesce(u.endpoints, 0) AS endpoints,
+	       coalesce(c.position, t.version, 0) AS version, coalesce(c.terms, t.terms, '{}') AS terms
+	FROM hookline.tenants t FULL JOIN hookline.used_tenants u USING (id) FULL JOIN (
+		SELECT * FROM (
+			SELECT DISTINCT ON (tenant) tenant AS id, position, occurred_at, data -> 'terms' AS terms FROM hookline.events
+			WHERE kind > 'attempt.finished' AND endpoint_id IS NULL AND kind IN ('tenant.created', 'tenant.updated', 'tenant.deleted')
+			ORDER BY tenant, position DESC) last
+		WHERE terms IS NOT NULL) c USING (id)
+	WHERE id NOT IN (SELECT tenant FROM hookline.deleted_tenants)`
+
 // The statistics come last, because they take the tenant of an attempt from its endpoint.
 var projections = []projection{
 	{
 		table: "endpoints", owner: "id", key: "id",
 		values: "created, version, resumed, created_at, updated_at, details, tenant, settings",
 		folded: `SELECT * FROM hookline.folded_endpoints`,
+	},
+	{
+		table: "tenants", key: "id", values: "endpoints, version, terms", folded: foldedTenants,
+		mend: `, gone AS (DELETE FROM hookline.tenants t WHERE NOT EXISTS (SELECT FROM folded WHERE id = t.id))
+			INSERT INTO hookline.tenants (id, created_at, updated_at, endpoints, version, terms)
+			SELECT id, created_at, created_at, endpoints, version, terms FROM folded ORDER BY created_at
+			ON CONFLICT (id) DO UPDATE SET endpoints = excluded.endpoints, version = excluded.version, terms = excluded.terms`,
 	},
 	{
 		table: "behind", owner: "endpoint_id", key: "endpoint_id", values: "position, since",
@@ -173,8 +194,11 @@ func (f *fold) eachProjection(ctx context.Context, do func(context.Context, *pro
 }
 
 func (f *fold) replace(ctx context.Context, p *projection, s stretch, finding *Finding) error {
-	inserted, err := f.tx.Exec(ctx, fmt.Sprintf(`INSERT INTO hookline.%[1]s (%[2]s, %[3]s) SELECT %[2]s, %[3]s FROM (%[4]s) folded`,
-		p.table, p.key, p.values, p.folded), s...)
+	statement := fmt.Sprintf(`INSERT INTO hookline.%[1]s (%[2]s, %[3]s) SELECT %[2]s, %[3]s FROM (%[4]s) folded`, p.table, p.key, p.values, p.folded)
+	if p.mend != "" {
+		statement = `WITH folded AS (` + p.folded + `)` + p.mend
+	}
+	inserted, err := f.tx.Exec(ctx, statement, s...)
 	finding.Rows += inserted.RowsAffected()
 	return err
 }

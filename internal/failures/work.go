@@ -26,6 +26,7 @@ var (
 	Statistics  = Work{Name: "statistics", Complaint: "cannot update the statistics"}
 	Gauges      = Work{Name: "gauges", Complaint: "cannot read the gauges of the database"}
 	Watch       = Work{Name: "watch", Complaint: "cannot tell which endpoints are behind"}
+	Rates       = Work{Name: "rates", Complaint: "cannot count what tenants publish on other nodes"}
 
-	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Gauges}
+	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Gauges, Rates}
 )

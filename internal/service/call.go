@@ -19,6 +19,8 @@ type Call struct {
 	action  Action
 	tenant  engine.Tenant
 	claim   *catalog.Claim
+	// sees are the types of message that the caller may be shown.
+	sees engine.AllowedTypes
 	// endTurn is set while the call holds a turn. It takes one at most, so it never waits for itself.
 	endTurn func()
 }
@@ -100,6 +102,9 @@ func (c *Call) beginAcross(ctx context.Context, action Action) (_ context.Contex
 				return ctx, err
 			}
 		}
+	}
+	if err := c.holdToTerms(ctx, action); err != nil {
+		return ctx, err
 	}
 	token, _ := c.Token()
 	return catalog.WithCall(ctx, catalog.Call{Token: token.ID, Actor: c.caller.actor(), Expects: c.Expects, Claim: c.claim}), nil

@@ -46,8 +46,10 @@ func checkDeliveryFilter(filter query.DeliveryFilter) error {
 	return cmp.Or(checkPeriod(filter.Period), checkFilter("status", api.DeliveryStatus(filter.Status)))
 }
 
+// explain is the one way by which deliveries are listed. It leaves out those that the caller may not see.
 func (c *Call) explain(ctx context.Context, list *engine.List[*query.Delivery]) *engine.List[Delivery] {
 	s := c.service
+	list.Items = withoutHidden(c, list.Items, func(d *query.Delivery) engine.MessageType { return d.Type })
 	ctx, cancel := context.WithTimeout(ctx, inFlightTimeout)
 	defer cancel()
 	actors := map[engine.EndpointID]engine.Sending{}

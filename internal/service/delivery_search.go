@@ -14,7 +14,7 @@ func (c *Call) SearchDeliveries(ctx context.Context, search query.DeliverySearch
 	if err := cmp.Or(err, checkDeliveryFilter(search.DeliveryFilter), checkTypePattern(search.Type)); err != nil {
 		return nil, err
 	}
-	search.Tenant = c.tenant
+	search.Tenant, search.Allowed = c.tenant, c.sees
 	list, err := c.service.store.Query.SearchDeliveries(ctx, search, paging)
 	if err != nil {
 		return nil, err

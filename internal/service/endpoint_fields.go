@@ -89,10 +89,13 @@ func (d EndpointDefaults) Change(e *engine.Endpoint, edit EndpointEdit, call cat
 	if err != nil {
 		return resumption, err
 	}
-	// An endpoint that is sent back whole carries the defaults in effect, which must not thereby become settings.
+	// An endpoint that is sent back whole carries the defaults and ceilings in effect, which must not thereby become settings.
+	if named.Whole && convert.ValueOr(fields.RateLimit, 0) == e.Rate() {
+		fields.RateLimit = convert.OrNil(e.RateLimit)
+	}
 	if named.Whole && convert.ValueOr(fields.Ordering, "") == api.Ordering(e.Ordering) {
-		if e.MaxInFlight == 0 && convert.ValueOr(fields.MaxInFlight, 0) == e.InFlightLimit() {
-			fields.MaxInFlight = nil
+		if convert.ValueOr(fields.MaxInFlight, 0) == e.InFlightLimit() {
+			fields.MaxInFlight = convert.OrNil(e.MaxInFlight)
 		}
 		if e.OrderingByDefault {
 			fields.Ordering = nil

@@ -68,6 +68,9 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	if draft.Terms, err = c.service.store.Query.Terms(ctx, c.tenant); err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(c.requireTenant(ctx), draft.Terms.Limits.Check(&draft.Settings, &c.service.defaults.plain.Settings)); err != nil {
+		return nil, err
+	}
 	if err := c.service.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
 		return nil, err
 	}
@@ -147,7 +150,7 @@ func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit En
 		previous := *e
 		resumption, err := c.service.defaults.Change(e, edit, catalog.CallOf(ctx))
 		if err == nil {
-			err = c.service.checkChanged(ctx, e, &previous)
+			err = cmp.Or(e.Terms.Limits.Check(&e.Settings, &previous.Settings), c.service.checkChanged(ctx, e, &previous))
 		}
 		if newSecret = ""; e.Signature != previous.Signature {
 			newSecret = e.Secret

@@ -30,6 +30,7 @@ var (
 	ErrRateLimited    = errors.New("the token makes too many requests")
 	ErrUpgrading      = errors.New("changes wait until the older version has stopped")
 	ErrStatsUpgrading = errors.New("these statistics begin when the older version has stopped")
+	ErrSuspended      = errors.New("the tenant is suspended")
 	ErrKeyReused      = errors.New("the idempotency key was used for another request")
 )
 

@@ -45,6 +45,14 @@ func (c *Call) Export(ctx context.Context, id engine.EndpointID, period engine.P
 			return nil, err
 		}
 		defer done()
-		return export.Next(ctx)
+		for {
+			part, err := export.Next(ctx)
+			if len(part) == 0 || err != nil {
+				return nil, err
+			}
+			if part = withoutHidden(c, part, func(a *query.SentAttempt) engine.MessageType { return a.Type }); len(part) > 0 {
+				return part, nil
+			}
+		}
 	}, nil
 }

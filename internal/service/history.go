@@ -45,6 +45,7 @@ func (c *Call) History(ctx context.Context, id engine.EndpointID, period engine.
 			return entry.Before != nil && entry.After.ChangedOnlyInPrivate(entry.Before)
 		})
 	}
+	list.Items = slices.DeleteFunc(list.Items, func(e *query.HistoryEntry) bool { return e.Outcome != nil && !c.sees.Allow(e.Outcome.Type) })
 	return withItems(list, func(_ int, entry *query.HistoryEntry) Event {
 		event := Event{entry, c.maskChange(entry.Before, entry.After)}
 		entry.Before, entry.After = nil, nil

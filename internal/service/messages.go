@@ -54,6 +54,7 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type)); err != nil {
 		return nil, err
 	}
+	filter.Allowed = c.sees
 	list, err := c.service.store.Query.Messages(ctx, c.tenant, filter, paging)
 	if err != nil {
 		return nil, err
@@ -80,6 +81,9 @@ func (c *Call) Message(ctx context.Context, id engine.MessageID) (*engine.Messag
 	m, err := c.service.store.Query.Message(ctx, c.tenant, id)
 	if err != nil {
 		return nil, nil, err
+	}
+	if !c.sees.Allow(m.Type) {
+		return nil, nil, engine.ErrNotFound
 	}
 	deliveries, err := c.service.store.Query.MessageDeliveries(ctx, m)
 	if err != nil {

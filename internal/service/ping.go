@@ -46,6 +46,14 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 			return nil, err
 		}
 	}
+	if e.Terms.Suspended {
+		return engine.Attempt{}, ErrSuspended
+	}
+	if messageType != "" && messageType != pingType {
+		if err := e.Terms.Limits.CheckType("type", messageType); err != nil {
+			return engine.Attempt{}, err
+		}
+	}
 	m := &engine.Message{
 		ID: engine.MessageID(uuid.Must(uuid.NewV7())), Tenant: e.Tenant, Type: cmp.Or(messageType, pingType),
 		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: data,

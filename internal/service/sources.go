@@ -30,6 +30,9 @@ func (c *Call) CreateSource(ctx context.Context, fields SourceFields) (*catalog.
 	if err := cmp.Or(err, fields.apply(draft)); err != nil {
 		return nil, err
 	}
+	if err := c.requireTenant(ctx); err != nil {
+		return nil, err
+	}
 	return maskSource(c.service.store.Catalog.CreateSource(ctx, draft))
 }
 

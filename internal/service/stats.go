@@ -51,7 +51,7 @@ func (c *Call) StatsGroups(ctx context.Context, period engine.Period, by api.Sta
 	if err := cmp.Or(engine.ValidateChoice("group_by", by), engine.ValidateChoice("sort", sort), c.service.checkStatsUpgraded()); err != nil {
 		return nil, false, err
 	}
-	return c.service.store.Query.StatsGroups(ctx, c.tenant, period, query.Grouping{By: query.GroupBy(by), Sort: query.GroupSort(sort), Limit: limit})
+	return c.service.store.Query.StatsGroups(ctx, c.tenant, period, query.Grouping{By: query.GroupBy(by), Sort: query.GroupSort(sort), Limit: limit, Allowed: c.sees})
 }
 
 // Slowest returns the slowest deliveries of the call's tenant or of all, or of an endpoint if that is not nil.
@@ -78,6 +78,7 @@ func (c *Call) Slowest(ctx context.Context, id *engine.EndpointID, period engine
 	if err != nil {
 		return nil, err
 	}
+	slowest.Deliveries = withoutHidden(c, slowest.Deliveries, func(d query.SlowDelivery) engine.MessageType { return d.Type })
 	for _, d := range slowest.Deliveries {
 		c.maskAnswers(d.Delivery)
 	}

@@ -68,6 +68,9 @@ func (c *Call) CreateToken(ctx context.Context, request TokenRequest) (*NewToken
 		engine.ValidateReturnURL("return_url", request.ReturnURL)); err != nil {
 		return nil, err
 	}
+	if err := c.requireTenant(ctx); err != nil {
+		return nil, err
+	}
 	draft := &catalog.Token{Tenant: c.tenant, Scope: request.Scope, Name: request.Name, Subject: request.Subject, CreatedAt: time.Now()}
 	if request.Lifetime != nil {
 		draft.ExpiresAt = draft.CreatedAt.Add(*request.Lifetime)

@@ -1,5 +1,7 @@
 -- The statistics of a period for each tenant, or for each type of a tenant or of all: the p_limit that rank highest by p_sort.
-CREATE OR REPLACE FUNCTION hookline.read_stats_groups(p_tenant text, p_by text, p_since timestamptz, p_until timestamptz, p_sort text, p_limit integer)
+-- p_names, unless empty, is a regular expression that their names must match.
+CREATE OR REPLACE FUNCTION hookline.read_stats_groups(p_tenant text, p_by text, p_since timestamptz, p_until timestamptz, p_sort text, p_limit integer,
+    p_names text)
 RETURNS SETOF json
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET work_mem = '64MB'
 SET max_parallel_workers_per_gather = 0 AS $$
@@ -32,7 +34,8 @@ BEGIN
             UNION ALL
             SELECT * FROM tail),
         top AS MATERIALIZED (
-            SELECT ARRAY(SELECT %3$I FROM counted WHERE %3$I IS NOT NULL GROUP BY 1 ORDER BY %4$s DESC NULLS LAST, 1 LIMIT $7) AS names)
+            SELECT ARRAY(SELECT %3$I FROM counted WHERE %3$I IS NOT NULL GROUP BY 1 HAVING %3$I ~ $8
+                         ORDER BY %4$s DESC NULLS LAST, 1 LIMIT $7) AS names)
         SELECT to_json(g) FROM (SELECT %3$I AS name, %5$s FROM counted WHERE %3$I = ANY ((SELECT names FROM top)::text[]) GROUP BY 1) g
         ORDER BY array_position((SELECT names FROM top), name)$query$,
         hookline.stats_query(hookline.events_of(p_tenant, '00000000-0000-0000-0000-000000000000', tail.first, tail.last)),
@@ -43,5 +46,5 @@ BEGIN
                     WHEN 'failed_attempts' THEN 'sum(attempts - succeeded)'
                     WHEN 'latency' THEN 'sum(hookline_us + queue_us + held_us + receiver_us) / nullif(sum(split), 0)' END,
         hookline.stats_measures('sum(%1$s) AS %1$s'))
-    USING p_tenant COLLATE "C", p_since, p_until, hours_since, hours_until, tail.stored, p_limit;
+    USING p_tenant COLLATE "C", p_since, p_until, hours_since, hours_until, tail.stored, p_limit, p_names;
 END $$;

@@ -68,6 +68,7 @@ var waitReasons = map[api.WaitReason]badge{
 	api.WaitRetryAfter: {"Held", "The receiver asked for a break with Retry-After.", warning},
 	api.WaitRateLimit:  {"Queued", "Waiting its turn under the rate limit of the endpoint, or of its replay.", busy},
 	api.WaitPaused:     {"Paused", "Goes out when the endpoint is resumed.", neutral},
+	api.WaitSuspended:  {"Held", "The account is suspended. It goes out when that ends.", neutral},
 	api.WaitDisabled:   {"Held", "Goes out when the endpoint is enabled again.", neutral},
 }
 

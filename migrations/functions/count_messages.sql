@@ -1,0 +1,12 @@
+-- For each of some tenants, how many messages it has after a position.
+CREATE OR REPLACE FUNCTION hookline.count_messages(p_tenants text[], p_after bigint) RETURNS bigint[]
+LANGUAGE plpgsql STABLE STRICT
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
+SET jit = off AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (SELECT count(*) FROM (
+            SELECT FROM hookline.events WHERE kind = 'message.published' AND tenant = ANY (ARRAY[wanted]) AND position > p_after
+            ORDER BY tenant, position) messages)
+        FROM unnest(p_tenants) AS wanted);
+END $$;
