@@ -25,6 +25,8 @@ type documentedOperation struct {
 func scopesByContract(method, path string) []string {
 	rest, inTenant := strings.CutPrefix(path, tenantPath+"/")
 	switch {
+	case path == tenantPath && method == http.MethodGet:
+		return []string{"read", "manage"}
 	case !inTenant, strings.HasPrefix(rest, "tokens"), strings.HasPrefix(rest, "sources"), strings.HasSuffix(rest, "/payload"), rest == "erasures":
 		return nil
 	case method == http.MethodPost && (rest == "messages" || rest == "messages/batch"):

@@ -33,6 +33,7 @@ type commands struct {
 	Export     exportCommand     `cmd:"" group:"Call the API" help:"Write what an endpoint was sent, with the answers, as JSON Lines or CSV."`
 	Stats      statsCommand      `cmd:"" group:"Call the API" help:"Show counts and whose time deliveries took, or list the slowest."`
 	Keys       keysCommand       `cmd:"" group:"Call the API" help:"List, create and revoke named API keys."`
+	Tenants    tenantsCommand    `cmd:"" group:"Call the API" help:"Show, create, limit and suspend tenants."`
 	Tokens     tokensCommand     `cmd:"" group:"Call the API" help:"List, create and revoke tenants' tokens and portal links."`
 	Audit      auditCommand      `cmd:"" group:"Call the API" help:"List who changed, erased or exported what, and who signed in."`
 	Migrate    migrateCommand    `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`

@@ -50,7 +50,7 @@ func (db tables) waitCount(want int, rows string) {
 // projections returns every row of every projection.
 func (db tables) projections() (all []string) {
 	db.t.Helper()
-	for _, table := range []string{"endpoints", "behind", "tasks", "backlog", "finished", "stats"} {
+	for _, table := range []string{"endpoints", "tenants", "behind", "tasks", "backlog", "finished", "stats"} {
 		rows, _ := db.conn.Query(db.t.Context(), `SELECT '`+table+`' || t::text FROM `+table+` t ORDER BY 1`)
 		texts, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		require.NoError(db.t, err)
