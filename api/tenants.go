@@ -37,7 +37,7 @@ type TenantLimits struct {
 	PublishRate *float64      `json:"publish_rate"`
 	RateLimit   *float64      `json:"rate_limit"`
 	MaxInFlight *int          `json:"max_in_flight"`
-	EventTypes  []TypePattern `json:"event_types" nullable:"true"`
+	EventTypes  []TypePattern `json:"event_types,omitzero" doc:"Absent if it is not set."`
 }
 
 // TenantFields is the body that puts or patches a tenant. On the wire, null resets a field to its default.

@@ -208,6 +208,14 @@ func TestANewMachineTakesUpTheAccount(t *testing.T) {
 		s.run(time.Second)
 		s.requireLast(10, 0, 50, 0.1)
 	})
+	t.Run("after a suspension", func(t *testing.T) {
+		s := newStage(t, BestEffort, 1)
+		s.send(0, 1)
+		s.stored.Terms = Terms{SuspendedAt: s.now.Add(-time.Hour), ResumedAt: s.now.Add(50 * time.Second)}
+		s.replace(time.Minute)
+		s.run(time.Second)
+		s.requireLast(10, 0, 50, 0.1)
+	})
 	t.Run("and does not guess at what an earlier version left untold", func(t *testing.T) {
 		s := newStage(t, BestEffort, 1)
 		s.send(0, 2)

@@ -78,6 +78,8 @@ func TestFallingBehindTakesMoreThanStayingBehind(t *testing.T) {
 		"a slow request":   {waited(10 * time.Second), false, false, false},
 		"nothing is sent":  {func(_ *Endpoint, w *Workload) { w.Recent = RecentAttempts{} }, false, false, true},
 		"paused":           {func(e *Endpoint, _ *Workload) { e.Status = Paused }, true, false, true},
+		"suspended":        {func(e *Endpoint, _ *Workload) { e.Terms.Suspended = true }, true, false, true},
+		"just resumed":     {func(e *Endpoint, w *Workload) { e.Terms.ResumedAt = w.At.Add(-20 * time.Second) }, true, false, true},
 		"all have failed":  {func(e *Endpoint, w *Workload) { e.Circuit.FailingSince, w.OldestUntried = w.At, time.Time{} }, false, false, true},
 		"the breaker open": {func(e *Endpoint, _ *Workload) { e.Circuit.Cooldown = 1 }, true, false, true},
 	} {

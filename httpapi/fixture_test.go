@@ -207,7 +207,7 @@ func (r *response) refused(status int, code api.Code, field string) api.Problem 
 	r.t.Helper()
 	p := decode[api.Problem](r, status)
 	assert.Equal(r.t, problemType, r.header.Get("Content-Type"), r.request)
-	assert.Equal(r.t, api.Problem{Title: http.StatusText(status), Status: status, Code: code, Field: field, Detail: p.Detail}, p, r.request)
+	assert.Equal(r.t, api.Problem{Title: http.StatusText(status), Status: status, Code: code, Field: field, Detail: p.Detail, Limit: p.Limit}, p, r.request)
 	assert.Greater(r.t, len(p.Detail), len(field)+2, r.request)
 	return p
 }

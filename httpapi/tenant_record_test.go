@@ -38,7 +38,7 @@ func TestATenantIsPutWholeAndPatchedInPart(t *testing.T) {
 		f.call(http.MethodPatch, acme, body).refused(http.StatusUnprocessableEntity, api.CodeInvalidField, field)
 	}
 	replaced := f.call(http.MethodPut, acme, `{}`)
-	assert.Contains(t, replaced.body, `"limits":{"endpoints":null,"publish_rate":null,"rate_limit":null,"max_in_flight":null,"event_types":null}`)
+	assert.Contains(t, replaced.body, `"limits":{"endpoints":null,"publish_rate":null,"rate_limit":null,"max_in_flight":null}`)
 	assert.Empty(t, decode[api.TenantRecord](replaced, http.StatusOK).Name)
 }
 

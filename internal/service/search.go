@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/hookline/hookline/api"
@@ -29,13 +28,9 @@ func (c *Call) Search(ctx context.Context, text string) (*query.Found, error) {
 		return nil, err
 	}
 	found, err := c.service.store.Query.Search(ctx, c.tenant, &search)
-	if _, isToken := c.Token(); err != nil || !isToken || len(found.Messages) == 0 {
-		return found, err
-	}
-	terms, err := c.service.store.Query.Terms(ctx, c.tenant)
 	if err != nil {
 		return nil, err
 	}
-	found.Messages = slices.DeleteFunc(found.Messages, func(m *engine.Message) bool { return !terms.Limits.EventTypes.Allow(m.Type) })
+	found.Messages = withoutHidden(c, found.Messages, func(m *engine.Message) engine.MessageType { return m.Type })
 	return found, nil
 }

@@ -43,7 +43,7 @@ func TestASuspendedTenantIsSentNothingAndLosesNothing(t *testing.T) {
 	tenant.Patch("", suspended).Expect(http.StatusOK)
 	second := publishOne(producer)
 	replay(t, endpoint, J{"message_ids": []string{first}})
-	endpoint.Post("/send-now", nil).Expect(http.StatusAccepted)
+	endpoint.Post("/deliveries/send-now", nil).Expect(http.StatusAccepted)
 	endpoint.WaitDeliveries("succeeded", "suspended", "suspended")
 	require.Equal(t, "suspended", endpoint.Read().Str("health.limited_by"))
 
