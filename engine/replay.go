@@ -72,7 +72,7 @@ type ReplayRule struct {
 func (r *ReplayRule) Decide(topic Topic, h History) ReplayAction {
 	then, wanted := h.decisiveSubscription(), Subscription{EventTypes: r.Wanted}
 	switch {
-	case !r.Allowed.Allow(messageType):
+	case !r.Allowed.Allow(topic.Type):
 		return ReplayIgnore
 	case r.Named && h.Pending:
 		return ReplayHasten
