@@ -65,6 +65,10 @@ func throughputRows(s scale) []*row {
 			{metric: deliveredPerSecond, against: reference{"untraced", "single", hookline, deliveredPerSecond}, reach: 0.75, push: 0.9},
 			keepsUp(deliveredPerSecond),
 		},
+	}, {
+		name: "limited", systems: []system{hookline}, method: underLimits{single}.run, shown: rate,
+		title:   "The first row with every limit set on every tenant, and none reached",
+		targets: []target{{metric: deliveredPerSecond, against: firstRow, reach: 0.95}},
 	}, slowRow(toSlow{64, s.of(100)}), slowRow(toSlow{256, s.of(100)})}
 }
 

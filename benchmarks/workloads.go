@@ -64,6 +64,16 @@ func (w closedLoop) measure(ctx context.Context, r *run) error {
 	})
 }
 
+// underLimits is a closed loop whose tenants have limits that it stays within.
+type underLimits struct{ closedLoop }
+
+func (w underLimits) run(ctx context.Context, r *run) error {
+	if err := r.client.LimitTenants(ctx, w.group); err != nil {
+		return err
+	}
+	return w.closedLoop.run(ctx, r)
+}
+
 // openLoop measures latency. Messages are due at even intervals, and each is
 // timed from when it was due to when the receiver had read its webhook.
 type openLoop struct{ messages int }

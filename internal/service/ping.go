@@ -47,11 +47,11 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 		}
 	}
 	if e.Terms.Suspended {
-		return engine.Attempt{}, ErrSuspended
+		return nil, ErrSuspended
 	}
 	if messageType != "" && messageType != pingType {
 		if err := e.Terms.Limits.CheckType("type", messageType); err != nil {
-			return engine.Attempt{}, err
+			return nil, err
 		}
 	}
 	m := &engine.Message{

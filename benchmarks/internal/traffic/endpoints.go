@@ -69,6 +69,16 @@ func (c *Client) CreateEndpoints(ctx context.Context, g Group, url func(endpoint
 	})
 }
 
+// LimitTenants creates a group's tenants with all limits set, each beyond what a row reaches.
+func (c *Client) LimitTenants(ctx context.Context, g Group) error {
+	const tenant = `{"limits": {"endpoints": 1000, "publish_rate": 100000, "rate_limit": 100000, "max_in_flight": 16,
+		"event_types": ["invoice.*", "user.*.changed", "order.*"]}}`
+	return inParallel(ctx, endpointCreators, g.Tenants, func(ctx context.Context, x *exchange, i int) error {
+		x.body = append(x.body[:0], tenant...)
+		return c.call(ctx, x, fasthttp.MethodPut, g.Tenant(i), "", fasthttp.StatusCreated)
+	})
+}
+
 // Resume makes active the endpoints that CreateEndpoints made for a group.
 func (c *Client) Resume(ctx context.Context, g Group, ids []string) error {
 	return c.callEach(ctx, g, ids, fasthttp.MethodPatch, "", `{"status":"active"}`, fasthttp.StatusOK)
