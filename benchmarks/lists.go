@@ -20,13 +20,17 @@ import (
 const (
 	// listBound is the time in which each list, statistic and page should answer, in milliseconds.
 	listBound = 300
-	listTries = 5
+	// tenantListBound is that for the list of tenants, of which there are nearly as many as endpoints.
+	tenantListBound = 100
+	listTries       = 5
 )
 
 // listRequests lie under /v1. {busy} is the tenant with half of the messages and {endpoint} its one endpoint, {wide} has a hundredth
 // of the endpoints and {widest} a tenth, and {quiet} has one with a few messages. {ago} is an hour ago.
 var listRequests = []string{
-	"/tenants",
+	"/tenants", "/tenants?q=absent", "/tenants?sort=volume", "/tenants?sort=failure_rate", "/tenants?sort=backlog",
+	"/tenants?sort=backlog&order=asc", "/tenants?sort=failure_rate&q=1&limit=250",
+	"/search?q=absent", "/search?q={message}", "{widest}/search?q=absent",
 
 	"/endpoints", "/endpoints?limit=250", "/endpoints?status=paused", "/endpoints?event_type=order.kind1",
 	"/endpoints?sort=backlog", "/endpoints?sort=backlog&order=asc", "/endpoints?sort=backlog_age", "/endpoints?sort=failure_rate",
@@ -73,7 +77,11 @@ func (w amidPlenty) row(s scale, name, subject string) *row {
 			subject, count(w.endpoints), count(w.messages), listTries),
 	}
 	for _, request := range w.requests {
-		r.shown, r.targets = append(r.shown, metric(request)), append(r.targets, ceiling(metric(request), listBound))
+		bound := float64(listBound)
+		if strings.HasPrefix(w.root+request, "/v1/tenants") {
+			bound = tenantListBound
+		}
+		r.shown, r.targets = append(r.shown, metric(request)), append(r.targets, ceiling(metric(request), bound))
 	}
 	return r
 }

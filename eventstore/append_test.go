@@ -124,3 +124,15 @@ func TestALateOutcomeDoesNotReviveACancelledDelivery(t *testing.T) {
 	require.Equal(t, 1, storetest.QueryInt(t, s, `SELECT cardinality(attempts) FROM hookline.deliveries WHERE status = 'cancelled'`))
 	require.Zero(t, storetest.QueryInt(t, s, `SELECT count(*) FROM hookline.backlog`))
 }
+
+// An actor that is refused gives up its partition, and with it the endpoints of other tenants.
+func TestAnAttemptIsNotRefusedForTheNoticeToItsDeletedTenant(t *testing.T) {
+	t.Parallel()
+	s := storetest.Open(t, pgtest.NewMigratedDatabase(t))
+	e, d := storetest.PendingDelivery(t, s)
+	lease, _ := storetest.ClaimLease(t, s, 1, time.Hour, engine.PartitionOf(e.ID))
+	_, err := s.SQL.Exec(t.Context(), `INSERT INTO hookline.deleted_tenants VALUES ('acme')`)
+	require.NoError(t, err)
+	e.Terms.Notices = true
+	require.NoError(t, storetest.RecordAnswer(s, lease, e, d, 410))
+}

@@ -89,7 +89,11 @@ func TestOneSearchFindsWhatIsTypedOrPasted(t *testing.T) {
 		assert.Equal(t, want, customer.find(acme, text), text)
 		assert.Empty(t, stranger.find("/v1/tenants/other", text), text)
 	}
-	assert.Equal(t, []string{"acme"}, f.find("/v1", "CM"))
+	f.patch(acme, `{"name":"Größe ООО","limits":{"event_types":["b"]}}`).is(http.StatusOK)
+	for _, text := range []string{"CM", "GRÖSSE ооо"} {
+		assert.Equal(t, []string{"acme"}, f.find("/v1", text), text)
+	}
+	assert.Empty(t, customer.find(acme, message), "its type is not allowed")
 	for _, text := range []string{"", "%22%22", "a%00", "%ff", strings.Repeat("a", 4097)} {
 		f.get("/v1/search?q=" + text).invalid("q")
 	}

@@ -14,8 +14,7 @@ import (
 
 func (f *fixture) turnOnNotices() {
 	f.t.Helper()
-	_, err := f.connect().Exec(f.t.Context(), `UPDATE hookline.tenants SET terms = '{"notices": true}' WHERE id = 'acme'`)
-	require.NoError(f.t, err)
+	f.patch(acme, `{"notices":true}`).is(http.StatusOK)
 }
 
 // typesSentTo lists the types of an endpoint's deliveries, oldest first.

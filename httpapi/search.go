@@ -27,7 +27,7 @@ func (a *restAPI) routeSearch() {
 	handle(a, route{
 		method: http.MethodGet, path: "/v1/search", action: service.Inspect,
 		id: "searchAll", tag: "Search", summary: "Find tenants, endpoints and messages",
-		description: "Ids are always found. Keys and external ids are looked for in the 10,000 busiest tenants, and names and URLs in the newest 5,000 endpoints.",
+		description: "Ids are always found. Keys and external ids are looked for in the 5,000 busiest tenants, and names and URLs in the newest 5,000 endpoints.",
 	}, search)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/search", action: service.Read,

@@ -13,6 +13,7 @@ CREATE TABLE hookline.tenant_list (
     attempts        bigint NOT NULL DEFAULT 0,
     failed_attempts bigint NOT NULL DEFAULT 0,
     backlog         bigint NOT NULL DEFAULT 0,
+    failure_rate    integer NOT NULL GENERATED ALWAYS AS (ceil(1e9::float8 * failed_attempts / greatest(attempts, 1))) STORED, -- in billionths
     searched        text COLLATE "C" NOT NULL, -- the id and the name, folded, on a line each
     id              text COLLATE "C" PRIMARY KEY REFERENCES hookline.tenants ON DELETE CASCADE,
     expires_at      timestamptz                -- when the oldest of those hours ceases to count

@@ -14,6 +14,7 @@ import (
 )
 
 type tenantsCommand struct {
+	List    listTenants   `cmd:"" default:"withargs" help:"List, search and sort the tenants."`
 	Get     getTenant     `cmd:"" help:"Show a tenant, with its status and limits."`
 	Put     putTenant     `cmd:"" help:"Create a tenant, or replace all its fields."`
 	Update  updateTenant  `cmd:"" help:"Change a tenant with a JSON merge patch."`

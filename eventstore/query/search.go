@@ -16,7 +16,7 @@ const (
 	// maxFound bounds what a search returns of each kind.
 	maxFound = 20
 	// maxProbedTenants are asked for a key or an external id, the busiest first. An index across tenants would cost each publish.
-	maxProbedTenants = 10_000
+	maxProbedTenants = 5000
 	// maxOpenedEndpoints, the newest first, are decrypted in search of a name or a URL.
 	maxOpenedEndpoints = 5000
 )
@@ -34,16 +34,30 @@ type Found struct {
 
 // Search looks within a tenant or, if that is empty, through all.
 func (s *Store) Search(ctx context.Context, tenant engine.Tenant, search *engine.Search) (*Found, error) {
-	var (
-		found  Found
-		probed = []string{string(tenant)}
-		err    error
-	)
-	if tenant == "" {
-		if probed, err = s.searchTenants(ctx, search, &found); err != nil {
-			return nil, err
+	if tenant != "" {
+		return s.searchIn(ctx, tenant, []string{string(tenant)}, search)
+	}
+	if search.HasID() { // which is far cheaper to find than a key that has it inside
+		if found, err := s.searchIn(ctx, "", nil, search); err != nil || len(found.Messages)+len(found.Endpoints) > 0 {
+			return found, err
 		}
 	}
+	busiest, err := s.placeTenants(ctx, TenantFilter{Sort: TenantsByVolume}, engine.Paging{Limit: maxProbedTenants})
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.searchIn(ctx, "", idsOf(busiest), search)
+	if err != nil {
+		return nil, err
+	}
+	tenants, more, err := s.searchTenants(ctx, search.Text)
+	found.Tenants, found.Incomplete = tenants, found.Incomplete || more || (len(busiest) > maxProbedTenants && !search.HasID())
+	return found, err
+}
+
+// searchIn finds messages and endpoints. It asks only the probed tenants for keys.
+func (s *Store) searchIn(ctx context.Context, tenant engine.Tenant, probed []string, search *engine.Search) (_ *Found, err error) {
+	var found Found
 	if found.Messages, err = s.searchMessages(ctx, tenant, probed, search); err != nil {
 		return nil, err
 	}
@@ -51,28 +65,20 @@ func (s *Store) Search(ctx context.Context, tenant engine.Tenant, search *engine
 	if found.Endpoints, opened, err = s.searchEndpoints(ctx, tenant, probed, search); err != nil {
 		return nil, err
 	}
-	found.Incomplete = found.Incomplete || opened > maxOpenedEndpoints || max(len(found.Messages), len(found.Endpoints)) > maxFound
+	found.Incomplete = opened > maxOpenedEndpoints || max(len(found.Messages), len(found.Endpoints)) > maxFound
 	found.Messages, found.Endpoints = found.Messages[:min(len(found.Messages), maxFound)], found.Endpoints[:min(len(found.Endpoints), maxFound)]
 	return &found, nil
 }
 
-// searchTenants finds those that match, and returns those that are to be probed.
-func (s *Store) searchTenants(ctx context.Context, search *engine.Search, found *Found) (probed []string, err error) {
-	matching, err := s.Tenants(ctx, TenantFilter{Text: search.Text, Sort: TenantsByVolume}, engine.Paging{Limit: maxFound})
+func (s *Store) searchTenants(ctx context.Context, text string) (_ []TenantSummary, more bool, err error) {
+	matching, err := s.placeTenants(ctx, TenantFilter{Text: text, Sort: TenantsByVolume}, engine.Paging{Limit: maxFound})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	found.Tenants = matching.Items
-	if matching.More { // "acme" must not be lost among "acme-1" and its like
-		exact, err := s.summarize(ctx, []tenantPlace{{ID: search.Text}})
-		if err != nil {
-			return nil, err
-		}
-		found.Tenants = append(exact, slices.DeleteFunc(found.Tenants, func(t TenantSummary) bool { return string(t.ID) == search.Text })...)
-	}
-	busiest, err := s.placeTenants(ctx, TenantFilter{Sort: TenantsByVolume}, engine.Paging{Limit: maxProbedTenants})
-	found.Incomplete = matching.More || (len(busiest) > maxProbedTenants && !search.HasID())
-	return convert.Each(busiest, func(t tenantPlace) string { return t.ID }), err
+	// "acme" comes first, however many like "acme-1" are busier.
+	others := slices.DeleteFunc(idsOf(matching[:min(len(matching), maxFound)]), func(id string) bool { return id == text })
+	tenants, err := s.summarize(ctx, append([]string{text}, others...))
+	return tenants, len(matching) > maxFound, err
 }
 
 func (s *Store) searchMessages(ctx context.Context, tenant engine.Tenant, probed []string, search *engine.Search) ([]*engine.Message, error) {

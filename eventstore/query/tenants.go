@@ -35,11 +35,7 @@ const (
 	TenantsByBacklog     TenantSort = "backlog"
 )
 
-var tenantScores = map[TenantSort]string{
-	TenantsByVolume:      `messages`,
-	TenantsByFailureRate: `CASE failed_attempts WHEN 0 THEN 0 ELSE 1 + (1e9::float8 * failed_attempts / attempts)::bigint END`,
-	TenantsByBacklog:     `backlog`,
-}
+var tenantScores = map[TenantSort]string{TenantsByVolume: `messages`, TenantsByFailureRate: `failure_rate`, TenantsByBacklog: `backlog`}
 
 // TenantFilter narrows the tenants, and orders them.
 type TenantFilter struct {
@@ -61,7 +57,7 @@ func (s *Store) Tenants(ctx context.Context, filter TenantFilter, paging engine.
 		return nil, err
 	}
 	part := engine.NewList(paging, places, func(t tenantPlace) engine.Cursor { return engine.Cursor{Major: t.Score, Minor: t.Number} })
-	tenants, err := s.summarize(ctx, part.Items)
+	tenants, err := s.summarize(ctx, idsOf(part.Items))
 	return &engine.List[TenantSummary]{Items: tenants, Last: part.Last, More: part.More}, err
 }
 
@@ -76,13 +72,18 @@ func (s *Store) placeTenants(ctx context.Context, filter TenantFilter, paging en
 	start := paging.Start()
 	rows, _ := s.db.Queries.Query(ctx, pg.Directed(paging, `
 		SELECT id, `+score+` AS score, number FROM hookline.tenant_list
-		WHERE ($1 = '' OR strpos(searched, $1) > 0) AND (`+score+`, number) {past} ($2, $3)
+		WHERE ($1 = '' OR strpos(searched, $1) > 0) AND (`+score+`, number) {past} ($2::bigint, $3::bigint)
 		ORDER BY score {order}, number {order} LIMIT $4`), engine.Fold(filter.Text), start.Major, start.Minor, paging.Limit+1)
 	places, err := pgx.CollectRows(rows, pgx.RowToStructByPos[tenantPlace])
 	return places, pg.Classify(err)
 }
 
-func (s *Store) summarize(ctx context.Context, places []tenantPlace) ([]TenantSummary, error) {
+func idsOf(places []tenantPlace) []string {
+	return convert.Each(places, func(t tenantPlace) string { return t.ID })
+}
+
+// summarize keeps the order, and leaves out those that do not exist.
+func (s *Store) summarize(ctx context.Context, ids []string) ([]TenantSummary, error) {
 	return pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (t TenantSummary, err error) {
 		err = row.Scan(&t.ID, &t.Name, &t.Suspended, &t.CreatedAt, &t.Endpoints, &t.Messages, &t.Attempts, &t.FailedAttempts, &t.Backlog,
 			(*zeronull.Timestamptz)(&t.LastMessage))
@@ -93,6 +94,5 @@ func (s *Store) summarize(ctx context.Context, places []tenantPlace) ([]TenantSu
 			ORDER BY tenant DESC, position DESC LIMIT 1)
 		FROM unnest($1::text[]) AS wanted,
 		     LATERAL (SELECT id, name, terms @> '{"suspended": true}', created_at, endpoints FROM hookline.tenants WHERE id = wanted LIMIT 1) record,
-		     LATERAL (SELECT messages, attempts, failed_attempts, backlog FROM hookline.tenant_list WHERE id = wanted LIMIT 1) figures`,
-		convert.Each(places, func(t tenantPlace) string { return t.ID }))
+		     LATERAL (SELECT messages, attempts, failed_attempts, backlog FROM hookline.tenant_list WHERE id = wanted LIMIT 1) figures`, ids)
 }

@@ -14,7 +14,8 @@ BEGIN
         END IF;
         PERFORM hookline.set_up_tenant(c_tenant, p_at);
         UPDATE hookline.tenants SET version = p_position, updated_at = p_at, terms = p_change #> '{data,terms}',
-            name = p_change #>> '{profile,name}', metadata = (p_change #>> '{profile,metadata}')::json
+            name = p_change #>> '{profile,name}', folded_name = p_change #>> '{profile,folded_name}',
+            metadata = (p_change #>> '{profile,metadata}')::json
         WHERE id = c_tenant;
     WHEN 'tenant.deleted' THEN
         IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN

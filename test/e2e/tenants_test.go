@@ -210,6 +210,8 @@ func TestTheCommandLineManagesATenant(t *testing.T) {
 	require.Contains(t, run("suspend", tenant.Name).Stderr(), "no such tenant")
 	require.Regexp(t, `Name +Acme Inc\.\n(?s:.*)endpoints +0 of 5\n`, run("put", tenant.Name, `{"name": "Acme Inc.", "limits": {"endpoints": 5}}`).Output())
 	require.Regexp(t, `Status +suspended`, run("suspend", tenant.Name).Output())
+	require.Regexp(t, tenant.Name+` +suspended +0 +0 +- +0 +- +Acme Inc\.`, run("-q", tenant.Name, "--sort", "backlog").Output())
+	require.Regexp(t, `tenant +`+tenant.Name+` +\S+ +Acme Inc\.`, server.Command("find", tenant.Name).Run(t).Output())
 	require.Regexp(t, `endpoints +0 of 100 \(default\)\n`, run("update", tenant.Name, `{"limits": {"endpoints": null}}`).Output())
 	require.Contains(t, run("resume", tenant.Name, "--json").Output(), `"status":"active"`)
 	require.Contains(t, run("delete", tenant.Name).Stderr(), "--yes")

@@ -21,7 +21,7 @@ type Filling struct {
 	Describe func(nth int) (tenant, url, secret string)
 }
 
-// Write stores what the API would have: for each endpoint its event, its row and its encrypted details.
+// Write stores what the API would have: for each endpoint its event, its row and its encrypted details, and each tenant's record.
 // It leaves out the messages that announce them to _system. Routing, statistics and vacuum have then caught up.
 func (f Filling) Write(ctx context.Context) error {
 	keyring, err := secrets.ParseKeys(f.EncryptionKey)
@@ -78,8 +78,12 @@ func (f Filling) Write(ctx context.Context) error {
 	}
 	return connected(ctx, f.DatabaseURL, func(db *pgx.Conn) error {
 		_, err := db.Exec(ctx, `
-			WITH routed AS (INSERT INTO hookline.verdicts (number, through) SELECT max(number) + 1, $1::integer FROM hookline.verdicts)
-			SELECT hookline.roll_up_stats($1::integer)`, last)
+			WITH routed AS (INSERT INTO hookline.verdicts (number, through) SELECT max(number) + 1, $1::integer FROM hookline.verdicts),
+			recorded AS (
+				INSERT INTO hookline.tenants (id, created_at, updated_at, endpoints)
+				SELECT tenant, $2, $2, count(*) FROM hookline.endpoints GROUP BY tenant ORDER BY min(created)
+				ON CONFLICT (id) DO UPDATE SET endpoints = excluded.endpoints)
+			SELECT hookline.roll_up_stats($1::integer)`, last, now)
 		return err
 	})
 }

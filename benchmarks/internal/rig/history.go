@@ -82,5 +82,11 @@ func WriteHistory(ctx context.Context, databaseURL string, messages int) error {
 	if err := run(ctx, `DROP TABLE public.history; DO $$ BEGIN WHILE hookline.roll_up_stats(200000) LOOP END LOOP; END $$`); err != nil {
 		return fmt.Errorf("roll up the history: %w", err)
 	}
+	if err := run(ctx, `DO $$ BEGIN
+		PERFORM hookline.sample_backlog(now());
+		WHILE hookline.rank_tenants(now(), 250) LOOP COMMIT; END LOOP;
+	END $$`); err != nil {
+		return fmt.Errorf("rank the tenants: %w", err)
+	}
 	return run(ctx, `VACUUM ANALYZE`)
 }

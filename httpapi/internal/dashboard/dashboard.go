@@ -106,6 +106,8 @@ func (d *dashboard) routes() *http.ServeMux {
 		"GET " + Root:                                   showHome,
 		"GET " + Root + "/find":                         find,
 		"GET " + Root + "/tenants":                      listTenants,
+		"GET " + Root + "/new-tenant":                   showNewTenant,
+		"POST " + Root + "/new-tenant":                  createTenant,
 		"GET " + Root + "/endpoints":                    listEndpoints,
 		"GET " + Root + "/deliveries":                   searchDeliveries,
 		"GET " + tenant + "/deliveries":                 searchDeliveries,

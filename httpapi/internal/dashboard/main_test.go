@@ -30,7 +30,9 @@ func setUp(t *testing.T) (*blackbox.Server, blackbox.Tenant) {
 	t.Helper()
 	t.Parallel()
 	server := blackbox.Shared(t)
-	return server, server.Tenant(t)
+	tenant := server.Tenant(t)
+	tenant.Do(http.MethodPut, "", J{}).Expect(http.StatusCreated)
+	return server, tenant
 }
 
 func adminKey(server *blackbox.Server) string { return server.Env["HOOKLINE_API_KEY"] }

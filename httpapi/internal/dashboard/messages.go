@@ -15,7 +15,6 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
-	"github.com/hookline/hookline/engine"
 )
 
 const (
@@ -189,36 +188,4 @@ func downloadPayload(v *visit) error {
 	v.w.Header().Set("Content-Disposition", `attachment; filename="`+m.ID.String()+`.json"`)
 	_, _ = v.w.Write(m.Data) // the visitor may have left
 	return nil
-}
-
-// find leads from a pasted id, or for the admin from a tenant's name, to its page.
-func find(v *visit) error {
-	text := strings.Trim(v.input("q"), "\"'`, ")
-	id := strings.ToLower(text)
-	_, notATenant := engine.ParseTenant(text)
-	switch {
-	case isID[api.MessageID](id):
-		tenant, err := tenantOfMessage(v, api.MessageID(id))
-		if err == nil {
-			return v.redirect(Root + tenantPath(tenant) + "/messages/" + id)
-		}
-		if statusOf(err) != http.StatusNotFound {
-			return err
-		}
-	case v.isStaff() && notATenant == nil && !strings.HasPrefix(id, "msg_") && !isID[api.EndpointID](id):
-		return v.redirect(Root + tenantPath(api.Tenant(text)))
-	}
-	return v.render(screen{Template: "find", Title: "Find a message", Status: http.StatusNotFound}, struct {
-		Text string
-		IsID bool
-	}{text, isID[api.MessageID](id)})
-}
-
-func tenantOfMessage(v *visit, id api.MessageID) (api.Tenant, error) {
-	if !v.isStaff() {
-		_, err := v.rest.GetMessage(v.asVisitor, *v.who.Tenant, id)
-		return *v.who.Tenant, err
-	}
-	location, err := v.rest.LocateMessage(v.asVisitor, id)
-	return orZero(location).Tenant, err
 }

@@ -233,7 +233,7 @@ func TestAMessageIsFoundByItsIdAndKeepsItsBytes(t *testing.T) {
 	assert.Contains(t, found.text(), "No endpoint took this message")
 	assert.Equal(t, data, v.get(found.url.Path+"/payload").source) //nolint:testifylint // The bytes matter, not the value.
 
-	assert.Contains(t, v.get("/ui/find?q="+id[:len(id)-1]).expect(http.StatusNotFound).text(), "not a message id")
+	assert.Contains(t, v.get("/ui/find?q="+id[:len(id)-1]).expect(http.StatusNotFound).text(), "not a whole id")
 	assert.Contains(t, v.get("/ui/find?q=msg_"+strings.Repeat("0", 26)).expect(http.StatusNotFound).text(), "No message has this id")
 
 	tenant.Delete("/messages/" + id + "/payload").Expect(http.StatusNoContent)

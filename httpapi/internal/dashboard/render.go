@@ -106,7 +106,7 @@ func (v *visit) render(s screen, page any) error {
 func (f *frame) navigation() []link {
 	links := []link{{Label: "Overview", URL: f.Base}, {Label: "Endpoints", URL: f.Base + "/endpoints"}, {Label: deliveriesSection, URL: f.Base + "/deliveries"}}
 	if f.Tenant == "" {
-		links = append(links, link{Label: "Tenants", URL: Root + "/tenants"})
+		links = append(links, link{Label: tenantsSection, URL: Root + "/tenants"})
 	} else {
 		links = append(links, link{Label: "Messages", URL: f.Base + "/messages"})
 	}

@@ -4,29 +4,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/client"
-	"github.com/hookline/hookline/engine"
 )
-
-func listTenants(v *visit) error {
-	tenants, err := list(v, v.rest.ListTenants(client.TenantFilter{}))
-	if err != nil {
-		return err
-	}
-	name := field{Name: "name", Label: "Open or start a tenant", Control: code, Placeholder: "acme", Required: true}
-	faults := fieldErrors{}
-	if text := v.input(name.Name); text != "" {
-		tenant, err := engine.ParseTenant(text)
-		if err == nil {
-			return v.redirect(Root + tenantPath(api.Tenant(tenant)))
-		}
-		faults[name.Name] = sentence(err.Error())
-	}
-	return v.render(screen{Template: "tenants", Title: "Tenants", Section: "Tenants", Status: faults.status()}, struct {
-		listing[api.TenantSummary]
-		Name field
-	}{tenants, name.filled(v, faults)})
-}
 
 var portalFields = []field{
 	{Name: "name", Label: "Who it is for", Control: line, Placeholder: "Their support team"},

@@ -68,7 +68,7 @@ func (d *dashboard) signedIn(page handler) http.Handler {
 			err = v.readPath()
 		}
 		if err == nil {
-			err = page(v)
+			err = inKnownTenant(v, page)
 		}
 		if statusOf(err) == http.StatusUnauthorized { // the cookie stays, so that the next request is explained too
 			return v.askToSignIn(reasonEnded)
