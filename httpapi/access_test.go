@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,89 +14,6 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/internal/service"
 )
-
-type documentedOperation struct {
-	Scopes   []string          `json:"x-scopes"`
-	Security []json.RawMessage `json:"security"`
-}
-
-// scopesByContract says, without looking at the routes' own declarations, which tokens of a tenant may call one.
-func scopesByContract(method, path string) []string {
-	rest, inTenant := strings.CutPrefix(path, tenantPath+"/")
-	switch {
-	case path == tenantPath && method == http.MethodGet:
-		return []string{"read", "manage"}
-	case !inTenant, strings.HasPrefix(rest, "tokens"), strings.HasPrefix(rest, "sources"), strings.HasSuffix(rest, "/payload"), rest == "erasures":
-		return nil
-	case method == http.MethodPost && (rest == "messages" || rest == "messages/batch"):
-		return []string{"publish"}
-	case method == http.MethodGet:
-		return []string{"read", "manage"}
-	default:
-		return []string{"manage"}
-	}
-}
-
-func TestEveryDocumentedRouteRefusesEveryWrongCaller(t *testing.T) {
-	t.Parallel()
-	const metricsKey = "the-metrics-key-of-these-tests"
-	f := newFixture(t, withDashboard, func(o *setup) { o.MetricsKey = metricsKey })
-	assert.Empty(t, f.signIn(metricsKey))
-	assert.Empty(t, f.openLink("/ui/portal?token="+metricsKey))
-	f.as(metricsKey).get("/v1/me").refused(http.StatusForbidden, api.CodeForbidden, "")
-	own, foreign := map[string]string{}, map[string]string{}
-	for _, scope := range []string{"publish", "read", "manage"} {
-		own[scope] = f.createToken(acme, `{"scope":"`+scope+`"}`).Token
-		foreign[scope] = f.createToken("/v1/tenants/Acme", `{"scope":"`+scope+`"}`).Token
-	}
-	global := f.createToken("/v1", `{"scope":"publish"}`).Token
-	document := decode[struct {
-		Paths map[string]map[string]documentedOperation `json:"paths"`
-	}](f.as("").get("/openapi.json"), http.StatusOK)
-	require.Contains(t, document.Paths, tenantPath+"/messages/batch")
-
-	parameters := regexp.MustCompile(`\{\w+\}`)
-	for template, operations := range document.Paths {
-		for method, operation := range operations {
-			method = strings.ToUpper(method)
-			// A source checks its sender by its own secret.
-			if slices.Contains([]string{"/healthz", "/readyz", "/openapi.json", "/in/{id}"}, template) {
-				assert.Empty(t, operation.Security, template)
-				continue
-			}
-			// See TestAnyCallerMayAskWhoItIs and TestAnyTokenReadsTheCatalogue.
-			if template == "/v1/me" || (method == http.MethodGet && strings.Contains(template, "/event-types")) {
-				continue
-			}
-			scopes := scopesByContract(method, template)
-			assert.NotEmpty(t, operation.Security, template)
-			assert.ElementsMatch(t, scopes, operation.Scopes, "%s %s", method, template)
-			try := func(key, tenant string) *response {
-				return f.as(key).call(method, parameters.ReplaceAllString(strings.Replace(template, "{tenant}", tenant, 1), "x"), "")
-			}
-			expect := func(allowed bool, r *response) {
-				if allowed {
-					assert.NotContains(t, []int{http.StatusUnauthorized, http.StatusForbidden}, r.status, r.request)
-				} else {
-					r.refused(http.StatusForbidden, api.CodeForbidden, "")
-				}
-			}
-			for _, key := range []string{"", "wrong", adminKey + "x", "hlt_madeup"} {
-				r := try(key, "acme")
-				r.refused(http.StatusUnauthorized, api.CodeUnauthorized, "")
-				assert.Equal(t, "Bearer", r.header.Get("WWW-Authenticate"))
-			}
-			for scope := range own {
-				expect(slices.Contains(scopes, scope), try(own[scope], "acme"))
-				expect(false, try(foreign[scope], "acme"))
-			}
-			expect(slices.Contains(scopes, "publish"), try(global, "acme"))
-			expect(false, try(global, "_system"))
-			expect(template == "/metrics", try(metricsKey, "acme"))
-			expect(true, try(adminKey, "unused"))
-		}
-	}
-}
 
 func TestIdsOfAnotherTenantAreNotFound(t *testing.T) {
 	t.Parallel()

@@ -119,6 +119,18 @@ func (f *fixture) peer(adjust ...func(*setup)) *fixture {
 	return &fixture{t: f.t, server: handler.(*restAPI), setup: options, url: web.URL, databaseURL: f.databaseURL, key: adminKey}
 }
 
+// subtests returns a function that runs a test on this fixture's database, with a process of its own.
+func (f *fixture) subtests(t *testing.T) func(string, func(*testing.T, *fixture)) {
+	t.Helper()
+	return func(name string, test func(*testing.T, *fixture)) {
+		t.Run(name, func(t *testing.T) {
+			own := *f
+			own.t = t
+			test(t, own.peer())
+		})
+	}
+}
+
 // as returns the fixture for a caller with another key.
 func (f *fixture) as(key string) *fixture {
 	other := *f

@@ -108,6 +108,9 @@ func (r *route) refusals() (statuses []int) {
 	if r.conflicts || r.repeatable {
 		statuses = append(statuses, http.StatusConflict)
 	}
+	if r.action == service.Publish || r.action == service.Grant { // for a tenant that was deleted
+		statuses = append(statuses, http.StatusGone)
+	}
 	if r.conditional {
 		statuses = append(statuses, http.StatusPreconditionFailed)
 	}

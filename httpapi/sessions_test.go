@@ -65,14 +65,7 @@ func TestSessions(t *testing.T) {
 		_, err := database.Exec(t.Context(), statement, args...)
 		require.NoError(t, err)
 	}
-	// The subtests share a database, and each has a process of its own.
-	run := func(name string, test func(*testing.T, *fixture)) {
-		t.Run(name, func(t *testing.T) {
-			own := *f
-			own.t = t
-			test(t, own.peer())
-		})
-	}
+	run := f.subtests(t)
 
 	run("a link and its session cannot call the API", func(t *testing.T, f *fixture) {
 		token := f.createToken(acme, `{"scope":"manage"}`)
