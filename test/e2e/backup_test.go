@@ -47,6 +47,8 @@ func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	keyed := blackbox.Message{Type: "order.paid", Data: `{}`, IdempotencyKey: "once"}
 	ids := append(publishMany(tenant, 50), tenant.PublishAll(keyed)...)
 	done.WaitDeliveries(times(len(ids), "succeeded")...)
+	key := server.Admin(t).Post("/v1/keys", J{"name": "Ada", "role": "read"}).Expect(http.StatusCreated).Str("token")
+	trail := fieldOfEach(server.Admin(t).List("/v1/audit"), "id")
 
 	// The commands of docs/backup.md, beside the running server.
 	file, cluster := filepath.Join(t.TempDir(), "hookline.dump"), pgtest.NewServer(t)
@@ -64,6 +66,7 @@ func TestADumpRestoredIntoANewClusterGoesOnDelivering(t *testing.T) {
 	// Looking at the copy neither sends nor removes anything, and does not adopt it.
 	server.Restart(Env{"HOOKLINE_DELIVERY": "off", "HOOKLINE_RETENTION": "1s"})
 	requireVerified(t, server)
+	require.Equal(t, trail, fieldOfEach(server.Admin(t).WithToken(key).List("/v1/audit"), "id"))
 	require.Equal(t, ids[50:], tenant.PublishAll(keyed))
 	waiting.Update(active)
 	ids = append(ids, publishOne(tenant))

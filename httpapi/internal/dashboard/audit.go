@@ -47,17 +47,21 @@ func listAudit(v *visit) (err error) {
 	faults := fieldErrors{}
 	if since, until := v.period(faults); len(faults) == 0 {
 		page.listing, err = listAs(v, v.rest.ListAudit(client.AuditFilter{
-			Tenant: v.tenant, Action: api.TypePattern(v.input("action")), Actor: v.input("actor"), Subject: v.input("subject"), Object: v.input("object"),
+			Tenant: cmp.Or(v.tenant, api.Tenant(v.input("tenant"))), Action: api.TypePattern(v.input("action")), Actor: v.input("actor"), Subject: v.input("subject"), Object: v.input("object"),
 			Since: since, Until: until,
 		}), v.newAuditRow)
-		if faults.blame(err, "action", "actor", "subject", "object", "since", "until") != nil || faults[""] != "" {
+		if faults.blame(err, "tenant", "action", "actor", "subject", "object", "since", "until") != nil || faults[""] != "" {
 			return err
 		}
 	}
-	for _, filter := range []field{
+	filters := []field{
 		actions, {Name: "subject", Label: "User", Control: code}, {Name: "actor", Label: "Id of the key or token", Control: code},
 		{Name: "object", Label: "Id of the object", Control: code}, sinceField, untilField,
-	} {
+	}
+	if v.tenant == "" {
+		filters = append([]field{{Name: "tenant", Label: "Tenant", Control: code}}, filters...)
+	}
+	for _, filter := range filters {
 		page.Filters = append(page.Filters, filter.filled(v, faults))
 		page.Filtered = page.Filtered || v.input(filter.Name) != ""
 	}

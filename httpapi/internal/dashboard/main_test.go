@@ -208,10 +208,15 @@ func textOf(root *html.Node) string {
 // links that differ only in their query it takes the first.
 func (v *visitor) crawl(start string) map[string]*page {
 	v.t.Helper()
+	return v.crawlWithin("/ui", start)
+}
+
+func (v *visitor) crawlWithin(prefix, start string) map[string]*page {
+	v.t.Helper()
 	pages := map[string]*page{}
 	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		path, _, _ := strings.Cut(queue[0], "?")
-		if pages[path] != nil || !strings.HasPrefix(path, "/ui") || strings.HasSuffix(path, "/payload") || strings.HasSuffix(path, "/body") {
+		if pages[path] != nil || !strings.HasPrefix(path, prefix) || strings.HasSuffix(path, "/payload") || strings.HasSuffix(path, "/body") {
 			continue
 		}
 		pages[path] = v.get(queue[0]).expect(http.StatusOK)
