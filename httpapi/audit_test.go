@@ -72,12 +72,13 @@ func TestAuditTrail(t *testing.T) {
 	})
 
 	run("the history says who started a job", func(t *testing.T, f *fixture) {
-		e, path := f.createEndpoint(nowhere, `,"status":"paused"`)
+		e, path := f.createEndpoint(newReceiver(t, func(http.ResponseWriter, *http.Request, []byte) {}), "")
 		f.publish(plainMessage)
+		f.await("the delivery", func() bool { return len(list[api.Delivery](f, path+"/deliveries?status=succeeded")) == 1 })
 		key := f.createKey(`{"name":"Grace","role":"admin"}`)
 		f.as(key.Token).post(acme+"/replays", `{"select":"all","endpoints":{"ids":["`+e.ID.String()+`"]}}`).is(http.StatusAccepted)
-		f.await("the job", func() bool { return len(list[api.Event](f, path+"/history")) > 1 })
-		assert.Equal(t, "Grace", list[api.Event](f, path+"/history")[0].Actor.Name)
+		f.await("the job", func() bool { return len(list[api.Event](f, path+"/history?type=replay.*")) > 0 })
+		assert.Equal(t, "Grace", list[api.Event](f, path+"/history?type=replay.*")[0].Actor.Name)
 	})
 
 	run("a repeat, a refusal and a change of nothing make no entry", func(t *testing.T, f *fixture) {

@@ -48,7 +48,9 @@ const (
 	onlyPublishes = "messages are the log's own business"
 	endpointBody  = `{"url":"` + nowhere + `","status":"paused"}`
 	sourceBody    = `{"type":"in","verify":{"scheme":"token","secret":"` + secretCanary + `"}}`
-	replayBody    = `{"select":"all"}`
+	// messageKey is the idempotency key of the scene's message.
+	messageKey = "the-first"
+	replayBody = `{"select":"all"}`
 )
 
 // whoMay has a row for each operation.
@@ -65,6 +67,8 @@ var whoMay = map[string]contract{
 	"listMessages":   {may: readers, query: "?order=asc"},
 	"getMessage":     {may: readers},
 	"locateMessage":  {may: staff},
+	"search":         {may: readers, query: "?q=" + messageKey},
+	"searchAll":      {may: staff, query: "?q=" + messageKey},
 	"erasePayload":   {may: admins, audited: "message.erased"},
 	"eraseMessages":  {may: admins, body: `{"ordering_key":"key-#"}`, audited: "erasure.requested"},
 
@@ -83,6 +87,7 @@ var whoMay = map[string]contract{
 	"listDeliveries":       {may: readers, query: "?order=asc"},
 	"listTenantDeliveries": {may: readers, query: "?order=asc"},
 	"listAllDeliveries":    {may: staff, query: "?order=asc"},
+	"getSentRequest":       {may: readers &^ readKeyWithoutPayloads},
 	"cancelDeliveries":     {may: managers, body: `{"event_types":["*"]}`, audited: "backlog.cancelled"},
 	"sendNow":              {may: managers, audited: "backlog.hastened"},
 	"getTask":              {may: readers},
@@ -117,6 +122,9 @@ var whoMay = map[string]contract{
 	"deleteSource": {may: admins, audited: "source.deleted"},
 
 	"listTenants":  {may: staff},
+	"getTenant":    {may: readers},
+	"putTenant":    {may: admins, body: `{"name":"#"}`, audited: "tenant.updated"},
+	"updateTenant": {may: admins, body: `{"name":"#"}`, audited: "tenant.updated"},
 	"deleteTenant": {may: admins, audited: "tenant.deleted"},
 
 	"putEventType":         {may: admins, body: `{"description":"#"}`, audited: "event_type.updated"},

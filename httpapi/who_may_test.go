@@ -160,9 +160,10 @@ func newScene(f *fixture) *scene {
 	e, endpoint := f.createEndpoint(s.receiver, `,"event_types":["order.paid"],"private_metadata":{"note":"`+privateCanary+`"}`)
 	// The error of this filter quotes the data.
 	f.createEndpoint(s.receiver, `,"event_types":["order.paid"],"filter":"'a'.matches('(' + message.data)"`)
-	message := f.publish(`{"type":"order.paid","data":"` + payloadCanary + `"}`)
+	message := f.publish(`{"type":"order.paid","idempotency_key":"` + messageKey + `","data":"` + payloadCanary + `"}`)
 	f.await("the deliveries", func() bool { return len(list[api.Delivery](f, acme+"/deliveries?status=pending")) == 0 })
 	s.kept[acme+"/endpoints"], s.kept[acme+"/messages"], s.kept["/v1/messages"] = e.ID.String(), message.ID.String(), message.ID.String()
+	s.kept[endpoint+"/deliveries"] = list[api.Delivery](f, endpoint+"/deliveries")[0].ID.String()
 	s.kept[endpoint+"/replays"] = s.create(endpoint + "/replays")
 	f.await("the replay", func() bool { return len(list[api.Delivery](f, endpoint+"/deliveries?status=succeeded")) == 2 })
 	return s

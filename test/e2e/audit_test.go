@@ -23,7 +23,7 @@ func TestTheAuditTrailHasItsOwnRetentionAndSurvivesARebuild(t *testing.T) {
 
 	server.Restart(Env{"HOOKLINE_RETENTION": "0"})
 	db.waitCount(2, "audit")
-	require.Equal(t, []string{"endpoint.created", "key.created"}, fieldOfEach(key.List("/v1/audit"), "action"))
+	require.Equal(t, []string{"key.created", "endpoint.created"}, fieldOfEach(key.List("/v1/audit"), "action"))
 
 	server.Restart(Env{"HOOKLINE_AUDIT_RETENTION": "24h"})
 	db.waitCount(1, "audit")
