@@ -19,13 +19,20 @@ func tokenCaller(scope engine.Scope, tenant engine.Tenant) Caller {
 	return Caller{token: &knownToken{Token: &catalog.Token{Scope: scope, Tenant: tenant}, limiter: rate.NewLimiter(TokenRate, TokenBurst)}}
 }
 
+func keyCaller(role engine.Role) Caller {
+	return callerWith(&knownToken{Token: &catalog.Token{Role: role}})
+}
+
 // The service has no store here, so a use case that forgets to ask panics. A new one is the admin's until it is listed.
 func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T) {
 	t.Parallel()
 	reads := []string{
 		"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Task", "Replays", "Replay", "Stats", "EndpointStats",
-		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail", "Export",
+		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail",
+		"Search", "TenantRecord", "DefaultEndpoint",
 	}
+	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
+	inspections := []string{"Tenants", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes"}
 	changes := []string{
 		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob",
@@ -36,13 +43,15 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		tenant  engine.Tenant
 		allowed []string
 	}{
-		"publish":                     {tokenCaller(engine.ScopePublish, "acme"), "acme", []string{"Publish"}},
-		"read":                        {tokenCaller(engine.ScopeRead, "acme"), "acme", reads},
-		"manage":                      {tokenCaller(engine.ScopeManage, "acme"), "acme", slices.Concat(reads, changes)},
+		"publish":                     {tokenCaller(engine.ScopePublish, "acme"), "acme", append([]string{"Publish"}, catalogue...)},
+		"read":                        {tokenCaller(engine.ScopeRead, "acme"), "acme", slices.Concat(reads, payloads, catalogue)},
+		"manage":                      {tokenCaller(engine.ScopeManage, "acme"), "acme", slices.Concat(reads, payloads, catalogue, changes)},
 		"manage, of another tenant":   {tokenCaller(engine.ScopeManage, "other"), "acme", nil},
 		"manage, across tenants":      {tokenCaller(engine.ScopeManage, "acme"), "", nil},
 		"publish, of another tenant":  {tokenCaller(engine.ScopePublish, "other"), "acme", nil},
 		"publish for all, to _system": {tokenCaller(engine.ScopePublish, ""), engine.SystemTenant, nil},
+		"read key":                    {keyCaller(engine.RoleRead), "acme", slices.Concat(reads, catalogue, inspections)},
+		"portal key":                  {keyCaller(engine.RolePortal), "acme", []string{"CreateToken"}},
 	} {
 		call, err := new(Service).Admit(c.caller, Describe, c.tenant)
 		require.NoError(t, err)
@@ -52,7 +61,9 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 			}
 			err := callWithZeros(t.Context(), useCase)
 			_, wrongScope := errors.AsType[*ScopeError](err)
-			assert.True(t, wrongScope || errors.Is(err, ErrAdminOnly) || errors.Is(err, ErrOtherTenant), "%s: %s: %v", name, method.Name, err)
+			_, wrongRole := errors.AsType[*RoleError](err)
+			assert.True(t, wrongScope || wrongRole || errors.Is(err, ErrNoPayloads) || errors.Is(err, ErrAdminOnly) || errors.Is(err, ErrOtherTenant),
+				"%s: %s: %v", name, method.Name, err)
 		}
 	}
 }

@@ -151,8 +151,10 @@ func (c *Call) catalogueLimit(ctx context.Context) (engine.AllowedTypes, error) 
 
 // MissingEventTypes lists the most frequent types that are published and have no entry, and reports whether there are more.
 func (c *Call) MissingEventTypes(ctx context.Context) (types []query.MissingType, more bool, err error) {
-	ctx, err = c.beginAcross(ctx, Inspect)
-	if err := cmp.Or(err, c.service.checkStatsUpgraded()); err != nil {
+	if ctx, err = c.beginAcross(ctx, Inspect); err != nil {
+		return nil, false, err
+	}
+	if err := c.service.checkStatsUpgraded(); err != nil {
 		return nil, false, err
 	}
 	types, err = c.service.store.Query.MissingTypes(ctx, missingPeriod, maxMissing+1)
