@@ -20,7 +20,7 @@ type outage struct {
 // awaitsRetries reports whether "Send now" would help.
 func awaitsRetries(e *endpoint) bool {
 	h := e.Health
-	return e.Status == api.StatusActive && h.Pending > 0 && orZero(h.LimitedBy) != api.LimitRetryAfter &&
+	return e.Status == api.StatusActive && h.Pending > 0 && orZero(h.LimitedBy) != api.LimitRetryAfter && orZero(h.LimitedBy) != api.LimitSuspended &&
 		(h.FailingSince != nil || h.StuckSince != nil || orZero(h.LimitedBy) == api.LimitRetry)
 }
 

@@ -26,6 +26,8 @@ func conditionOf(e *api.Endpoint) badge {
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " Nothing is sent until it is enabled. It then gets what it has missed.", bad}
 	case e.Status == api.StatusDisabled:
 		return badge{"Disabled", disabledReasons[orZero(e.DisabledReason)] + " It collects no new messages until it is enabled.", neutral}
+	case orZero(h.LimitedBy) == api.LimitSuspended:
+		return badge{"Suspended", "Deliveries are collected, and go out when the suspension ends.", neutral}
 	case e.Status == api.StatusPaused:
 		return badge{"Paused", "Deliveries are collected, and go out when it is resumed.", neutral}
 	case h.Breaker == api.BreakerOpen && held:

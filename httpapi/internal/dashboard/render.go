@@ -65,6 +65,8 @@ type frame struct {
 	SignedIn, Admin, CanManage, DeliveryOff bool
 	// Staff may look at all tenants, and Admin may change them too. NoPayloads is a key's.
 	Staff, NoPayloads bool
+	// Suspended is of the tenant.
+	Suspended bool
 
 	// Customer says that this is the portal, and Framed that it is inside another site's page.
 	Customer, Framed bool
@@ -83,7 +85,7 @@ func (v *visit) render(s screen, page any) error {
 	f := frame{screen: s, Home: v.home(), Here: v.r.URL.RequestURI(), Notice: v.takeNotice(), Page: page}
 	if v.who != nil {
 		f.SignedIn, f.Admin, f.CanManage, f.DeliveryOff = true, v.who.Admin, v.canManage(), v.DeliveryOff
-		f.Staff, f.NoPayloads = v.isStaff(), v.who.NoPayloads
+		f.Staff, f.NoPayloads, f.Suspended = v.isStaff(), v.who.NoPayloads, v.suspended()
 		if f.Tenant = v.tenant; !f.Staff {
 			f.Tenant = *v.who.Tenant
 		}
@@ -117,6 +119,9 @@ func (f *frame) navigation() []link {
 		links = append(links, link{Label: keysSection, URL: keysPath})
 	}
 	links = append(links, link{Label: auditSection, URL: f.Base + "/audit"})
+	if f.Staff && f.Tenant != "" && f.Tenant != api.SystemTenant {
+		links = append(links, link{Label: tenantSettingsSection, URL: f.Base + tenantSettingsPath})
+	}
 	return markCurrent(links, f.Section)
 }
 

@@ -52,7 +52,7 @@ func (v *visit) resume(ticket Ticket) (err error) {
 }
 
 func (v *visit) canManage() bool {
-	return v.who != nil && (v.who.Admin || orZero(v.who.Scope) == api.ScopeManage)
+	return v.who != nil && (v.who.Admin || orZero(v.who.Scope) == api.ScopeManage && !v.suspended())
 }
 
 // isStaff reports whether the visitor has one of the operator's keys, which may be one that only reads.

@@ -82,13 +82,7 @@ func (v *visit) tenantExists(tenant api.Tenant) (bool, error) {
 
 // inKnownTenant keeps a misspelt id from showing as an empty tenant, which a form there would then create. A customer's tenant exists.
 func inKnownTenant(v *visit, page handler) error {
-	if v.tenant == "" || !v.isStaff() {
-		return page(v)
-	}
-	switch exists, err := v.tenantExists(v.tenant); {
-	case err != nil:
-		return err
-	case exists:
+	if v.account != nil || v.tenant == "" || v.tenant == api.SystemTenant || !v.isStaff() {
 		return page(v)
 	}
 	unknown := v.tenant

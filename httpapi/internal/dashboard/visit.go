@@ -39,6 +39,8 @@ type visit struct {
 	who       *api.Identity
 	// tenant is the one in the path, if any.
 	tenant api.Tenant
+	// account is that tenant's record or, for a customer, their own. It may be nil.
+	account *account
 }
 
 // handler answers a visit, or returns the error to show instead.
@@ -66,6 +68,9 @@ func (d *dashboard) signedIn(page handler) http.Handler {
 		err := v.resume(v.ticket)
 		if err == nil {
 			err = v.readPath()
+		}
+		if err == nil {
+			err = v.readAccount()
 		}
 		if err == nil {
 			err = inKnownTenant(v, page)
@@ -207,6 +212,7 @@ var failureTitles = map[int]string{
 var failureDetails = map[api.Code]string{
 	api.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
 	api.CodeForbidden:   "Your access does not cover this.",
+	api.CodeTenantSuspended: "This account is suspended. Until that ends nothing is sent, and its portal can only look.",
 	api.CodeInternal:    "Something went wrong on our side, and the cause was logged. Try again.",
 	api.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
 	api.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
