@@ -214,6 +214,8 @@ func TestChangesThatAFailoverLostAreUndoneOnTheNodeToo(t *testing.T) {
 	stray.WaitRequests(2)
 	endpoints["replayed"].Post("/replays", J{"select": "all"}).Expect(http.StatusAccepted)
 	receivers["replayed"].WaitRequests(len(earlier) + 2)
+	r.tenant.Patch("", J{"status": "suspended", "limits": J{"event_types": []string{"other"}}}).Expect(http.StatusOK)
+	endpoints["replayed"].Post("/test", J{}).Expect(http.StatusForbidden)
 	r.Promote()
 
 	later := publishEach(r.tenant, 3)

@@ -107,7 +107,7 @@ func saveTenantSettings(v *visit) error {
 			limits[name] = append([]string{}, splitList[string](text)...)
 		default:
 			var err error
-			if limits[name], err = parseRate(text); err != nil {
+			if limits[name], err = parseRate(text, ""); err != nil {
 				faults[f.Name] = "Write a number, or leave it empty for the default."
 			}
 		}

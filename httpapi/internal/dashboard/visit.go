@@ -210,12 +210,12 @@ var failureTitles = map[int]string{
 
 // failureDetails replace those of the API that speak of paths, scopes and keys.
 var failureDetails = map[api.Code]string{
-	api.CodeNotFound:    "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
-	api.CodeForbidden:   "Your access does not cover this.",
+	api.CodeNotFound:        "There is no such thing here. It may have been deleted, or be older than messages are kept for.",
+	api.CodeForbidden:       "Your access does not cover this.",
 	api.CodeTenantSuspended: "This account is suspended. Until that ends nothing is sent, and its portal can only look.",
-	api.CodeInternal:    "Something went wrong on our side, and the cause was logged. Try again.",
-	api.CodeRateLimited: "This link has been used too much just now. Wait a moment, and try again.",
-	api.CodeUnavailable: "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
+	api.CodeInternal:        "Something went wrong on our side, and the cause was logged. Try again.",
+	api.CodeRateLimited:     "This link has been used too much just now. Wait a moment, and try again.",
+	api.CodeUnavailable:     "The database did not answer. Try again in a moment; if you were changing something, look first whether it was saved.",
 }
 
 func (v *visit) fail(err error) {
