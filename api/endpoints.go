@@ -43,6 +43,27 @@ type Endpoint struct {
 	Warnings []Warning `json:"warnings,omitzero" doc:"Only in a reply that sets event_types: those that match nothing in the event catalogue."`
 }
 
+// EndpointDefaults are the settings of an [Endpoint] that is created with nothing but a URL.
+type EndpointDefaults struct {
+	Name            string            `json:"name"`
+	Metadata        json.RawMessage   `json:"metadata"`
+	PrivateMetadata json.RawMessage   `json:"private_metadata,omitzero" doc:"Not shown to tokens."`
+	Locked          []Lock            `json:"locked" nullable:"false"`
+	Status          EndpointStatus    `json:"status"`
+	EventTypes      []TypePattern     `json:"event_types" nullable:"false"`
+	Filter          *string           `json:"filter"`
+	Signature       SignatureScheme   `json:"signature"`
+	LegacySignature *LegacySignature  `json:"legacy_signature,omitzero"`
+	Headers         map[string]string `json:"headers" doc:"The values are masks."`
+	Format          Format            `json:"format"`
+	Timeout         Duration          `json:"timeout"`
+	Retry           RetryPolicy       `json:"retry"`
+	Ordering        Ordering          `json:"ordering"`
+	MaxInFlight     int               `json:"max_in_flight"`
+	RateLimit       *float64          `json:"rate_limit"`
+	Breaker         BreakerPolicy     `json:"breaker"`
+}
+
 // LegacySignature is the extra signature header of a receiver that predates Hookline.
 type LegacySignature struct {
 	Header     string `json:"header"`

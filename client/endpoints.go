@@ -18,9 +18,9 @@ func (c *Client) CreateEndpoint(ctx context.Context, tenant api.Tenant, fields a
 	return call[api.Endpoint](ctx, c, newRequest(http.MethodPost, endpointsPath, tenant).withBody(fields).repeated(withKey), options)
 }
 
-// GetEndpointDefaults returns the endpoint that a creation with nothing but a URL would make. It has no ID or URL.
-func (c *Client) GetEndpointDefaults(ctx context.Context, tenant api.Tenant, options ...CallOption) (*api.Endpoint, error) {
-	return call[api.Endpoint](ctx, c, newRequest(http.MethodGet, tenantPath+"/endpoint-defaults", tenant), options)
+// GetEndpointDefaults returns the settings that a new endpoint of the tenant would have.
+func (c *Client) GetEndpointDefaults(ctx context.Context, tenant api.Tenant, options ...CallOption) (*api.EndpointDefaults, error) {
+	return call[api.EndpointDefaults](ctx, c, newRequest(http.MethodGet, tenantPath+"/endpoint-defaults", tenant), options)
 }
 
 // EndpointFilter narrows a list of endpoints. Its zero value takes all.

@@ -36,7 +36,7 @@ func (a *restAPI) routeEndpoints() {
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/endpoint-defaults", action: service.Read,
 		id: "getEndpointDefaults", tag: "Endpoints", summary: "Get the settings that a new endpoint would have",
-		description: "The endpoint that a creation with nothing but a URL would make. Its id and url are empty.",
+		description: "Those of a creation with nothing but a URL.",
 	}, getEndpointDefaults)
 	handle(a, route{
 		method: http.MethodGet, path: "/v1/endpoints", action: service.Inspect,
@@ -64,12 +64,17 @@ func createEndpoint(ctx context.Context, c *call, _ *param.InTenant, _ *api.Endp
 	return replyWithEndpoint(c.CreateEndpoint(ctx, creation(c.body)))
 }
 
-func getEndpointDefaults(ctx context.Context, c *call, _ *param.InTenant) (*reply[api.Endpoint], error) {
-	e, err := c.DefaultEndpoint(ctx)
+func getEndpointDefaults(ctx context.Context, c *call, _ *param.InTenant) (*reply[api.EndpointDefaults], error) {
+	draft, err := c.DefaultEndpoint(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(showEndpoint(e, e.At)), nil
+	e := showEndpoint(draft, draft.At)
+	return replyWith(api.EndpointDefaults{
+		Name: e.Name, Metadata: e.Metadata, PrivateMetadata: e.PrivateMetadata, Locked: e.Locked, Status: e.Status, EventTypes: e.EventTypes, Filter: e.Filter,
+		Signature: e.Signature, LegacySignature: e.LegacySignature, Headers: e.Headers, Format: e.Format, Timeout: e.Timeout, Retry: e.Retry,
+		Ordering: e.Ordering, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit, Breaker: e.Breaker,
+	}), nil
 }
 
 type getEndpointInput struct {

@@ -58,6 +58,8 @@ func TestAnEventTypeIsPutWhole(t *testing.T) {
 	assert.Equal(t, api.EventType{Name: "invoice.paid", Deprecated: true, CreatedAt: replaced.CreatedAt, UpdatedAt: replaced.UpdatedAt}, replaced)
 	f.putType("invoice.paid", paidEntry, "If-Match", first.header.Get("ETag")).is(http.StatusPreconditionFailed)
 	f.delete(path).is(http.StatusNoContent)
+	assert.Equal(t, []string{"event_type.deleted []", "event_type.updated [deprecated description example schema]", "event_type.created []"},
+		convert.Each(list[api.AuditEntry](f, "/v1/audit"), func(e api.AuditEntry) string { return fmt.Sprint(e.Action, " ", e.Changed) }))
 	f.delete(path).notFound()
 	f.get(path).notFound()
 }
@@ -134,4 +136,23 @@ func TestEndpointsAndTrafficAreHeldAgainstTheCatalogue(t *testing.T) {
 	_, err := f.setup.Store.Upkeep.RollUpStats(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, want, decode[api.MissingEventTypes](f.get(missing), http.StatusOK))
+}
+
+func TestNothingOfTheCatalogueShowsBeyondATenantsLimit(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for _, name := range []string{"invoice.paid", "invoice.secret", "order.placed"} {
+		f.putType(name, paidEntry).is(http.StatusCreated)
+	}
+	f.call(http.MethodPut, acme, `{"notices":true,"limits":{"event_types":["invoice.paid","*.secrets","order.*","delivery.failed"]}}`).is(http.StatusCreated)
+	token := f.as(f.createToken(acme, `{"scope":"manage"}`).Token)
+	for caller, path := range map[*fixture]string{token: catalogue, f: acme + "/event-types"} {
+		names, pages := caller.typeNames(path + "?limit=1")
+		assert.Equal(t, []string{"invoice.paid", "order.placed"}, names)
+		assert.Equal(t, 2, pages)
+	}
+	token.get(catalogue + "/invoice.secret").notFound()
+	e, _ := token.createEndpoint(nowhere, `,"event_types":["invoice.secrets","delivery.failed"]`)
+	require.Len(t, e.Warnings, 1, "a notice needs no entry")
+	assert.Equal(t, api.TypePattern("invoice.paid"), e.Warnings[0].Nearest)
 }

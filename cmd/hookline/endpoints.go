@@ -18,17 +18,18 @@ import (
 )
 
 type endpointsCommand struct {
-	List   listEndpoints  `cmd:"" default:"withargs" help:"List endpoints with their health: a tenant's, or all."`
-	Create createEndpoint `cmd:"" help:"Create an endpoint, and print its secret."`
-	Get    getEndpoint    `cmd:"" help:"Print an endpoint as JSON."`
-	Update updateEndpoint `cmd:"" help:"Change an endpoint with a JSON merge patch."`
-	Pause  pauseEndpoint  `cmd:"" help:"Collect deliveries, and send none."`
-	Resume resumeEndpoint `cmd:"" help:"Make an endpoint active, and close its breaker."`
-	Lock   lockFields     `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
-	Unlock unlockFields   `cmd:"" help:"Let tokens change them again."`
-	Rotate rotateSecret   `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
-	Test   testEndpoint   `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
-	Delete deleteEndpoint `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
+	List     listEndpoints    `cmd:"" default:"withargs" help:"List endpoints with their health: a tenant's, or all."`
+	Create   createEndpoint   `cmd:"" help:"Create an endpoint, and print its secret."`
+	Defaults endpointDefaults `cmd:"" help:"Print the settings that a new endpoint would have."`
+	Get      getEndpoint      `cmd:"" help:"Print an endpoint as JSON."`
+	Update   updateEndpoint   `cmd:"" help:"Change an endpoint with a JSON merge patch."`
+	Pause    pauseEndpoint    `cmd:"" help:"Collect deliveries, and send none."`
+	Resume   resumeEndpoint   `cmd:"" help:"Make an endpoint active, and close its breaker."`
+	Lock     lockFields       `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
+	Unlock   unlockFields     `cmd:"" help:"Let tokens change them again."`
+	Rotate   rotateSecret     `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
+	Test     testEndpoint     `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
+	Delete   deleteEndpoint   `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
 }
 
 type listEndpoints struct {
@@ -162,6 +163,18 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 		return err
 	}
 	return c.printEndpoint(e)
+}
+
+type endpointDefaults struct{ clientSettings }
+
+func (c *endpointDefaults) Run(ctx context.Context) error {
+	defaults, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.EndpointDefaults, error) {
+		return server.GetEndpointDefaults(ctx, server.tenant, record)
+	})
+	if err != nil {
+		return err
+	}
+	return c.printDocument(defaults.raw)
 }
 
 // oneEndpoint is the argument and flags of a command about one endpoint.

@@ -80,27 +80,22 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	}
 	shown := c.mask(e, engine.Workload{})
 	shown.NewSecret = draft.Secret
-	shown.Warnings = c.unmatched(ctx, e.EventTypes)
+	shown.Warnings = c.unmatched(ctx, e)
 	return shown, nil
 }
 
-// DefaultEndpoint returns what CreateEndpoint would make of nothing but a URL, without that URL.
+// DefaultEndpoint returns what CreateEndpoint would make of nothing but a URL. Only its settings mean anything.
 func (c *Call) DefaultEndpoint(ctx context.Context) (*Endpoint, error) {
 	ctx, err := c.begin(ctx, Read)
 	if err != nil {
 		return nil, err
 	}
-	draft, err := c.service.defaults.NewEndpoint(func(fields *api.EndpointFields) (Named, error) {
-		fields.URL = new("https://example.com")
-		return Named{}, nil
-	}, catalog.CallOf(ctx))
-	if err != nil {
+	draft := *c.service.defaults.plain
+	draft.Tenant = c.tenant
+	if draft.Terms, err = c.service.store.Query.Terms(ctx, c.tenant); err != nil {
 		return nil, err
 	}
-	draft.Tenant = c.tenant
-	shown := c.mask(draft, engine.Workload{})
-	shown.URL, shown.PublicKey, shown.CreatedAt, shown.UpdatedAt = "", "", shown.At, shown.At
-	return shown, nil
+	return c.mask(&draft, engine.Workload{}), nil
 }
 
 // Endpoint returns one of the tenant's endpoints.
@@ -166,7 +161,7 @@ func (c *Call) UpdateEndpoint(ctx context.Context, id engine.EndpointID, edit En
 		shown.NewSecret = newSecret
 	}
 	if err == nil && resubscribed {
-		shown.Warnings = c.unmatched(ctx, e.EventTypes)
+		shown.Warnings = c.unmatched(ctx, e)
 	}
 	return shown, err
 }

@@ -161,10 +161,10 @@ func (c *Call) MissingEventTypes(ctx context.Context) (types []query.MissingType
 	return types[:min(len(types), maxMissing)], len(types) > maxMissing, err
 }
 
-// unmatched warns of each pattern that matches nothing in the tenant's part of a catalogue.
+// unmatched warns of each of an endpoint's patterns that matches nothing in the tenant's part of a catalogue.
 // It follows a change that is stored, so a failure costs only the advice.
-func (c *Call) unmatched(ctx context.Context, patterns []engine.TypePattern) (warnings []api.Warning) {
-	if c.tenant == engine.SystemTenant || slices.Equal(patterns, engine.DefaultSettings().EventTypes) {
+func (c *Call) unmatched(ctx context.Context, e *engine.Endpoint) (warnings []api.Warning) {
+	if c.tenant == engine.SystemTenant || slices.Equal(e.EventTypes, engine.DefaultSettings().EventTypes) {
 		return nil
 	}
 	names, err := c.eventTypeNames(ctx)
@@ -172,8 +172,8 @@ func (c *Call) unmatched(ctx context.Context, patterns []engine.TypePattern) (wa
 		return nil
 	}
 	_ = c.service.store.Journal.InFilterTurn(ctx, c.tenant, func() {
-		for i, pattern := range patterns {
-			if pattern.MatchesAny(names) {
+		for i, pattern := range e.EventTypes {
+			if pattern.MatchesAny(names) || (e.Terms.Notices && pattern.MatchesAny(engine.TenantNoticeTypes)) {
 				continue
 			}
 			w := api.Warning{Field: fmt.Sprintf("event_types[%d]", i), Detail: fmt.Sprintf("%q matches no type in the catalogue", pattern)}

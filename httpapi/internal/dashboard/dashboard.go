@@ -86,9 +86,11 @@ func New(options Options) (http.Handler, error) {
 
 func (d *dashboard) routes() *http.ServeMux {
 	const (
-		tenant   = Root + "/tenants/{tenant}"
-		endpoint = tenant + "/endpoints/{endpoint}"
-		request  = endpoint + "/deliveries/{delivery}/request"
+		tenant    = Root + "/tenants/{tenant}"
+		endpoint  = tenant + "/endpoints/{endpoint}"
+		request   = endpoint + "/deliveries/{delivery}/request"
+		source    = tenant + "/sources/{source}"
+		eventType = eventTypesPath + "/{type}"
 	)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+Root+"/assets/{name}", serveAsset)
@@ -159,6 +161,27 @@ func (d *dashboard) routes() *http.ServeMux {
 		"POST " + endpoint + "/max-in-flight":           setMaxInFlight,
 		"POST " + endpoint + "/retry":                   retryDelivery,
 		"POST " + endpoint + "/delete":                  deleteEndpoint,
+	} {
+		mux.Handle(pattern, d.signedIn(page))
+	}
+	for pattern, page := range map[string]handler{
+		"GET " + Root + eventTypesPath:         listEventTypes,
+		"GET " + tenant + eventTypesPath:       listEventTypes,
+		"GET " + Root + eventType:              showEventType,
+		"GET " + tenant + eventType:            showEventType,
+		"GET " + newEventTypePath:              newEventType,
+		"POST " + newEventTypePath:             saveEventType,
+		"GET " + Root + eventType + "/edit":    editEventType,
+		"POST " + Root + eventType + "/edit":   saveEventType,
+		"POST " + Root + eventType + "/delete": deleteEventType,
+		"GET " + endpoint + "/setup":           atEndpoint(showSetup),
+		"POST " + endpoint + "/setup":          atEndpoint(testSetup),
+		"GET " + tenant + "/sources":           listSources,
+		"GET " + tenant + "/sources/new":       newSource,
+		"POST " + tenant + "/sources/new":      createSource,
+		"GET " + source:                        atSource(showSource),
+		"POST " + source:                       atSource(saveSource),
+		"POST " + source + "/delete":           deleteSource,
 	} {
 		mux.Handle(pattern, d.signedIn(page))
 	}

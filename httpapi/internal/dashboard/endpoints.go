@@ -194,33 +194,6 @@ func testEndpoint(v *visit, f *endpointFrame) (err error) {
 	return showEndpoint(v, f)
 }
 
-func showNewEndpoint(v *visit) error { return renderNewEndpoint(v, nil) }
-
-func renderNewEndpoint(v *visit, faults fieldErrors) error {
-	if !v.canManage() {
-		return errReadOnly
-	}
-	return v.render(screen{Template: "endpoint_new", Title: "New endpoint", Section: endpointsSection, Status: faults.status()},
-		settingsPage{Groups: settingsForm(v, nil, faults), Faults: faults})
-}
-
-func createEndpoint(v *visit) error {
-	faults := fieldErrors{}
-	fields := readSettings(v, faults)
-	if len(faults) > 0 {
-		return renderNewEndpoint(v, faults)
-	}
-	e, err := v.rest.CreateEndpoint(v.asVisitor, v.tenant, api.EndpointFields{}, asTyped(fields))
-	if err != nil {
-		return orElse(faults.blame(err, settingNames()...), func() error { return renderNewEndpoint(v, faults) })
-	}
-	n := notice{Text: "The endpoint was created."}
-	if v.input("secret") == "" && e.PublicKey == "" {
-		n.SecretLabel, n.Secret = "signing secret", e.Secret
-	}
-	return v.done(endpointURL(e), n)
-}
-
 // orElse returns err or, if there is none, goes on.
 func orElse(err error, next func() error) error {
 	if err != nil {

@@ -29,6 +29,7 @@ var templateFuncs = template.FuncMap{
 	"relative":    relative,
 	"clock":       clock,
 	"exact":       func(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") },
+	"summaryOf":   summaryOf,
 	"nameOf":      nameOf,
 	"overlapOf":   overlapOf,
 	"conditionOf": conditionOf,

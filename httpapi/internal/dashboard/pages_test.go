@@ -89,7 +89,8 @@ func TestASecretIsShownOnce(t *testing.T) {
 	v := signedIn(t, server, adminKey(server))
 	created := v.post(tenantPage(tenant)+"/endpoints/new", url.Values{"url": {receiver.URL}}).expect(http.StatusOK)
 	first := created.textAt("secret")
-	assert.NotContains(t, v.get(created.url.Path).source, "whsec_")
+	assert.NotContains(t, v.get(created.url.Path).source, first)
+	created.url.Path = strings.TrimSuffix(created.url.Path, "/setup")
 	assert.Contains(t, v.post(created.url.Path+"/test", nil).textAt("test-result"), "200 OK")
 	require.NoError(t, receiver.WaitRequests(1)[0].Verify(first))
 

@@ -112,6 +112,10 @@ func (f *frame) navigation() []link {
 	} else {
 		links = append(links, link{Label: "Messages", URL: f.Base + "/messages"})
 	}
+	links = append(links, link{Label: eventTypesSection, URL: f.Base + eventTypesPath})
+	if f.Tenant != "" && f.Staff {
+		links = append(links, link{Label: sourcesSection, URL: f.Base + "/sources"})
+	}
 	if f.Tenant != "" && f.Admin {
 		links = append(links, link{Label: "Portal", URL: f.Base + "/portal"})
 	}

@@ -20,10 +20,14 @@ func renderSettings(v *visit, f *endpointFrame, faults fieldErrors, status int) 
 	if !v.canManage() {
 		return errReadOnly
 	}
+	offer, err := v.offer()
+	if err != nil {
+		return err
+	}
 	f.TestsForm = true
 	v.r.URL.Path = f.URL + "/settings" // the page's links to itself must not lead to the test
 	return v.render(f.tab("Settings", "endpoint_settings", status),
-		settingsPage{f, settingsForm(v, f.Endpoint, faults), faults, overlapField(f.Endpoint)})
+		settingsPage{f, settingsForm(v, f.Endpoint, faults, offer), faults, overlapField(f.Endpoint)})
 }
 
 // readChanges is readSettings for an endpoint that exists. Its faults include conflicts, for which the status is 409.
@@ -99,7 +103,7 @@ func saveSettings(v *visit, f *endpointFrame) error {
 	if err != nil {
 		return orElse(faults.blame(err, settingNames()...), func() error { return renderSettings(v, f, faults, faults.status()) })
 	}
-	n := notice{Text: "The settings were saved."}
+	n := notice{Text: "The settings were saved.", Caveat: warningOf(e)}
 	switch {
 	case e.Secret == "":
 	case e.PublicKey != "":

@@ -35,7 +35,10 @@ type settingGroup struct {
 
 type endpoint = api.Endpoint
 
-const noRetries = "none"
+const (
+	noRetries     = "none"
+	emptyMeansAll = "With nothing chosen, it gets all events."
+)
 
 var yesOrNo = []choice{{"false", "No"}, {"true", "Yes"}}
 
@@ -44,10 +47,10 @@ var settingGroups = []settingGroup{
 	{settings: []setting{
 		{field{Name: "url", Label: "URL", Control: code, Required: true, Wide: true, Placeholder: "https://example.com/webhooks",
 			Hint: "Each message arrives here as a signed POST."}, func(e *endpoint) string { return e.URL }, nil},
-		{field{Name: "name", Label: "Name", Control: line, Hint: "Optional. Shown in place of the URL."},
+		{field{Name: "name", Label: "Name", Control: line, Wide: true, Hint: "Optional. Shown in place of the URL."},
 			func(e *endpoint) string { return e.Name }, nil},
-		{field{Name: "event_types", Label: "Event types", Control: code, Placeholder: "invoice.paid, order.*",
-			Hint: "Separated by commas. Empty means all."}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
+		{field{Name: eventTypesField, Label: "Event types", Control: code, Wide: true, Placeholder: "invoice.paid, order.*",
+			Hint: "Separated by commas. " + emptyMeansAll}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
 	}},
 	{"Request", "Filter, format, timeout and headers", []setting{
 		{field{Name: "filter", Label: "Filter", Control: lines, Wide: true, Placeholder: "message.data.amount > 100",
@@ -126,6 +129,7 @@ type object = map[string]any
 
 // readSettings returns the changes in the posted form.
 func readSettings(v *visit, faults fieldErrors) object {
+	v.foldPicks()
 	patch := object{}
 	for _, group := range settingGroups {
 		for _, s := range group.settings {
@@ -210,10 +214,12 @@ type formField struct {
 	Was string
 	// Saved holds the headers that are there already, if this is the field for more.
 	Saved []savedHeader
+	// Picker holds the boxes of the event types, if this is the field for more.
+	Picker *pick
 }
 
-// settingsForm shows an endpoint, which is nil for a new one, with whatever the visitor has posted over it.
-func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
+// settingsForm shows an endpoint, which has no id if it is new, with whatever the visitor has posted over it.
+func settingsForm(v *visit, e *endpoint, faults fieldErrors, offer *offer) []formGroup {
 	var groups []formGroup
 	for _, group := range settingGroups {
 		if group.title == staffGroup && !v.who.Admin {
@@ -223,9 +229,9 @@ func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
 		for _, s := range group.settings {
 			f := formField{field: s.filled(v, faults)}
 			switch {
-			case e == nil:
-			case s.show == nil:
+			case s.show == nil && e.ID != "":
 				continue
+			case s.show == nil:
 			case v.lockedOut(e, api.Lock(s.member())):
 				f.Value, f.Locked, f.Hint, f.Placeholder = s.show(e), true, "Only the operator can change this.", ""
 			case s.Name == headersField:
@@ -237,9 +243,7 @@ func settingsForm(v *visit, e *endpoint, faults fieldErrors) []formGroup {
 			default:
 				f.Value, f.Was = s.show(e), s.show(e)
 			}
-			if e == nil && f.Control == menu { // the server may have defaults of its own
-				f.Choices = append([]choice{{"", "Default"}}, f.Choices...)
-			}
+			offer.fit(&f)
 			shown.Open = shown.Open || f.Error != "" || s.touched(v)
 			shown.Fields = append(shown.Fields, f)
 		}

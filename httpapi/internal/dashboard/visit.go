@@ -109,7 +109,7 @@ func (v *visit) readPath() (err error) {
 	}
 	for name, valid := range map[string]func(string) bool{
 		"endpoint": isID[api.EndpointID], "message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
-		"key": isID[api.KeyID], "delivery": isID[api.DeliveryID],
+		"key": isID[api.KeyID], "delivery": isID[api.DeliveryID], "source": isID[api.SourceID], "type": isTypeName,
 	} {
 		if text := v.r.PathValue(name); text != "" && !valid(text) {
 			return errNoSuchPage
@@ -171,6 +171,8 @@ type notice struct {
 	Text string `json:"text"`
 	// Warning says that less has happened than the visitor asked for.
 	Warning bool `json:"warning,omitempty"`
+	// Caveat is about what was done as asked, and may not work as meant.
+	Caveat string `json:"caveat,omitempty"`
 	// Secret is shown this once. SecretLabel completes "Copy the … now".
 	Secret      string `json:"secret,omitempty"`
 	SecretLabel string `json:"secret_label,omitempty"`

@@ -1,0 +1,146 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
+	"github.com/hookline/hookline/internal/convert"
+)
+
+const (
+	sourcesSection = "Sources"
+	sourceSecret   = "verify.secret"
+)
+
+// sourceFields are named by their paths in the API's JSON.
+var sourceFields = []field{
+	{Name: "name", Label: "Name", Control: line, Placeholder: "GitHub"},
+	{Name: "type", Label: "Type of its messages", Control: code, Required: true, Placeholder: "github"},
+	{Name: "verify.scheme", Label: "The sender proves itself with", Control: menu, Wide: true, Choices: []choice{
+		{"standard", "A Standard Webhooks signature"}, {"hmac", "The hex HMAC-SHA256 of the body, in a header"}, {"token", "The secret itself, as a token"},
+	}},
+	{Name: sourceSecret, Label: "Secret", Control: password, Autocomplete: "new-password", Wide: true,
+		Hint: "It is not shown again. Leave this empty to keep the present one, or to give it later."},
+	{Name: "verify.header", Label: "Header with the proof", Control: code, Placeholder: "X-Hub-Signature-256", Hint: "For an HMAC, or a token that is no bearer token."},
+	{Name: "verify.prefix", Label: "Prefix in that header", Control: code, Placeholder: "sha256="},
+	{Name: "verify.param", Label: "Or, for a token, a query parameter", Control: code, Wide: true},
+	{Name: "type_header", Label: "Header that completes the type", Control: code, Placeholder: "X-GitHub-Event", Hint: "Its value follows the type, after a dot."},
+	{Name: "type_pointer", Label: "Or a pointer to that in the body", Control: code, Placeholder: "/type"},
+	{Name: "id_header", Label: "Header with an id", Control: code, Placeholder: "X-GitHub-Delivery", Hint: "Repeats of an id are dropped."},
+	{Name: "id_pointer", Label: "Or a pointer to the id in the body", Control: code, Placeholder: "/id"},
+}
+
+func (v *visit) sourceID() api.SourceID { return api.SourceID(v.r.PathValue("source")) }
+
+func (v *visit) sourcesURL() string { return Root + v.tenantPath() + "/sources" }
+
+func listSources(v *visit) error {
+	sources, err := list(v, v.rest.ListSources(v.tenant))
+	if err != nil {
+		return err
+	}
+	return v.render(screen{Template: "sources", Title: sourcesSection, Section: sourcesSection}, sources)
+}
+
+func newSource(v *visit) error { return renderSource(v, nil, nil) }
+
+// atSource fetches the source in the path, with its ETag.
+func atSource(page func(*visit, *api.Source, string) error) handler {
+	return func(v *visit) error {
+		var reply client.Reply
+		s, err := v.rest.GetSource(v.asVisitor, v.tenant, v.sourceID(), client.Record(&reply))
+		if err != nil {
+			return err
+		}
+		return page(v, s, reply.ETag())
+	}
+}
+
+func showSource(v *visit, s *api.Source, etag string) error {
+	v.prefill(map[string]string{
+		etagField: etag, "name": s.Name, "type": string(s.Type), "verify.scheme": string(s.Verify.Scheme), sourceSecret: "",
+		"verify.header": s.Verify.Header, "verify.prefix": s.Verify.Prefix, "verify.param": s.Verify.Param,
+		"type_header": s.TypeHeader, "type_pointer": s.TypePointer, "id_header": s.IDHeader, "id_pointer": s.IDPointer,
+	})
+	return renderSource(v, s, nil)
+}
+
+// renderSource takes nil for a new one.
+func renderSource(v *visit, s *api.Source, faults fieldErrors) error {
+	if !v.who.Admin {
+		return errReadOnly
+	}
+	form := recordForm{Title: "New source", Action: v.sourcesURL() + "/new", Back: v.sourcesURL(), Faults: faults}
+	if s != nil {
+		form.Title, form.Action, form.Address = cmp.Or(s.Name, string(s.Type)), v.sourcesURL()+"/"+s.ID.String(), s.URL
+		form.Delete, form.Loss = form.Action+"/delete", "Its address stops working at once. Its messages stay."
+	}
+	form.add(v, sourceFields...)
+	for i := range form.Fields {
+		if f := &form.Fields[i]; f.Name == "verify.prefix" {
+			f.Value = v.r.Form.Get(f.Name)
+		}
+	}
+	return form.render(v, sourcesSection)
+}
+
+// readSource returns every field, so that an emptied one is cleared, but the secret only if one was typed.
+func readSource(v *visit) client.CallOption {
+	verify := object{}
+	source := object{"verify": verify}
+	for _, f := range sourceFields {
+		name, nested := strings.CutPrefix(f.Name, "verify.")
+		switch text := v.input(f.Name); {
+		case f.Name == sourceSecret && text == "":
+		case f.Name == "verify.prefix" && text != "": // one such as "Token " ends in a space
+			verify[name] = v.r.Form.Get(f.Name)
+		case nested:
+			verify[name] = text
+		default:
+			source[name] = text
+		}
+	}
+	return asTyped(source)
+}
+
+func createSource(v *visit) error {
+	s, err := v.rest.CreateSource(v.asVisitor, v.tenant, api.SourceFields{}, readSource(v))
+	if err != nil {
+		return refuseSource(v, nil, err)
+	}
+	return v.done(v.sourcesURL()+"/"+s.ID.String(), savedSource(s, "The source was created. Give its address to the sender."))
+}
+
+func saveSource(v *visit, present *api.Source, _ string) error {
+	s, err := v.rest.UpdateSource(v.asVisitor, v.tenant, present.ID, api.SourceFields{}, append(v.ifUnchanged(), readSource(v))...)
+	if err != nil {
+		return refuseSource(v, present, err)
+	}
+	return v.done(v.sourcesURL(), savedSource(s, "The source was saved."))
+}
+
+func savedSource(s *api.Source, text string) notice {
+	if !s.Configured {
+		return notice{Text: text, Caveat: "It accepts nothing until it has a secret."}
+	}
+	return notice{Text: text}
+}
+
+func refuseSource(v *visit, s *api.Source, err error) error {
+	if statusOf(err) == http.StatusPreconditionFailed {
+		return renderSource(v, s, v.overtaken())
+	}
+	faults := fieldErrors{}
+	names := convert.Each(sourceFields, func(f field) string { return f.Name })
+	return orElse(faults.blame(err, names...), func() error { return renderSource(v, s, faults) })
+}
+
+func deleteSource(v *visit) error {
+	if err := v.rest.DeleteSource(v.asVisitor, v.tenant, v.sourceID()); err != nil {
+		return err
+	}
+	return v.done(v.sourcesURL(), notice{Text: "The source was deleted."})
+}
