@@ -23,6 +23,7 @@ type EventData struct {
 	DeliveryID    DeliveryID     `json:"delivery_id,omitzero" doc:"attempt.finished"`
 	MessageID     MessageID      `json:"message_id,omitzero" doc:"attempt.finished"`
 	MessageType   MessageType    `json:"message_type,omitzero" doc:"attempt.finished, while the message is retained."`
+	Replayed      bool           `json:"replayed,omitzero" doc:"attempt.finished, if a replay made the delivery."`
 	Attempt       *Attempt       `json:"attempt,omitzero" doc:"attempt.finished"`
 	Result        DeliveryStatus `json:"result,omitzero" doc:"attempt.finished: what the answer meant for the delivery."`
 	NextAttemptAt time.Time      `json:"next_attempt_at,omitzero" doc:"attempt.finished, if the result is pending."`

@@ -14,7 +14,7 @@ var pageRequests = []string{
 	"?range=24h", "?range=30d", "{busy}", "{wide}", "{widest}", "{quiet}",
 	"/slowest", "{busy}/slowest", "{widest}/slowest", "{endpoint}/slowest", "/groups?by=tenant", "/groups?by=type", "{widest}/groups?by=type",
 
-	"/tenants", "/tenants?sort=failure_rate&q=1", "/find?q={message}", "{busy}/portal",
+	"/tenants", "/tenants?sort=failure_rate&q=1", "/find?q={message}", "/keys", "/audit", "{busy}/audit", "{busy}/portal", "{busy}/settings",
 
 	"/endpoints", "/endpoints?health=unhealthy&sort=severity", "/endpoints?sort=failure_rate", "{wide}/endpoints?sort=severity",
 	"{widest}/endpoints", "{widest}/endpoints?sort=backlog", "{busy}/endpoints/new",

@@ -66,6 +66,7 @@ func showEventData(id engine.EndpointID, entry service.Event) (api.EventData, er
 		return api.EventData{
 			DeliveryID: showID[api.DeliveryID](out.Delivery.Place.DeliveryID(id)), MessageID: showID[api.MessageID](out.Delivery.MessageID),
 			MessageType: api.MessageType(out.Type), Attempt: &attempt, Result: api.DeliveryStatus(out.Result), NextAttemptAt: out.DueAt.UTC(),
+			Replayed: out.Delivery.Place.Replayed(),
 		}, nil
 	case replay != nil:
 		return api.EventData{ReplayID: showID[api.ReplayID](replay.ID), Select: api.Selection(replay.Select), Since: replay.Since, Until: replay.Until}, nil

@@ -51,7 +51,7 @@ func TestUnhealthyEndpointsAreListedTheWorstFirst(t *testing.T) {
 		f.awaitDeliveries(endpoint, states)
 	}
 	f.patched(reset, `{"status":"active"}`)
-	_, err = f.connect().Exec(t.Context(), `SELECT hookline.roll_up_stats(1000)`)
+	_, err = f.connect().Exec(t.Context(), `DO $$ BEGIN WHILE hookline.roll_up_stats(1000) LOOP END LOOP; END $$`)
 	require.NoError(t, err)
 
 	name := func(e api.Endpoint) string { return e.Name }

@@ -89,7 +89,7 @@ func figuresOf(t *api.Tally) []figure {
 	return []figure{
 		delivered,
 		{"Success rate", rate, counted(t.FailedAttempts, "attempt", "attempts") + " failed"},
-		{"Failed deliveries", humanize.Comma(t.FailedDeliveries), "ran out of retries, even if replayed since"},
+		{"Failed deliveries", humanize.Comma(t.FailedDeliveries), "before any replay"},
 		median,
 	}
 }
@@ -134,12 +134,12 @@ func chartsOf(stats *api.Stats, r timeRange, slowest string) []chart {
 			measure{"Held", "pink", func(t tally) *float64 { return t.Latency.Held.Mean }},
 			measure{"Receiver", "teal", func(t tally) *float64 { return t.Latency.Receiver.Mean }}).
 			linked(stats, slowest, ""),
-		latencyChart("Delivery latency", "From acceptance to the 2xx: estimates, on a log scale", unmeasured, steps,
+		latencyChart("Delivery latency", "Acceptance to 2xx. Estimates, log scale", unmeasured, steps,
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.P95 }},
 			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.P99 }}).
 			linked(stats, slowest, ""),
-		latencyChart("Hookline's own delay", "Estimates, without queues, holds and receivers", unmeasured, steps,
+		latencyChart("Hookline's own delay", "Estimates, without waits or receivers", unmeasured, steps,
 			measure{"p50", "accent", func(t tally) *float64 { return t.Latency.Hookline.P50 }},
 			measure{"p95", "teal", func(t tally) *float64 { return t.Latency.Hookline.P95 }},
 			measure{"p99", "pink", func(t tally) *float64 { return t.Latency.Hookline.P99 }}).

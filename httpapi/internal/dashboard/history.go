@@ -101,6 +101,9 @@ func tellAttempt(data *api.EventData, at time.Time) badge {
 		reason = *url + ": " + reason
 	}
 	label := fmt.Sprintf("Attempt %d", data.Attempt.Number)
+	if data.Replayed {
+		label += " of a replay"
+	}
 	switch data.Result {
 	case api.DeliverySucceeded:
 		return badge{label + " succeeded", reason, good}

@@ -62,6 +62,6 @@ func TestEachPeriodIsWholeOverTrafficThatIsWeeksOld(t *testing.T) {
 	for _, scope := range []string{tenantPage(tenant), base} {
 		listed := v.get(scope + "/deliveries?" + weeksAgo).textAt("deliveries")
 		assert.Equal(t, 2, strings.Count(listed, accepted), "both deliveries show the time that the filter goes by")
-		assert.Equal(t, 1, strings.Count(listed, accepted+" Replayed "))
+		assert.Equal(t, 1, strings.Count(listed, ids[1]+" Replayed "))
 	}
 }

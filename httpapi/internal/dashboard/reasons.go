@@ -37,7 +37,7 @@ func conditionOf(e *api.Endpoint) badge {
 	case held:
 		return badge{"Holding off", "The receiver asked for a break with Retry-After. Sending goes on " + relative(*h.HeldUntil) + ".", warning}
 	case h.Lost > 0 && h.FailingSince == nil:
-		return badge{"Losing messages", lossOf(h) + " A replay of failed messages sends them again.", bad}
+		return badge{"Losing messages", lossOf(h) + " A replay sends what failed again.", bad}
 	case h.BehindSince != nil && h.Pending > 0 && (h.FailingSince == nil || time.Since(*h.FailingSince) < briefFailure):
 		return badge{"Behind", strings.TrimSpace("It fell behind " + relative(*h.BehindSince) + ". " + outlookOf(h)), warning}
 	case h.FailingSince != nil:

@@ -37,6 +37,10 @@ func TestALossNeedsAttentionBeforeWhatWasSwitchedOffUntilItIsReplayed(t *testing
 	endpoint.WaitDeliveries("failed", "failed", "succeeded", "failed")
 	replay := v.post(base+"/replays", preview.form(base+"/replays")).url.Path
 	endpoint.WaitDeliveries("failed", "failed", "succeeded", "failed", "succeeded", "succeeded")
+	assert.Equal(t, 2, strings.Count(v.get(base+"/history").text(), "Attempt 1 of a replay succeeded"))
+	replayed := base + "/deliveries/" + endpoint.Deliveries()[4].ID + "/request"
+	assert.Contains(t, v.get(replayed).textAt("headers"), "hookline-replay: rpl_")
+	assert.NotContains(t, signedIn(t, server, newToken(tenant, "read").Str("token")).get(replayed).expect(http.StatusOK).text(), "hookline")
 	cancelled := v.post(replay+"/cancel", nil)
 	assert.Contains(t, cancelled.text(), "The replay had finished, so nothing was stopped. 2 messages were sent.")
 	assert.NotRegexp(t, `Cancelled|%`, cancelled.textAt("replay"))

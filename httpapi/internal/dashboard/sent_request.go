@@ -3,9 +3,11 @@ package dashboard
 import (
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 )
 
 func loadSentRequest(v *visit) (*api.SentRequest, error) {
@@ -21,6 +23,9 @@ func showSentRequest(v *visit) error {
 	sent, err := loadSentRequest(v)
 	if err != nil {
 		return err
+	}
+	if !v.isStaff() { // its name is the product's
+		sent.Headers = slices.DeleteFunc(sent.Headers, func(h api.Header) bool { return h.Name == engine.ReplayHeader })
 	}
 	return v.render(screen{Template: "sent_request", Title: "Request · " + sent.MessageID.String(), Section: messagesSection}, struct {
 		*api.SentRequest
