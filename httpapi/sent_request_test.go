@@ -64,6 +64,8 @@ func TestARequestIsShownAsItWasSignedWhateverHasChangedSince(t *testing.T) {
 	assert.NotContains(t, headers(decode[api.SentRequest](f.get(path), http.StatusOK)), "Webhook-Signature", "an older version's time of signing is unknown")
 	blind := decode[api.Key](f.post("/v1/keys", `{"name":"Support","role":"read","payloads":false}`), http.StatusCreated)
 	f.as(blind.Token).get(path).is(http.StatusForbidden)
+	f.patch(acme, `{"limits":{"event_types":["b"]}}`).is(http.StatusOK)
+	f.await("the type to be hidden", func() bool { return reader.get(path).status == http.StatusNotFound })
 	f.get(path + "?attempt=2").notFound()
 	f.get(path + "?attempt=-1").invalid("attempt")
 	f.get(strings.Replace(path, "acme", "other", 1)).notFound()

@@ -28,7 +28,7 @@ func (c *Call) SentRequest(ctx context.Context, endpoint engine.EndpointID, deli
 	if err != nil {
 		return nil, err
 	}
-	if m.Data == nil {
+	if m.Data == nil || !c.sees.Allow(m.Type) {
 		return nil, engine.ErrNotFound
 	}
 	request, err := sent.Request(m, c.caller.may(Manage, c.tenant) == nil)

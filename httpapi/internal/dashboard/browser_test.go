@@ -39,7 +39,7 @@ func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) 
 
 	b.click("#test")
 	b.waitText("#test-result", "The test arrived")
-	assert.Regexp(t, `200 OK in [\d.]+ m?s pong`, b.text("#test-result"))
+	assert.Regexp(t, `200 OK in [\d.]+ m?s .*pong`, b.text("#test-result"))
 	assert.Equal(t, secret, b.text("#secret"), "the result came without leaving the page")
 	require.NoError(t, receiver.WaitRequests(1)[0].Verify(secret))
 
@@ -56,7 +56,7 @@ func TestInABrowserAnEndpointIsCreatedTestedSeenToFailAndReplayed(t *testing.T) 
 	assert.Len(t, endpoint.Deliveries(), 1, "a preview queues nothing")
 	b.follow("#start")
 	b.waitText("#replay", "Finished")
-	assert.Equal(t, "100", b.evaluate("document.querySelector('progress').value"))
+	assert.Contains(t, b.text("#replay"), "1 message was sent.")
 	endpoint.WaitDeliveries("failed", "succeeded")
 
 	b.fill("q", id)

@@ -19,9 +19,9 @@ type outage struct {
 
 // awaitsRetries reports whether "Send now" would help.
 func awaitsRetries(e *endpoint) bool {
-	h := e.Health
-	return e.Status == api.StatusActive && h.Pending > 0 && orZero(h.LimitedBy) != api.LimitRetryAfter && orZero(h.LimitedBy) != api.LimitSuspended &&
-		(h.FailingSince != nil || h.StuckSince != nil || orZero(h.LimitedBy) == api.LimitRetry)
+	h, limit := e.Health, orZero(e.Health.LimitedBy)
+	return e.Status == api.StatusActive && h.Pending > 0 && limit != api.LimitRetryAfter && limit != api.LimitSuspended &&
+		(h.FailingSince != nil || h.StuckSince != nil || limit == api.LimitRetry)
 }
 
 // outageAt returns nil unless one of the endpoints awaits retries.
