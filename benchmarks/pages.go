@@ -16,6 +16,8 @@ var pageRequests = []string{
 
 	"/tenants", "/tenants?sort=failure_rate&q=1", "/find?q={message}", "/keys", "/audit", "{busy}/audit", "{busy}/portal", "{busy}/settings",
 
+	"/event-types", "{busy}/event-types", "{busy}/sources", "{endpoint}/setup",
+
 	"/endpoints", "/endpoints?health=unhealthy&sort=severity", "/endpoints?sort=failure_rate", "{wide}/endpoints?sort=severity",
 	"{widest}/endpoints", "{widest}/endpoints?sort=backlog", "{busy}/endpoints/new",
 	"{endpoint}", "{endpoint}/deliveries", "{endpoint}/deliveries?status=failed", "{endpoint}/deliveries?status=pending",
