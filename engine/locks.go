@@ -22,6 +22,9 @@ func (e *LockedError) Error() string { return "only the admin can change " + e.F
 // Locks reports whether only the admin may change a field.
 func (s *Settings) Locks(field api.Lock) bool { return slices.Contains(s.Locked, field) }
 
+// LocksStatus reports whether only the admin may change the status.
+func (s *Settings) LocksStatus() bool { return s.Locks(api.LockStatus) }
+
 // CheckLocks returns a *LockedError unless a token may make e of before. It goes by
 // what comes of a change and not by what was asked, so there is no way round.
 func (e *Endpoint) CheckLocks(before *Endpoint) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 )
 
@@ -97,5 +96,5 @@ func (s *EndpointSelector) Matches(e *engine.Endpoint) bool {
 // LeavesOut reports whether an endpoint is disabled and stays so: a job revives none that a person disabled, or that answered 410.
 func (p *ReplayJobPlan) LeavesOut(e *engine.Endpoint) bool {
 	failed := e.DisabledReason == engine.DisabledFailing || e.DisabledReason == engine.DisabledExhausted
-	return e.Status == engine.Disabled && (!p.Resume || !failed || (p.ByToken && e.Locks(api.LockStatus)))
+	return e.Status == engine.Disabled && (!p.Resume || !failed || (p.ByToken && e.LocksStatus()))
 }

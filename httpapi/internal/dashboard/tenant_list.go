@@ -51,7 +51,7 @@ func renderNewTenant(v *visit, faults fieldErrors) error {
 
 func createTenant(v *visit) error {
 	id, faults := api.Tenant(v.input("id")), fieldErrors{}
-	if _, invalid := engine.ParseTenant(string(id)); invalid != nil {
+	if !isTenantID(id) {
 		faults["id"] = "Use up to 128 letters, digits, dots, hyphens and underscores, starting with a letter or digit."
 		return renderNewTenant(v, faults)
 	}
@@ -68,10 +68,15 @@ func createTenant(v *visit) error {
 	return v.done(Root+tenantPath(id), notice{Text: cmp.Or(v.input("name"), string(id)) + " was created."})
 }
 
+func isTenantID(text api.Tenant) bool {
+	_, err := engine.ParseTenant(string(text))
+	return err == nil
+}
+
 // tenantExists counts SystemTenant in, which has no record before its first message.
 func (v *visit) tenantExists(tenant api.Tenant) (bool, error) {
-	if _, invalid := engine.ParseTenant(string(tenant)); invalid != nil || tenant == api.SystemTenant {
-		return invalid == nil, nil
+	if tenant == api.SystemTenant || !isTenantID(tenant) {
+		return tenant == api.SystemTenant, nil
 	}
 	_, err := v.rest.GetTenant(v.asVisitor, tenant)
 	if statusOf(err) == http.StatusNotFound {
