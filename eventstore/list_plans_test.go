@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/eventstore/internal/storetest"
 	"github.com/hookline/hookline/eventstore/query"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
@@ -60,7 +61,10 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 		INSERT INTO hookline.backlog SELECT endpoint, position, position, md5(n::text)::uuid, 0, at FROM made WHERE status = 'pending';
 		UPDATE hookline.stats_offset SET through = 10100 + 2 * 20000;
 		INSERT INTO hookline.stats (tenant, endpoint_id, minutes, start, messages, attempts, succeeded, failed_deliveries, latency, duration)
-		SELECT 'small', endpoint, 60, date_bin('1 hour', at, 'epoch'), 0, n, 0, 0, 0, 0 FROM made WHERE n <= 40`)
+		SELECT 'small', endpoint, 60, date_bin('1 hour', at, 'epoch'), 0, n, 0, 0, 0, 0 FROM made WHERE n <= 40;
+		INSERT INTO hookline.audit (occurred_at, tenant, entry)
+		SELECT at - (20000 - n) * interval '1 hour', CASE WHEN n <= 40 THEN 'small' ELSE 'busy' END, jsonb_build_object(
+			'action', status, 'object', endpoint, 'actor', jsonb_build_object('id', status, 'subject', status, 'scope', 'manage')) FROM made`)
 	config := conn.Config()
 	config.Tracer = batchRecorder{}
 	store, err := eventstore.Open(t.Context(), config, 0, storetest.Keyring(t), slog.New(slog.DiscardHandler))
@@ -117,6 +121,20 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 			require.NoError(t, err)
 		})
 	}
+	midway := time.Now().Add(-10000 * time.Hour)
+	for _, filter := range []catalog.AuditFilter{
+		{}, {Tenant: "small"}, {Tenant: "small", ForTenant: true}, {Actions: []engine.AuditAction{"failed"}}, {Actor: "failed"}, {Subject: "failed"},
+		{Period: engine.Period{Until: midway}}, {Tenant: "busy", ForTenant: true, Period: engine.Period{Until: midway}},
+	} {
+		weigh(filter, func(ctx context.Context) {
+			list, err := store.Catalog.AuditTrail(ctx, filter, paging)
+			require.NoError(t, err)
+			assert.Len(t, list.Items, paging.Limit, filter)
+		})
+	}
+	weigh("the room in the audit trail", func(ctx context.Context) {
+		require.NoError(t, store.Catalog.CheckAuditRoom(ctx, "busy", engine.ScopeManage))
+	})
 	weigh("the watch", func(ctx context.Context) {
 		_, err := store.Upkeep.WatchBacklogs(ctx, time.Time{})
 		require.NoError(t, err)

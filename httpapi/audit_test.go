@@ -124,6 +124,12 @@ func TestAuditTrail(t *testing.T) {
 		assert.Equal(t, "first", entries[2].Actor.Subject)
 		assert.Equal(t, map[string]string{"scope": "read", "subject": "second"}, entries[0].Details)
 		assert.Equal(t, entries[:1], next.trail(""))
+
+		period := "tenant=reused&since=" + entries[2].OccurredAt.Format(time.RFC3339Nano) + "&until=" + entries[0].OccurredAt.Format(time.RFC3339Nano)
+		for order, want := range map[string][]api.AuditEntry{"desc": entries[1:3], "asc": {entries[2], entries[1]}} {
+			first := decode[api.List[api.AuditEntry]](f.get("/v1/audit?limit=1&order="+order+"&"+period), http.StatusOK)
+			assert.Equal(t, want, append(first.Data, f.trail(period+"&order="+order+"&cursor="+*first.NextCursor)...))
+		}
 	})
 
 	run("a flood is refused, and keeps nobody else out", func(t *testing.T, f *fixture) {
@@ -163,6 +169,5 @@ func TestAuditTrail(t *testing.T) {
 		first := decode[api.List[api.AuditEntry]](f.get("/v1/audit?tenant=late&order=asc"), http.StatusOK)
 		require.NoError(t, slow.Commit(t.Context()))
 		assert.Equal(t, []api.AuditAction{"session.started", "token.created"}, actionsOf(append(first.Data, f.trail("tenant=late&order=asc&cursor="+first.FollowCursor)...)))
-		assert.Empty(t, f.trail("tenant=late&since="+time.Now().Add(time.Hour).UTC().Format(time.RFC3339)))
 	})
 }

@@ -41,8 +41,8 @@ func (s *Store) Audit(ctx context.Context, deed engine.Deed) error {
 func (s *Store) CheckAuditRoom(ctx context.Context, tenant engine.Tenant, scope engine.Scope) error {
 	now := s.db.Clock.Now()
 	full, err := pg.CollectByIndex(ctx, s.db, pgx.RowTo[bool], `
-		SELECT true FROM hookline.audit WHERE tenant = $1 AND scope = ANY (ARRAY[$2::text]) AND occurred_at BETWEEN $3 AND $4
-		ORDER BY scope, occurred_at OFFSET $5 LIMIT 1`, tenant, scope, now.Add(-24*time.Hour), now.Add(engine.ClockSlack), MaxTokenEntries-1)
+		SELECT true FROM hookline.audit WHERE tenant = ANY (ARRAY[$1::text]) AND scope = $2 AND occurred_at BETWEEN $3 AND $4
+		ORDER BY tenant, occurred_at OFFSET $5 LIMIT 1`, tenant, scope, now.Add(-24*time.Hour), now.Add(engine.ClockSlack), MaxTokenEntries-1)
 	if len(full) > 0 {
 		return ErrAuditFull
 	}

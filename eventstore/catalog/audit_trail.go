@@ -69,6 +69,22 @@ func (f *AuditFilter) index() (column, value string) {
 	}
 }
 
+// span joins the period and the cursor, since an index scan starts at one bound only. No entry has the number zero.
+func (f *AuditFilter) span(paging engine.Paging) (start, end engine.Cursor) {
+	start, end = engine.Cursor{Major: max(f.Since.UnixMicro(), 0)}, engine.Cursor{Major: endOfTime}
+	if !f.Until.IsZero() {
+		end.Major = f.Until.UnixMicro()
+	}
+	if !paging.Ascending {
+		start, end = end, start
+	}
+	after := paging.Start()
+	if after.Major = min(after.Major, endOfTime); (after.Major >= start.Major) == paging.Ascending {
+		start = after
+	}
+	return start, end
+}
+
 // AuditTrail lists entries by their time. A page of a search may be short although there is more.
 func (s *Store) AuditTrail(ctx context.Context, filter AuditFilter, paging engine.Paging) (*engine.List[*AuditRecord], error) {
 	if paging.Ascending { // its cursor is followed, so it must not pass an entry that has yet to commit
@@ -85,7 +101,7 @@ func (s *Store) AuditTrail(ctx context.Context, filter AuditFilter, paging engin
 	if column != "" {
 		scope, order = column+` = ANY (ARRAY[$1::text])`, column+` {order},`
 	}
-	start := paging.Start()
+	start, end := filter.span(paging)
 	records, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*AuditRecord, error) {
 		var r AuditRecord
 		return &r, row.Scan(&r.number, &r.OccurredAt, &r.AuditEntry, &r.Tenant, &r.matches, &r.last)
@@ -98,11 +114,10 @@ func (s *Store) AuditTrail(ctx context.Context, filter AuditFilter, paging engin
 			           SELECT coalesce(max(number), 0) FROM hookline.audit WHERE tenant = $6 AND action = 'tenant.deleted'))) AS matches,
 			       row_number() OVER () = $12 AS last
 			FROM (SELECT * FROM hookline.audit
-			      WHERE %s AND (occurred_at, number) {past} ($2, $3) AND occurred_at {past}= $2
-			        AND occurred_at >= coalesce($4::timestamptz, '-infinity') AND occurred_at < coalesce($5::timestamptz, 'infinity')
+			      WHERE %s AND (occurred_at, number) {past} ($2, $3) AND (occurred_at, number) {upto} ($4, $5)
 			      ORDER BY %s occurred_at {order}, number {order} LIMIT $12) passed) judged
 		WHERE matches OR last LIMIT $13`, scope, order)),
-		value, time.UnixMicro(min(start.Major, endOfTime)), start.Minor, pg.NullTime(filter.Since), pg.NullTime(filter.Until),
+		value, time.UnixMicro(start.Major), start.Minor, time.UnixMicro(end.Major), end.Minor,
 		filter.Tenant, filter.Actions, filter.Actor, filter.Subject, filter.Object, filter.ForTenant, entriesPerSearch, paging.Limit+1, engine.PrivateField)
 	list := engine.NewList(paging, records, (*AuditRecord).cursor)
 	list.More = list.More || slices.ContainsFunc(list.Items, func(r *AuditRecord) bool { return r.last })

@@ -86,7 +86,7 @@ func (v *visit) tellActor(actor *api.Actor) string {
 	case v.isStaff():
 		return "the root key"
 	default:
-		return "our team"
+		return "the sender"
 	}
 }
 

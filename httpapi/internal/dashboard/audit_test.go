@@ -25,7 +25,7 @@ func TestAKeyIsMadeSignsInAndIsRevoked(t *testing.T) {
 
 	customer := newVisitor(t, server)
 	trail := customer.get(link + "&next=" + tenantPage(tenant) + "/audit").expect(http.StatusOK).text()
-	assert.Regexp(t, `Signed in tok_\w+ .* Made a token or link tok_\w+ our team`, trail)
+	assert.Regexp(t, `Signed in tok_\w+ .* Made a token or link tok_\w+ the sender`, trail)
 	assert.NotContains(t, trail, "Ada")
 
 	entries := server.Admin(t).Get("/v1/audit?action=token.created&tenant=" + tenant.Name)

@@ -106,7 +106,7 @@ func TestHistoryTellsEachChangeInWords(t *testing.T) {
 		{J{"headers": J{"X-Key": "new"}}, `Extra headers: a hidden value was replaced`},
 		{J{"max_in_flight": 1}, `Requests at once: set anew, and still 1$`},
 		{J{"status": "disabled", "filter": "true"}, `^Disabled.*by hand. Filter: empty → true$`},
-		{J{"status": "active"}, `^Enabled by our team`},
+		{J{"status": "active"}, `^Enabled by the sender`},
 		{J{"status": "paused"}, `^Paused`},
 		{J{"status": "active"}, `^Resumed`},
 	} {
