@@ -82,7 +82,7 @@ func (m *Machine) Update(stored *Endpoint) bool {
 		m.ramp.reset()
 	}
 	if stored.Rate() != before.Rate() {
-		m.nextStart = time.Time{}
+		m.nextStart = m.startAfterNewRate(before.Rate())
 	}
 	if before.Status == Disabled && stored.Status != Disabled {
 		m.Rewind() // a catch-up may put deliveries ahead of those in the window
@@ -93,6 +93,15 @@ func (m *Machine) Update(stored *Endpoint) bool {
 		m.release()
 	}
 	return true
+}
+
+// startAfterNewRate ends the wait for an earlier rate, but not that for the tenant's ceiling, which changing the rate again and again would else pass.
+func (m *Machine) startAfterNewRate(earlier float64) time.Time {
+	ceiling := m.endpoint.Terms.Limits.RateLimit
+	if ceiling == 0 || earlier == 0 {
+		return time.Time{}
+	}
+	return m.nextStart.Add(time.Duration(float64(time.Second) * (1/ceiling - 1/earlier)))
 }
 
 // SetClock says that now may not follow from the times that the machine has been told, or

@@ -76,6 +76,20 @@ func TestASuspensionHoldsAMachineAndCountsTowardNoDisabling(t *testing.T) {
 	require.Empty(t, out.Disable)
 }
 
+func TestChangingItsRateDoesNotGetAnEndpointPastTheCeiling(t *testing.T) {
+	t.Parallel()
+	e := &Endpoint{Version: 1, Settings: DefaultSettings(), Terms: Terms{Limits: TenantLimits{RateLimit: 1}}}
+	e.Ordering, e.RateLimit = BestEffort, 0.5
+	m := NewMachine(e, 0, time.Time{})
+	m.NextLoad(judgedAt)
+	m.Loaded(&Page{Queue: []Delivery{{Place: Place{1, 1}}, {Place: Place{2, 2}}}})
+	m.Finish(Attempt{Delivery: m.Start(judgedAt), StartedAt: judgedAt, Answer: Answer{StatusCode: 200}}, 0)
+	e.Version, e.RateLimit = 2, 0
+	m.Update(e)
+	assert.False(t, m.CanStart(judgedAt.Add(900*time.Millisecond)))
+	assert.True(t, m.CanStart(judgedAt.Add(time.Second)))
+}
+
 func TestADeferredMessageOfATypeBeyondTheLimitGetsNoDelivery(t *testing.T) {
 	t.Parallel()
 	var (

@@ -117,6 +117,10 @@ func TestATypeBeyondTheLimitIsNeitherDeliveredNorReplayedNorShown(t *testing.T) 
 	}
 	require.Empty(t, customer.List("/messages?type=payroll.*"))
 	customer.Get("/messages/" + delivered).Expect(http.StatusNotFound)
+	request := "/deliveries/" + endpoint.Deliveries()[0].ID + "/request"
+	endpoint.Get(request).Expect(http.StatusOK)
+	own.Get(request).Expect(http.StatusNotFound)
+	require.Contains(t, string(tenant.Get("/search?q="+delivered).Body), "payroll")
 	require.NotContains(t, string(customer.Get("/search?q="+delivered).Body), "payroll")
 
 	requireLimit(t, own.Patch("", J{"event_types": []string{"order.paid", "payroll.run"}}), http.StatusUnprocessableEntity, "event_types")
