@@ -11,8 +11,12 @@ import (
 	"github.com/hookline/hookline/client"
 )
 
-// seenField holds the time of the last change that the form has shown.
-const seenField = "seen"
+const (
+	// seenField holds the time of the last change that the form has shown.
+	seenField = "seen"
+
+	changedMeanwhile = "This was changed meanwhile. Save again to replace it with yours."
+)
 
 func showSettings(v *visit, f *endpointFrame) error { return renderSettings(v, f, nil, http.StatusOK) }
 
@@ -62,14 +66,11 @@ func findConflicts(v *visit, e *endpoint) (fieldErrors, error) {
 			}
 		case now == s.typed(v): // as after a save whose answer was lost
 		case now != v.input(wasPrefix+s.Name), s.Name == "url" && slices.Contains(changed, s.Name):
-			conflicts[s.Name] = "It is now “" + cut([]byte(s.read(e)), maxConflict) + "”. Save again to replace that with yours."
+			conflicts[s.Name] = changedMeanwhile
 		}
 	}
 	return conflicts, err
 }
-
-// maxConflict is how much of someone else's value is shown.
-const maxConflict = 2000
 
 // changedSinceSeen names the fields that have changed since the form was shown. Only the history tells that of what is masked.
 func changedSinceSeen(v *visit, e *endpoint) (fields []string, err error) {

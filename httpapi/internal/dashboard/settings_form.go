@@ -212,6 +212,8 @@ type formGroup struct {
 type formField struct {
 	field
 	Was string
+	// Theirs is someone else's value, with which the visitor's conflicts.
+	Theirs string
 	// Saved holds the headers that are there already, if this is the field for more.
 	Saved []savedHeader
 	// Picker holds the boxes of the event types, if this is the field for more.
@@ -240,6 +242,9 @@ func settingsForm(v *visit, e *endpoint, faults fieldErrors, offer *offer) []for
 				}
 			case s.touched(v):
 				f.Was = s.show(e) // any conflict with that is on this page
+				if f.Error == changedMeanwhile {
+					f.Theirs = cmp.Or(s.read(e), "empty")
+				}
 			default:
 				f.Value, f.Was = s.show(e), s.show(e)
 			}

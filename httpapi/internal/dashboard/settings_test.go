@@ -22,9 +22,9 @@ func TestAStaleFormShowsItsConflictsAndSavesNothing(t *testing.T) {
 		theirs       J
 		mine         map[string]string
 	}{
-		{"event_types", "It is now “a, theirs”.", J{"event_types": []string{"a", "theirs"}}, map[string]string{"event_types": "a, mine"}},
-		{"headers", "changed meanwhile", J{"headers": J{"X-Key": "theirs"}}, map[string]string{"header:X-Key": "remove"}},
-		{"url", "It is now", J{"url": receiver.URL + "?code=theirs"}, map[string]string{"url": receiver.URL + "?code=mine"}},
+		{"event_types", "It is now: a, theirs", J{"event_types": []string{"a", "theirs"}}, map[string]string{"event_types": "a, mine"}},
+		{"headers", "The headers were changed", J{"headers": J{"X-Key": "theirs"}}, map[string]string{"header:X-Key": "remove"}},
+		{"url", "It is now: " + receiver.URL, J{"url": receiver.URL + "?code=theirs"}, map[string]string{"url": receiver.URL + "?code=mine"}},
 	} {
 		endpoint := tenant.Endpoint(receiver, J{"url": receiver.URL + "?code=old", "event_types": []string{"a"}, "headers": J{"X-Key": "old"}})
 		settings := endpointPage(tenant, endpoint) + "/settings"
@@ -37,7 +37,8 @@ func TestAStaleFormShowsItsConflictsAndSavesNothing(t *testing.T) {
 		}
 
 		refused := v.post(settings, form).expect(http.StatusConflict)
-		assert.Contains(t, refused.textAt("about-"+c.field), c.shown)
+		assert.Contains(t, refused.textAt("about-"+c.field), "changed meanwhile")
+		assert.Contains(t, refused.text(), c.shown)
 		assert.Empty(t, endpoint.Read().Str("name"))
 		v.post(settings, refused.form(settings)).expect(http.StatusOK)
 		assert.JSONEq(t, `["Mine","3s"]`, endpoint.Read().Get("[name,timeout]").Raw)
@@ -89,6 +90,18 @@ func TestStaffLockFieldsAndTheTenantSeesThemLocked(t *testing.T) {
 	form.Del("locked")
 	staff.post(settings, form).expect(http.StatusOK)
 	assert.Equal(t, "[]", endpoint.Read().Get("locked").Raw)
+}
+
+func TestSettingsShowTheTenantsLimitsAndKeepWithinThem(t *testing.T) {
+	server, tenant := setUp(t)
+	settings := endpointPage(tenant, tenant.Endpoint(blackbox.NewReceiver(t))) + "/settings"
+	tenant.Patch("", J{"limits": J{"max_in_flight": 4}}).Expect(http.StatusOK)
+	v := signedIn(t, server, newToken(tenant, "manage").Str("token"))
+	page := v.get(settings)
+	assert.Contains(t, page.textAt("about-max_in_flight"), "limit is 4")
+	form := page.form(settings)
+	form.Set("max_in_flight", "5")
+	assert.Contains(t, v.post(settings, form).expect(http.StatusUnprocessableEntity).textAt("about-max_in_flight"), "4")
 }
 
 func TestHistoryTellsEachChangeInWords(t *testing.T) {
