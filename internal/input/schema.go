@@ -36,14 +36,17 @@ func CheckSchema(ctx context.Context, schema, example []byte) error {
 	if err != nil {
 		return err
 	}
-	compiled, parts, err := compileSchema(document)
-	if err != nil {
+	if _, err := compile(jsonschema.NewCompiler(), document); err != nil {
 		return Invalid("schema", "%s", schemaRemedy(err))
 	}
 	if example == nil {
 		return nil
 	}
 	value, err := schemaValue("example", example)
+	if err != nil {
+		return err
+	}
+	compiled, parts, err := compileWithParts(document)
 	if err != nil {
 		return err
 	}
@@ -81,11 +84,19 @@ func schemaValue(field string, text []byte) (any, error) {
 	}
 }
 
-// compileSchema also returns each schema within, which only a vocabulary gets to see.
-func compileSchema(document any) (whole *jsonschema.Schema, parts []*jsonschema.Schema, err error) {
-	compiler := jsonschema.NewCompiler()
+func compile(compiler *jsonschema.Compiler, document any) (*jsonschema.Schema, error) {
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default reads files
+	if err := compiler.AddResource(schemaBase, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(schemaBase)
+}
+
+// compileWithParts also returns each schema within, which only a vocabulary gets to see.
+// With one, the library no longer checks keywords such as "description".
+func compileWithParts(document any) (whole *jsonschema.Schema, parts []*jsonschema.Schema, err error) {
+	compiler := jsonschema.NewCompiler()
 	compiler.AssertVocabs()
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
 		URL: schemaBase + "parts",
@@ -94,10 +105,7 @@ func compileSchema(document any) (whole *jsonschema.Schema, parts []*jsonschema.
 			return nil, nil
 		},
 	})
-	if err := compiler.AddResource(schemaBase, document); err != nil {
-		return nil, nil, err
-	}
-	whole, err = compiler.Compile(schemaBase)
+	whole, err = compile(compiler, document)
 	return whole, parts, err
 }
 

@@ -26,6 +26,7 @@ func TestAnExampleIsHeldToItsSchema(t *testing.T) {
 		{`true`, `1`, ""},
 		{`{"type":"text"}`, `1`, "schema: it is no JSON Schema: at '/type'"},
 		{`{"properties":{"a":{"required":true}}}`, `1`, "at '/properties/a/required'"},
+		{`{"description":null}`, `1`, "at '/description'"},
 		{`"object"`, `1`, "schema: it is no JSON Schema"},
 		{`{"$ref":"#/$defs/none"}`, `1`, `"#/$defs/none" not found`},
 		{`{"$ref":"#"}`, `1`, "cycle"},
