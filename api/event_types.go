@@ -11,6 +11,7 @@ type EventType struct {
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema,omitzero" doc:"A JSON Schema of a message's data, if there is one."`
 	Example     json.RawMessage `json:"example,omitzero" doc:"A message's data, if there is an example."`
+	HasExample  bool            `json:"has_example" doc:"Also in a brief list."`
 	Deprecated  bool            `json:"deprecated"`
 	CreatedAt   time.Time       `json:"created_at"`
 	UpdatedAt   time.Time       `json:"updated_at"`
@@ -24,9 +25,10 @@ type EventTypeFields struct {
 	Deprecated  bool            `json:"deprecated,omitzero" nullable:"true" doc:"Tells readers not to subscribe. Delivery goes on."`
 
 	// These let an entry be sent back as it was read. The name must be that in the path.
-	Name      MessageType `json:"name,omitzero" readOnly:"true"`
-	CreatedAt time.Time   `json:"created_at,omitzero" readOnly:"true"`
-	UpdatedAt time.Time   `json:"updated_at,omitzero" readOnly:"true"`
+	Name       MessageType `json:"name,omitzero" readOnly:"true"`
+	HasExample bool        `json:"has_example,omitzero" readOnly:"true"`
+	CreatedAt  time.Time   `json:"created_at,omitzero" readOnly:"true"`
+	UpdatedAt  time.Time   `json:"updated_at,omitzero" readOnly:"true"`
 }
 
 // MissingEventTypes are the types that were published in the last 30 days, and that the catalogue lacks.

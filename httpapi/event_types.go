@@ -125,6 +125,6 @@ func getMissingEventTypes(ctx context.Context, c *call, _ *struct{}) (*reply[api
 func showEventType(t *catalog.EventType) api.EventType {
 	return api.EventType{
 		Name: api.MessageType(t.Name), Description: t.Description, Schema: t.Schema, Example: t.Example, Deprecated: t.Deprecated,
-		CreatedAt: t.CreatedAt.UTC(), UpdatedAt: t.UpdatedAt.UTC(),
+		HasExample: t.HasExample, CreatedAt: t.CreatedAt.UTC(), UpdatedAt: t.UpdatedAt.UTC(),
 	}
 }

@@ -21,6 +21,8 @@ var ErrTooManyEventTypes = errors.New("the catalogue is full")
 // EventType is a stored entry of the event catalogue.
 type EventType struct {
 	engine.EventType
+	// HasExample holds also where the example is left out.
+	HasExample           bool
 	CreatedAt, UpdatedAt time.Time
 
 	version int64
@@ -31,14 +33,18 @@ func (t *EventType) Revision() Revision { return revision(t.version, t.UpdatedAt
 
 const (
 	briefEventTypeFields = `name, description, deprecated, created_at, updated_at, version`
-	eventTypeFields      = briefEventTypeFields + `, schema, example`
+	eventTypeFields      = briefEventTypeFields + `, example IS NOT NULL, schema, example`
 	// auditedEventType follows a query called changed. $6 is the audit entry.
 	auditedEventType = ` SELECT ` + eventTypeFields + ` FROM changed WHERE hookline.audit($6)`
 )
 
+func (t *EventType) columns() []any {
+	return []any{&t.Name, &t.Description, &t.Deprecated, &t.CreatedAt, &t.UpdatedAt, &t.version, &t.HasExample, &t.Schema, &t.Example}
+}
+
 func scanEventType(row pgx.CollectableRow) (*EventType, error) {
 	var t EventType
-	return &t, row.Scan(&t.Name, &t.Description, &t.Deprecated, &t.CreatedAt, &t.UpdatedAt, &t.version, &t.Schema, &t.Example)
+	return &t, row.Scan(t.columns()...)
 }
 
 // EventType returns one entry.
@@ -56,11 +62,12 @@ func (s *Store) EventTypeNames(ctx context.Context) ([]engine.MessageType, error
 func (s *Store) EventTypes(ctx context.Context, names []engine.MessageType, brief bool) (types []*EventType, cut bool, err error) {
 	types, err = pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*EventType, error) {
 		var t EventType
-		return &t, row.Scan(&t.Name, &t.Description, &t.Deprecated, &t.CreatedAt, &t.UpdatedAt, &t.version, &t.Schema, &t.Example, &cut)
-	}, `SELECT `+briefEventTypeFields+`, schema, example, through >= $3
+		return &t, row.Scan(append(t.columns(), &cut)...)
+	}, `SELECT `+briefEventTypeFields+`, has_example, schema, example, through >= $3
 		FROM (SELECT t.*, place, weight, sum(weight) OVER (ORDER BY place) AS through
 		      FROM unnest($1::text[]) WITH ORDINALITY AS wanted (wanted, place),
-		           LATERAL (SELECT `+briefEventTypeFields+`, CASE WHEN NOT $2 THEN schema END AS schema, CASE WHEN NOT $2 THEN example END AS example
+		           LATERAL (SELECT `+briefEventTypeFields+`, example IS NOT NULL AS has_example,
+		                           CASE WHEN NOT $2 THEN schema END AS schema, CASE WHEN NOT $2 THEN example END AS example
 		                    FROM hookline.event_types WHERE name = wanted COLLATE "C" OFFSET 0) t,
 		           LATERAL (SELECT coalesce(length(schema), 0) + coalesce(length(example), 0) AS weight) w) weighed
 		WHERE through - weight < $3 ORDER BY place`, names, brief, eventTypePageBytes)

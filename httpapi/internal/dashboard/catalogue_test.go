@@ -23,6 +23,7 @@ func TestWithACatalogue(t *testing.T) {
 			"schema": J{"required": []string{"total"}, "properties": J{"total": J{"type": "integer", "description": markup}}},
 		}).Expect(http.StatusCreated)
 	}
+	server.Admin(t).Do(http.MethodPut, "/v1/event-types/invoice.bare", J{}).Expect(http.StatusCreated)
 	for name, test := range map[string]func(*testing.T, *blackbox.Server){
 		"a customer adds an endpoint": testAddingAnEndpoint, "a customer reads it": testReadingTheCatalogue,
 		"staff edit it": testEditingTheCatalogue, "the picker searches": testSearchingThePicker,
@@ -132,9 +133,10 @@ func testSearchingThePicker(t *testing.T, server *blackbox.Server) {
 	tenant, token := limitedTenant(t, server)
 	b.signIn(token)
 	b.open(tenantPage(tenant) + "/endpoints/new")
-	b.click(`[value="order.placed"]`)
+	b.click(`[value="*"]`)
+	b.click(`[value="order.placed"]`) // in place of all
 	b.evaluate(`Object.assign(document.querySelector(".finder input"), {value: "MONEY"}).dispatchEvent(new Event("input"))`)
-	assert.Equal(t, "1 found, 1 chosen invoice 2 types invoice.paid Money came in.", b.text(".tree"))
+	assert.Equal(t, "1 found, 1 chosen invoice 3 types invoice.paid Money came in.", b.text(".tree"))
 	b.click(`[value="invoice.paid"]`)
 	b.fill("url", blackbox.NewReceiver(t).SkipVerifying().URL)
 	b.follow("#save")

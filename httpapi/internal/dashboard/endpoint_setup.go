@@ -52,15 +52,15 @@ func showSetup(v *visit, f *endpointFrame) error {
 	menu := field{Name: "type", Label: "Event type", Control: menu}.filled(v, nil)
 	takes := engine.Subscription{EventTypes: convert.Strings[engine.TypePattern](f.Endpoint.EventTypes)}
 	for _, t := range types {
-		if takes.CoversType(engine.MessageType(t.Name)) {
+		if t.HasExample && takes.CoversType(engine.MessageType(t.Name)) {
 			menu.Choices = append(menu.Choices, choice{string(t.Name), string(t.Name)})
 		}
 	}
 	if menu.Choices != nil {
 		menu.Choices = append(menu.Choices, choice{"", "A plain ping"})
-	}
-	if v.r.Method != http.MethodPost && menu.Choices != nil {
-		menu.Value = menu.Choices[0].Value
+		if v.r.Method != http.MethodPost {
+			menu.Value = menu.Choices[0].Value
+		}
 	}
 	return v.render(screen{Template: "endpoint_setup", Title: "Set up " + nameOf(f.Endpoint), Section: endpointsSection}, struct {
 		*endpointFrame

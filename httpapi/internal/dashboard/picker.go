@@ -30,14 +30,16 @@ func newPicker(types []*api.EventType, patterns string) (tree *pick, others stri
 	if len(types) == 0 {
 		return nil, patterns
 	}
-	rest := splitList[string](patterns)
+	all, boxless := splitList[string](patterns), map[string]bool{}
+	for _, pattern := range all {
+		boxless[pattern] = true
+	}
 	take := func(pattern string) bool {
-		before := len(rest)
-		rest = slices.DeleteFunc(rest, func(other string) bool { return other == pattern })
-		return len(rest) < before
+		defer delete(boxless, pattern)
+		return boxless[pattern]
 	}
 	tree = new(branch("", types, len(types) <= unfoldedTypes, take))
-	return tree, join(rest)
+	return tree, join(slices.DeleteFunc(all, func(pattern string) bool { return !boxless[pattern] }))
 }
 
 // branch takes the types that start with prefix, which is empty or ends in a dot, in the order of their names.
@@ -67,10 +69,12 @@ func (v *visit) foldPicks() {
 	if len(picks) == 0 {
 		return
 	}
-	patterns := splitList[string](v.input(eventTypesField)) // first, so that a fault's "Item 2" counts what was typed
-	for _, pattern := range picks {
-		patterns = appendNew(patterns, pattern)
-	}
+	seen := map[string]bool{}
+	// What was typed comes first, so that a fault's "Item 2" counts that.
+	patterns := slices.DeleteFunc(append(splitList[string](v.input(eventTypesField)), picks...), func(pattern string) bool {
+		defer func() { seen[pattern] = true }()
+		return seen[pattern]
+	})
 	text, was := strings.Join(patterns, ", "), v.input(wasPrefix+eventTypesField)
 	if slices.Equal(slices.Sorted(slices.Values(patterns)), slices.Sorted(slices.Values(splitList[string](was)))) {
 		text = was // another order is no change

@@ -21,12 +21,12 @@ for (const tree of document.querySelectorAll(".picker .tree")) {
     count();
   };
 
+  const tickedAbove = (box, wide = tree.querySelectorAll(".every :checked")) => [...wide].filter((other) => other !== box && other.closest("ul").contains(box));
+
   // A type that a wider box covers is shown as such, and keeps its own tick for when that is cleared.
   const count = () => {
-    const wide = [...tree.querySelectorAll(".every :checked")];
-    for (const box of tree.querySelectorAll("[type=checkbox]")) {
-      box.indeterminate = !box.checked && wide.some((other) => other.closest("ul").contains(box));
-    }
+    const wide = tree.querySelectorAll(".every :checked");
+    for (const box of tree.querySelectorAll("[type=checkbox]")) box.indeterminate = !box.checked && tickedAbove(box, wide).length > 0;
     const chosen = types.map(boxOf).filter((box) => box.checked || box.indeterminate).length;
     const found = types.filter((type) => !type.hidden).length;
     status.textContent = [search.value.trim() && `${found || "None"} found`, chosen && `${chosen} chosen`].filter(Boolean).join(", ");
@@ -34,7 +34,10 @@ for (const tree of document.querySelectorAll(".picker .tree")) {
 
   search.addEventListener("input", filter);
   search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault()); // it would send the form
-  tree.addEventListener("change", count);
+  tree.addEventListener("change", ({ target }) => {
+    if (target.checked) for (const wider of tickedAbove(target)) wider.checked = false; // or the new tick would mean nothing
+    count();
+  });
   addEventListener("pageshow", count);
   count();
 }
