@@ -16,10 +16,12 @@ import (
 )
 
 // seriousFaults has axe-core examine the page with everything unfolded, and again for contrast in the dark theme.
-// It leaves a chart's numbers folded, but for their first rows: their thousands of cells are all alike.
+// It keeps only the first rows of a chart's numbers, whose cells are many and all alike.
 const seriousFaults = `(async () => {
 	document.querySelectorAll(".numbers tbody tr:nth-child(n + 3)").forEach((row) => row.remove());
 	document.querySelectorAll("details").forEach((details) => details.open = true);
+	const dialogs = document.querySelectorAll("dialog");
+	dialogs.forEach((dialog) => { dialog.open = true; dialog.style.position = "static"; });
 	const faults = [];
 	for (const [theme, options] of [["light", {}], ["dark", {runOnly: ["color-contrast"]}]]) {
 		document.documentElement.dataset.theme = theme;
@@ -30,6 +32,7 @@ const seriousFaults = `(async () => {
 			if (impact == "serious" || impact == "critical") faults.push([theme, id, nodes[0].html, nodes[0].failureSummary].join(": "));
 		}
 	}
+	dialogs.forEach((dialog) => dialog.open = false);
 	return faults.join("\n");
 })()`
 
@@ -54,7 +57,7 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	long := strings.Repeat("unbroken", 30)
 	server := blackbox.Start(t, companyEnv(t), blackbox.Env{"HOOKLINE_PORTAL_NAME": long})
 	tenant := server.TenantNamed(t, long[:64])
-	endpoint := furnish(t, tenant, long)
+	endpoint := furnish(t, server, tenant, long)
 
 	examine := func(link string) {
 		b.open(link)
@@ -68,14 +71,15 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	}
 	// Of the pages that differ only in their ids one is examined: the one with the long names, if there is one.
 	kinds := map[string]bool{}
+	weight := func(link string) int { return strings.Count(link, tenant.Name) + strings.Count(link, endpoint.ID) }
 	examineAll := func(key string) {
 		b.open("/ui/sign-in")
 		b.fill("key", key)
 		b.pressEnter()
 		links := map[string]string{}
 		for path, p := range signedIn(t, server, key).crawl("/ui") {
-			kind := idInPath.ReplaceAllString(p.url.Path, "/ID")
-			if !kinds[kind] && strings.HasPrefix(p.header.Get("Content-Type"), "text/html") && (links[kind] == "" || strings.Contains(path, endpoint.ID)) {
+			kind := idInPath.ReplaceAllString(strings.Replace(p.url.Path, "_system", tenant.Name, 1), "/ID")
+			if !kinds[kind] && strings.HasPrefix(p.header.Get("Content-Type"), "text/html") && (links[kind] == "" || weight(path) > weight(links[kind])) {
 				links[kind] = p.url.RequestURI()
 			}
 		}
@@ -86,10 +90,13 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 		}
 	}
 	examine("/ui/sign-in")
+	b.evaluate("document.querySelector('label').remove()")
+	require.Contains(t, run(b, chromedp.Evaluate[string](seriousFaults, chromedp.EvalAwaitPromise)), "light: label:", "a fault would be found")
 	examine("/ui/portal?token=hlp_gone")
 	examineAll(newToken(tenant, "manage").Str("token"))
 	examine("/ui/find?q=" + long[:20])
 	examineAll(adminKey(server))
+	examine("/ui/tenants/unknown")
 
 	require.Equal(t, http.StatusOK, b.open("/ui/tenants"))
 	run(b, chromedp.KeyEvent(kb.Tab))

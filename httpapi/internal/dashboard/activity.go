@@ -59,6 +59,9 @@ func loadActivity(v *visit) (*activity, error) {
 			return nil, err
 		}
 	}
+	if v.isCustomer() {
+		stats.Versions = nil // deploys are the operator's business
+	}
 	a := &activity{
 		shownPeriod: p, Figures: figuresOf(&exact.Total), Charts: chartsOf(stats, p.timeRange, base+slowestPath),
 		Details: []link{{Label: "Slowest deliveries", URL: p.link(base+slowestPath, nil)}},

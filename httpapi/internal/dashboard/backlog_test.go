@@ -54,7 +54,7 @@ func TestAnEndpointThatFallsBehindIsAnnouncedOnceAndMendedWithAClick(t *testing.
 	assert.Regexp(t, `behind +2 `, verify.Stdout())
 
 	v, base := signedIn(t, server, adminKey(server)), endpointPage(tenant, endpoint)
-	assert.Contains(t, v.get("/ui/deliveries?status=pending&type=order.*").textAt("deliveries"), tenant.Name+" / "+endpoint.ID)
+	assert.Contains(t, v.get("/ui/deliveries?status=pending&type=order.*").textAt("deliveries"), tenant.Name+" / 127.0.0.1:")
 	assert.Contains(t, v.get("/ui/endpoints?health=behind&sort=backlog_age").text(), tenant.Name)
 	var overview *page
 	blackbox.Wait(t, "the remedy", func() bool {

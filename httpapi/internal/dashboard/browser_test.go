@@ -143,17 +143,3 @@ func TestInABrowserAPortalLinkFromAnotherSiteOpensOneTenant(t *testing.T) {
 		return strings.Contains(address, "/ui/sign-in?")
 	})
 }
-
-func TestInABrowserEveryPageFitsAPhoneAndATablet(t *testing.T) {
-	server, tenant, b := setUpBrowser(t)
-	populate(t, tenant, strings.Repeat("unbroken", 30))
-	pages := signedIn(t, server, newToken(tenant, "manage").Str("token")).crawl("/ui")
-	b.signIn(adminKey(server))
-	for link := range pages {
-		require.Equal(t, http.StatusOK, b.open(link))
-		for _, width := range []int64{360, 800} {
-			run(b, chromedp.EmulateViewport(width, 740))
-			assert.Equal(t, "0", b.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth"), "%s at %d", link, width)
-		}
-	}
-}

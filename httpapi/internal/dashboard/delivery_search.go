@@ -1,6 +1,9 @@
 package dashboard
 
 import (
+	"cmp"
+	"net/http"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
 )
@@ -29,7 +32,8 @@ func searchDeliveries(v *visit) (err error) {
 		if v.tenant != "" {
 			deliveries = v.rest.ListTenantDeliveries(v.tenant, search)
 		}
-		page.Deliveries, err = listAs(v, deliveries, func(d api.Delivery) deliveryRow { return rowWithEndpoint(v, d) })
+		names := endpointNames{}
+		page.Deliveries, err = listAs(v, deliveries, func(d api.Delivery) deliveryRow { return rowWithEndpoint(v, d, names) })
 		if faults.blame(err, "type", "since", "until") != nil || faults[""] != "" {
 			return err
 		}
@@ -46,10 +50,27 @@ func searchDeliveries(v *visit) (err error) {
 	return v.render(screen{Template: "deliveries", Title: "Deliveries", Section: deliveriesSection, Status: faults.status()}, page)
 }
 
-func rowWithEndpoint(v *visit, d api.Delivery) deliveryRow {
+// endpointNames asks the API once for each endpoint of a page.
+type endpointNames map[api.EndpointID]string
+
+// of returns "" for an endpoint that is gone.
+func (names endpointNames) of(v *visit, e *endpoint) (string, error) {
+	if _, known := names[e.ID]; !known {
+		found, err := v.rest.GetEndpoint(v.asVisitor, e.Tenant, e.ID)
+		if names[e.ID] = ""; err == nil {
+			names[e.ID] = nameOf(found)
+		} else if statusOf(err) != http.StatusNotFound {
+			return "", err
+		}
+	}
+	return names[e.ID], nil
+}
+
+func rowWithEndpoint(v *visit, d api.Delivery, names endpointNames) deliveryRow {
 	e := &endpoint{Tenant: d.Tenant, ID: d.EndpointID}
 	row := newDeliveryRow(v, e, d)
-	row.Endpoint = &link{Label: e.ID.String(), URL: endpointURL(e)}
+	name, _ := names.of(v, e) // the id will do
+	row.Endpoint = &link{Label: cmp.Or(name, e.ID.String()), URL: endpointURL(e)}
 	if v.tenant == "" {
 		row.Endpoint.Label = string(e.Tenant) + " / " + row.Endpoint.Label
 	}

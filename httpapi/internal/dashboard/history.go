@@ -35,6 +35,9 @@ func listHistory(v *visit, f *endpointFrame) (err error) {
 	}
 	entries := listing[entry]{pager: events.pager}
 	for _, event := range events.Rows {
+		if attempt := event.Data.Attempt; attempt != nil && attempt.Error != nil && v.isCustomer() {
+			attempt.Error = new(forCustomers(*attempt.Error)) // here, since the rest of an entry is users' text
+		}
 		told := entry{badge: tell(&event), At: event.OccurredAt, By: v.tellActor(event.Actor)}
 		switch data := event.Data; {
 		case data.MessageType != "":

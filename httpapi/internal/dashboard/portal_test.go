@@ -28,15 +28,22 @@ func companyEnv(t *testing.T) blackbox.Env {
 	}
 }
 
-// furnish is populate with a delivery that arrived, and endpoints in the states that have words of their own.
-func furnish(t *testing.T, tenant blackbox.Tenant, text string) blackbox.Endpoint {
+// furnish is populate for a server of the test's own, with a record of each kind, and endpoints in the states that have words of their own.
+func furnish(t *testing.T, server *blackbox.Server, tenant blackbox.Tenant, text string) blackbox.Endpoint {
 	t.Helper()
+	tenant.Do(http.MethodPut, "", J{"name": text, "limits": J{"endpoints": 10, "rate_limit": 100}}).Expect(http.StatusCreated)
+	tenant.Post("/sources", J{"name": text, "type": "shop", "verify": J{"scheme": "token"}}).Expect(http.StatusCreated)
+	server.Admin(t).Post("/v1/keys", J{"name": text, "role": "read"}).Expect(http.StatusCreated)
+	server.Admin(t).Do(http.MethodPut, "/v1/event-types/order."+text[:min(len(text), 100)], J{
+		"description": text, "schema": J{"type": "object", "properties": J{text: J{"description": text}}}, "example": J{text: text}, "deprecated": true,
+	}).Expect(http.StatusCreated)
 	working := tenant.Endpoint(blackbox.NewReceiver(t))
 	gone := tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusGone)))
 	failing, _ := populate(t, tenant, text)
 	working.WaitDeliveries("succeeded")
 	gone.WaitField("status", "disabled")
 	working.Delete("").Expect(http.StatusNoContent)
+	tenant.Post("/replays", J{"select": "missed"}).Expect(http.StatusAccepted)
 	return failing
 }
 
@@ -46,7 +53,7 @@ func TestThePortalIsTheCompanysOnEveryPage(t *testing.T) {
 	t.Parallel()
 	server := blackbox.Start(t, companyEnv(t))
 	tenant := server.Tenant(t)
-	endpoint := furnish(t, tenant, "text")
+	endpoint := furnish(t, server, tenant, "text")
 	token := tenant.Post("/tokens", J{"scope": "manage", "return_url": "https://bee.example.com/settings?tab=hooks"}).Expect(http.StatusCreated)
 	v, stranger := newVisitor(t, server), newVisitor(t, server)
 	home := v.get(token.Str("portal_url")).expect(http.StatusOK)
@@ -102,7 +109,10 @@ func TestAnUnnamedPortalDoesNotNameTheProductButLeavesUsersTextAlone(t *testing.
 	v := signedIn(t, server, newToken(tenant, "manage").Str("token"))
 	assert.Empty(t, operatorsWords.FindString(v.get("/ui").source))
 	endpoint := tenant.Endpoint(blackbox.NewReceiver(t), J{"name": name})
-	assert.Contains(t, textOf(v.get(endpointPage(tenant, endpoint)).elements("h1")[0]), name)
+	endpoint.Update(J{"external_id": name})
+	history := v.get(endpointPage(tenant, endpoint) + "/history")
+	assert.Contains(t, textOf(history.elements("h1")[0]), name)
+	assert.Contains(t, textOf(history.elements("ol")[0]), name)
 }
 
 func TestALinkSignsOutNeitherTheAdminNorAnotherTenant(t *testing.T) {

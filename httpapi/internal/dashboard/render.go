@@ -75,6 +75,7 @@ type frame struct {
 
 	// Tenant is empty on the admin's pages across tenants. Base is its overview, and Here this page.
 	Tenant           api.Tenant
+	TenantName       string
 	Home, Base, Here string
 	Navigation       []link
 	Notice           *notice
@@ -89,7 +90,10 @@ func (v *visit) render(s screen, page any) error {
 		if f.Tenant = v.tenant; !f.Staff {
 			f.Tenant = *v.who.Tenant
 		}
-		f.Base = Root + tenantPath(f.Tenant)
+		f.Base, f.TenantName = Root+tenantPath(f.Tenant), string(f.Tenant)
+		if v.account != nil {
+			f.TenantName = cmp.Or(v.account.Name, f.TenantName)
+		}
 		f.Navigation = f.navigation()
 	}
 	pages := v.dress(&f)

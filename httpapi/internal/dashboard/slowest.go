@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -81,18 +80,14 @@ func showSlowest(v *visit) error {
 	if err != nil {
 		return err
 	}
-	rows, names := make([]slowRow, len(slowest.Data)), map[api.EndpointID]string{}
+	rows, names := make([]slowRow, len(slowest.Data)), endpointNames{}
 	for i, d := range slowest.Data {
 		e := &api.Endpoint{ID: d.EndpointID, Tenant: d.Tenant}
-		if _, known := names[e.ID]; !known {
-			found, err := v.rest.GetEndpoint(v.asVisitor, e.Tenant, e.ID)
-			if names[e.ID] = ""; err == nil {
-				names[e.ID] = nameOf(found)
-			} else if statusOf(err) != http.StatusNotFound {
-				return err
-			}
+		name, err := names.of(v, e)
+		if err != nil {
+			return err
 		}
-		rows[i] = slowRow{d, messageURL(e, d.MessageID), endpointURL(e), names[e.ID]}
+		rows[i] = slowRow{d, messageURL(e, d.MessageID), endpointURL(e), name}
 	}
 	section := "Overview"
 	if v.endpointID() != "" {

@@ -43,7 +43,7 @@ func TestABarLeadsToItsSlowestDeliveriesAndOnlyTheAdminToTheirTraces(t *testing.
 		{customer, endpointPage(tenant, endpoint), ""},
 	} {
 		charts := start.get(start.page).expect(http.StatusOK)
-		assert.Regexp(t, `Dashed: Version \S+ started at`, charts.text())
+		assert.Equal(t, start.visitor == admin, strings.Contains(charts.text(), "Dashed: Version"))
 		bar := charts.linkTo("&until=")
 		require.Contains(t, bar, "/slowest?")
 		slowest := start.get(bar).expect(http.StatusOK)

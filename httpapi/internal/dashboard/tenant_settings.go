@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	tenantSettingsSection = "Tenant"
+	tenantSettingsSection = "Settings"
 	tenantSettingsPath    = "/settings"
 	limitPrefix           = "limits."
 )

@@ -10,6 +10,7 @@ var (
 	// operatorsWords are what only someone who runs or programs against the server can act on: variables, routes and commands.
 	operatorsWords = regexp.MustCompile("HOOKLINE_[A-Z]|(^|\\s)(/v1/|/openapi|(GET|POST|PUT|PATCH|DELETE) /|`hookline )|admin key")
 	clauseStart    = regexp.MustCompile(`(: |; |, or |, and |\. )`)
+	tenantWord     = regexp.MustCompile(`\b([Tt]his|[Tt]he) tenant\b`)
 	productName    = regexp.MustCompile(`(^|\. |\s)Hookline\b`)
 )
 
@@ -22,7 +23,7 @@ func forCustomers(text string) string {
 	if text == "Hookline" { // a label
 		return "Sender"
 	}
-	return productName.ReplaceAllStringFunc(withoutOperatorsClauses(text), func(name string) string {
+	return productName.ReplaceAllStringFunc(tenantWord.ReplaceAllString(withoutOperatorsClauses(text), "$1 account"), func(name string) string {
 		before := strings.TrimSuffix(name, "Hookline")
 		if before == "" || before == ". " {
 			return before + "The sender"
