@@ -23,7 +23,7 @@ func TestATenantIsPutWholeAndPatchedInPart(t *testing.T) {
 
 	patched := decode[api.TenantRecord](f.call(http.MethodPatch, acme, `{"metadata":{"plan":null},"limits":{"endpoints":null,"rate_limit":2}}`), http.StatusOK)
 	assert.Equal(t, "Acme", patched.Name)
-	assert.Equal(t, `{"seats":1.0}`, string(patched.Metadata)) //nolint:testifylint // the number keeps its spelling
+	assert.Equal(t, `{"seats":1.0}`, string(patched.Metadata))
 	assert.Equal(t, api.TenantLimits{RateLimit: new(2.0), EventTypes: []api.TypePattern{"a.*"}}, patched.Limits)
 	assert.Equal(t, new(engine.DefaultTokenEndpoints), patched.EffectiveLimits.Endpoints)
 	f.call(http.MethodPatch, acme, `{"name":"Stale"}`, "If-Match", created.header.Get("ETag")).refused(http.StatusPreconditionFailed, api.CodePreconditionFailed, "")

@@ -222,3 +222,24 @@ func TestTheCommandLineManagesATenant(t *testing.T) {
 	require.Zero(t, run("delete", tenant.Name, "--yes").ExitCode())
 	require.Equal(t, 1, run("get", tenant.Name).ExitCode())
 }
+
+func TestRetentionTakesNeitherASuspendedTenantsRecordNorItsDeliveries(t *testing.T) {
+	server, tenant, db := startForgetful(t)
+	receiver, other := blackbox.NewReceiver(t), server.Tenant(t)
+	put(tenant, suspended).Expect(http.StatusCreated)
+	kept, expiring := tenant.Endpoint(receiver), other.Endpoint(receiver, paused)
+	id := publishOne(tenant)
+	kept.WaitDeliveries("suspended")
+	kept.Update(J{"status": "disabled"})
+	publishOne(other)
+	expiring.WaitDeliveries("paused")
+	expiring.Update(J{"status": "disabled"})
+
+	expiring.WaitField("health.pending", "0")
+	db.waitCount(0, `events WHERE kind = 'tenant.created'`)
+	kept.WaitDeliveries("suspended")
+	requireVerified(t, server)
+	kept.Update(active)
+	tenant.Patch("", active).Expect(http.StatusOK)
+	receiver.WaitAccepted(id)
+}
