@@ -82,4 +82,6 @@ func (p TypePattern) fittedTo(name MessageType) TypePattern {
 }
 
 // MatchesAny reports whether the pattern covers one of the names.
-func (p TypePattern) MatchesAny(names []MessageType) bool { return slices.ContainsFunc(names, p.Matches) }
+func (p TypePattern) MatchesAny(names []MessageType) bool {
+	return slices.ContainsFunc(names, p.Matches)
+}

@@ -24,13 +24,14 @@ func TestWithACatalogue(t *testing.T) {
 		}).Expect(http.StatusCreated)
 	}
 	server.Admin(t).Do(http.MethodPut, "/v1/event-types/invoice.bare", J{}).Expect(http.StatusCreated)
-	for name, test := range map[string]func(*testing.T, *blackbox.Server){
-		"a customer adds an endpoint": testAddingAnEndpoint, "a customer reads it": testReadingTheCatalogue,
-		"staff edit it": testEditingTheCatalogue, "the picker searches": testSearchingThePicker,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, server) })
-	}
+	c := catalogued{server}
+	t.Run("a customer adds an endpoint", c.testAddingAnEndpoint)
+	t.Run("a customer reads it", c.testReadingTheCatalogue)
+	t.Run("staff edit it", c.testEditingTheCatalogue)
+	t.Run("the picker searches", c.testSearchingThePicker)
 }
+
+type catalogued struct{ server *blackbox.Server }
 
 // limitedTenant returns a tenant that may not get internal.audit, and a manage token of it.
 func limitedTenant(t *testing.T, server *blackbox.Server) (blackbox.Tenant, string) {
@@ -40,9 +41,9 @@ func limitedTenant(t *testing.T, server *blackbox.Server) (blackbox.Tenant, stri
 	return tenant, newToken(tenant, "manage").Str("token")
 }
 
-func testAddingAnEndpoint(t *testing.T, server *blackbox.Server) {
-	tenant, token := limitedTenant(t, server)
-	v, create, receiver := signedIn(t, server, token), tenantPage(tenant)+"/endpoints/new", blackbox.NewReceiver(t).SkipVerifying()
+func (c catalogued) testAddingAnEndpoint(t *testing.T) {
+	tenant, token := limitedTenant(t, c.server)
+	v, create, receiver := signedIn(t, c.server, token), tenantPage(tenant)+"/endpoints/new", blackbox.NewReceiver(t).SkipVerifying()
 	blank := v.get(create).expect(http.StatusOK)
 	assert.Contains(t, blank.textAt("about-event_types"), "With nothing chosen, it gets invoice.*.")
 	assert.Equal(t, "This account's limit is 20.", blank.textAt("about-rate_limit"))
@@ -86,9 +87,9 @@ func testAddingAnEndpoint(t *testing.T, server *blackbox.Server) {
 	assert.JSONEq(t, `["order.old","invoice.paid"]`, endpoint.Read().Get("event_types").Raw)
 }
 
-func testReadingTheCatalogue(t *testing.T, server *blackbox.Server) {
-	tenant, token := limitedTenant(t, server)
-	v, list := signedIn(t, server, token), tenantPage(tenant)+"/event-types"
+func (c catalogued) testReadingTheCatalogue(t *testing.T) {
+	tenant, token := limitedTenant(t, c.server)
+	v, list := signedIn(t, c.server, token), tenantPage(tenant)+"/event-types"
 	pages := v.crawl(list)
 	for path, page := range pages {
 		assert.NotContains(t, page.text(), "Hookline", path)
@@ -103,10 +104,10 @@ func testReadingTheCatalogue(t *testing.T, server *blackbox.Server) {
 	v.post("/ui/event-types/invoice.paid/edit", nil).expect(http.StatusForbidden)
 }
 
-func testEditingTheCatalogue(t *testing.T, server *blackbox.Server) {
+func (c catalogued) testEditingTheCatalogue(t *testing.T) {
 	const create, edit = "/ui/new-event-type", "/ui/event-types/new/edit"
-	server.Tenant(t).Publish("new", `{}`)
-	v := signedIn(t, server, adminKey(server))
+	c.server.Tenant(t).Publish("new", `{}`)
+	v := signedIn(t, c.server, adminKey(c.server))
 	assert.Contains(t, v.get("/ui/event-types").textAt("missing"), "new 1 Describe")
 	for _, fault := range []struct{ field, text, complaint string }{
 		{"name", "invoice.paid", "already"}, {"name", "no good", "segments"}, {"schema", "{\n'a': 1}", "line 2"}, {"example", "[]", "does not fit"},
@@ -121,16 +122,16 @@ func testEditingTheCatalogue(t *testing.T, server *blackbox.Server) {
 	form := v.get(edit).form(edit)
 	form.Set("deprecated", "true")
 	assert.Contains(t, v.post(edit, form).expect(http.StatusOK).text(), "new Deprecated")
-	assert.Equal(t, `{"b":1.10,"a":2}`, server.Admin(t).Get("/v1/event-types/new").Get("example").Raw) //nolint:testifylint // the spelling counts
+	assert.Equal(t, `{"b":1.10,"a":2}`, c.server.Admin(t).Get("/v1/event-types/new").Get("example").Raw)
 	assert.Contains(t, v.post(edit, form).expect(http.StatusUnprocessableEntity).text(), "someone else has changed this")
 	v.post("/ui/event-types/new/delete", nil).expect(http.StatusOK)
 	v.get(edit).expect(http.StatusNotFound)
 }
 
-func testSearchingThePicker(t *testing.T, server *blackbox.Server) {
+func (c catalogued) testSearchingThePicker(t *testing.T) {
 	_, _, b := setUpBrowser(t)
-	b.base = server.URL()
-	tenant, token := limitedTenant(t, server)
+	b.base = c.server.URL()
+	tenant, token := limitedTenant(t, c.server)
 	b.signIn(token)
 	b.open(tenantPage(tenant) + "/endpoints/new")
 	b.click(`[value="*"]`)
