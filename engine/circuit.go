@@ -16,6 +16,8 @@ type Circuit struct {
 	ProbeNewest bool `json:"probe_newest,omitempty"`
 	// HoldUntil is the end of the wait that the receiver asked for with Retry-After.
 	HoldUntil time.Time `json:"hold_until,omitzero"`
+	// Waits counts the waits that it has asked for since the last success.
+	Waits int `json:"waits,omitempty"`
 	// FailingSince is the first failure since the last success.
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	Trying       Trying    `json:"trying,omitzero"`
@@ -58,6 +60,15 @@ func (c *Circuit) Closed() Circuit {
 	closed := *c
 	closed.close()
 	return closed
+}
+
+// Shortened returns the circuit as it would be, had its present cooldown been no longer than this one.
+func (c *Circuit) Shortened(cooldown Duration) Circuit {
+	shortened := *c
+	if cooldown < c.Cooldown {
+		shortened.Cooldown, shortened.OpenUntil = cooldown, c.OpenUntil.Add(time.Duration(cooldown-c.Cooldown))
+	}
+	return shortened
 }
 
 func (c *Circuit) close() {

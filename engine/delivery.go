@@ -29,7 +29,7 @@ type Delivery struct {
 	DueAt time.Time
 	// Planned is when its schedule has the next attempt, if it has been made due by hand before that.
 	Planned time.Time
-	// Spared counts its attempts that were made by hand, and spent no step of the schedule.
+	// Spared counts its attempts that spent no step of the schedule.
 	Spared int
 	// Earlier is its latency up to the end of the last attempt. It is nil without one, or if that has no split.
 	Earlier *Latency

@@ -172,6 +172,20 @@ type RetryPolicy struct {
 	DisableOnExhaustion bool       `json:"disable_on_exhaustion"`
 }
 
+// Sooner reports whether a retry that was planned by the other policy may be due earlier by this one.
+func (p *RetryPolicy) Sooner(other *RetryPolicy) bool {
+	var delay Duration // beyond the schedule's end, its last
+	for step, before := range other.Schedule {
+		if step < len(p.Schedule) {
+			delay = p.Schedule[step]
+		}
+		if delay < before {
+			return true
+		}
+	}
+	return false
+}
+
 // BreakerPolicy says when the breaker opens. Zero failures turns it off.
 type BreakerPolicy struct {
 	Failures int      `json:"failures"`

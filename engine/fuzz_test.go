@@ -97,19 +97,19 @@ func aDurationReadsBackAsWritten(f *testing.F) property.Oracle {
 
 func retryAfterStaysWithinItsCap(f *testing.F) property.Oracle {
 	f.Helper()
-	for _, seed := range []string{"3", " 0 ", "-1", "99999999999999999999", "9999999999x", "Tue, 01 Jan 2030 00:02:00 GMT", "Tue Jan  1 00:02:00 9999", "soon"} {
+	for _, seed := range []string{"3", "1.5", "1e3", " 0 ", "-1", "99999999999999999999", "9999999999x", "Tue, 01 Jan 2030 00:02:00 GMT", "Tue Jan  1 00:02:00 9999", "soon"} {
 		f.Add(seed)
 	}
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	return func(t *testing.T, header string) {
 		t.Helper()
-		wait, usable := retryAfter(&Answer{StatusCode: 429, RetryAfter: header}, now)
+		wait := retryAfter(header, time.Second, now)
 		require.True(t, wait >= 0 && wait <= maxRetryAfter, wait)
 		header = strings.TrimSpace(header)
 		if date, err := http.ParseTime(header); err == nil {
 			require.Equal(t, min(max(date.Sub(now), 0), maxRetryAfter), wait)
-		} else {
-			require.Equal(t, header != "" && strings.Trim(header, "0123456789") == "", usable)
+		} else if strings.Trim(header, "0123456789.") != "" {
+			require.Zero(t, wait)
 		}
 	}
 }

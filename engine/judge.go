@@ -1,17 +1,11 @@
 package engine
 
-import (
-	"net/http" //nolint:depguard // for ParseTime, which does no I/O
-	"strconv"
-	"strings"
-	"time"
-)
+import "time"
 
 const (
-	maxRetryAfter = time.Hour
-	// maxJitter is the share of a delay that jitter adds at most.
+	// maxJitter is the share of a delay that jitter adds at most. The SQL that calls scheduled_delay knows it too.
 	maxJitter = 0.1
-	// maxSpared bounds a delivery's attempts by hand. Further ones spend its schedule.
+	// maxSpared bounds a delivery's attempts that spend no step of its schedule: those by hand, and those told to wait briefly.
 	maxSpared = 100
 )
 
@@ -37,9 +31,7 @@ type Attempt struct {
 // Number counts a delivery's attempts from 1.
 func (a *Attempt) Number() int { return a.Delivery.Attempts + 1 }
 
-func (a *Attempt) byHand() bool {
-	return a.StartedAt.Before(a.Delivery.Planned) && a.Delivery.Spared < maxSpared
-}
+func (a *Attempt) byHand() bool { return a.StartedAt.Before(a.Delivery.Planned) }
 
 // Outcome is an attempt with all that follows from it. It is stored as a whole or not at all.
 type Outcome struct {
@@ -104,13 +96,13 @@ func Judge(e *Endpoint, attempt Attempt, j Judgement) Outcome {
 		wasHealthy := e.Circuit.FailingSince.IsZero()
 		e.Circuit.close()
 		e.Circuit.FailingSince, e.Circuit.Trying, e.Circuit.LastSuccess = time.Time{}, Trying{}, now
-		e.Circuit.LastError = ""
+		e.Circuit.LastError, e.Circuit.Waits = "", 0
 		if wasHealthy {
 			return out
 		}
 	case j.Moved: // it spends an attempt, and says nothing of the present receiver
 		out.Result = Failed
-		e.Retry.plan(&out, now, 0, j.Jitter)
+		e.Retry.plan(&out, now, false, j.Jitter)
 	default:
 		judgeFailure(e, &out, j, now)
 	}
@@ -130,10 +122,9 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 	}
 	circuit.LastError = out.Answer.failure()
 	transient := code == 0 || code == 408 || code == 429 || code >= 500
-	wait, asked := retryAfter(&out.Answer, now)
+	paces, free := circuit.hold(code, e.askedWait(&out.Answer, now), now)
 	switch {
-	case asked:
-		circuit.HoldUntil = later(circuit.HoldUntil, now.Add(wait))
+	case paces:
 	case !transient:
 		circuit.close()
 	case circuit.Cooldown == 0:
@@ -147,10 +138,10 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 	out.Result = Failed
 	var disable DisabledReason
 	switch {
-	case code == 410:
+	case e.isGone(&out.Answer):
 		disable = DisabledGone
 	case e.Retry.StopOn4xx && code/100 == 4 && !transient:
-	case e.Retry.plan(out, now, wait, j.Jitter):
+	case e.Retry.plan(out, now, free, j.Jitter):
 	case e.Retry.DisableOnExhaustion:
 		disable = DisabledExhausted
 	}
@@ -163,13 +154,15 @@ func judgeFailure(e *Endpoint, out *Outcome, j Judgement, now time.Time) {
 	}
 }
 
-// plan sets the next attempt, no sooner than after wait, and reports whether the schedule has one.
-// After an attempt by hand, the one that was planned stands.
-func (p *RetryPolicy) plan(out *Outcome, now time.Time, wait time.Duration, jitter float64) bool {
+// plan sets the next attempt, and reports whether the schedule has one. After an attempt by hand, the one that was planned
+// stands. Retry-After is left to the circuit, so that it ends with the receiver that asked for it.
+func (p *RetryPolicy) plan(out *Outcome, now time.Time, free bool, jitter float64) bool {
 	var due time.Time
 	switch step := out.Number() - out.Spared; {
-	case out.byHand():
+	case out.byHand() && out.Spared < maxSpared:
 		due = out.Delivery.Planned
+		out.Spared++
+	case free && out.Spared < maxSpared:
 		out.Spared++
 	case step > len(p.Schedule):
 		return false
@@ -177,22 +170,6 @@ func (p *RetryPolicy) plan(out *Outcome, now time.Time, wait time.Duration, jitt
 		due = now.Add(time.Duration(float64(p.Schedule[step-1]) * (1 + maxJitter*jitter)))
 	}
 	out.Result = Pending
-	out.DueAt = later(due, now.Add(wait)).Truncate(time.Microsecond) // as it will be stored
+	out.DueAt = later(due, now).Truncate(time.Microsecond) // as it will be stored
 	return true
-}
-
-// retryAfter returns how long the receiver asked to be left alone, if it did so usably.
-func retryAfter(answer *Answer, now time.Time) (time.Duration, bool) {
-	if code := answer.StatusCode; code != 429 && code != 503 {
-		return 0, false
-	}
-	text := strings.TrimSpace(answer.RetryAfter)
-	if text != "" && strings.Trim(text, "0123456789") == "" {
-		seconds, _ := strconv.ParseUint(text, 10, 32) // the largest there is, if it is out of range
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter), true
-	}
-	if date, err := http.ParseTime(text); err == nil && date.After(now) {
-		return min(date.Sub(now), maxRetryAfter), true
-	}
-	return 0, false
 }

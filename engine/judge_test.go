@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -40,16 +41,18 @@ func TestRetryAfterHoldsTheEndpointOnlyWhenUsable(t *testing.T) {
 		"3": 3 * time.Second, " 60 ": time.Minute, "9999999999": time.Hour, "99999999999999999999999": time.Hour,
 		"Tue, 01 Jan 2030 00:02:00 GMT": 2 * time.Minute, "Tuesday, 01-Jan-30 00:02:00 GMT": 2 * time.Minute,
 		"Tue Jan  1 00:02:00 2030": 2 * time.Minute, "Wed, 01 Jan 2031 00:00:00 GMT": time.Hour,
-		"Mon, 31 Dec 2029 23:00:00 GMT": 0, "-1": 0, "1.5": 0, "soon": 0, "": 0,
+		"Mon, 31 Dec 2029 23:00:00 GMT": 0, "-1": 0, "0": 0, "0.0": 0, "1e3": 0, "NaN": 0, "soon": 0, "": 0,
+		"1.5": 1500 * time.Millisecond, ".25": 250 * time.Millisecond,
 	} {
 		e := &Endpoint{Settings: DefaultSettings()}
 		out := judged(e, judgedAt, Answer{StatusCode: 503, RetryAfter: header}, Judgement{})
-		require.Equal(t, judgedAt.Add(max(hold, 5*time.Second)), out.DueAt, header)
-		trying := Trying{Counted: judgedAt, Planned: out.DueAt}
+		next := judgedAt.Add(cmp.Or(hold, 5*time.Second))
+		require.Equal(t, next, e.NotBefore(out.DueAt, judgedAt), header)
+		trying := Trying{Counted: judgedAt, Planned: next}
 		if hold == 0 {
 			require.Equal(t, Circuit{Failures: 1, FailingSince: judgedAt, Trying: trying, LastError: "HTTP 503"}, e.Circuit, header)
 		} else {
-			require.Equal(t, Circuit{HoldUntil: judgedAt.Add(hold), FailingSince: judgedAt, Trying: trying, LastError: "HTTP 503"}, e.Circuit, header)
+			require.Equal(t, Circuit{HoldUntil: next, Waits: 1, FailingSince: judgedAt, Trying: trying, LastError: "HTTP 503"}, e.Circuit, header)
 		}
 	}
 }

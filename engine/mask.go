@@ -170,11 +170,6 @@ func unescaped(text string) string {
 
 // hasChatURL reports whether knowing the URL is enough to post to a chat.
 func (e *Endpoint) hasChatURL() bool {
-	address, err := url.Parse(e.URL)
-	if err != nil || e.Format == FormatSlack || e.Format == FormatDiscord {
-		return true
-	}
-	host := "." + strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
-	return slices.ContainsFunc([]string{".hooks.slack.com", ".hooks.slack-gov.com", ".discord.com", ".discordapp.com"},
-		func(chat string) bool { return strings.HasSuffix(host, chat) })
+	_, err := url.Parse(e.URL)
+	return err != nil || e.service() != ""
 }

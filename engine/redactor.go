@@ -59,7 +59,10 @@ func NewRedactor(versions ...*Endpoint) Redactor {
 
 // sentSecrets returns the masked values as requests carry them.
 func (e *Endpoint) sentSecrets() (values []string) {
-	for _, value := range e.Headers {
+	for name, value := range e.Headers {
+		if strings.EqualFold(name, headerContentType) { // a 415 is of no use without it
+			continue
+		}
 		values = append(values, strings.TrimSpace(value))
 		if scheme, encoded, _ := strings.Cut(strings.TrimSpace(value), " "); strings.EqualFold(scheme, "Basic") {
 			if credentials, err := base64.StdEncoding.DecodeString(encoded); err == nil {

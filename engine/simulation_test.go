@@ -262,7 +262,7 @@ func (s *simulation) commit() bool {
 	case !pending:
 	case outcome.Result == Pending:
 		s.store.backlog[index].Attempts, s.store.backlog[index].DueAt = outcome.Number(), outcome.DueAt
-		s.store.backlog[index].Earlier = &outcome.Latency
+		s.store.backlog[index].Earlier, s.store.backlog[index].Spared = &outcome.Latency, outcome.Spared
 	default:
 		s.store.remove(place)
 	}
@@ -356,7 +356,8 @@ func (s *simulation) checkStart(d Delivery) {
 func (s *simulation) randomStep(failing int) {
 	switch roll := s.random.IntN(1000); {
 	case roll < 230 && s.random.IntN(100) < failing:
-		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, timedOut, Answer{StatusCode: 404}, Answer{StatusCode: 503}, Answer{StatusCode: 429, RetryAfter: "1"}))
+		s.answer(pick(s, Answer{StatusCode: 500}, Answer{}, timedOut, Answer{StatusCode: 404}, Answer{StatusCode: 503}, Answer{StatusCode: 429, RetryAfter: "1"},
+			Answer{StatusCode: 503, RetryAfter: pick(s, "0", "0.01", "90")}, Answer{StatusCode: pick(s, 413, 500), RetryAfter: "1.5"}))
 	case roll < 230:
 		s.answer(Answer{StatusCode: 200})
 	case roll < 440:

@@ -15,6 +15,8 @@ const (
 	headerID        = "webhook-id"
 	headerTimestamp = "webhook-timestamp"
 	headerSignature = "webhook-signature"
+	// headerContentType is the one protocol header that an endpoint may set.
+	headerContentType = "Content-Type"
 	// headerAuthorization carries a URL's userinfo.
 	headerAuthorization = "Authorization"
 
@@ -52,13 +54,19 @@ func NewTarget(e *Endpoint) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	sentTo := splitURL(e.URL).withUserinfo("").encoded()
+	if e.service() == FormatDiscord {
+		sentTo = sentTo.confirmed()
+	}
 	t := &Target{
 		endpoint: e.ID,
-		url:      splitURL(e.URL).withUserinfo("").String(),
+		url:      sentTo.String(),
 		format:   e.Format,
 		timeout:  time.Duration(e.Timeout),
-		headers:  []Header{{"Content-Type", "application/json"}},
 		redactor: NewRedactor(e),
+	}
+	if _, own := e.Header(headerContentType); !own {
+		t.headers = append(t.headers, Header{headerContentType, "application/json"})
 	}
 	t.host, t.port = address.Hostname(), defaultPorts[address.Scheme]
 	if port, err := strconv.Atoi(address.Port()); err == nil {

@@ -191,3 +191,17 @@ func BenchmarkRequest(b *testing.B) {
 		target.Request(message, signingTime)
 	}
 }
+
+func TestTheURLIsSentAsARequestLineCanCarryIt(t *testing.T) {
+	for saved, sent := range map[string]string{
+		"https://example.com/é%2F|?q=é&r=%C3%A9+%2B&s={a|b}<": "https://example.com/%C3%A9%2F%7C?q=%C3%A9&r=%C3%A9+%2B&s={a|b}%3C",
+		"https://bücher.example/?":                            "https://bücher.example/?",
+		"https://discord.com/api/webhooks/1/t":                "https://discord.com/api/webhooks/1/t?wait=true",
+		"https://discord.com/api/webhooks/1/t?":               "https://discord.com/api/webhooks/1/t?wait=true",
+		"https://discord.com/api/webhooks/1/t?thread_id=2":    "https://discord.com/api/webhooks/1/t?thread_id=2&wait=true",
+		"https://discord.com/api/webhooks/1/t?wait=false":     "https://discord.com/api/webhooks/1/t?wait=false",
+	} {
+		e := &engine.Endpoint{Settings: engine.DefaultSettings(), Details: engine.Details{URL: saved, Secret: vectorSecret}}
+		assert.Equal(t, sent, requestFor(t, e, "1", signingTime).URL)
+	}
+}

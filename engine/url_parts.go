@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 )
@@ -38,6 +39,25 @@ func (p urlParts) String() string {
 		return p.scheme + p.host + p.path + p.query
 	}
 	return p.scheme + p.userinfo + "@" + p.host + p.path + p.query
+}
+
+// encoded percent-encodes what a request line cannot carry, and leaves all else as written, escapes included.
+// For one such character in a path, net/url would encode it anew, and turn %2F into a slash.
+func (p urlParts) encoded() urlParts {
+	p.path, p.query = percentEncode(p.path, "\"<>\\^`{|}"), percentEncode(p.query, `"<>`)
+	return p
+}
+
+func percentEncode(text, unsafe string) string {
+	var encoded []byte
+	for _, c := range []byte(text) {
+		if c > '~' || strings.IndexByte(unsafe, c) >= 0 {
+			encoded = fmt.Appendf(encoded, "%%%02X", c)
+		} else {
+			encoded = append(encoded, c)
+		}
+	}
+	return string(encoded)
 }
 
 // mayInherit reports whether credentials that were given for old may be sent here:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"maps"
+	"mime"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ const (
 	maxCustomHeadersBytes = 16 << 10
 )
 
-// protocolHeaders belong to Hookline or to HTTP itself.
+// protocolHeaders belong to Hookline or to HTTP itself. Only Content-Type may be replaced, by a custom header.
 var protocolHeaders = []string{
 	headerID, headerTimestamp, headerSignature, ReplayHeader, "traceparent", "tracestate",
 	"host", "content-type", "content-length", "content-encoding", "transfer-encoding",
@@ -31,7 +32,7 @@ func (claims headerClaims) claim(field, name string) error {
 	switch {
 	case !isHeaderName(name):
 		return refuse(field, `use a header name of 1 to %d letters, digits and hyphens, such as "X-Team"`, maxHeaderNameLength)
-	case slices.Contains(protocolHeaders, lower):
+	case slices.Contains(protocolHeaders, lower) && (lower != "content-type" || field != headerField(name)):
 		return refuse(field, "%s is a protocol header, which Hookline controls: remove it or choose another name", name)
 	case lower == "idempotency-key" || lower == "x-idempotency-key":
 		return refuse(field, "%s makes HTTP clients repeat requests unseen: remove it, and let the receiver drop repeats by webhook-id", name)
@@ -44,6 +45,11 @@ func (claims headerClaims) claim(field, name string) error {
 
 func isHeaderName(name string) bool {
 	return len(name) <= maxHeaderNameLength && httpguts.ValidHeaderFieldName(name)
+}
+
+func isMediaType(text string) bool {
+	mediaType, _, err := mime.ParseMediaType(text)
+	return err == nil && strings.Contains(mediaType, "/")
 }
 
 // headerField names a custom header in an error. An invalid name is left out:
@@ -73,6 +79,9 @@ func (e *Endpoint) validateHeaders(hasUserinfo bool) error {
 		}
 		if err := validateLine(headerField(name), e.Headers[name], maxHeaderValueLength); err != nil {
 			return err
+		}
+		if strings.EqualFold(name, headerContentType) && !isMediaType(e.Headers[name]) {
+			return refuse(headerField(name), `use a media type, such as "application/vnd.api+json"`)
 		}
 		size += len(name) + len(e.Headers[name])
 	}

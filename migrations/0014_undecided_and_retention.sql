@@ -21,8 +21,8 @@ CREATE OR REPLACE VIEW hookline.verdict_facts AS
         FROM unnest(v.messages, v.endpoint_ids, v.causes, v.undecided) AS u (message, endpoint_id, cause, undecided)
         WHERE v.undecided IS NOT NULL AND u.undecided
         UNION ALL
-        SELECT message, endpoint_id, cause, 'hastened', v.decided_at, attempts
-        FROM jsonb_to_recordset(v.hastened) AS h (message bigint, endpoint_id uuid, cause bigint, attempts integer)) f;
+        SELECT message, endpoint_id, cause, 'hastened', coalesce(h.due_at, v.decided_at), attempts
+        FROM jsonb_to_recordset(v.hastened) AS h (message bigint, endpoint_id uuid, cause bigint, attempts integer, due_at timestamptz)) f;
 
 -- Zero keeps everything. Null until a server that delivers has started.
 ALTER TABLE hookline.retention ADD COLUMN IF NOT EXISTS period interval;

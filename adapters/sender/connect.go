@@ -58,6 +58,8 @@ func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string
 	origin := a.route.origin
 	config := s.tlsConfig(host)
 	config.ClientSessionCache, config.NextProtos = sessionOf{s.memory, origin}, []string{"h2", "http/1.1"}
+	// Servers do it to ask for an optional client certificate. Without a bound, one could keep us computing out of turn.
+	config.Renegotiation = tls.RenegotiateOnceAsClient
 	if time.Now().Before(s.memory.recall(origin).http1Until) {
 		config.NextProtos = []string{"http/1.1"}
 	}

@@ -81,6 +81,8 @@ func describeTLS(err error) string {
 		return "TLS: the receiver does not speak it on this port: check the URL's scheme and port"
 	case isOperation && operation.Op == "remote error": // an alert, whose text is one of Go's own
 		return "TLS: the receiver refused the connection: " + strings.TrimPrefix(operation.Err.Error(), "tls: ")
+	case renegotiatesAgain(err):
+		return "TLS: the receiver renegotiates more than once for a request"
 	case strings.HasPrefix(err.Error(), "tls: "):
 		return "TLS: the handshake failed; the receiver must support TLS 1.2 or later"
 	default:
@@ -105,6 +107,9 @@ func connectionLost(err error) bool {
 		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ECONNABORTED) || errors.Is(err, syscall.EPIPE) ||
 		mentions(err, "server closed idle connection", "client conn is closed", "server sent GOAWAY", "client conn could not be established")
 }
+
+// renegotiatesAgain reports whether we refused a connection's second renegotiation.
+func renegotiatesAgain(err error) bool { return mentions(err, "local error: tls: no renegotiation") }
 
 // requiresHTTP1 reports whether the receiver refused the request, or its whole connection, for being HTTP/2.
 func requiresHTTP1(err error) bool { return mentions(err, "HTTP_1_1_REQUIRED") }

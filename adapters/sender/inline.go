@@ -2,6 +2,7 @@ package sender
 
 import (
 	"bufio"
+	"crypto/tls"
 	"errors"
 	"io"
 	"math"
@@ -87,6 +88,9 @@ func (c *inlineClient) Reserve() error {
 	c.socket.impatient = false
 	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		return net.ErrClosed
+	}
+	if secured, ok := c.stream.(*tls.Conn); ok {
+		return secured.Handshake() //nolint:noctx // it only tells whether the look ran into a renegotiation, and broke it off
 	}
 	return nil
 }

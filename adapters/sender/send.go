@@ -116,7 +116,7 @@ func (s *Sender) exchange(a *attempt) (*http.Response, error) {
 			// A resend that joined others may have found their connection at its end too.
 			again = resends == 0 || !a.dialled
 		default:
-			again = resends == 0 && !a.dialled && connectionLost(err) && time.Since(sent) < resendWindow
+			again = resends == 0 && !a.dialled && (connectionLost(err) || renegotiatesAgain(err)) && time.Since(sent) < resendWindow
 		}
 		s.giveBack(a, false)
 		if !again {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -62,6 +63,7 @@ type Resumption struct {
 func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, edit Edit) (*engine.Endpoint, error) {
 	err := s.changeEndpoint(ctx, tenant, id, func(e *engine.Endpoint) (decision, error) {
 		previous := *e
+		previous.Retry.Schedule = slices.Clone(e.Retry.Schedule) // the edit may write into it
 		before := engine.FieldsOf(&e.Settings, &e.Details)
 		resumption, err := edit(e)
 		if err != nil {
@@ -80,10 +82,15 @@ func (s *Store) UpdateEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 		if e.ChangedOnlyInPrivate(&previous) {
 			c.KeepFromTenant()
 		}
-		if resumption.ResetCircuit || e.URL != previous.URL { // what the old URL answered says nothing of the new one
-			return decision{changes: c.Resumption(e), skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
+		c.Data.Reschedules = e.Retry.Sooner(&previous.Retry)
+		decided := decision{changes: []*journal.Change{c}, skipCatchUp: resumption.SkipCatchUp}
+		switch {
+		case resumption.ResetCircuit || e.URL != previous.URL: // what the old URL answered says nothing of the new one
+			decided.changes = c.Resumption(e)
+		case e.Breaker.Cooldown < min(previous.Breaker.Cooldown, e.Circuit.Cooldown):
+			c.Data.Circuit = new(e.Circuit.Shortened(e.Breaker.Cooldown))
 		}
-		return decision{changes: []*journal.Change{c}, skipCatchUp: resumption.SkipCatchUp}, s.sealDetails(c, e)
+		return decided, s.sealDetails(c, e)
 	})
 	if err != nil {
 		return nil, err
@@ -154,6 +161,9 @@ func (s *Store) changeEndpoint(ctx context.Context, tenant engine.Tenant, id eng
 			err = s.appendWithCatchUp(ctx, e, decided)
 		} else {
 			err = s.journal.Append(ctx, decided.changes...)
+		}
+		if first := decided.changes[0]; err == nil && first.Data.Reschedules {
+			s.journal.AwaitTask(ctx, first.Position())
 		}
 		if !errors.Is(err, journal.ErrOutdated) {
 			return err

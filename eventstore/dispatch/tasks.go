@@ -54,7 +54,7 @@ func (r *TenantRouter) step(ctx context.Context, task engine.Task) (done bool, e
 		return r.stepReplay(ctx, task)
 	case task.Kind == engine.EventBacklogCancelled:
 		return r.stepCancelChosen(ctx, task)
-	case task.Kind == engine.EventBacklogHastened:
+	case task.Kind == engine.EventBacklogHastened, task.Kind == engine.EventEndpointUpdated, task.Kind == engine.EventEndpointDisabled:
 		return r.stepHasten(ctx, task)
 	case task.Kind == engine.EventErasureRequested:
 		return r.stepErase(ctx, task)

@@ -48,6 +48,8 @@ type ChangeData struct {
 	Settings *engine.Settings `json:"settings,omitempty"`
 	// Circuit, beside Settings, resets the endpoint's circuit. On a breaker's event it only informs.
 	Circuit *engine.Circuit `json:"circuit,omitempty"`
+	// Reschedules, beside Settings, has the retries that wait brought forward to their shorter schedule.
+	Reschedules bool `json:"reschedules,omitempty"`
 
 	// Terms are a tenant's own. Resumes says that they end its suspension.
 	Terms   *engine.Terms `json:"terms,omitempty"`

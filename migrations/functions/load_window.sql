@@ -39,8 +39,11 @@ BEGIN
                nullif(d.due_at, '-infinity'), previous.cause, previous.message, NULL::bigint, NULL::boolean,
                d.undecided AND d.attempts = '{}', terms.id, terms.rate, NULL::boolean,
                tried.latency, tried.spared,
-               -- It has been made due by hand, unless that was for a wrong clock: see hasten_misdated.
-               CASE WHEN d.due_at < tried.due_at AND tried.started_at <= d.due_at + interval '2s' THEN tried.due_at END
+               -- It has been made due by hand, unless that was for a wrong clock: see hasten_misdated. Or it has
+               -- been brought forward to a shorter schedule, which then also bounds the attempt that stays planned.
+               CASE WHEN d.due_at < tried.due_at AND tried.started_at <= d.due_at + interval '2s' THEN (
+                   SELECT least(tried.due_at, tried.ended_at + 1.1 * delay) FROM hookline.scheduled_delay(p_endpoint, tried.step) delay
+                   WHERE d.due_at < tried.ended_at + delay) END
         FROM (
             -- Without a background replay the live queue is one stretch.
             (SELECT 'queue' AS part, b.*
@@ -80,7 +83,9 @@ BEGIN
               AND endpoint_id = p_endpoint AND lane <> 0
               AND lane >= d.lane AND (lane, cause, message) < (d.lane, d.cause, d.message)
             ORDER BY lane DESC, cause DESC, message DESC LIMIT 1) previous ON true
-        LEFT JOIN LATERAL (SELECT hookline.latency_of(e) AS latency, e.spared, e.started_at, e.due_at FROM hookline.events e
+        LEFT JOIN LATERAL (SELECT hookline.latency_of(e) AS latency, e.spared, e.started_at, e.due_at,
+                                  e.started_at + e.duration_us * interval '1 microsecond' AS ended_at, e.number - coalesce(e.spared, 0) AS step
+                           FROM hookline.events e
                            WHERE d.attempts <> '{}' AND position = d.attempts[cardinality(d.attempts)] LIMIT 1) tried ON true
         LEFT JOIN LATERAL (SELECT id, rate FROM hookline.replays WHERE d.cause <> d.message AND position = d.cause LIMIT 1) terms ON true
         WHERE (d.cause <= last_cause OR (d.part = 'due' AND last_cause > 0)) AND (d.cause = ANY (v_replays)) = p_background;

@@ -6,4 +6,5 @@ RETURNS TABLE (first_cause bigint, last_cause bigint, message bigint) LANGUAGE s
            (p_data ->> 'message')::bigint
     WHERE p_kind IN ('endpoint.deleted', 'replay.requested', 'replay.cancelled', 'message.erased', 'backlog.expired', 'tenant.deleted',
                      'backlog.cancelled', 'backlog.hastened', 'erasure.requested')
+       OR p_data ? 'reschedules'
 $$;

@@ -113,10 +113,10 @@ func TestAnUnusableRetryAfterIsAnOrdinaryFailure(t *testing.T) {
 		retryAfter(http.StatusServiceUnavailable, "Sun, 06 Nov 1994 08:49:37 GMT"),
 		retryAfter(http.StatusTooManyRequests, "-1"),
 		retryAfter(http.StatusServiceUnavailable, "soon"),
-		retryAfter(http.StatusInternalServerError, "3600"))
+		retryAfter(http.StatusServiceUnavailable, "0"))
 	endpoint := tenant.Endpoint(receiver, retries(times(9, "10ms")...), J{"breaker": J{"failures": 4, "cooldown": "1h"}})
 	publishOne(tenant)
-	require.Equal(t, []int{503, 429, 503, 500}, statusCodes(endpoint.WaitDeliveries("breaker")[0]))
+	require.Equal(t, []int{503, 429, 503, 503}, statusCodes(endpoint.WaitDeliveries("breaker")[0]))
 }
 
 func TestNDelaysMakeNPlusOneAttempts(t *testing.T) {

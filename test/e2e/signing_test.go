@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/http"
+	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/testkit/blackbox"
+	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // next publishes a message and returns its request.
@@ -84,10 +87,26 @@ func TestEd25519SignaturesVerifyWithThePublicKey(t *testing.T) {
 		require.NoError(t, err)
 		return decoded
 	}
-	key := decode(tenant.EndpointWithID(id).Read().Str("public_key"), "whpk_")
+	publicKey := tenant.EndpointWithID(id).Read().Str("public_key")
+	key := decode(publicKey, "whpk_")
 	request := next(tenant, receiver)
 	signed := request.ID + "." + request.Header.Get("webhook-timestamp") + "." + string(request.Body)
 	require.True(t, ed25519.Verify(key, []byte(signed), decode(request.Header.Get("webhook-signature"), "v1a,")))
+
+	if _, err := exec.LookPath("node"); err != nil {
+		pgtest.SkipOutsideCI(t, "Node is not installed")
+	}
+	manual, err := os.ReadFile("../../docs/signatures.md")
+	require.NoError(t, err)
+	_, example, _ := strings.Cut(string(manual), "```js\n")
+	example, _, _ = strings.Cut(example, "```")
+	output, err := exec.CommandContext(t.Context(), "node", "--input-type=module", "-e", example+`
+		const [key, id, timestamp, signature, body] = process.argv.slice(1);
+		const headers = { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": "v1a,AAAA " + signature };
+		console.log([verified(key, headers, Buffer.from(body)), verified(key, headers, Buffer.from(body + " ")), verified(key, {}, Buffer.from(body))].join());`,
+		publicKey, request.ID, request.Header.Get("webhook-timestamp"), request.Header.Get("webhook-signature"), string(request.Body)).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	require.Equal(t, "true,false,false\n", string(output), "the manual's example takes the request, and no other")
 }
 
 func TestHeadersAndUserinfoAreSentAndSurviveBeingSentBackMasked(t *testing.T) {
@@ -137,4 +156,14 @@ func TestAReceiverWrittenForAHexSignatureKeepsWorking(t *testing.T) {
 	endpoint.Update(J{"secret": newSecret})
 	time.Sleep(changeLag)
 	check(newSecret, newSecret)
+}
+
+func TestAnEndpointsOwnContentTypeAndAccentedQueryArrive(t *testing.T) {
+	tenant, receiver := setUp(t)
+	endpoint := tenant.Endpoint(receiver, J{"url": receiver.URL + "/?to=é&from=%C3%A9", "headers": J{"content-type": "application/vnd.api+json"}})
+	request := next(tenant, receiver)
+	require.Equal(t, []string{"application/vnd.api+json"}, request.Header.Values("Content-Type"))
+	require.Equal(t, "/?to=%C3%A9&from=%C3%A9", request.RequestURI)
+	refusal := endpoint.Patch("", J{"headers": J{"Content-Type": "json"}}).Expect(http.StatusUnprocessableEntity)
+	require.Contains(t, refusal.Str("detail"), "use a media type")
 }

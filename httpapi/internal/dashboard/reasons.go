@@ -12,7 +12,7 @@ const briefFailure = 10 * time.Second
 
 var disabledReasons = map[api.DisabledReason]string{
 	api.DisabledManually:  "It was disabled by hand.",
-	api.DisabledGone:      "The receiver answered 410 Gone.",
+	api.DisabledGone:      "The receiver answered that this URL is gone for good.",
 	api.DisabledFailing:   "Every attempt failed for too long.",
 	api.DisabledExhausted: "A delivery ran out of attempts.",
 }
