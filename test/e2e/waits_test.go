@@ -14,7 +14,8 @@ func TestANewURLIsNotHeldByTheOldReceiversRetryAfter(t *testing.T) {
 	tenant, old := setUp(t, retryAfter(http.StatusTooManyRequests, "3600"))
 	endpoint := tenant.Endpoint(old, retries("10ms"), J{"ordering": "strict"})
 	ids := publishMany(tenant, 2)
-	endpoint.WaitDeliveries("retry_after", "retry_after")
+	held := endpoint.WaitDeliveries("retry_after", "retry_after")[0].NextAttemptAt
+	require.WithinDuration(t, held, endpoint.Get("/history?type=attempt.finished").Get("data.0.data.next_attempt_at").Time(), time.Second)
 
 	moved := blackbox.NewReceiver(t)
 	endpoint.Update(J{"url": moved.URL, "secret": moved.Secret})
