@@ -80,14 +80,14 @@ func TestTighteningTheOrderingBindsTheBacklog(t *testing.T) {
 	endpoint := tenant.Endpoint(receiver, noBreaker, retries("1h"))
 	ids := publishMany(tenant, 2)
 	endpoint.WaitDeliveries("retry", "retry")
-	endpoint.Update(J{"status": "paused", "retry": J{"schedule": times(30, "10ms")}})
+	endpoint.Update(paused)
 	time.Sleep(changeLag)
 	ids = append(ids, publishMany(tenant, 50)...)
 
 	endpoint.Update(J{"ordering": "strict", "status": "active"})
 	replay(t, endpoint, J{"select": "all", "message_ids": ids[1:2]})
 	endpoint.WaitDeliveries(append([]string{"retry"}, times(51, "ordering")...)...)
-	replay(t, endpoint, J{"select": "all", "message_ids": ids[:1]})
+	endpoint.Update(retries(times(30, "10ms")...))
 	receiver.WaitAccepted(ids...)
 	requireOrder(t, ids, receiver.Accepted())
 }
