@@ -25,8 +25,10 @@ func TestTheAuditTrailHasItsOwnRetentionAndSurvivesARebuild(t *testing.T) {
 	db.waitCount(2, "audit")
 	require.Equal(t, []string{"key.created", "endpoint.created"}, fieldOfEach(key.List("/v1/audit"), "action"))
 
+	server.Stop()
 	server.Restart(Env{"HOOKLINE_AUDIT_RETENTION": "24h"})
 	db.waitCount(1, "audit")
+	server.Stop()
 	server.Restart(Env{"HOOKLINE_AUDIT_RETENTION": ""}) // it is stored
 	db.exec(`UPDATE audit SET occurred_at = now() - interval '25 hours'`)
 	db.waitCount(0, "audit")

@@ -10,6 +10,7 @@ import (
 
 const auditSection = "Audit trail"
 
+//nolint:gosec // words about tokens, and no token
 var deeds = map[api.AuditAction]string{
 	"endpoint.created": "Created an endpoint", "endpoint.updated": "Changed an endpoint", "endpoint.disabled": "Disabled an endpoint",
 	"endpoint.deleted": "Deleted an endpoint", "endpoint.exported": "Exported an endpoint’s deliveries",

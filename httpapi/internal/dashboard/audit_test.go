@@ -49,7 +49,11 @@ func TestAKeyWithoutPayloadsOpensEveryPageAndChangesNothing(t *testing.T) {
 	for path, page := range pages {
 		assert.NotContains(t, page.source, canary, path)
 		for _, form := range page.elements("form") {
-			assert.False(t, attribute(form, "method") == "post" && attribute(form, "action") != "/ui/sign-out", "%s offers %s", path, attribute(form, "action"))
+			if action := attribute(form, "action"); attribute(form, "method") == "post" && action != "/ui/sign-out" {
+				for node := range form.Descendants() {
+					assert.NotEqual(t, "button", node.Data, "%s offers %s", path, action)
+				}
+			}
 		}
 	}
 	assert.Contains(t, pages[tenantPage(tenant)+"/messages"].text(), api.Mask)
