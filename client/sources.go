@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/hookline/hookline/api"
 )
 
@@ -46,11 +48,27 @@ type Webhook struct {
 }
 
 // ReceiveWebhook hands a webhook to a source, as its sender would: without the client's key.
+// What a source's handshake answers has an empty receipt.
 func (c *Client) ReceiveWebhook(ctx context.Context, id api.SourceID, webhook Webhook, options ...CallOption) (*api.Receipt, error) {
 	r := newRequest(http.MethodPost, "/in/{id}", id).withQuery(webhook.Query)
 	r.body, r.anonymous = webhook.Body, true
 	if webhook.Header != nil {
 		r.header = webhook.Header.Clone()
 	}
-	return call[api.Receipt](ctx, c, r, options)
+	body, err := c.send(ctx, r, options)
+	if err != nil {
+		return nil, err
+	}
+	receipt := new(api.Receipt)
+	if len(body) > 0 && json.Unmarshal(body, receipt) != nil {
+		return nil, c.foreignReply()
+	}
+	return receipt, nil
+}
+
+// CheckSourceURL asks whether a source exists, as a sender would.
+func (c *Client) CheckSourceURL(ctx context.Context, id api.SourceID, options ...CallOption) error {
+	r := newRequest(http.MethodGet, "/in/{id}", id)
+	r.anonymous = true
+	return c.do(ctx, r, options)
 }

@@ -96,7 +96,7 @@ func TestAMaskThatWasTypedIntoIsRefused(t *testing.T) {
 	e.URL, e.Headers = "https://u:p@example.com/?code="+marker, map[string]string{"X-Key": marker}
 	for _, value := range []string{"Bearer ********", "********x", "*******", `"********"`, "****************"} {
 		requireRefused(t, "headers.X-Key", (&engine.Details{URL: e.URL, Headers: map[string]string{"X-Key": value}}).Unmask(e))
-		requireRefused(t, "verify.secret", (&engine.Source{Secret: marker}).SetSecret(value))
+		requireRefused(t, "verify.secret", (&engine.Source{Secret: marker}).SetSecrets(value, ""))
 		changed := *e
 		changed.Secret = engine.Secret(value)
 		requireRefused(t, "secret", changed.ValidateChange(e))

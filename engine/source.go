@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"net/http"
 	"strings"
 	"time"
 
@@ -22,24 +24,34 @@ type Source struct {
 	Tenant Tenant
 	SourceSettings
 	// Secret is empty until the source is configured. Until then it accepts nothing.
-	Secret               Secret
+	Secret Secret
+	// SecondSecret is accepted too, for the time of a rotation.
+	SecondSecret         Secret
 	CreatedAt, UpdatedAt time.Time
 }
 
 // SourceSettings is what is not secret about a source. Its JSON is the stored format.
 type SourceSettings struct {
-	Name   string       `json:"name,omitempty"`
-	Scheme VerifyScheme `json:"scheme"`
+	Name   string           `json:"name,omitempty"`
+	Preset api.SourcePreset `json:"preset,omitempty"`
+	Scheme VerifyScheme     `json:"scheme"`
 	// Header, or for a token Param, is where the proof is. It comes after Prefix.
 	Header string `json:"header,omitempty"`
 	Prefix string `json:"prefix,omitempty"`
 	Param  string `json:"param,omitempty"`
+	// Signed is what an HMAC covers, if more than the body. Its timestamp is in TimestampHeader, or else in Header.
+	Signed          string        `json:"signed,omitempty"`
+	TimestampHeader string        `json:"timestamp_header,omitempty"`
+	Tolerance       time.Duration `json:"tolerance,omitempty"`
 
 	Type        MessageType `json:"type"`
 	TypeHeader  string      `json:"type_header,omitempty"`
 	TypePointer string      `json:"type_pointer,omitempty"`
 	IDHeader    string      `json:"id_header,omitempty"`
 	IDPointer   string      `json:"id_pointer,omitempty"`
+
+	SuccessStatus int           `json:"success_status,omitempty"`
+	Handshake     api.Handshake `json:"handshake,omitempty"`
 }
 
 // VerifyScheme is how a sender proves that it knows a source's secret.
@@ -52,24 +64,29 @@ const (
 	VerifyToken    VerifyScheme = "token"
 )
 
-// MaskedSecret returns what may be shown in place of the secret: a mask, or "" if there is none.
-func (s *Source) MaskedSecret() string {
-	if s.Secret == "" {
-		return ""
+// MaskSecrets replaces the secrets with what may be shown in their place.
+func (s *Source) MaskSecrets() {
+	for _, secret := range []*Secret{&s.Secret, &s.SecondSecret} {
+		if *secret != "" {
+			*secret = Mask
+		}
 	}
-	return Mask
 }
 
-// SetSecret replaces the secret, unless the text is its mask.
-func (s *Source) SetSecret(text string) error {
+// SetSecrets replaces each secret, unless its text is its mask.
+func (s *Source) SetSecrets(first, second string) error {
+	return cmp.Or(setSecret("verify.secret", &s.Secret, first), setSecret("verify.second_secret", &s.SecondSecret, second))
+}
+
+func setSecret(field string, secret *Secret, text string) error {
 	switch {
 	case text != Mask:
-		if err := refuseMask("verify.secret", text); err != nil {
+		if err := refuseMask(field, text); err != nil {
 			return err
 		}
-		s.Secret = Secret(text)
-	case s.Secret == "":
-		return refuse("verify.secret", "this is the mask that stands for a secret: give the secret itself")
+		*secret = Secret(text)
+	case *secret == "":
+		return refuse(field, "this is the mask that stands for a secret: give the secret itself")
 	}
 	return nil
 }
@@ -80,7 +97,8 @@ func (s *Source) Validate() error {
 		return refuse("tenant", "_system is for Hookline's own notices: choose another")
 	}
 	for _, err := range []error{
-		validateLabel("name", s.Name), s.validateScheme(), s.validateSecret(), (&Message{Type: s.Type}).Validate(),
+		validateLabel("name", s.Name), validateOptional("preset", s.Preset), s.validateScheme(), s.validateTimestamp(),
+		s.validateSecret("verify.secret", s.Secret), s.validateSecondSecret(), (&Message{Type: s.Type}).Validate(), s.validateReply(),
 		s.validateLookup("type", s.TypeHeader, s.TypePointer), s.validateLookup("id", s.IDHeader, s.IDPointer),
 	} {
 		if err != nil {
@@ -88,6 +106,28 @@ func (s *Source) Validate() error {
 		}
 	}
 	return nil
+}
+
+func validateOptional[E api.Enum[E]](field string, value E) error {
+	if value == "" {
+		return nil
+	}
+	return ValidateChoice(field, value)
+}
+
+func (s *Source) validateReply() error {
+	if status := cmp.Or(s.SuccessStatus, http.StatusAccepted); status != http.StatusAccepted && status != http.StatusOK {
+		return refuse("success_status", "use 200 or 202")
+	}
+	return validateOptional("handshake", s.Handshake)
+}
+
+func (s *Source) validateSecondSecret() error {
+	const field = "verify.second_secret"
+	if s.Secret == "" && s.SecondSecret != "" {
+		return refuse(field, "it is accepted beside verify.secret: set that too, or clear both")
+	}
+	return s.validateSecret(field, s.SecondSecret)
 }
 
 func (s *Source) validateScheme() error {
@@ -114,16 +154,15 @@ func (s *Source) validateScheme() error {
 }
 
 // validateSecret asks for no length: it is often the sender who chooses the secret.
-func (s *Source) validateSecret() error {
-	const field = "verify.secret"
-	text := string(s.Secret)
+func (s *Source) validateSecret(field string, secret Secret) error {
+	text := string(secret)
 	if strings.TrimSpace(text) != text {
 		return refuse(field, "remove the spaces or line break around it")
 	}
 	if err := validateLine(field, text, maxSecretLength); err != nil {
 		return err
 	}
-	if _, usable := standardVerifier(s.Secret); s.Scheme == VerifyStandard && text != "" && !usable {
+	if _, usable := standardVerifier(secret); s.Scheme == VerifyStandard && text != "" && !usable {
 		return refuse(field, "give the sender's secret whole: %q and base64, or its public key, %q and the base64 of 32 bytes", secretPrefix, publicKeyPrefix)
 	}
 	return nil

@@ -17,7 +17,7 @@ const sourceKeySeparator = "\x1f"
 // Message returns the message for a verified request whose body is valid data. It keeps the body.
 func (s *Source) Message(request Inbound, now time.Time) *Message {
 	m := &Message{Tenant: s.Tenant, Type: s.Type, Timestamp: now, Data: request.Body}
-	if found := request.find(s.TypeHeader, s.TypePointer); found != "" {
+	if found := s.findType(request); found != "" {
 		segments := strings.Split(found[:min(len(found), 4*maxTypeLength)], ".")
 		for i, segment := range segments {
 			segments[i] = TypeSegment(segment)
@@ -25,11 +25,7 @@ func (s *Source) Message(request Inbound, now time.Time) *Message {
 		name := string(s.Type) + "." + strings.Join(segments, ".")
 		m.Type = MessageType(strings.TrimSuffix(name[:min(len(name), maxTypeLength)], "."))
 	}
-	idHeader := s.IDHeader
-	if s.Scheme == VerifyStandard && idHeader == "" && s.IDPointer == "" {
-		idHeader = headerID
-	}
-	if id := request.find(idHeader, s.IDPointer); id != "" {
+	if id := s.findID(request); id != "" {
 		if validateLabel("id", id) != nil {
 			sum := sha256.Sum256([]byte(id))
 			id = sourceKeySeparator + hex.EncodeToString(sum[:])
@@ -37,6 +33,38 @@ func (s *Source) Message(request Inbound, now time.Time) *Message {
 		m.IdempotencyKey = s.ID.String() + sourceKeySeparator + id
 	}
 	return m
+}
+
+func (s *Source) findType(request Inbound) string {
+	if p := presets[s.Preset]; s.TypePointer != "" && s.TypePointer == p.TypePointer {
+		return request.findFirst(s.TypePointer, p.otherTypes)
+	}
+	return request.find(s.TypeHeader, s.TypePointer)
+}
+
+func (s *Source) findID(request Inbound) string {
+	switch p := presets[s.Preset]; {
+	case s.IDPointer != "" && s.IDPointer == p.IDPointer:
+		return request.findFirst(s.IDPointer, p.otherIDs)
+	case s.IDPointer != "" || s.IDHeader != "":
+		return request.find(s.IDHeader, s.IDPointer)
+	case s.Scheme == VerifyStandard:
+		header, _, _ := request.standardHeaders()
+		return request.Header.Get(header)
+	case p.datedAt != "" && request.find("", p.datedAt) != "":
+		sum := sha256.Sum256(request.Body)
+		return hex.EncodeToString(sum[:])
+	default:
+		return ""
+	}
+}
+
+func (r Inbound) findFirst(pointer string, others []string) string {
+	found := r.find("", pointer)
+	if found == "" && len(others) > 0 {
+		return r.findFirst(others[0], others[1:])
+	}
+	return found
 }
 
 // TypeSegment makes any text one segment of a type, with "_" for each character that may not be in one.

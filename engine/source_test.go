@@ -34,7 +34,7 @@ func TestAStandardSourceChecksSignatureAndTime(t *testing.T) {
 	sent, good := time.Unix(1614265330, 0), signed(id, "1614265330", "v1,AAAA v2,junk "+signature, body)
 	for _, side := range []time.Duration{-time.Second, time.Second} {
 		require.NoError(t, source.Verify(good, sent.Add(side*300)))
-		require.ErrorContains(t, source.Verify(good, sent.Add(side*301)), "five minutes")
+		require.ErrorContains(t, source.Verify(good, sent.Add(side*301)), "more than 5m")
 	}
 	for _, bad := range []Inbound{
 		inbound(body, ""), signed(id+"x", "1614265330", signature, body), signed(id, "1614265331", signature, body),
@@ -118,6 +118,17 @@ func TestABadSourceIsRefusedByField(t *testing.T) {
 		{"verify.secret", func(s *Source) { s.Secret = "pasted\n" }},
 		{"verify.secret", func(s *Source) { s.Scheme, s.Secret = VerifyStandard, "whsec_" }},
 		{"verify.secret", func(s *Source) { s.Scheme, s.Secret = VerifyStandard, "whpk_AAAA" }},
+		{"preset", func(s *Source) { s.Preset = "Stripe" }},
+		{"verify.second_secret", func(s *Source) { s.SecondSecret = "alone" }},
+		{"verify.second_secret", func(s *Source) { s.Secret, s.SecondSecret = "a", "b\nc" }},
+		{"verify.signed", func(s *Source) { s.Signed = "{timestamp}.{body}" }},
+		{"verify.signed", func(s *Source) { s.Scheme, s.Header, s.Signed = VerifyHMAC, "X", "{timestamp}" }},
+		{"verify.signed", func(s *Source) { s.Scheme, s.Header, s.Signed = VerifyHMAC, "X", "{id}.{timestamp}.{body}" }},
+		{"verify.timestamp_header", func(s *Source) { s.TimestampHeader = "X" }},
+		{"verify.tolerance", func(s *Source) { s.Tolerance = time.Minute }},
+		{"verify.tolerance", func(s *Source) { s.Scheme, s.Tolerance = VerifyStandard, -time.Minute }},
+		{"success_status", func(s *Source) { s.SuccessStatus = 204 }},
+		{"handshake", func(s *Source) { s.Handshake = "zoom" }},
 		{"type", func(s *Source) { s.Type = "" }},
 		{"type_pointer", func(s *Source) { s.TypePointer = "type" }},
 		{"id_pointer", func(s *Source) { s.IDHeader, s.IDPointer = "X", "/id" }},

@@ -6,7 +6,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/textproto"
@@ -15,11 +14,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hookline/hookline/api"
 )
 
 const (
-	// signatureTolerance is how far a Standard Webhooks timestamp may be from now, either way.
-	signatureTolerance = 5 * time.Minute
+	// A tolerance is how far a signed timestamp may be from now, either way.
+	defaultTolerance, maxTolerance = 5 * time.Minute, time.Hour
+	// versionedSecret is what Supabase shows in front of a secret of Standard Webhooks.
+	versionedSecret = "v1,"
 	// maxSignatures bounds the work that a stranger's request can cause.
 	maxSignatures = 16
 )
@@ -32,40 +35,76 @@ type Inbound struct {
 	Header textproto.MIMEHeader
 	Query  url.Values
 	Body   []byte
+	// Compressed is the body as it came, if it had to be inflated. Senders differ on which of the two they sign.
+	Compressed []byte
 }
 
-// Verify returns nil if the request proves that its sender knows the secret. It
-// compares in constant time, and its errors may be shown to the sender.
+// Verify returns nil if the request proves that its sender knows one of the secrets. It compares in
+// constant time. Its errors may be shown to the sender, and quote neither a secret nor the request.
 func (s *Source) Verify(request Inbound, now time.Time) error {
-	switch {
-	case s.Secret == "":
+	if s.Secret == "" {
 		return ErrNoSecret
-	case s.Scheme == VerifyStandard:
-		return s.verifyStandard(request, now)
-	case s.Scheme == VerifyHMAC:
-		return s.verifyHMAC(request)
-	case s.Scheme == VerifyToken:
-		return s.verifyToken(request)
+	}
+	err := s.verifyWith(s.Secret, request, now)
+	if err != nil && s.SecondSecret != "" {
+		err = s.verifyWith(s.SecondSecret, request, now)
+	}
+	if err != nil && request.Compressed != nil {
+		request.Body, request.Compressed = request.Compressed, nil
+		return s.Verify(request, now)
+	}
+	return err
+}
+
+func (s *Source) verifyWith(secret Secret, request Inbound, now time.Time) error {
+	switch s.Scheme {
+	case VerifyStandard:
+		return s.verifyStandard(secret, request, now)
+	case VerifyHMAC:
+		return s.verifyHMAC(secret, request, now)
+	case VerifyToken:
+		return s.verifyToken(secret, request)
 	default:
 		return errors.New("the source's scheme is unknown to this version of Hookline")
 	}
 }
 
-func (s *Source) verifyStandard(request Inbound, now time.Time) error {
-	id, timestamp := request.Header.Get(headerID), request.Header.Get(headerTimestamp)
-	signatures := strings.Fields(strings.Join(request.Header.Values(headerSignature), " "))
-	seconds, err := strconv.ParseInt(timestamp, 10, 64)
+// standardHeaders returns the request's names for those of Standard Webhooks. They
+// are never mixed, so that the id which drops repeats is the one that is signed.
+func (r Inbound) standardHeaders() (id, timestamp, signature string) {
+	if r.Header.Get(headerSignature) == "" && r.Header.Get("svix-signature") != "" {
+		return "svix-id", "svix-timestamp", "svix-signature"
+	}
+	return headerID, headerTimestamp, headerSignature
+}
+
+func (s *Source) verifyStandard(secret Secret, request Inbound, now time.Time) error {
+	idHeader, timestampHeader, signatureHeader := request.standardHeaders()
+	id, timestamp := request.Header.Get(idHeader), request.Header.Get(timestampHeader)
+	signatures := strings.Fields(strings.Join(request.Header.Values(signatureHeader), " "))
 	switch {
-	case id == "" || err != nil || len(signatures) == 0:
-		return fmt.Errorf("send the headers %s, %s (in seconds) and %s", headerID, headerTimestamp, headerSignature)
-	case seconds < now.Add(-signatureTolerance).Unix() || seconds > now.Add(signatureTolerance).Unix():
-		return fmt.Errorf("%s is more than five minutes from this server's time: sign at the moment of sending, and check both clocks", headerTimestamp)
+	case id == "" || len(signatures) == 0:
+		return fmt.Errorf("send the headers %s, %s (in seconds) and %s", idHeader, timestampHeader, signatureHeader)
 	case len(signatures) > maxSignatures:
 		return fmt.Errorf("send at most %d signatures", maxSignatures)
 	}
-	verify, usable := standardVerifier(s.Secret)
+	if err := s.checkTimestamp(timestampHeader, timestamp, now); err != nil {
+		return err
+	}
+	verify, usable := standardVerifier(secret)
 	if !usable || !slices.ContainsFunc(signatures, verify([]byte(id+"."+timestamp+"."), request.Body)) {
-		return mismatch(headerSignature)
+		return mismatch(signatureHeader)
+	}
+	return nil
+}
+
+func (s *Source) checkTimestamp(place, timestamp string, now time.Time) error {
+	tolerance := cmp.Or(s.Tolerance, defaultTolerance)
+	switch seconds, err := strconv.ParseInt(timestamp, 10, 64); {
+	case err != nil:
+		return fmt.Errorf("send %s with the time of signing, in seconds since 1970", place)
+	case seconds < now.Add(-tolerance).Unix() || seconds > now.Add(tolerance).Unix():
+		return fmt.Errorf("%s is more than %s from this server's time: sign at the moment of sending, and check both clocks", place, api.Duration(tolerance))
 	}
 	return nil
 }
@@ -73,6 +112,9 @@ func (s *Source) verifyStandard(request Inbound, now time.Time) error {
 // standardVerifier returns what makes a test of signatures over head and body.
 func standardVerifier(secret Secret) (verify func(head, body []byte) func(signature string) bool, usable bool) {
 	text := string(secret)
+	if strings.HasPrefix(text, versionedSecret+secretPrefix) {
+		text = text[len(versionedSecret):]
+	}
 	if encoded, public := strings.CutPrefix(text, publicKeyPrefix); public {
 		key, err := base64.StdEncoding.DecodeString(encoded)
 		return func(head, body []byte) func(string) bool {
@@ -95,29 +137,17 @@ func standardVerifier(secret Secret) (verify func(head, body []byte) func(signat
 
 // signatureBytes returns nil for a signature that is malformed or of another version.
 func signatureBytes(version, signature string) []byte {
-	encoded, versioned := strings.CutPrefix(signature, version)
+	encoded, versioned := strings.CutPrefix(strings.TrimSuffix(signature, ","), version) // Supabase puts commas between several
 	if decoded, err := base64.StdEncoding.DecodeString(encoded); versioned && err == nil {
 		return decoded
 	}
 	return nil
 }
 
-func (s *Source) verifyHMAC(request Inbound) error {
-	encoded, prefixed := strings.CutPrefix(request.Header.Get(s.Header), s.Prefix)
-	got, err := hex.DecodeString(encoded)
-	if !prefixed || err != nil || len(got) != sha256.Size {
-		return fmt.Errorf("send the header %s with %q and the HMAC-SHA256 of the body in hex", s.Header, s.Prefix)
-	}
-	if want := (&macPool{key: []byte(s.Secret)}).sum(nil, request.Body); !hmac.Equal(want[:], got) {
-		return mismatch(s.Header)
-	}
-	return nil
-}
-
 func (s *Source) tokenHeader() string { return cmp.Or(s.Header, "Authorization") }
 
-func (s *Source) verifyToken(request Inbound) error {
-	want, place := string(s.Secret), "the header "+s.tokenHeader()
+func (s *Source) verifyToken(secret Secret, request Inbound) error {
+	want, place := string(secret), "the header "+s.tokenHeader()
 	got := request.Header.Get(s.tokenHeader())
 	switch {
 	case s.Param != "":

@@ -109,6 +109,7 @@ func (s *Store) Close() {
 	for _, gauges := range s.gauges { // or the last export would take a closed store for a database that is away
 		_ = gauges.Unregister()
 	}
+	s.Catalog.Close()
 	if s.Nodes != nil {
 		s.Nodes.Close()
 	}

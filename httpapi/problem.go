@@ -80,10 +80,17 @@ func (a *restAPI) problemFor(ctx context.Context, pattern string, err error) *pr
 
 // fail answers with the problem for err.
 func (a *restAPI) fail(w http.ResponseWriter, r *http.Request, err error) {
+	writeProblem(w, a.problemOf(r, err))
+}
+
+func (a *restAPI) problemOf(r *http.Request, err error) *problem {
 	if unread, ok := errors.AsType[*input.Error](err); ok && unread.Code == api.CodeInvalidEncoding && r.Header.Get("Content-Encoding") != "" {
 		err = errCompressed
 	}
-	p := a.problemFor(r.Context(), r.Pattern, err)
+	return a.problemFor(r.Context(), r.Pattern, err)
+}
+
+func writeProblem(w http.ResponseWriter, p *problem) {
 	for name, values := range p.GetHeaders() {
 		w.Header()[name] = values
 	}

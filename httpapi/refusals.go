@@ -58,8 +58,8 @@ var refusals = []struct {
 	// It is a 503 so that a sender which retries loses nothing while the source is being set up.
 	{service.ErrNotConfigured, newProblem(http.StatusServiceUnavailable, api.CodeNotConfigured,
 		"this source has no secret yet, so nothing was stored: set its verify.secret, and send again")},
-	{service.ErrFormBody, newProblem(http.StatusBadRequest, api.CodeInvalidJSON,
-		"the body is a form, not JSON: set the sender's content type to application/json")},
+	{service.ErrFormTooLarge, newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
+		"as JSON the form is over the limit of a message's data: send less at a time")},
 
 	{engine.ErrNotFound, newProblem(http.StatusNotFound, api.CodeNotFound,
 		"not found: check the tenant and the id in the path; it may also be deleted, or past retention")},

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
@@ -22,7 +23,7 @@ func (a *restAPI) routeSources() {
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated, repeatable: true,
 		id: "createSource", tag: "Sources", summary: "Create a source",
-		description: "A source publishes the webhooks that another service posts to its path. The secret may follow later.",
+		description: "A source publishes the webhooks that another service posts to its path. A preset and a secret are enough, and the secret may follow later.",
 	}, createSource)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/sources", action: service.Inspect,
@@ -35,7 +36,7 @@ func (a *restAPI) routeSources() {
 	handleBody(a, route{
 		method: http.MethodPatch, path: sourcePath, conditional: true,
 		id: "updateSource", tag: "Sources", summary: "Change a source",
-		description: "A JSON merge patch: what is left out stays, and null clears a field. A new secret replaces the old one at once.",
+		description: "A JSON merge patch: what is left out stays, and null clears a field. A new secret replaces the old one at once; second_secret lets two overlap.",
 	}, updateSource)
 	handle(a, route{
 		method: http.MethodDelete, path: sourcePath, conditional: true,
@@ -77,8 +78,9 @@ func updateSource(ctx context.Context, c *call, in *param.Item, _ *api.SourceFie
 	}
 	source, err := c.UpdateSource(ctx, id, func(s *service.SourceFields) error {
 		fields := &api.SourceFields{
-			Name: s.Name, Verify: showVerification(&s.SourceSettings, s.Secret), Type: api.MessageType(s.Type),
+			Name: s.Name, Preset: s.Preset, Verify: showVerification(s), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
+			SuccessStatus: s.SuccessStatus, Handshake: s.Handshake,
 		}
 		err := input.Object(c.body, fields, false)
 		*s = readSourceFields(fields)
@@ -96,8 +98,10 @@ func deleteSource(ctx context.Context, c *call, in *param.Item) (*noReply, error
 }
 
 func readSourceFields(f *api.SourceFields) service.SourceFields {
-	return service.SourceFields{Secret: f.Verify.Secret, SourceSettings: engine.SourceSettings{
-		Name: f.Name, Scheme: engine.VerifyScheme(f.Verify.Scheme), Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
+	return service.SourceFields{Secret: f.Verify.Secret, SecondSecret: f.Verify.SecondSecret, SourceSettings: engine.SourceSettings{
+		Name: f.Name, Preset: f.Preset, SuccessStatus: f.SuccessStatus, Handshake: f.Handshake,
+		Scheme: engine.VerifyScheme(f.Verify.Scheme), Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
+		Signed: f.Verify.Signed, TimestampHeader: f.Verify.TimestampHeader, Tolerance: time.Duration(f.Verify.Tolerance),
 		Type: engine.MessageType(f.Type), TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
 	}}
 }
@@ -110,15 +114,23 @@ func replyWithSource(c *call, s *catalog.Source, err error) (*taggedReply[api.So
 }
 
 func showSource(c *call, s *catalog.Source) api.Source {
-	path := inboundPath + s.ID.String()
-	return api.Source{
-		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Path: path, URL: c.baseURL() + path,
-		Configured: s.Secret != "", Verify: showVerification(&s.SourceSettings, string(s.Secret)), Type: api.MessageType(s.Type),
+	path, fields := inboundPath+s.ID.String(), service.FieldsOfSource(s.Source)
+	shown := api.Source{
+		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Preset: s.Preset, Path: path, URL: c.baseURL() + path,
+		Configured: s.Secret != "", Verify: showVerification(&fields), Type: api.MessageType(s.Type),
 		TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
+		SuccessStatus: s.SuccessStatus, Handshake: s.Handshake, LastAcceptedAt: timeOrNull(s.Activity.AcceptedAt),
 		CreatedAt: s.CreatedAt.UTC(), UpdatedAt: s.UpdatedAt.UTC(),
 	}
+	if at, why := s.Activity.RefusedAt, s.Activity.Refusal; !at.IsZero() {
+		shown.LastRefused = &api.SourceRefusal{At: at.UTC(), Status: why.Status, Code: api.Code(why.Code), Detail: why.Detail}
+	}
+	return shown
 }
 
-func showVerification(s *engine.SourceSettings, secret string) api.SourceVerifyFields {
-	return api.SourceVerifyFields{Scheme: api.VerifyScheme(s.Scheme), Secret: secret, Header: s.Header, Prefix: s.Prefix, Param: s.Param}
+func showVerification(s *service.SourceFields) api.SourceVerifyFields {
+	return api.SourceVerifyFields{
+		Scheme: api.VerifyScheme(s.Scheme), Secret: s.Secret, SecondSecret: s.SecondSecret, Header: s.Header, Prefix: s.Prefix, Param: s.Param,
+		Signed: s.Signed, TimestampHeader: s.TimestampHeader, Tolerance: api.Duration(s.Tolerance),
+	}
 }

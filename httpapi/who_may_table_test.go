@@ -59,6 +59,7 @@ var whoMay = map[string]contract{
 	"getReadiness":   {may: public},
 	"getOpenAPI":     {may: public},
 	"receiveWebhook": {may: public, body: `{}`, query: "?proof=" + secretCanary, unaudited: onlyPublishes},
+	"checkSourceURL": {may: public},
 	"getMetrics":     {may: staff | scraperKey},
 	"getIdentity":    {may: staff | portalKey | tokens},
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,6 +15,8 @@ import (
 // Source is a stored source, secret included.
 type Source struct {
 	engine.Source
+	// Activity is zero until AddActivity.
+	Activity SourceActivity
 
 	number, version int64
 }
@@ -22,11 +25,14 @@ type Source struct {
 func (s *Source) Revision() Revision { return revision(s.version, s.UpdatedAt) }
 
 func (s *Source) fields() engine.Fields {
-	return engine.FieldsOf(&s.SourceSettings, map[string]engine.Secret{"secret": s.Secret})
+	return engine.FieldsOf(&s.SourceSettings, map[string]engine.Secret{"secret": s.Secret, "second_secret": s.SecondSecret})
 }
 
 // sourceFieldNames are the API's names of the stored fields that it groups.
-var sourceFieldNames = map[string]string{"scheme": "verify", "header": "verify", "prefix": "verify", "param": "verify", "secret": "verify.secret"}
+var sourceFieldNames = map[string]string{
+	"scheme": "verify", "header": "verify", "prefix": "verify", "param": "verify", "signed": "verify", "timestamp_header": "verify", "tolerance": "verify",
+	"secret": "verify.secret", "second_secret": "verify.second_secret",
+}
 
 const (
 	sourceFields  = `id, tenant, settings, created_at, updated_at, number, version`
@@ -48,19 +54,21 @@ func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
 	if err != nil || sealed == nil {
 		return &source, err
 	}
-	secret, err := s.db.Sealer.Open(sealed, source.ID[:])
+	secrets, err := s.db.Sealer.Open(sealed, source.ID[:])
 	if err != nil {
 		return nil, fmt.Errorf("%w of source %s: %w", pg.ErrSealed, source.ID, err)
 	}
-	source.Secret = engine.Secret(secret)
+	first, second, _ := strings.Cut(string(secrets), "\n")
+	source.Secret, source.SecondSecret = engine.Secret(first), engine.Secret(second)
 	return &source, nil
 }
 
-func (s *Store) sealSourceSecret(id engine.SourceID, secret engine.Secret) []byte {
-	if secret == "" {
+// sealSourceSecrets puts each on a line.
+func (s *Store) sealSourceSecrets(id engine.SourceID, source *engine.Source) []byte {
+	if source.Secret == "" {
 		return nil
 	}
-	return s.db.Sealer.Seal([]byte(secret), id[:])
+	return s.db.Sealer.Seal([]byte(strings.TrimSuffix(string(source.Secret+"\n"+source.SecondSecret), "\n")), id[:])
 }
 
 // CreateSource gives a valid source its ID, and returns it as stored.
@@ -68,7 +76,7 @@ func (s *Store) CreateSource(ctx context.Context, draft *engine.Source) (*Source
 	id := ClaimedID[engine.SourceID](ctx)
 	source, err := insertOnce(ctx, s, s.scanSource,
 		`WITH source AS (INSERT INTO hookline.sources (id, tenant, settings) VALUES ($1, hookline.set_up_tenant($3, now()), $4) RETURNING *)`+keepSecret,
-		id, s.sealSourceSecret(id, draft.Secret), draft.Tenant, draft.SourceSettings,
+		id, s.sealSourceSecrets(id, draft), draft.Tenant, draft.SourceSettings,
 		Entry(ctx, engine.Deed{Action: engine.AuditSourceCreated, Tenant: draft.Tenant, Object: id.String()}))
 	if errors.Is(err, errMadeBefore) {
 		return s.Source(ctx, draft.Tenant, id)
@@ -106,7 +114,7 @@ func (s *Store) UpdateSource(ctx context.Context, tenant engine.Tenant, id engin
 		}
 		source, err = pg.OneByIndex(ctx, s.db, s.scanSource, `WITH source AS (
 			UPDATE hookline.sources SET settings = $4, version = version + 1, updated_at = now() WHERE id = $1 AND version = $3 RETURNING *)`+keepSecret,
-			id, s.sealSourceSecret(id, source.Secret), source.version, source.SourceSettings,
+			id, s.sealSourceSecrets(id, &source.Source), source.version, source.SourceSettings,
 			Entry(ctx, engine.Deed{Action: engine.AuditSourceUpdated, Tenant: source.Tenant, Object: id.String(), Changed: changed}))
 		if !errors.Is(err, engine.ErrNotFound) {
 			return source, err

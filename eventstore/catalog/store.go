@@ -5,7 +5,10 @@ import (
 )
 
 // Store is safe for concurrent use.
-type Store struct{ db *pg.DB }
+type Store struct {
+	db       *pg.DB
+	activity unsavedActivity
+}
 
 // New returns the catalog of a database.
 func New(db *pg.DB) *Store { return &Store{db: db} }

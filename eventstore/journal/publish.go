@@ -157,11 +157,15 @@ func (s *Store) findFirstUses(ctx context.Context, messages []*engine.Message, r
 	return conflict
 }
 
-// FirstUse returns the receipt of the message that first used an idempotency key.
-func (s *Store) FirstUse(ctx context.Context, tenant engine.Tenant, key string) (Receipt, error) {
-	receipt, err := pg.OneByIndex(ctx, s.db, pgx.RowToStructByPos[Receipt],
-		`SELECT message_id, timestamp, true FROM hookline.find_key($1, $2)
-		 WHERE position > hookline.tenant_floor($1)`, tenant, key)
+// FirstUse returns the type and receipt of the message that first used an idempotency key.
+// The type is empty if the key has outlived the message.
+func (s *Store) FirstUse(ctx context.Context, tenant engine.Tenant, key string) (messageType engine.MessageType, _ Receipt, _ error) {
+	receipt, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (Receipt, error) {
+		first := Receipt{Duplicate: true}
+		err := row.Scan(&first.ID, &first.Timestamp, &messageType)
+		return first, err
+	}, `SELECT message_id, timestamp, coalesce((SELECT type FROM hookline.events WHERE position = k.position AND id = k.message_id), '')
+		FROM hookline.find_key($1, $2) k WHERE position > hookline.tenant_floor($1)`, tenant, key)
 	receipt.Timestamp = receipt.Timestamp.UTC()
-	return receipt, err
+	return messageType, receipt, err
 }

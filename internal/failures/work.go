@@ -27,6 +27,7 @@ var (
 	Gauges      = Work{Name: "gauges", Complaint: "cannot read the gauges of the database"}
 	Watch       = Work{Name: "watch", Complaint: "cannot tell which endpoints are behind"}
 	Rates       = Work{Name: "rates", Complaint: "cannot count what tenants publish on other nodes"}
+	Sources     = Work{Name: "sources", Complaint: "cannot store when sources last accepted and refused a request"}
 
-	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Gauges, Rates}
+	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Gauges, Rates, Sources}
 )

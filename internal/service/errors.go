@@ -38,7 +38,7 @@ var (
 var (
 	ErrNoSource      = errors.New("there is no such source")
 	ErrNotConfigured = errors.New("the source has no secret yet")
-	ErrFormBody      = errors.New("the body is a form, not JSON")
+	ErrFormTooLarge  = errors.New("as JSON the form is over the limit")
 )
 
 // ScopeError means that the token's scope does not cover the action.

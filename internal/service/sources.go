@@ -11,15 +11,23 @@ import (
 // SourceFields are what may be set of a source.
 type SourceFields struct {
 	engine.SourceSettings
-	// Secret stays as it is if it is the mask.
-	Secret string
+	// A secret stays as it is if it is the mask.
+	Secret, SecondSecret string
+}
+
+// FieldsOfSource returns a source's present fields, with masks for its secrets.
+func FieldsOfSource(s engine.Source) SourceFields {
+	s.MaskSecrets()
+	return SourceFields{s.SourceSettings, string(s.Secret), string(s.SecondSecret)}
 }
 
 func (f *SourceFields) apply(s *engine.Source) error {
+	before := *s
 	s.SourceSettings = f.SourceSettings
-	if err := s.SetSecret(f.Secret); err != nil {
+	if err := s.SetSecrets(f.Secret, f.SecondSecret); err != nil {
 		return err
 	}
+	s.FollowPreset(&before)
 	return s.Validate()
 }
 
@@ -33,7 +41,11 @@ func (c *Call) CreateSource(ctx context.Context, fields SourceFields) (*catalog.
 	if err := c.requireTenant(ctx); err != nil {
 		return nil, err
 	}
-	return maskSource(c.service.store.Catalog.CreateSource(ctx, draft))
+	source, err := c.service.store.Catalog.CreateSource(ctx, draft)
+	if err == nil {
+		source.MaskSecrets()
+	}
+	return source, err
 }
 
 // Sources lists the tenant's sources.
@@ -47,9 +59,9 @@ func (c *Call) Sources(ctx context.Context, paging engine.Paging) (*engine.List[
 		return nil, err
 	}
 	for _, s := range list.Items {
-		s.Secret = engine.Secret(s.MaskedSecret())
+		s.MaskSecrets()
 	}
-	return list, nil
+	return list, c.service.store.Catalog.AddActivity(ctx, list.Items...)
 }
 
 // Source returns one of the tenant's sources.
@@ -58,7 +70,8 @@ func (c *Call) Source(ctx context.Context, id engine.SourceID) (*catalog.Source,
 	if err != nil {
 		return nil, err
 	}
-	return maskSource(c.service.store.Catalog.Source(ctx, c.tenant, id))
+	source, err := c.service.store.Catalog.Source(ctx, c.tenant, id)
+	return c.shownSource(ctx, source, err)
 }
 
 // UpdateSource lets edit change the present fields. It is called again if they have changed meanwhile.
@@ -67,13 +80,14 @@ func (c *Call) UpdateSource(ctx context.Context, id engine.SourceID, edit func(*
 	if err != nil {
 		return nil, err
 	}
-	return maskSource(c.service.store.Catalog.UpdateSource(ctx, c.tenant, id, func(s *engine.Source) error {
-		fields := SourceFields{s.SourceSettings, s.MaskedSecret()}
+	source, err := c.service.store.Catalog.UpdateSource(ctx, c.tenant, id, func(s *engine.Source) error {
+		fields := FieldsOfSource(*s)
 		if err := edit(&fields); err != nil {
 			return err
 		}
 		return fields.apply(s)
-	}))
+	})
+	return c.shownSource(ctx, source, err)
 }
 
 // DeleteSource deletes a source, whose messages stay.
@@ -85,10 +99,11 @@ func (c *Call) DeleteSource(ctx context.Context, id engine.SourceID) error {
 	return c.service.store.Catalog.DeleteSource(ctx, c.tenant, id)
 }
 
-func maskSource(s *catalog.Source, err error) (*catalog.Source, error) {
+// shownSource masks a source, and adds its activity.
+func (c *Call) shownSource(ctx context.Context, s *catalog.Source, err error) (*catalog.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Secret = engine.Secret(s.MaskedSecret())
-	return s, nil
+	s.MaskSecrets()
+	return s, c.service.store.Catalog.AddActivity(ctx, s)
 }

@@ -1,6 +1,9 @@
 package dashboard
 
-import "github.com/hookline/hookline/client"
+import (
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/client"
+)
 
 // etagField names the state of a record that its form has shown.
 const etagField = "etag"
@@ -10,10 +13,13 @@ type recordForm struct {
 	Title, Action, Back, ETag string
 	// Delete is empty for a new record. Loss says what comes of deleting.
 	Delete, Loss string
-	// Address, unless empty, is shown to be copied.
-	Address string
-	Fields  []field
-	Faults  fieldErrors
+	// Source, unless nil, has its address and activity shown.
+	Source *api.Source
+	Fields []field
+	// Folded are the fields that few need. Unfolded shows them from the start.
+	Folded   []field
+	Unfolded bool
+	Faults   fieldErrors
 }
 
 func (f *recordForm) add(v *visit, fields ...field) {

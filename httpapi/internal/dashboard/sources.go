@@ -3,6 +3,8 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hookline/hookline/api"
@@ -13,25 +15,47 @@ import (
 const (
 	sourcesSection = "Sources"
 	sourceSecret   = "verify.secret"
+	secondSecret   = "verify.second_secret"
+	proofPrefix    = "verify.prefix"
+	tolerance      = "verify.tolerance"
+	successStatus  = "success_status"
 )
 
-// sourceFields are named by their paths in the API's JSON.
-var sourceFields = []field{
-	{Name: "name", Label: "Name", Control: line, Placeholder: "GitHub"},
-	{Name: "type", Label: "Type of its messages", Control: code, Required: true, Placeholder: "github"},
-	{Name: "verify.scheme", Label: "The sender proves itself with", Control: menu, Wide: true, Choices: []choice{
-		{"standard", "A Standard Webhooks signature"}, {"hmac", "The hex HMAC-SHA256 of the body, in a header"}, {"token", "The secret itself, as a token"},
-	}},
-	{Name: sourceSecret, Label: "Secret", Control: password, Autocomplete: "new-password", Wide: true,
-		Hint: "It is not shown again. Leave this empty to keep the present one, or to give it later."},
-	{Name: "verify.header", Label: "Header with the proof", Control: code, Placeholder: "X-Hub-Signature-256", Hint: "For an HMAC, or a token that is no bearer token."},
-	{Name: "verify.prefix", Label: "Prefix in that header", Control: code, Placeholder: "sha256="},
-	{Name: "verify.param", Label: "Or, for a token, a query parameter", Control: code, Wide: true},
-	{Name: "type_header", Label: "Header that completes the type", Control: code, Placeholder: "X-GitHub-Event", Hint: "Its value follows the type, after a dot."},
-	{Name: "type_pointer", Label: "Or a pointer to that in the body", Control: code, Placeholder: "/type"},
-	{Name: "id_header", Label: "Header with an id", Control: code, Placeholder: "X-GitHub-Delivery", Hint: "Repeats of an id are dropped."},
-	{Name: "id_pointer", Label: "Or a pointer to the id in the body", Control: code, Placeholder: "/id"},
-}
+// A source's fields are named by their paths in the API's JSON. With a preset, sourceBasics are all that it takes.
+var (
+	sourceBasics = []field{
+		{Name: "preset", Label: "Sender", Control: menu, Choices: []choice{
+			{"", "Another, described below"}, {"github", "GitHub"}, {"stripe", "Stripe"}, {"shopify", "Shopify"}, {"slack", "Slack"},
+			{"svix", "Svix, Clerk or Resend"}, {"supabase", "Supabase"}, {"railway", "Railway"},
+		}},
+		{Name: "name", Label: "Name", Control: line},
+		{Name: sourceSecret, Label: "Secret", Control: password, Autocomplete: "new-password", Wide: true,
+			Hint: "It is not shown again. Leave this empty to keep the present one, or to give it later."},
+	}
+	secondSecretField = field{Name: secondSecret, Label: "Second secret", Control: password, Autocomplete: "new-password", Wide: true,
+		Hint: "Accepted as well, while the sender changes over. Then make it the secret above, and remove it here."}
+	endRotationField = field{Name: "end_rotation", Label: "Two secrets are accepted", Control: checks, Choices: []choice{{"yes", "Remove the second secret"}}}
+
+	sourceDetails = []field{
+		{Name: "type", Label: "Type of its messages", Control: code, Placeholder: "shop"},
+		{Name: "verify.scheme", Label: "The sender proves itself with", Control: menu, Choices: []choice{
+			{"", "What the chosen sender uses"}, {"standard", "A Standard Webhooks signature"}, {"hmac", "An HMAC-SHA256 in a header"}, {"token", "The secret itself, as a token"},
+		}},
+		{Name: "verify.header", Label: "Header with the proof", Control: code, Placeholder: "X-Signature", Hint: "For an HMAC, or a token that is no bearer token."},
+		{Name: proofPrefix, Label: "Prefix in that header", Control: code, Placeholder: "sha256="},
+		{Name: "verify.param", Label: "Or, for a token, a query parameter", Control: code},
+		{Name: "verify.signed", Label: "What the HMAC covers", Control: code, Placeholder: "{timestamp}.{body}", Hint: "Empty for the body alone."},
+		{Name: "verify.timestamp_header", Label: "Header with that timestamp", Control: code, Hint: "Empty if it follows t= beside the proof."},
+		{Name: tolerance, Label: "How old a timestamp may be", Control: code, Placeholder: "5m"},
+		{Name: "type_header", Label: "Header that completes the type", Control: code, Placeholder: "X-Event", Hint: "Its value follows the type, after a dot."},
+		{Name: "type_pointer", Label: "Or a pointer to that in the body", Control: code, Placeholder: "/type"},
+		{Name: "id_header", Label: "Header with an id", Control: code, Placeholder: "X-Delivery", Hint: "Repeats of an id are dropped."},
+		{Name: "id_pointer", Label: "Or a pointer to the id in the body", Control: code, Placeholder: "/id"},
+		{Name: successStatus, Label: "Status of success", Control: menu, Choices: []choice{{"", "The usual: 202"}, {"200", "200"}}},
+		{Name: "handshake", Label: "Handshake", Control: menu, Choices: []choice{{"", "None"}, {"slack", "Slack's"}}},
+	}
+	sourceFields = slices.Concat(sourceBasics, []field{secondSecretField}, sourceDetails)
+)
 
 func (v *visit) sourceID() api.SourceID { return api.SourceID(v.r.PathValue("source")) }
 
@@ -64,7 +88,12 @@ func showSource(v *visit, s *api.Source, etag string) error {
 		etagField: etag, "name": s.Name, "type": string(s.Type), "verify.scheme": string(s.Verify.Scheme), sourceSecret: "",
 		"verify.header": s.Verify.Header, "verify.prefix": s.Verify.Prefix, "verify.param": s.Verify.Param,
 		"type_header": s.TypeHeader, "type_pointer": s.TypePointer, "id_header": s.IDHeader, "id_pointer": s.IDPointer,
+		"preset": string(s.Preset), "verify.signed": s.Verify.Signed, "verify.timestamp_header": s.Verify.TimestampHeader, "handshake": string(s.Handshake),
+		secondSecret: "", successStatus: strconv.Itoa(s.SuccessStatus),
 	})
+	if s.Verify.Tolerance != 0 {
+		v.r.Form.Set(tolerance, s.Verify.Tolerance.String())
+	}
 	return renderSource(v, s, nil)
 }
 
@@ -74,28 +103,40 @@ func renderSource(v *visit, s *api.Source, faults fieldErrors) error {
 		return errReadOnly
 	}
 	form := recordForm{Title: "New source", Action: v.sourcesURL() + "/new", Back: v.sourcesURL(), Faults: faults}
+	form.add(v, sourceBasics...)
 	if s != nil {
-		form.Title, form.Action, form.Address = cmp.Or(s.Name, string(s.Type)), v.sourcesURL()+"/"+s.ID.String(), s.URL
+		form.Source, form.Unfolded = s, s.Preset == ""
+		if s.Configured {
+			form.add(v, secondSecretField)
+		}
+		if s.Verify.SecondSecret != "" {
+			form.add(v, endRotationField)
+		}
+		form.Title, form.Action = cmp.Or(s.Name, string(s.Type)), v.sourcesURL()+"/"+s.ID.String()
 		form.Delete, form.Loss = form.Action+"/delete", "Its address stops working at once. Its messages stay."
 	}
-	form.add(v, sourceFields...)
-	for i := range form.Fields {
-		if f := &form.Fields[i]; f.Name == "verify.prefix" {
+	for _, f := range sourceDetails {
+		if f = f.filled(v, faults); f.Name == proofPrefix {
 			f.Value = v.r.Form.Get(f.Name)
 		}
+		form.Folded, form.Unfolded = append(form.Folded, f), form.Unfolded || f.Error != ""
 	}
 	return form.render(v, sourcesSection)
 }
 
-// readSource returns every field, so that an emptied one is cleared, but the secret only if one was typed.
+// readSource returns every field, so that an emptied one is cleared, but a secret only if one was typed.
 func readSource(v *visit) client.CallOption {
 	verify := object{}
 	source := object{"verify": verify}
 	for _, f := range sourceFields {
 		name, nested := strings.CutPrefix(f.Name, "verify.")
 		switch text := v.input(f.Name); {
-		case f.Name == sourceSecret && text == "":
-		case f.Name == "verify.prefix" && text != "": // one such as "Token " ends in a space
+		case f.Name == secondSecret && v.input(endRotationField.Name) != "", f.Name == tolerance && text == "":
+			verify[name] = nil
+		case f.Control == password && text == "":
+		case f.Name == successStatus:
+			source[name], _ = strconv.Atoi(text)
+		case f.Name == proofPrefix && text != "": // one such as "Token " ends in a space
 			verify[name] = v.r.Form.Get(f.Name)
 		case nested:
 			verify[name] = text

@@ -38,3 +38,29 @@ func TestStaffManageSources(t *testing.T) {
 	v.post(page+"/delete", nil).expect(http.StatusOK)
 	assert.Empty(t, tenant.List("/sources"))
 }
+
+func TestASenderAndItsSecretMakeASourceThatShowsWhatItRefuses(t *testing.T) {
+	server, tenant := setUp(t)
+	v, sources := signedIn(t, server, adminKey(server)), tenantPage(tenant)+"/sources"
+	form := v.get(sources + "/new").form(sources + "/new")
+	form.Set("preset", "railway")
+	form.Set("verify.secret", "old")
+	created := v.post(sources+"/new", form).expect(http.StatusOK)
+	assert.Contains(t, created.text(), "?token=")
+	page, in := created.url.Path, server.Admin(t).Under(tenant.List("/sources")[0].Get("path").Str)
+	save := func(name, value string) {
+		form := v.get(page).form(page)
+		form.Set(name, value)
+		v.post(page, form).expect(http.StatusOK)
+	}
+
+	save("verify.second_secret", "new")
+	save("name", "Deploys")
+	in.Post("?token=new", J{"type": "a"}).Expect(http.StatusAccepted)
+	save("end_rotation", "yes")
+	in.Post("?token=new", J{"type": "a"}).Expect(http.StatusUnauthorized)
+	shown := v.get(page)
+	assert.NotContains(t, shown.textAt("accepted"), "Never")
+	assert.Contains(t, shown.textAt("refused"), "401: the query parameter token")
+	assert.Contains(t, v.get(sources).text(), "401: the query parameter token")
+}

@@ -69,7 +69,6 @@ func TestASourceFailsClosedAndThenReachesSlackAndDiscord(t *testing.T) {
 	asGitHub(sender, documentedSecret, "1", body).Expect(http.StatusUnauthorized)
 	sender.Post("", body).Expect(http.StatusUnauthorized)
 	sender.WithToken(server.Env["HOOKLINE_API_KEY"]).Post("", "not JSON").Expect(http.StatusUnauthorized)
-	require.Contains(t, asGitHub(sender, "second secret", "1", "payload=%7B%7D").Expect(http.StatusBadRequest).Str("detail"), "application/json")
 	asGitHub(sender, "second secret", "1", "\"\xff\"").Expect(http.StatusBadRequest)
 	asGitHub(sender, "second secret", "1", "").Expect(http.StatusBadRequest)
 	require.Empty(t, tenant.List("/messages"))
