@@ -144,9 +144,13 @@ func (w *Watch) flags() string {
 	}
 	add("--tenant", w.Tenant, "")
 	add("--tenant-column", w.TenantColumn, "")
+	add("--type", w.Type, "")
 	add("--columns", w.Columns, "")
 	add("--on", strings.Join(w.Operations, ","), "insert,update,delete")
 	add("--when", w.When, "")
+	if w.Changed {
+		words = append(words, "--changed")
+	}
 	if w.NoOldRecord {
 		words = append(words, "--no-old-record")
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,13 +30,17 @@ type Watch struct {
 	Table string
 	// Name tells several triggers on one table apart.
 	Name string
+	// Type is what its messages' types begin with. By default it is made from the table's name.
+	Type string
 	// Exactly one of Tenant and TenantColumn is set.
 	Tenant, TenantColumn string
 	// Columns lists columns, or dotted paths into them, separated by commas.
 	Columns    string
 	Operations []string
 	// When is an SQL condition over NEW, OLD and TG_OP.
-	When        string
+	When string
+	// Changed leaves out an update that changes nothing of Columns.
+	Changed     bool
 	NoOldRecord bool
 }
 
@@ -43,19 +48,27 @@ type Watch struct {
 type watchScript struct {
 	Version                                      int
 	TableName, TypePrefix, Trigger, FunctionStem string
+	// TypePattern is a regular expression for the place in a function's text where TypePrefix is used.
+	TypePattern string
+	// Illegible says that TypePrefix has kept no letter of the table's name.
+	TypeGiven, Illegible bool
 	// Flags make this script again. Uses holds the name of each column that it reads, or is "*".
 	Flags, Uses string
 	// Operations publish, and Events fire the trigger.
 	Operations, Events []string
+	// MissesMoves says that updates publish, but not all that Postgres makes of one across partitions.
+	MissesMoves bool
 
 	Table, TenantOfOld, TenantOfNew, Condition, Record, OldRecord, WholeColumns string
+	// FixedTenant is the text of the tenant's literal, or NULL. Unchanged is empty, or true of an update to leave out.
+	FixedTenant, Unchanged string
 	// Tag is for dollar quotes, and occurs in none of the other fields.
 	Tag string
 }
 
 // SQL returns the script that installs the trigger.
 func (w *Watch) SQL() (string, error) {
-	s := &watchScript{Version: scriptVersion, Flags: w.flags(), Uses: "*", Tag: "hookline"}
+	s := &watchScript{Version: scriptVersion, Flags: w.flags(), Uses: "*", FixedTenant: "NULL", Tag: "hookline"}
 	if err := errors.Join(s.setNames(w), s.setTenant(w), s.setRecords(w), s.setOperations(w)); err != nil {
 		return "", err
 	}
@@ -81,10 +94,20 @@ func (s *watchScript) setNames(w *Watch) error {
 		return fmt.Errorf("the table: %w", err)
 	}
 	s.Table, s.TableName = pgx.Identifier(table).Sanitize(), table[len(table)-1]
-	s.TypePrefix, s.FunctionStem = engine.TypeSegment(s.TableName)+".", functionStem(s.TableName)
-	s.Trigger = triggerPrefix + w.Name
+	s.FunctionStem, s.Trigger = functionStem(s.TableName), triggerPrefix+w.Name
 	if w.Name != engine.TypeSegment(w.Name) || len(s.Trigger) > maxNameBytes {
 		return fmt.Errorf(`--name: use 1 to %d of A-Z, a-z, 0-9, "_" and "-"`, maxNameBytes-len(triggerPrefix))
+	}
+	return s.setType(w)
+}
+
+func (s *watchScript) setType(w *Watch) error {
+	prefix := cmp.Or(w.Type, engine.TypeSegment(s.TableName))
+	s.TypePrefix, s.TypeGiven = prefix+".", w.Type != ""
+	s.TypePattern = regexp.QuoteMeta(literal(s.TypePrefix)) + `\s+\|\|\s+lower\(TG_OP`
+	s.Illegible = prefix != s.TableName && !strings.ContainsFunc(prefix, unicode.IsLetter)
+	if err := new(engine.Message{Type: engine.MessageType(s.TypePrefix + "insert")}).Validate(); err != nil {
+		return fmt.Errorf("--%w", err)
 	}
 	return nil
 }
@@ -99,7 +122,7 @@ func (s *watchScript) setTenant(w *Watch) error {
 		return errors.New("give either --tenant or --tenant-column")
 	}
 	if w.Tenant != "" {
-		s.TenantOfOld, s.TenantOfNew = literal(w.Tenant), literal(w.Tenant)
+		s.TenantOfOld, s.TenantOfNew, s.FixedTenant = literal(w.Tenant), literal(w.Tenant), literal(literal(w.Tenant))
 		if _, err := parseTenant(w.Tenant); err != nil {
 			return fmt.Errorf("--%w", err)
 		}
@@ -127,8 +150,13 @@ func (s *watchScript) setOperations(w *Watch) error {
 	if len(s.Operations) == 0 {
 		return errors.New("--on: list one or more of insert, update and delete")
 	}
+	updates := slices.Contains(s.Operations, "UPDATE")
+	if w.Changed && !updates {
+		return errors.New("--changed is about updates: add update to --on, or leave it out")
+	}
+	s.MissesMoves = updates && len(s.Operations) < 3
 	// To its tenants, a row that moves is deleted and inserted.
-	if s.Events = s.Operations; w.TenantColumn != "" && !slices.Contains(s.Events, "UPDATE") {
+	if s.Events = s.Operations; w.TenantColumn != "" && !updates {
 		s.Events = append(slices.Clone(s.Events), "UPDATE")
 	}
 	return nil
@@ -151,6 +179,9 @@ func (s *watchScript) setRecords(w *Watch) error {
 	s.WholeColumns, s.Record = strings.Join(whole, ", "), objectSQL("NEW", paths, 0)
 	if !w.NoOldRecord {
 		s.OldRecord = objectSQL("OLD", paths, 0)
+	}
+	if w.Changed { // as text, because not every type has equality
+		s.Unchanged = s.Record + "::text = " + objectSQL("OLD", paths, 0) + "::text"
 	}
 	return nil
 }

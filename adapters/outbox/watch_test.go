@@ -82,6 +82,8 @@ func TestBadFlagsAreRefusedByName(t *testing.T) {
 		"name each":       func(w *Watch) { w.Columns = "*" },
 		"63 bytes":        func(w *Watch) { w.Columns = strings.Repeat("c", 64) },
 		"--on":            func(w *Watch) { w.Operations = []string{"truncate"} },
+		"--type: use":     func(w *Watch) { w.Type = "eu..orders" },
+		"--changed":       func(w *Watch) { w.Changed = true },
 		"--name":          func(w *Watch) { w.Name = "a b" },
 	} {
 		w := Watch{Table: "orders", Name: "watch", Tenant: "acme", Columns: "id", Operations: []string{"insert"}}

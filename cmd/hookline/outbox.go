@@ -55,14 +55,16 @@ type outboxWatchCommand struct {
 	Columns      []string `required:"" sep:"none" placeholder:"A,B.PATH" help:"The only columns, or paths into them, that are sent."`
 	On           []string `default:"insert,update,delete" help:"The operations that publish."`
 	When         string   `placeholder:"SQL" help:"A condition over NEW, OLD and TG_OP."`
+	Changed      bool     `help:"Publish an update only if it changes one of the columns."`
+	Type         string   `placeholder:"PREFIX" help:"What the types begin with, as in PREFIX.insert. Default: the table's name."`
 	NoOldRecord  bool     `help:"Send null as old_record."`
 	Name         string   `default:"watch" help:"Tells several triggers on one table apart."`
 }
 
 func (c *outboxWatchCommand) Run() error {
 	watch := outbox.Watch{
-		Table: c.Table, Name: c.Name, Tenant: c.Tenant, TenantColumn: c.TenantColumn,
-		Columns: strings.Join(c.Columns, ","), Operations: c.On, When: c.When, NoOldRecord: c.NoOldRecord,
+		Table: c.Table, Name: c.Name, Type: c.Type, Tenant: c.Tenant, TenantColumn: c.TenantColumn,
+		Columns: strings.Join(c.Columns, ","), Operations: c.On, When: c.When, Changed: c.Changed, NoOldRecord: c.NoOldRecord,
 	}
 	return printScript(watch.SQL())
 }
