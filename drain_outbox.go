@@ -28,6 +28,7 @@ func (e *Engine) startOutbox(ctx context.Context) error {
 		return err
 	}
 	e.onClose(box.Close)
+	e.outbox = box.For(e.store.Nodes.Installation())
 	gauges, err := box.Observe(e.telemetry.MeterProvider)
 	if err != nil {
 		return err

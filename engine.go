@@ -16,6 +16,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/httpapi"
 	"github.com/hookline/hookline/internal/portal"
+	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -35,6 +36,7 @@ type Engine struct {
 	store     *eventstore.Store
 	sender    *sender.Sender
 	node      *actors.Node
+	outbox    service.Outbox
 	requests  openRequests
 	balancing httpapi.Balancing
 

@@ -160,7 +160,7 @@ func (e *Engine) startDelivery(context.Context) (err error) {
 func (e *Engine) startAPI(context.Context) error {
 	c := &e.config
 	useCases, err := service.New(service.Options{
-		Store: e.store, Deliverer: e.node, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey, MetricsKey: c.MetricsKey,
+		Store: e.store, Deliverer: e.node, Outbox: e.outbox, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey, MetricsKey: c.MetricsKey,
 		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults),
 		DeliveryOff: c.DeliveryOff, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	})

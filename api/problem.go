@@ -48,6 +48,8 @@ const (
 	CodeOverloaded          Code = "overloaded"
 	CodeInternal            Code = "internal"
 	CodeUnavailable         Code = "unavailable"
+	// CodeNoOutbox says that the server has no outbox, or cannot use it just now.
+	CodeNoOutbox Code = "no_outbox"
 	// CodeNotConfigured is the answer of a source that has no secret yet.
 	CodeNotConfigured Code = "webhook_not_configured"
 )

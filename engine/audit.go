@@ -59,6 +59,8 @@ const (
 	AuditEventTypeCreated AuditAction = "event_type.created"
 	AuditEventTypeUpdated AuditAction = "event_type.updated"
 	AuditEventTypeDeleted AuditAction = "event_type.deleted"
+	AuditOutboxRetried    AuditAction = "outbox.retried"
+	AuditOutboxDiscarded  AuditAction = "outbox.discarded"
 )
 
 // Deed is what was done. It outlives erasures and its tenant, so it holds no secret, payload or value of a field.

@@ -1,5 +1,12 @@
 package engine
 
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
 // OutboxRow is what the log remembers of a row in an application's outbox, until that row is gone.
 type OutboxRow struct {
 	Number  int64
@@ -13,4 +20,46 @@ type OutboxClaim struct {
 	Ours bool
 	// Notes is the key of the outbox's remembered rows. It stays when the id changes.
 	Notes [16]byte
+}
+
+// ParkedRow is an outbox row that waits for a person. Its texts may be anything, and are cut short.
+type ParkedRow struct {
+	Number    int64     `json:"number"`
+	CreatedAt time.Time `json:"created_at"`
+	Tenant    string    `json:"tenant"`
+	Type      string    `json:"type"`
+	Reason    string    `json:"reason"`
+	// Doubtful says that sending it may show a tenant what is another's.
+	Doubtful bool `json:"doubtful"`
+}
+
+// ParkedAction is what can be done with parked rows.
+type ParkedAction int
+
+const (
+	// RetryParked lets rows be judged again. It leaves the doubtful ones: what raised the doubt may be gone by now.
+	RetryParked ParkedAction = iota
+	// RetryParkedAsIs is RetryParked for someone who vouches for the doubtful rows.
+	RetryParkedAsIs
+	// DiscardParked deletes rows.
+	DiscardParked
+)
+
+// ParkedChange is an action on parked rows. A field that is empty does not narrow them.
+type ParkedChange struct {
+	Action  ParkedAction
+	Numbers []int64
+	Tenant  string
+}
+
+// ParkedResult counts the rows of a ParkedChange: those that it changed, and the doubtful ones that it left.
+type ParkedResult struct{ Done, Doubtful int64 }
+
+// ParkedNotice returns the message that tells SystemTenant how many rows are parked, and which were last.
+func ParkedNotice(id MessageID, parked int64, latest []ParkedRow, now time.Time) *Message {
+	data, _ := json.Marshal(struct {
+		Parked int64       `json:"parked"`
+		Rows   []ParkedRow `json:"rows"`
+	}{parked, latest}, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
+	return &Message{ID: id, Tenant: SystemTenant, Type: "outbox.parked", Timestamp: now, Data: data}
 }

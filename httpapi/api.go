@@ -88,6 +88,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeAudit()
 	a.routeIdentity()
 	a.routeSources()
+	a.routeOutbox()
 	a.routeEventTypes()
 	a.routeTenants()
 	a.routeTenantRecord()

@@ -13,6 +13,7 @@ func (a *restAPI) routeDashboard() error {
 	pages, err := dashboard.New(dashboard.Options{
 		API: a, Sessions: sessions{a}, Portal: a.Portal,
 		Keys: a.SessionKeys, PublicURL: a.PublicURL, DeliveryOff: a.Service.DeliveryOff(), Upgrading: a.Service.Upgrading, Log: a.Log,
+		HasOutbox: a.Service.HasOutbox(),
 	})
 	if err != nil {
 		return err

@@ -54,6 +54,10 @@ var refusals = []struct {
 
 	{catalog.ErrTooManyEventTypes, newProblem(http.StatusUnprocessableEntity, api.CodeInvalidField,
 		"the catalogue holds at most %d types: delete one first", engine.MaxEventTypes).about("name")},
+	{service.ErrNoOutbox, newProblem(http.StatusNotFound, api.CodeNoOutbox,
+		"this server drains no outbox: ask one that has HOOKLINE_OUTBOX_URL, and delivery on")},
+	{service.ErrOutboxAway, newProblem(http.StatusServiceUnavailable, api.CodeNoOutbox,
+		"the outbox is not available, or is another installation's: `hookline doctor` says which")},
 	{service.ErrNoSource, newProblem(http.StatusNotFound, api.CodeNotFound, "there is no such source: use the path that its creation returned")},
 	// It is a 503 so that a sender which retries loses nothing while the source is being set up.
 	{service.ErrNotConfigured, newProblem(http.StatusServiceUnavailable, api.CodeNotConfigured,

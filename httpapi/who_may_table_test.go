@@ -122,6 +122,10 @@ var whoMay = map[string]contract{
 	"updateSource": {may: admins, body: `{"verify":{"secret":"` + secretCanary + `-#"}}`, audited: "source.updated"},
 	"deleteSource": {may: admins, audited: "source.deleted"},
 
+	"listParkedRows":    {may: staff},
+	"retryParkedRows":   {may: admins, body: `{"tenant":"parked#"}`, audited: "outbox.retried"},
+	"discardParkedRows": {may: admins, body: `{"tenant":"parked#"}`, audited: "outbox.discarded"},
+
 	"listTenants":  {may: staff},
 	"getTenant":    {may: readers},
 	"putTenant":    {may: admins, body: `{"name":"#"}`, audited: "tenant.updated"},

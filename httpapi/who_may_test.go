@@ -61,7 +61,7 @@ type scene struct {
 func TestWhoMayCallEachRouteWhatTheySeeAndWhatIsAudited(t *testing.T) {
 	t.Parallel()
 	const metricsKey = "the-metrics-key-of-these-tests"
-	s := newScene(newFixture(t, func(o *setup) { o.MetricsKey = metricsKey }))
+	s := newScene(newFixture(t, func(o *setup) { o.MetricsKey, o.Outbox = metricsKey, parkedOutbox(t, o.Store, 5000) }))
 	everyone := append(s.credentials(), credential{scraperKey, "the metrics key", metricsKey, ""})
 	document := decode[struct {
 		Paths map[string]map[string]documentedOperation

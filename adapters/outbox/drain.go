@@ -61,6 +61,7 @@ type drainer struct {
 	// outdated is what the last survey has logged.
 	outdated   []Outdated
 	nextSurvey time.Time
+	announcer  announcer
 	// held says until when busy tenants are passed over. A pass adds at most passRows, and they expire.
 	held map[engine.Tenant]time.Time
 }
@@ -68,11 +69,14 @@ type drainer struct {
 // Drain moves rows into the log until ctx ends. It outlasts any trouble with
 // either database.
 func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
-	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}}
+	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}, announcer: newAnnouncer(options.Poll)}
 	var trouble error
 	for first := true; ; first = false {
 		d.survey(ctx)
 		worked, err := d.pass(ctx)
+		if err == nil {
+			err = d.announce(ctx)
+		}
 		if ctx.Err() != nil {
 			return
 		}

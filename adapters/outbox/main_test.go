@@ -110,7 +110,7 @@ func connect(t *testing.T, config *pgx.ConnConfig) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = f.app.Close(context.Background()) })
 	f.ours = map[[16]byte]bool{}
-	f.drainer = &drainer{outbox: box, log: &f.memoryLog, held: map[engine.Tenant]time.Time{}, Options: Options{
+	f.drainer = &drainer{outbox: box, log: &f.memoryLog, held: map[engine.Tenant]time.Time{}, announcer: newAnnouncer(time.Minute), Options: Options{
 		MaxPayload: 1 << 20, Poll: time.Minute, LockTimeout: 3 * time.Minute, Logger: slog.New(slog.DiscardHandler), Report: func(error) {},
 	}}
 	return f
@@ -223,10 +223,10 @@ func (f *fixture) drain() (data []string) {
 
 func (f *fixture) reasons() (reasons []string) {
 	f.t.Helper()
-	parked, err := f.outbox.Parked(f.t.Context(), passRows)
+	parked, err := f.outbox.Parked(f.t.Context(), "", engine.Paging{Limit: passRows, Ascending: true})
 	require.NoError(f.t, err)
-	for _, row := range parked {
-		reasons = append(reasons, string(row.Reason))
+	for _, row := range parked.Items {
+		reasons = append(reasons, row.Reason)
 	}
 	return reasons
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// connections are one to drain and one to measure.
+	// connections are one to drain, and one to measure or to see to parked rows.
 	connections  = 2
 	pingTimeout  = 2 * time.Second
 	closeTimeout = 2 * time.Second

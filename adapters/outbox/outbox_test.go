@@ -106,9 +106,9 @@ func TestARefusalOfAllRowsParksThemAtOnceAndTheyCanBeChosenByTenant(t *testing.T
 		}
 		require.Len(t, f.drain(), 1)
 		require.Equal(t, 3, asked)
-		changed, err := f.outbox.Discard(t.Context(), Selection{Tenant: "gone"})
+		changed, err := f.outbox.ChangeParked(t.Context(), engine.ParkedChange{Action: engine.DiscardParked, Tenant: "gone"}, nil)
 		require.NoError(t, err)
-		require.Equal(t, Changed{Done: 3}, changed)
+		require.Equal(t, engine.ParkedResult{Done: 3}, changed)
 		require.Equal(t, []string{"deleted"}, f.reasons())
 	})
 }

@@ -88,6 +88,18 @@ func (o *Outbox) Check(ctx context.Context, installation Installation) error {
 	return s.refusal()
 }
 
+// Bound is an outbox as one installation sees it.
+type Bound struct {
+	*Outbox
+	installation Installation
+}
+
+// For binds the outbox to an installation.
+func (o *Outbox) For(installation Installation) Bound { return Bound{o, installation} }
+
+// Check is [Outbox.Check] for that installation.
+func (b Bound) Check(ctx context.Context) error { return b.Outbox.Check(ctx, b.installation) }
+
 // claim marks the outbox where Check allows it.
 func (o *Outbox) claim(ctx context.Context, installation Installation) (claim, error) {
 	s, err := o.standing(ctx, installation)

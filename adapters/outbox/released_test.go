@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/engine"
 )
 
 // underRelease returns the owner's session, and an installation whose role has only the first release's grants.
@@ -58,14 +60,14 @@ func TestRenewingOverWaitingRowsLosesAndLeaksNone(t *testing.T) {
 			`a orders.insert {"id":1,"note":"of a"} null`, `b orders.update {"id":1,"note":"later"} {"id":1,"note":"of b"}`, `c open 0`,
 		}, f.changes())
 
-		changed, err := f.outbox.Retry(t.Context(), Selection{})
+		changed, err := f.outbox.ChangeParked(t.Context(), engine.ParkedChange{Action: engine.RetryParked}, nil)
 		require.NoError(t, err)
-		require.Equal(t, Changed{Doubtful: 1}, changed)
+		require.Equal(t, engine.ParkedResult{Doubtful: 1}, changed)
 		owner.run(`UPDATE hookline_outbox.messages SET parked_reason = NULL`)
 		require.Empty(t, f.changes())
-		changed, err = f.outbox.RetryAsIs(t.Context(), Selection{Numbers: []int64{2}})
+		changed, err = f.outbox.ChangeParked(t.Context(), engine.ParkedChange{Action: engine.RetryParkedAsIs, Numbers: []int64{2}}, nil)
 		require.NoError(t, err)
-		require.Equal(t, Changed{Done: 1}, changed)
+		require.Equal(t, engine.ParkedResult{Done: 1}, changed)
 		require.Equal(t, []string{`b orders.update {"id":1,"note":"of b"} {"id":1,"note":"of a"}`}, f.changes())
 	})
 }

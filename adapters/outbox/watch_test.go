@@ -64,9 +64,9 @@ func TestAMistakeFailsTheMigrationButNeverAWrite(t *testing.T) {
 		f.run(`INSERT INTO orders VALUES (0), (2); ALTER TABLE orders DROP status; INSERT INTO orders VALUES (1)`)
 		require.Empty(t, f.drain())
 		require.Regexp(t, `^the trigger's condition raised SQLSTATE 22012.*\nthe trigger could not read.*42703.*$`, strings.Join(f.reasons(), "\n"))
-		changed, err := f.outbox.Retry(t.Context(), Selection{Numbers: []int64{1}})
+		changed, err := f.outbox.ChangeParked(t.Context(), engine.ParkedChange{Action: engine.RetryParked, Numbers: []int64{1}}, nil)
 		require.NoError(t, err)
-		require.Equal(t, Changed{Done: 1}, changed)
+		require.Equal(t, engine.ParkedResult{Done: 1}, changed)
 		require.Contains(t, f.drain()[0], `"record":{"id":0,"status":null}`)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/adapters/outbox"
+	"github.com/hookline/hookline/engine"
 )
 
 const (
@@ -46,11 +47,11 @@ func (c *doctorCommand) checkOutbox(ctx context.Context, r *findings) {
 	defer box.Close()
 	status, err := box.Status(ctx)
 	var (
-		parked   []outbox.ParkedRow
+		parked   *engine.List[engine.ParkedRow]
 		outdated []outbox.Outdated
 	)
 	if err == nil {
-		parked, err = box.Parked(ctx, parkedExamples)
+		parked, err = box.Parked(ctx, "", engine.Paging{Limit: parkedExamples, Ascending: true})
 	}
 	if err == nil {
 		outdated, err = box.Outdated(ctx)
@@ -75,7 +76,7 @@ func (c *doctorCommand) checkOutbox(ctx context.Context, r *findings) {
 	if status.Parked > 0 {
 		r.add(problem, "outbox", english.Plural(int(status.Parked), "row is", "rows are")+" parked",
 			"mend the cause and run `hookline outbox retry NUMBER`, or `hookline outbox discard NUMBER`; both take --tenant NAME or --all",
-			examples(parked, int(status.Parked), func(row outbox.ParkedRow) string {
+			examples(parked.Items, int(status.Parked), func(row engine.ParkedRow) string {
 				return fmt.Sprintf("row %d, tenant %q, type %q: %s", row.Number, row.Tenant, row.Type, row.Reason)
 			})...)
 	}

@@ -1,14 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"os"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/adapters/outbox"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/setup"
 )
 
@@ -37,6 +43,7 @@ func (s *outboxSettings) openOutbox(ctx context.Context) (*outbox.Outbox, error)
 type outboxCommands struct {
 	SQL     outboxSQLCommand     `cmd:"" name:"sql" help:"Print the SQL that installs the outbox, for the application's migrations."`
 	Watch   outboxWatchCommand   `cmd:"" help:"Print the SQL of a trigger that publishes a table's changes."`
+	Parked  outboxParkedCommand  `cmd:"" help:"List parked rows, oldest first."`
 	Retry   outboxRetryCommand   `cmd:"" help:"Have parked rows judged again."`
 	Discard outboxDiscardCommand `cmd:"" help:"Delete parked rows."`
 }
@@ -76,26 +83,75 @@ func printScript(script string, err error) error {
 	return err
 }
 
+type outboxParkedCommand struct {
+	outboxSettings
+	Tenant string `placeholder:"NAME" help:"Only this tenant's."`
+	Limit  uint16 `short:"n" default:"50" help:"List no more than this; 0 is all."`
+	JSON   bool   `help:"Print JSON, one row to a line, instead of a table."`
+}
+
+func (c *outboxParkedCommand) Run(ctx context.Context) error {
+	box, err := c.openOutbox(ctx)
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	paging := engine.Paging{Limit: cmp.Or(int(c.Limit), math.MaxUint16), Ascending: true}
+	for {
+		list, err := box.Parked(ctx, c.Tenant, paging)
+		if err != nil {
+			return err
+		}
+		if err := c.print(list.Items); err != nil || !list.More {
+			return err
+		}
+		if c.Limit > 0 {
+			fmt.Fprintf(os.Stderr, "Stopped after %d. For all, set --limit 0.\n", c.Limit)
+			return nil
+		}
+		paging.After = list.Last
+	}
+}
+
+func (c *outboxParkedCommand) print(rows []engine.ParkedRow) error {
+	if c.JSON {
+		for _, row := range rows {
+			if err := json.NewEncoder(os.Stdout).Encode(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if len(rows) == 0 {
+		_, err := fmt.Println("No row is parked.")
+		return err
+	}
+	lines := newTable()
+	lines.row("NUMBER", "WRITTEN", "TENANT", "TYPE", "REASON")
+	for _, row := range rows {
+		lines.row(strconv.FormatInt(row.Number, 10), localTime(&row.CreatedAt), row.Tenant, row.Type, row.Reason)
+	}
+	return lines.Flush()
+}
+
 // parkedRows chooses rows for retry and discard.
 type parkedRows struct {
 	outboxSettings
-	Numbers []int64 `arg:"" optional:"" name:"number" help:"Parked rows, as \"hookline doctor\" shows them."`
+	Numbers []int64 `arg:"" optional:"" name:"number" help:"Parked rows, as \"hookline outbox parked\" shows them."`
 	Tenant  string  `placeholder:"NAME" help:"All parked rows of one tenant."`
 	All     bool    `help:"All parked rows."`
 }
 
-type parkedChange func(*outbox.Outbox, context.Context, outbox.Selection) (outbox.Changed, error)
-
-func (c *parkedRows) change(ctx context.Context, change parkedChange, done string) error {
+func (c *parkedRows) change(ctx context.Context, action engine.ParkedAction, done string) error {
 	if (c.All || c.Tenant != "") == (len(c.Numbers) > 0) {
-		return errors.New("give either the numbers of parked rows, which `hookline doctor` shows, or --tenant NAME, or --all")
+		return errors.New("give either the numbers of parked rows, which `hookline outbox parked` shows, or --tenant NAME, or --all")
 	}
 	box, err := c.openOutbox(ctx)
 	if err != nil {
 		return err
 	}
 	defer box.Close()
-	changed, err := change(box, ctx, outbox.Selection{Numbers: c.Numbers, Tenant: c.Tenant})
+	changed, err := box.ChangeParked(ctx, engine.ParkedChange{Action: action, Numbers: c.Numbers, Tenant: c.Tenant}, nil)
 	if err != nil {
 		return err
 	}
@@ -114,13 +170,13 @@ type outboxRetryCommand struct {
 
 func (c *outboxRetryCommand) Run(ctx context.Context) error {
 	if c.AsIs {
-		return c.change(ctx, (*outbox.Outbox).RetryAsIs, "Queued")
+		return c.change(ctx, engine.RetryParkedAsIs, "Queued")
 	}
-	return c.change(ctx, (*outbox.Outbox).Retry, "Queued")
+	return c.change(ctx, engine.RetryParked, "Queued")
 }
 
 type outboxDiscardCommand struct{ parkedRows }
 
 func (c *outboxDiscardCommand) Run(ctx context.Context) error {
-	return c.change(ctx, (*outbox.Outbox).Discard, "Discarded")
+	return c.change(ctx, engine.DiscardParked, "Discarded")
 }

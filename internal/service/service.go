@@ -32,6 +32,8 @@ type Options struct {
 	// MaxPayload bounds a message's data, in bytes.
 	MaxPayload int64
 
+	// Outbox is nil unless this process drains one.
+	Outbox Outbox
 	// MetricsKey, if given, may do Scrape and nothing else.
 	MetricsKey string
 	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
@@ -46,6 +48,7 @@ type Options struct {
 type Service struct {
 	store       *eventstore.Store
 	deliverer   Deliverer
+	outbox      Outbox
 	checkURL    func(string) error
 	maxPayload  int64
 	defaults    EndpointDefaults
@@ -71,7 +74,7 @@ func New(options Options) (*Service, error) {
 		return nil, err
 	}
 	return &Service{
-		store: options.Store, deliverer: options.Deliverer, checkURL: options.CheckURL,
+		store: options.Store, deliverer: options.Deliverer, outbox: options.Outbox, checkURL: options.CheckURL,
 		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
 		callers: newAuthenticator(options.AdminKey, options.MetricsKey, options.Store), sources: newSourceFinder(options.Store),
 		turns: newTurns(), instruments: instruments,

@@ -25,6 +25,7 @@ const (
 	pingTurn
 	sourceTurn
 	sessionTurn
+	outboxTurn
 )
 
 // turns shares out the requests of one kind that may be open.
@@ -46,6 +47,7 @@ func newTurns() map[turnKind]*turns {
 		exportTurn:  waiting("of this tenant's exports", 2, 16),
 		sourceTurn:  waiting("of this source's requests", 3, 256),
 		sessionTurn: waiting("of this tenant's pages", 2, 256),
+		outboxTurn:  waiting("requests about the outbox", 1, 16),
 		pingTurn: {
 			fair.New(fair.Rule{Capacity: maxOpenPings, Reserve: maxOpenPings / 4, PerTenant: pingsAtOnce, MaxWait: time.Nanosecond}),
 			&BusyError{"test requests"},

@@ -55,7 +55,9 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	axe := readAxe(t)
 	_, _, b := setUpBrowser(t)
 	long := strings.Repeat("unbroken", 30)
-	server := blackbox.Start(t, companyEnv(t), blackbox.Env{"HOOKLINE_PORTAL_NAME": long})
+	outbox, runSQL := newOutbox(t)
+	runSQL(`SELECT hookline_outbox.publish('` + long + `', '` + long + `', NULL)`)
+	server := blackbox.Start(t, companyEnv(t), outbox, blackbox.Env{"HOOKLINE_PORTAL_NAME": long})
 	tenant := server.TenantNamed(t, long[:64])
 	endpoint := furnish(t, server, tenant, long)
 

@@ -23,6 +23,7 @@ var deeds = map[api.AuditAction]string{
 	"event_type.created": "Added an event type", "event_type.updated": "Changed an event type", "event_type.deleted": "Deleted an event type",
 	"token.created": "Made a token or link", "token.revoked": "Revoked a token or link",
 	"key.created": "Made a key", "key.revoked": "Revoked a key", "session.started": "Signed in",
+	"outbox.retried": "Retried parked rows", "outbox.discarded": "Discarded parked rows",
 }
 
 // auditRow is an entry, told in words. ByActor and ByObject lead to the entries that share those.

@@ -30,6 +30,8 @@ type Options struct {
 	Portal    portal.Settings
 	// DeliveryOff puts a warning on every page.
 	DeliveryOff bool
+	// HasOutbox adds the page of parked rows to the navigation.
+	HasOutbox bool
 	// Upgrading reports whether changes are refused until an older node has stopped.
 	Upgrading func() bool
 	Log       *slog.Logger
@@ -176,6 +178,9 @@ func (d *dashboard) routes() *http.ServeMux {
 		"POST " + Root + eventType + "/delete": deleteEventType,
 		"GET " + endpoint + "/setup":           atEndpoint(showSetup),
 		"POST " + endpoint + "/setup":          atEndpoint(testSetup),
+		"GET " + outboxPath:                    listParkedRows,
+		"POST " + outboxPath + "/retry":        retryParkedRows,
+		"POST " + outboxPath + "/discard":      discardParkedRows,
 		"GET " + tenant + "/sources":           listSources,
 		"GET " + tenant + "/sources/new":       newSource,
 		"POST " + tenant + "/sources/new":      createSource,

@@ -94,7 +94,7 @@ func (v *visit) render(s screen, page any) error {
 		if v.account != nil {
 			f.TenantName = cmp.Or(v.account.Name, f.TenantName)
 		}
-		f.Navigation = f.navigation()
+		f.Navigation = f.navigation(v.HasOutbox)
 	}
 	pages := v.dress(&f)
 	var html bytes.Buffer // so that a template's failure does not leave half a page
@@ -109,7 +109,7 @@ func (v *visit) render(s screen, page any) error {
 	return nil
 }
 
-func (f *frame) navigation() []link {
+func (f *frame) navigation(hasOutbox bool) []link {
 	links := []link{{Label: "Overview", URL: f.Base}, {Label: "Endpoints", URL: f.Base + "/endpoints"}, {Label: deliveriesSection, URL: f.Base + "/deliveries"}}
 	if f.Tenant == "" {
 		links = append(links, link{Label: tenantsSection, URL: Root + "/tenants"})
@@ -122,6 +122,9 @@ func (f *frame) navigation() []link {
 	}
 	if f.Tenant != "" && f.Admin {
 		links = append(links, link{Label: "Portal", URL: f.Base + "/portal"})
+	}
+	if f.Tenant == "" && hasOutbox {
+		links = append(links, link{Label: outboxSection, URL: outboxPath})
 	}
 	if f.Tenant == "" {
 		links = append(links, link{Label: keysSection, URL: keysPath})

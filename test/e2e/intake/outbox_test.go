@@ -180,6 +180,8 @@ func TestAnUnfitRowIsParkedAloneAndCanBeRetriedOrDiscarded(t *testing.T) {
 	require.Equal(t, 1, doctor.ExitCode())
 	require.Regexp(t, `12 rows are parked\s+- row 1, tenant "acme", type "bad type": type: (?s:.*)and 2 more\s+remedy: .*outbox retry`, doctor.Stdout())
 
+	require.Regexp(t, `^NUMBER.*\n1 .* acme +bad type +type: .*\n$`, server.Command("outbox", "parked", "-n", "1").Run(t).Stdout())
+	require.Equal(t, len(unfit), strings.Count(server.Command("outbox", "parked", "--json", "-n", "0").Run(t).Stdout(), `{"number":`))
 	require.Contains(t, server.Command("outbox", "discard").Run(t).Stderr(), "or --all")
 	require.Contains(t, server.Command("outbox", "discard", "1", "2").Run(t).Stderr(), "no parked row has the number 2")
 	server.Stop()
