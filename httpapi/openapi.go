@@ -99,7 +99,7 @@ func (r *route) refusals() (statuses []int) {
 	if strings.HasPrefix(r.path, inboundPath) {
 		statuses = append(statuses, http.StatusUnauthorized, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusServiceUnavailable)
 	}
-	if strings.Contains(r.path, "{") || r.repeatable { // what an earlier try made may have been deleted
+	if strings.Contains(r.path, "{") || r.repeatable || strings.HasPrefix(r.path, parkedPath) { // what an earlier try made may have been deleted
 		statuses = append(statuses, http.StatusNotFound)
 	}
 	if r.body != nil {
