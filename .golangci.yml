@@ -165,6 +165,7 @@ linters:
           allow:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/shell
           deny:
             - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
         actors:

@@ -13,7 +13,7 @@ const (
 
 // NewMessage is what a producer publishes.
 type NewMessage struct {
-	Type           MessageType     `json:"type" maxLength:"255" pattern:"^[A-Za-z0-9_-]+(\\.[A-Za-z0-9_-]+)*$" example:"invoice.paid"`
+	Type           MessageType     `json:"type" maxLength:"255" doc:"Segments of A-Z, a-z, 0-9 and _-/:@+ joined by dots." example:"invoice.paid"`
 	Data           json.RawMessage `json:"data" doc:"Any JSON value. It is delivered byte for byte."`
 	Timestamp      time.Time       `json:"timestamp,omitzero" nullable:"true" doc:"When it happened; by default, now. Kept to the microsecond."`
 	IdempotencyKey string          `json:"idempotency_key,omitzero" nullable:"true" maxLength:"255" doc:"Makes a repeat within 24 hours return the first message."`

@@ -12,7 +12,7 @@ type Tenant string
 // SystemTenant receives Hookline's messages about itself.
 const SystemTenant Tenant = "_system"
 
-// MessageType is a dotted name such as "invoice.paid".
+// MessageType is a dotted name such as "invoice.paid". A segment may hold "/" or ":", as in "orders/create".
 type MessageType string
 
 // TypePattern is a message type in which "*" stands for one segment or, at the end, for one or more.

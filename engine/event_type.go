@@ -30,9 +30,10 @@ type EventType struct {
 
 // Validate checks all but what the schema says. The error is a *FieldError.
 func (t *EventType) Validate() error {
+	if err := validateType("name", t.Name); err != nil {
+		return err
+	}
 	switch {
-	case !isDottedName(string(t.Name), false):
-		return refuse("name", `use up to %d characters: segments of A-Z, a-z, 0-9, "_" and "-" joined by dots, such as "invoice.paid"`, maxTypeLength)
 	case utf8.RuneCountInString(t.Description) > maxDescriptionLength:
 		return refuse("description", "use at most %d characters", maxDescriptionLength)
 	case strings.ContainsFunc(t.Description, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):

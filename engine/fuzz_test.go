@@ -46,7 +46,7 @@ func patternsMatchAsARegularExpressionWould(f *testing.F) property.Oracle {
 		if !isDottedName(pattern, true) || !isDottedName(name, false) {
 			return
 		}
-		expression := strings.NewReplacer(".", `\.`, "*", `[^.]+`).Replace(pattern)
+		expression := strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `[^.]+`)
 		if strings.HasSuffix(pattern, "*") {
 			expression += `(\..+)?`
 		}

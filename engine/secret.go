@@ -18,7 +18,7 @@ const (
 	privateKeyPrefix = "whsk_"
 	publicKeyPrefix  = "whpk_"
 
-	minSecretBytes       = 24
+	minSecretBytes       = 16
 	maxSecretBytes       = 64
 	minPlainSecretLength = 16
 	maxSecretLength      = 1024
@@ -42,19 +42,27 @@ func (Secret) LogValue() slog.Value { return slog.StringValue(redacted) }
 // LogValue hides the details from log/slog, whose JSON handler would write their stored format.
 func (Details) LogValue() slog.Value { return slog.StringValue(redacted) }
 
+// DecodeKey reads base64 in either alphabet, with or without its padding.
+func DecodeKey(encoded string) ([]byte, error) {
+	if encoded = strings.TrimRight(encoded, "="); strings.ContainsAny(encoded, "-_") {
+		return base64.RawURLEncoding.DecodeString(encoded)
+	}
+	return base64.RawStdEncoding.DecodeString(encoded)
+}
+
 // key returns the bytes that a secret stands for.
 func (s Secret) key() ([]byte, error) {
 	text := string(s)
 	if encoded, ok := strings.CutPrefix(text, secretPrefix); ok {
-		key, err := base64.StdEncoding.DecodeString(encoded)
+		key, err := DecodeKey(encoded)
 		if err != nil || len(key) < minSecretBytes || len(key) > maxSecretBytes {
-			return nil, refuse("secret", "follow %q with %d to %d bytes in padded standard base64, or leave the secret out to have one made",
+			return nil, refuse("secret", "follow %q with %d to %d bytes in base64, or leave the secret out to have one made",
 				secretPrefix, minSecretBytes, maxSecretBytes)
 		}
 		return key, nil
 	}
 	if encoded, ok := strings.CutPrefix(text, privateKeyPrefix); ok {
-		key, err := base64.StdEncoding.DecodeString(encoded)
+		key, err := DecodeKey(encoded)
 		if err != nil || (len(key) != ed25519.SeedSize && !isKeyPair(key)) {
 			return nil, refuse("secret", "follow %q with the base64 of an ed25519 seed (32 bytes), or of the seed and its public key (64 bytes)", privateKeyPrefix)
 		}

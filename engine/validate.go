@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	maxTenantLength = 128
-	maxTypeLength   = 255
 	// maxLabelLength bounds keys, names and external ids, in characters.
 	maxLabelLength  = 255
 	maxTypePatterns = 256
@@ -22,22 +20,10 @@ func refuse(field, remedy string, args ...any) error {
 	return &FieldError{Field: field, Remedy: fmt.Sprintf(remedy, args...)}
 }
 
-// ParseTenant checks a tenant's name.
-func ParseTenant(name string) (Tenant, error) {
-	valid := name != "" && len(name) <= maxTenantLength && isAlphanumeric(name[0])
-	for i := 1; valid && i < len(name); i++ {
-		valid = isSegmentByte(name[i]) || name[i] == '.'
-	}
-	if !valid && Tenant(name) != SystemTenant {
-		return "", refuse("tenant", `use 1 to %d of A-Z, a-z, 0-9, "_", "." and "-", starting with a letter or digit`, maxTenantLength)
-	}
-	return Tenant(name), nil
-}
-
 // Validate checks what the producer chose, except for Data. The error is a *FieldError.
 func (m *Message) Validate() error {
-	if !isDottedName(string(m.Type), false) {
-		return refuse("type", `use up to %d characters: segments of A-Z, a-z, 0-9, "_" and "-" joined by dots, such as "invoice.paid"`, maxTypeLength)
+	if err := validateType("type", m.Type); err != nil {
+		return err
 	}
 	if year := m.Timestamp.UTC().Year(); year < 1 || year > maxYear {
 		return refuse("timestamp", "use a time within the years 1 to %d in UTC", maxYear)
@@ -56,31 +42,11 @@ func ValidateTypePatterns(field string, patterns []TypePattern) error {
 	for i, pattern := range patterns {
 		if !isDottedName(string(pattern), true) {
 			return refuse(fmt.Sprintf("%s[%d]", field, i),
-				`use up to %d characters: segments of A-Z, a-z, 0-9, "_" and "-", or a lone "*", joined by dots, such as "invoice.paid" or "invoice.*"`,
+				typeRule+`, or a lone "*", joined by dots, such as "invoice.paid" or "invoice.*"; only a dot ends a segment`,
 				maxTypeLength)
 		}
 	}
 	return nil
-}
-
-func isDottedName(name string, wildcards bool) bool {
-	if len(name) > maxTypeLength {
-		return false
-	}
-	for segment := range strings.SplitSeq(name, ".") {
-		if segment == "" {
-			return false
-		}
-		if wildcards && segment == wildcard {
-			continue
-		}
-		for i := range len(segment) {
-			if !isSegmentByte(segment[i]) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func isAlphanumeric(c byte) bool {

@@ -34,12 +34,14 @@ func requireRefused(t *testing.T, field string, err error) {
 }
 
 func TestTenantNames(t *testing.T) {
-	for _, name := range []string{"a", "0", "Acme_1.eu-west", "_system", strings.Repeat("a", 128)} {
+	for _, name := range []string{"a", "0", "Acme_1.eu-west", "_system", "_other", "-a", "auth0|5f7c8e", "é", "a..b", strings.Repeat("a", 128)} {
 		tenant, err := engine.ParseTenant(name)
 		require.NoError(t, err)
 		assert.Equal(t, engine.Tenant(name), tenant)
 	}
-	for _, name := range []string{"", "_other", ".", "-a", "a b", "a/b", "a\x00", "é", strings.Repeat("a", 129)} {
+	for _, name := range []string{
+		"", ".", "..", "a b", "a/b", `a\b`, "a%2Fb", "a?", "a#", `"a"`, "a\x00", "a\x7f", "\xff", "a\u00a0", "a\u202e", "a\u3164", strings.Repeat("a", 129),
+	} {
 		_, err := engine.ParseTenant(name)
 		requireRefused(t, "tenant", err)
 	}
@@ -53,7 +55,7 @@ func TestMessageValidation(t *testing.T) {
 	require.NoError(t, atLimit.Validate())
 	assert.Zero(t, testing.AllocsPerRun(10, func() { _ = atLimit.Validate() }))
 
-	for _, bad := range []engine.MessageType{"", ".a", "a.", "a..b", "a.*", "a b", `a"`, "é", atLimit.Type + "a"} {
+	for _, bad := range []engine.MessageType{"", ".a", "a.", "a..b", "a.*", "a/*", "/", "a b", `a"`, "é", atLimit.Type + "a"} {
 		requireRefused(t, "type", (&engine.Message{Type: bad}).Validate())
 	}
 	for _, bad := range []string{"a\x00", "a\n", "\xff", "\u0085", strings.Repeat("é", 256)} {

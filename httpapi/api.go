@@ -137,7 +137,7 @@ func (a *restAPI) answer(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// The mux would redirect to another route, which hides the usual cause.
-	if strings.Contains(r.URL.Path, "//") {
+	if strings.Contains(r.URL.EscapedPath(), "//") {
 		a.fail(w, r, newProblem(http.StatusNotFound, api.CodeNotFound,
 			`the path has an empty part: look for a missing tenant or id, or a base URL that ends in "/"`))
 		return
@@ -154,6 +154,12 @@ func (a *restAPI) serveUnknown(w http.ResponseWriter, r *http.Request) {
 	}
 	if strings.HasSuffix(r.URL.EscapedPath(), "/") && r.URL.Path != "/" {
 		a.serveWithoutSlash(w, r)
+		return
+	}
+	if name, ok := strings.CutPrefix(r.URL.EscapedPath(), eventTypesPath+"/"); ok && strings.Contains(name, "/") {
+		r = r.Clone(r.Context()) // people leave a type's "/" as it is, and some proxies decode it
+		r.URL.RawPath = eventTypesPath + "/" + strings.ReplaceAll(name, "/", "%2F")
+		a.mux.ServeHTTP(w, r)
 		return
 	}
 	var allowed []string

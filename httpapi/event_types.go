@@ -16,11 +16,14 @@ import (
 	"github.com/hookline/hookline/internal/service"
 )
 
-const eventTypePath = "/v1/event-types/{name}"
+const (
+	eventTypesPath = "/v1/event-types"
+	eventTypePath  = eventTypesPath + "/{name}"
+)
 
 type (
 	eventTypeInput struct {
-		Name engine.MessageType `path:"name" example:"invoice.paid"`
+		Name engine.MessageType `path:"name" doc:"The type, percent-encoded." example:"invoice.paid"`
 	}
 	tenantEventTypesInput struct {
 		param.InTenant
@@ -41,7 +44,7 @@ func (a *restAPI) routeEventTypes() {
 		description: "The catalogue is for people to read. Messages are not checked against it.",
 	}, putEventType)
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/event-types", action: service.Browse,
+		method: http.MethodGet, path: eventTypesPath, action: service.Browse,
 		id: "listEventTypes", tag: tag, summary: "List the event catalogue", description: "By name. A token gets the types within its tenant's limits.",
 	}, listEventTypes)
 	handle(a, route{

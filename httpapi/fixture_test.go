@@ -185,7 +185,7 @@ func (f *fixture) checkAgainstDocument(request *http.Request, r *response) {
 	method, path, _ := strings.Cut(pattern, " ")
 	document := f.server.huma.OpenAPI()
 	item := document.Paths[path]
-	if item == nil || !strings.HasPrefix(path, "/v1/") || strings.Contains(request.URL.Path, "//") {
+	if item == nil || !strings.HasPrefix(path, "/v1/") || strings.Contains(request.URL.EscapedPath(), "//") {
 		return
 	}
 	operation := map[string]*huma.Operation{"GET": item.Get, "POST": item.Post, "PUT": item.Put, "PATCH": item.Patch, "DELETE": item.Delete}[method]

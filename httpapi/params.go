@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"net/http"
-	"strings"
+	"regexp"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -76,14 +76,13 @@ func parsePeriod(query param.Period) (period engine.Period, err error) {
 	return period, err
 }
 
+// zoneAfterSpace finds the "+" of a zone, which arrives as a space unless it was escaped.
+var zoneAfterSpace = regexp.MustCompile(`(:[\d.,]+) (\d[\d:]+)$`)
+
 // queryTime returns zero for an absent parameter.
 func queryTime(name, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	// The "+" of a zone arrives as a space unless it was escaped.
-	if sign := len(text) - len("+01:00"); sign > len(time.DateOnly) && text[sign] == ' ' {
-		text = text[:sign] + "+" + strings.TrimSpace(text[sign:])
-	}
-	return input.Time(name, text)
+	return input.Time(name, zoneAfterSpace.ReplaceAllString(text, "$1+$2"))
 }

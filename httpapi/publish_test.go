@@ -94,7 +94,7 @@ func TestBadMessagesAreRefusedAndNothingIsStored(t *testing.T) {
 	f.post(acme+"/messages", `{"type":"a","data":`+deep+`}`).refused(http.StatusUnprocessableEntity, api.CodeTooDeep, "data")
 	f.post(acme+"/messages", `{"type":"a","data":`+strings.Repeat("[", 500_000)).refused(http.StatusUnprocessableEntity, api.CodeTooDeep, "body")
 	f.post(acme+"/messages", `{"type":"a","payload":1}`).refused(http.StatusUnprocessableEntity, api.CodeUnknownField, "payload")
-	f.post("/v1/tenants/_acme/messages", plainMessage).invalid("tenant")
+	f.post("/v1/tenants/ac%20me/messages", plainMessage).invalid("tenant")
 	f.post("/v1/tenants/a%00b/messages", plainMessage).invalid("tenant")
 
 	assert.Empty(t, list[api.TenantSummary](f, "/v1/tenants"))

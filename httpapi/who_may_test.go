@@ -4,6 +4,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/testkit/awkward"
 )
 
 // Each canary is planted in the scene, and no reply to some of the callers may have it.
@@ -51,6 +53,9 @@ type scene struct {
 	*fixture
 	database *pgx.Conn
 	receiver string
+	// tenant is the path of name.Tenant.
+	name   awkward.Name
+	tenant string
 	// kept has the id of the thing below each path, for requests that leave it as it is.
 	kept   map[string]string
 	serial int
@@ -155,14 +160,22 @@ func (s *scene) entriesAfter(number int64) (entries []string) {
 }
 
 func newScene(f *fixture) *scene {
-	s := &scene{fixture: f, database: f.connect(), kept: map[string]string{}, seen: map[string]bool{}}
+	return newSceneOf(f, awkward.Name{Tenant: "acme", Type: "order.paid"})
+}
+
+func newSceneOf(f *fixture, name awkward.Name) *scene {
+	tenant := "/v1/tenants/" + url.PathEscape(name.Tenant)
+	s := &scene{fixture: f, name: name, tenant: tenant, database: f.connect(), kept: map[string]string{}, seen: map[string]bool{}}
 	s.receiver = newReceiver(f.t, func(w http.ResponseWriter, _ *http.Request, _ []byte) { _, _ = io.WriteString(w, responseCanary) })
-	e, endpoint := f.createEndpoint(s.receiver, `,"event_types":["order.paid"],"private_metadata":{"note":"`+privateCanary+`"}`)
+	subscriber := `{"url":"` + s.receiver + `","event_types":["` + name.Type + `"],`
+	e := decode[api.Endpoint](f.post(tenant+"/endpoints", subscriber+`"private_metadata":{"note":"`+privateCanary+`"}}`), http.StatusCreated)
+	endpoint := tenant + "/endpoints/" + e.ID.String()
 	// The error of this filter quotes the data.
-	f.createEndpoint(s.receiver, `,"event_types":["order.paid"],"filter":"'a'.matches('(' + message.data)"`)
-	message := f.publish(`{"type":"order.paid","idempotency_key":"` + messageKey + `","data":"` + payloadCanary + `"}`)
-	f.await("the deliveries", func() bool { return len(list[api.Delivery](f, acme+"/deliveries?status=pending")) == 0 })
-	s.kept[acme+"/endpoints"], s.kept[acme+"/messages"], s.kept["/v1/messages"] = e.ID.String(), message.ID.String(), message.ID.String()
+	f.post(tenant+"/endpoints", subscriber+`"filter":"'a'.matches('(' + message.data)"}`).is(http.StatusCreated)
+	body := `{"type":"` + name.Type + `","idempotency_key":"` + messageKey + `","data":"` + payloadCanary + `"}`
+	message := decode[api.Receipt](f.post(tenant+"/messages", body), http.StatusAccepted)
+	f.await("the deliveries", func() bool { return len(list[api.Delivery](f, tenant+"/deliveries?status=pending")) == 0 })
+	s.kept[tenant+"/endpoints"], s.kept[tenant+"/messages"], s.kept["/v1/messages"] = e.ID.String(), message.ID.String(), message.ID.String()
 	s.kept[endpoint+"/deliveries"] = list[api.Delivery](f, endpoint+"/deliveries")[0].ID.String()
 	s.kept[endpoint+"/replays"] = s.create(endpoint + "/replays")
 	f.await("the replay", func() bool { return len(list[api.Delivery](f, endpoint+"/deliveries?status=succeeded")) == 2 })
@@ -203,7 +216,7 @@ func (s *scene) fill(template string, fresh bool) (path string) {
 	for part := range strings.SplitSeq(template[1:], "/") {
 		switch {
 		case part == "{tenant}" && (!fresh || template != tenantPath):
-			part = "acme"
+			part = url.PathEscape(s.name.Tenant)
 		case strings.HasPrefix(part, "{") && fresh:
 			part = s.create(path)
 		case strings.HasPrefix(part, "{"):
@@ -224,18 +237,19 @@ func (s *scene) create(below string) string {
 		require.Equal(s.t, 2, r.status/100, "%s: %s", r.request, r.body)
 		return decode[struct{ ID string }](r, r.status).ID
 	}
-	name := "made" + s.next()
 	switch kind := below[strings.LastIndex(below, "/")+1:]; kind {
 	case "tenants":
+		name := url.PathEscape(s.name.Tenant + s.next())
 		post(below+"/"+name+"/endpoints", endpointBody)
 		return name
 	case "event-types":
+		name := url.PathEscape(s.name.Type + s.next())
 		s.call(http.MethodPut, below+"/"+name, `{}`).is(http.StatusCreated)
 		return name
 	case "tasks":
 		return post(s.fill(endpointPath, true)+"/deliveries/send-now", ``)
 	case "in":
-		return post(acme+"/sources", `{"type":"in","verify":{"scheme":"token","param":"proof","secret":"`+secretCanary+`"}}`)
+		return post(s.tenant+"/sources", `{"type":"in","verify":{"scheme":"token","param":"proof","secret":"`+secretCanary+`"}}`)
 	case "replays":
 		if !strings.Contains(below, "/endpoints/") { // a job
 			return post(below, `{"select":"missed"}`)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/hookline/hookline/internal/shell"
 )
 
 var (
@@ -120,7 +122,7 @@ func (o *Outbox) Outdated(ctx context.Context) (scripts []Outdated, err error) {
 		default:
 			continue
 		}
-		script.Command = "hookline outbox watch " + shellWord(table) + " " + w.flags
+		script.Command = "hookline outbox watch " + shell.Word(table) + " " + w.flags
 		scripts = append(scripts, script)
 	}
 	return scripts, explain(err)
@@ -133,9 +135,9 @@ func (w *Watch) flags() string {
 		switch {
 		case value == unless:
 		case strings.HasPrefix(value, "-"):
-			words = append(words, flag+"="+shellWord(value))
+			words = append(words, flag+"="+shell.Word(value))
 		default:
-			words = append(words, flag, shellWord(value))
+			words = append(words, flag, shell.Word(value))
 		}
 	}
 	add("--name", w.Name, "watch")
@@ -155,13 +157,4 @@ func (w *Watch) flags() string {
 		words = append(words, "--no-old-record")
 	}
 	return strings.Join(words, " ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w.,-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -179,7 +180,7 @@ func (r *findings) addSources(sources upkeep.Examples[upkeep.NamedSource]) {
 	r.add(problem, "sources", english.Plural(sources.Total, "source has no secret, and answers", "sources have no secret, and answer")+" 503",
 		`PATCH each with {"verify": {"secret": "..."}}, or DELETE it`,
 		examples(sources.Items, sources.Total, func(s upkeep.NamedSource) string {
-			return fmt.Sprintf("/v1/tenants/%s/sources/%s %q", s.Tenant, s.ID, s.Name)
+			return fmt.Sprintf("/v1/tenants/%s/sources/%s %q", url.PathEscape(string(s.Tenant)), s.ID, s.Name)
 		})...)
 }
 
@@ -195,7 +196,7 @@ func (r *findings) addEndpoints(disabled upkeep.Examples[upkeep.DisabledEndpoint
 	r.add(level, "endpoints", english.Plural(disabled.Total, "endpoint is disabled, and collects", "endpoints are disabled, and collect")+" nothing new",
 		`mend the receiver, then POST {"select": "missed", "resume": true} to the endpoint's /replays; or DELETE the endpoint`,
 		examples(disabled.Items, disabled.Total, func(e upkeep.DisabledEndpoint) string {
-			return fmt.Sprintf("/v1/tenants/%s/endpoints/%s (%s)", e.Tenant, e.ID, e.Reason)
+			return fmt.Sprintf("/v1/tenants/%s/endpoints/%s (%s)", url.PathEscape(string(e.Tenant)), e.ID, e.Reason)
 		})...)
 }
 

@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"net/url"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/hookline/hookline/eventstore/upkeep"
+	"github.com/hookline/hookline/internal/shell"
 )
 
 func (r *findings) addBacklogs(behind upkeep.Examples[upkeep.BehindEndpoint]) {
@@ -21,7 +23,7 @@ func (r *findings) addBacklogs(behind upkeep.Examples[upkeep.BehindEndpoint]) {
 }
 
 func describeLag(e upkeep.BehindEndpoint) string {
-	line := fmt.Sprintf("/v1/tenants/%s/endpoints/%s: ", e.Tenant, e.ID)
+	line := fmt.Sprintf("/v1/tenants/%s/endpoints/%s: ", url.PathEscape(string(e.Tenant)), e.ID)
 	if e.Pending == 0 {
 		return line + "it has just caught up"
 	}
@@ -31,7 +33,7 @@ func describeLag(e upkeep.BehindEndpoint) string {
 	}
 	line += fmt.Sprintf("%s pending, leaving at %s, %s, limited by %s", humanize.Comma(e.Pending), perSecond(e.DrainRate), end, e.LimitedBy)
 	if e.SuggestedInFlight != 0 {
-		line += fmt.Sprintf(`; run: hookline endpoints update -t %s %s '{"max_in_flight":%d}'`, e.Tenant, e.ID, e.SuggestedInFlight)
+		line += fmt.Sprintf(`; run: hookline endpoints update --tenant=%s %s '{"max_in_flight":%d}'`, shell.Word(string(e.Tenant)), e.ID, e.SuggestedInFlight)
 	}
 	return line
 }

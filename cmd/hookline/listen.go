@@ -73,14 +73,15 @@ func newVerifier(secret string) (verifier, error) {
 		}
 		return func(body []byte, header http.Header) error { return verifyEd25519(key, body, header) }, nil
 	}
-	webhook, err := standardwebhooks.NewWebhookRaw([]byte(secret))
-	if strings.HasPrefix(secret, "whsec_") {
-		webhook, err = standardwebhooks.NewWebhook(secret)
+	key := []byte(secret)
+	if encoded, prefixed := strings.CutPrefix(secret, "whsec_"); prefixed {
+		var err error
+		if key, err = engine.DecodeKey(encoded); err != nil || len(key) == 0 {
+			return nil, errors.New("the secret is not base64 after whsec_: copy it again from the reply that created the endpoint")
+		}
 	}
-	if err != nil {
-		return nil, errors.New("the secret is not base64 after whsec_: copy it again from the reply that created the endpoint")
-	}
-	return webhook.Verify, nil
+	webhook, err := standardwebhooks.NewWebhookRaw(key)
+	return webhook.Verify, err
 }
 
 func verifyEd25519(key ed25519.PublicKey, body []byte, header http.Header) error {

@@ -57,12 +57,14 @@ func main() {
 		os.Args = append(os.Args, "--help")
 	}
 	var cli commands
-	parsed := kong.Parse(&cli,
+	parser := kong.Must(&cli,
 		kong.Name("hookline"),
 		kong.Description("Hookline delivers webhooks: signed, retried and in order, from an event log in Postgres."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
+		dashedValues(), defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
 	)
+	parsed, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(explainDashes(err, os.Args[1:]))
 
 	parsed.BindTo(untilSignalled(), (*context.Context)(nil))
 	if err := parsed.Run(cli.logger()); err != nil {

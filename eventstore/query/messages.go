@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -139,7 +140,7 @@ func typeExpression(pattern engine.TypePattern, allowed engine.AllowedTypes) (ex
 
 func patternExpression(pattern engine.TypePattern) string {
 	head, open := strings.CutSuffix(string(pattern), "*")
-	expression := strings.NewReplacer(".", `\.`, "*", `[^.]+`).Replace(head)
+	expression := strings.ReplaceAll(regexp.QuoteMeta(head), `\*`, `[^.]+`)
 	if !open {
 		expression += "$"
 	}

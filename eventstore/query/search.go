@@ -50,7 +50,7 @@ func (s *Store) Search(ctx context.Context, tenant engine.Tenant, search *engine
 	if err != nil {
 		return nil, err
 	}
-	tenants, more, err := s.searchTenants(ctx, search.Text)
+	tenants, more, err := s.searchTenants(ctx, search)
 	found.Tenants, found.Incomplete = tenants, found.Incomplete || more || (len(busiest) > maxProbedTenants && !search.HasID())
 	return found, err
 }
@@ -70,14 +70,14 @@ func (s *Store) searchIn(ctx context.Context, tenant engine.Tenant, probed []str
 	return &found, nil
 }
 
-func (s *Store) searchTenants(ctx context.Context, text string) (_ []TenantSummary, more bool, err error) {
-	matching, err := s.placeTenants(ctx, TenantFilter{Text: text, Sort: TenantsByVolume}, engine.Paging{Limit: maxFound})
+func (s *Store) searchTenants(ctx context.Context, search *engine.Search) (_ []TenantSummary, more bool, err error) {
+	matching, err := s.placeTenants(ctx, TenantFilter{Text: search.Text, Sort: TenantsByVolume}, engine.Paging{Limit: maxFound})
 	if err != nil {
 		return nil, false, err
 	}
-	// "acme" comes first, however many like "acme-1" are busier.
-	others := slices.DeleteFunc(idsOf(matching[:min(len(matching), maxFound)]), func(id string) bool { return id == text })
-	tenants, err := s.summarize(ctx, append([]string{text}, others...))
+	// "acme" comes first, however many like "acme-1" are busier. What looks like a label, as in "tenant:7", may be part of the id.
+	others := slices.DeleteFunc(idsOf(matching[:min(len(matching), maxFound)]), func(id string) bool { return slices.Contains(search.Keys, id) })
+	tenants, err := s.summarize(ctx, slices.Concat(search.Keys, others))
 	return tenants, len(matching) > maxFound, err
 }
 

@@ -39,7 +39,7 @@ var tenantScores = map[TenantSort]string{TenantsByVolume: `messages`, TenantsByF
 
 // TenantFilter narrows the tenants, and orders them.
 type TenantFilter struct {
-	// Text is a part of the id or the name, in any case.
+	// Text is a part of the id or the name, in any case. Beyond ASCII, Postgres may not know the cases of an id, which is then found as it is written.
 	Text string
 	Sort TenantSort
 }
@@ -72,8 +72,8 @@ func (s *Store) placeTenants(ctx context.Context, filter TenantFilter, paging en
 	start := paging.Start()
 	rows, _ := s.db.Queries.Query(ctx, pg.Directed(paging, `
 		SELECT id, `+score+` AS score, number FROM hookline.tenant_list
-		WHERE ($1 = '' OR strpos(searched, $1) > 0) AND (`+score+`, number) {past} ($2::bigint, $3::bigint)
-		ORDER BY score {order}, number {order} LIMIT $4`), engine.Fold(filter.Text), start.Major, start.Minor, paging.Limit+1)
+		WHERE ($1 = '' OR strpos(searched, $1) > 0 OR strpos(id, $5) > 0) AND (`+score+`, number) {past} ($2::bigint, $3::bigint)
+		ORDER BY score {order}, number {order} LIMIT $4`), engine.Fold(filter.Text), start.Major, start.Minor, paging.Limit+1, filter.Text)
 	places, err := pgx.CollectRows(rows, pgx.RowToStructByPos[tenantPlace])
 	return places, pg.Classify(err)
 }

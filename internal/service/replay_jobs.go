@@ -51,7 +51,7 @@ func (c *Call) checkJob(request *control.ReplayRequest, s *journal.EndpointSelec
 	}
 	for i, tenant := range s.Tenants {
 		if _, err := engine.ParseTenant(string(tenant)); err != nil {
-			return input.Invalid(fmt.Sprintf("endpoints.tenants[%d]", i), "use the name of a tenant: letters, digits, dots, hyphens and underscores")
+			return input.Invalid(fmt.Sprintf("endpoints.tenants[%d]", i), "use the id of a tenant")
 		}
 	}
 	if s.Type != "" && (&engine.Message{Type: s.Type}).Validate() != nil {

@@ -190,7 +190,7 @@ func testEndpoint(v *visit, f *endpointFrame) (err error) {
 	if f.Test, err = v.rest.TestEndpoint(v.asVisitor, v.tenant, v.endpointID(), api.PingRequest{}); err != nil {
 		return err
 	}
-	v.r.URL.Path = f.URL // the page's links to itself must not lead back to this post
+	setPath(v.r.URL, f.URL) // the page's links to itself must not lead back to this post
 	return showEndpoint(v, f)
 }
 

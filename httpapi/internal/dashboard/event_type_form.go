@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,11 @@ var (
 	}
 )
 
-func eventTypeURL(name api.MessageType) string { return Root + eventTypesPath + "/" + string(name) }
+func eventTypePath(name api.MessageType) string {
+	return eventTypesPath + "/" + url.PathEscape(string(name))
+}
+
+func eventTypeURL(name api.MessageType) string { return Root + eventTypePath(name) }
 
 func editEventType(v *visit) error {
 	var reply client.Reply

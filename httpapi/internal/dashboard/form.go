@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/hookline/hookline/api"
 )
 
 // control is the kind of input that a field is drawn as.
@@ -62,7 +64,10 @@ const momentLayout = "2006-01-02T15:04"
 // period reads sinceField and untilField. A time that is not given is zero.
 func (v *visit) period(faults fieldErrors) (since, until time.Time) {
 	read := func(name string) time.Time {
-		for _, layout := range []string{momentLayout, momentLayout + ":05", time.RFC3339} {
+		if t, ok := api.ParseTime(v.input(name)); ok {
+			return t
+		}
+		for _, layout := range []string{momentLayout, momentLayout + ":05"} {
 			if t, err := time.Parse(layout, v.input(name)); err == nil {
 				return t
 			}

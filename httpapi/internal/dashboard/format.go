@@ -44,6 +44,8 @@ var templateFuncs = template.FuncMap{
 	"tenantURL":   func(tenant api.Tenant) string { return Root + tenantPath(tenant) },
 	"endpointURL": endpointURL,
 
+	"tenantPath":    tenantPath,
+	"eventTypePath": eventTypePath,
 	"nextAttemptOf": nextAttemptOf,
 	"awaitsRetries": awaitsRetries,
 }

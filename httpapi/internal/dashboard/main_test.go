@@ -41,7 +41,7 @@ func newToken(tenant blackbox.Tenant, scope string) *blackbox.Reply {
 	return tenant.Post("/tokens", J{"scope": scope}).Expect(http.StatusCreated)
 }
 
-func tenantPage(tenant blackbox.Tenant) string { return "/ui/tenants/" + tenant.Name }
+func tenantPage(tenant blackbox.Tenant) string { return "/ui/tenants/" + url.PathEscape(tenant.Name) }
 
 func endpointPage(tenant blackbox.Tenant, endpoint blackbox.Endpoint) string {
 	return tenantPage(tenant) + "/endpoints/" + endpoint.ID

@@ -74,7 +74,7 @@ func choosePeriod(v *visit) shownPeriod {
 		if r.Value != "" {
 			query := maps.Clone(p.Kept)
 			query.Set("range", r.Value)
-			p.Ranges = append(p.Ranges, link{Label: r.Label, URL: withQuery(v.r.URL.Path, query), Current: r.Value == p.Value})
+			p.Ranges = append(p.Ranges, link{Label: r.Label, URL: withQuery(v.r.URL.EscapedPath(), query), Current: r.Value == p.Value})
 		}
 	}
 	return p

@@ -59,10 +59,9 @@ func cutSeat(link string) (seat, string) {
 // withSeats moves the seat from a request's path to its context.
 func withSeats(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s, path := cutSeat(r.URL.Path); s != mainSeat {
+		if s, path := cutSeat(r.URL.EscapedPath()); s != mainSeat {
 			address := *r.URL
-			address.Path = strings.TrimSuffix(path, "/")
-			_, address.RawPath = cutSeat(address.RawPath)
+			setPath(&address, strings.TrimSuffix(path, "/"))
 			r = seated(r, s)
 			r.URL = &address
 		}

@@ -32,7 +32,7 @@ func showSentRequest(v *visit) error {
 		MessageURL, Download, Shown string
 	}{
 		sent, messageURL(&endpoint{Tenant: v.tenant, ID: v.endpointID()}, sent.MessageID),
-		v.r.URL.Path + "/body?attempt=" + strconv.Itoa(sent.Attempt), cut([]byte(sent.Body), maxShownPayload),
+		v.r.URL.EscapedPath() + "/body?attempt=" + strconv.Itoa(sent.Attempt), cut([]byte(sent.Body), maxShownPayload),
 	})
 }
 

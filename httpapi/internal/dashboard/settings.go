@@ -29,7 +29,7 @@ func renderSettings(v *visit, f *endpointFrame, faults fieldErrors, status int) 
 		return err
 	}
 	f.TestsForm = true
-	v.r.URL.Path = f.URL + "/settings" // the page's links to itself must not lead to the test
+	setPath(v.r.URL, f.URL+"/settings") // the page's links to itself must not lead to the test
 	return v.render(f.tab("Settings", "endpoint_settings", status),
 		settingsPage{f, settingsForm(v, f.Endpoint, faults, offer), faults, overlapField(f.Endpoint)})
 }

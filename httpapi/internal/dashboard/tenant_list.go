@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/hookline/hookline/api"
@@ -51,8 +52,9 @@ func renderNewTenant(v *visit, faults fieldErrors) error {
 
 func createTenant(v *visit) error {
 	id, faults := api.Tenant(v.input("id")), fieldErrors{}
-	if !isTenantID(id) {
-		faults["id"] = "Use up to 128 letters, digits, dots, hyphens and underscores, starting with a letter or digit."
+	_, err := engine.ParseTenant(string(id))
+	if fault, ok := errors.AsType[*engine.FieldError](err); ok {
+		faults["id"] = sentence(fault.Remedy)
 		return renderNewTenant(v, faults)
 	}
 	switch exists, err := v.tenantExists(id); {

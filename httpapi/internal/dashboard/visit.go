@@ -99,7 +99,7 @@ func (v *visit) readForm() error {
 	return nil
 }
 
-// readPath admits only well-formed names and ids, which is what makes it safe to put them into links.
+// readPath admits only well-formed names and ids. An id can go into a link as it is, and a name has to be escaped.
 func (v *visit) readPath() (err error) {
 	if name := v.r.PathValue("tenant"); name != "" {
 		v.tenant = api.Tenant(name)
@@ -136,7 +136,7 @@ func tenantPath(tenant api.Tenant) string {
 	if tenant == "" {
 		return ""
 	}
-	return "/tenants/" + string(tenant)
+	return "/tenants/" + url.PathEscape(string(tenant))
 }
 
 func (v *visit) tenantPath() string { return tenantPath(v.tenant) }
@@ -147,12 +147,23 @@ func (v *visit) endpointPath() string {
 	return v.tenantPath() + "/endpoints/" + v.r.PathValue("endpoint")
 }
 
+// pathOf returns the decoded path of one of our own links.
+func pathOf(link string) string {
+	escaped, _, _ := strings.Cut(link, "?")
+	decoded, _ := url.PathUnescape(escaped) // we have escaped it, or ownPage has parsed it
+	return decoded
+}
+
+func setPath(address *url.URL, escaped string) {
+	address.Path, address.RawPath = pathOf(escaped), escaped
+}
+
 // linkWith returns the address of this page with one parameter changed, at the start of its list.
 func (v *visit) linkWith(name, value string) string {
 	query := v.r.URL.Query()
 	query.Del("cursor")
 	query.Set(name, value)
-	return withQuery(v.r.URL.Path, query)
+	return withQuery(v.r.URL.EscapedPath(), query)
 }
 
 // ownPage returns link if it leads to a page of the dashboard, and otherwise fallback.
@@ -187,7 +198,7 @@ func (v *visit) redirect(link string) error {
 
 // done ends a post with a redirect, so that reloading the result repeats nothing.
 func (v *visit) done(link string, n notice) error {
-	n.For, _, _ = strings.Cut(link, "?")
+	n.For = pathOf(link)
 	if err := setCookie(v.cookies, v.w, v.r, noticeCookie, n, noticeLifetime); err != nil {
 		return err
 	}

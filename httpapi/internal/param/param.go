@@ -9,7 +9,7 @@ import (
 
 // InTenant is the path of a route under a tenant. The name is checked before a handler sees it.
 type InTenant struct {
-	Tenant engine.Tenant `path:"tenant" doc:"Up to 128 letters, digits, dots, hyphens and underscores. A tenant exists once it is used." example:"acme"`
+	Tenant engine.Tenant `path:"tenant" doc:"Your id for the customer, percent-encoded: up to 128 bytes without spaces, slashes, double quotes, ?, # or %. A tenant exists once it is used." example:"acme"`
 }
 
 // Item is the path of one thing of a tenant.

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync/atomic"
 	"testing"
 
@@ -112,5 +113,5 @@ func (s *Server) Tenant(tb testing.TB) Tenant {
 // TenantNamed returns the admin's client for a tenant.
 func (s *Server) TenantNamed(tb testing.TB, name string) Tenant {
 	tb.Helper()
-	return Tenant{Client: s.Admin(tb).Under("/v1/tenants/" + name), Name: name}
+	return Tenant{Client: s.Admin(tb).Under("/v1/tenants/" + url.PathEscape(name)), Name: name}
 }
