@@ -59,7 +59,7 @@ func (v *visit) dress(f *frame) templates {
 		v.w.Header().Set("Content-Security-Policy", contentPolicy(v.Portal.Logo, v.Portal.Origins))
 		return v.portalPages
 	}
-	if v.who == nil && v.Portal.Name != "" { // a stranger may be a customer
+	if v.who == nil && (v.Portal.Name != "" || strings.HasPrefix(v.r.URL.Query().Get("next"), Root+"/tenants/")) { // a stranger may be a customer
 		f.Brand = v.company
 	}
 	return v.pages

@@ -108,6 +108,7 @@ func TestAnUnnamedPortalDoesNotNameTheProductButLeavesUsersTextAlone(t *testing.
 	const name = "From Hookline: see GET /v1/ and HOOKLINE_KEY"
 	v := signedIn(t, server, newToken(tenant, "manage").Str("token"))
 	assert.Empty(t, operatorsWords.FindString(v.get("/ui").source))
+	assert.Empty(t, operatorsWords.FindString(newVisitor(t, server).get(tenantPage(tenant)).source), "a bookmark, without a session")
 	endpoint := tenant.Endpoint(blackbox.NewReceiver(t), J{"name": name})
 	endpoint.Update(J{"external_id": name})
 	history := v.get(endpointPage(tenant, endpoint) + "/history")
