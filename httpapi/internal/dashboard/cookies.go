@@ -58,7 +58,7 @@ func (c *cookies) secure(r *http.Request) bool {
 // A frame's is partitioned: browsers that block third-party cookies keep it, and send it only within the site that embeds the frame.
 func (c *cookies) cookie(r *http.Request, name, value string, maxAge int) *http.Cookie {
 	s := seatOf(r)
-	cookie := &http.Cookie{ //nolint:gosec // Browsers drop a Secure cookie over plain HTTP.
+	cookie := &http.Cookie{
 		Name: s.cookieName(name), Value: value, Path: s.root(), MaxAge: maxAge, HttpOnly: true, Secure: c.secure(r), SameSite: http.SameSiteLaxMode,
 	}
 	if s.framed() {
