@@ -28,7 +28,7 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{config: config, log: config.Logger}
 	e.running, e.end = context.WithCancelCause(context.Background())
 	for _, step := range []func(context.Context) error{
-		e.readKeys, e.readPortal, e.startTelemetry, e.openDatabase, e.openStore, e.startDelivery, e.startOutbox, e.startAPI,
+		e.readPortal, e.readKeys, e.startTelemetry, e.openDatabase, e.openStore, e.startDelivery, e.startOutbox, e.startAPI,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, e.Close(context.WithoutCancel(ctx)))
