@@ -170,7 +170,7 @@ func newSceneOf(f *fixture, name awkward.Name) *scene {
 	subscriber := `{"url":"` + s.receiver + `","event_types":["` + name.Type + `"],`
 	e := decode[api.Endpoint](f.post(tenant+"/endpoints", subscriber+`"private_metadata":{"note":"`+privateCanary+`"}}`), http.StatusCreated)
 	endpoint := tenant + "/endpoints/" + e.ID.String()
-	// The error of this filter quotes the data.
+	// This filter fails on the data, which its error must not quote.
 	f.post(tenant+"/endpoints", subscriber+`"filter":"'a'.matches('(' + message.data)"}`).is(http.StatusCreated)
 	body := `{"type":"` + name.Type + `","idempotency_key":"` + messageKey + `","data":"` + payloadCanary + `"}`
 	message := decode[api.Receipt](f.post(tenant+"/messages", body), http.StatusAccepted)

@@ -2,7 +2,6 @@ package service
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
@@ -21,14 +20,8 @@ func (c *Call) maskData(m *engine.Message) {
 }
 
 func (c *Call) maskAnswer(answer *engine.Answer) {
-	if c.caller.seesPayloads() {
-		return
-	}
-	if len(answer.Body) > 0 {
+	if !c.caller.seesPayloads() && len(answer.Body) > 0 { // its Error quotes neither side
 		answer.Body = []byte(api.Mask)
-	}
-	if strings.HasPrefix(answer.Error, engine.NotSent) { // a filter's error may quote the data
-		answer.Error = engine.NotSent + api.Mask
 	}
 }
 
