@@ -46,7 +46,7 @@ func (e *Endpoint) ChangedOnlyInPrivate(before *Endpoint) bool {
 		!slices.Contains(slices.Collect(maps.Values(e.Differences(before))), true)
 }
 
-// Differences says of each field that can be locked whether it differs in effect.
+// Differences says of each field that can be locked whether it differs in effect. The tenant's ceilings do not count: they may be raised.
 func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 	legacy, otherLegacy := e.LegacySignature, o.LegacySignature
 	return map[api.Lock]bool{
@@ -66,7 +66,7 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockRetry: !slices.Equal(e.Retry.Schedule, o.Retry.Schedule) ||
 			e.Retry.StopOn4xx != o.Retry.StopOn4xx || e.Retry.DisableOnExhaustion != o.Retry.DisableOnExhaustion,
 		api.LockOrdering:    e.Ordering != o.Ordering,
-		api.LockMaxInFlight: e.InFlightLimit() != o.InFlightLimit(), // which the ordering can move
+		api.LockMaxInFlight: e.Settings.InFlightLimit() != o.Settings.InFlightLimit(), // which the ordering can move
 		api.LockRateLimit:   e.RateLimit != o.RateLimit,
 		api.LockBreaker:     e.Breaker != o.Breaker,
 	}

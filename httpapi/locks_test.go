@@ -66,6 +66,18 @@ func TestNoWayLeadsRoundALock(t *testing.T) {
 	customer.delete(path).is(http.StatusNoContent)
 }
 
+func TestACeilingHidesNoChangeFromALock(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, func(o *setup) { o.EndpointDefaults = []byte(`{"ordering":"key","max_in_flight":4,"locked":["max_in_flight"]}`) })
+	customer := f.asManager()
+	_, path := customer.createEndpoint(nowhere, "")
+	f.patch(acme, `{"limits":{"max_in_flight":2}}`).is(http.StatusOK)
+
+	customer.patch(path, `{"max_in_flight":null}`).locked(api.LockMaxInFlight)
+	customer.patch(path, customer.get(path).body).is(http.StatusOK)
+	customer.delete(path).is(http.StatusNoContent) // the next one would have the same
+}
+
 func TestATokensReplayJobLeavesALockedStatusAlone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
