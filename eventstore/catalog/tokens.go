@@ -86,7 +86,7 @@ func (s *Store) CreateToken(ctx context.Context, draft *Token, hash, link TokenH
 		     made AS (
 			INSERT INTO hookline.tokens (id, hash, tenant, scope, name, created_at, expires_at, subject)
 			SELECT $1::uuid, $2::bytea, hookline.set_up_tenant(nullif($3, ''), now()), $4::text, $5::text, $6::timestamptz, $7::timestamptz, $13::text
-			WHERE $14 OR NOT EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = $3) RETURNING *),
+			WHERE hookline.hold_tenant($3, $14) RETURNING *),
 		     link AS (
 			INSERT INTO hookline.portal_links (token_id, hash, expires_at, return_url)
 			SELECT id, $10::bytea, $11::timestamptz, $12::text FROM made WHERE $11 IS NOT NULL)

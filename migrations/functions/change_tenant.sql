@@ -22,6 +22,7 @@ BEGIN
             RETURN 'outdated';
         END IF;
         DELETE FROM hookline.tenants WHERE id = c_tenant;
+        DELETE FROM hookline.tokens WHERE tenant = c_tenant; -- those made while its endpoints were being deleted
         INSERT INTO hookline.deleted_tenants VALUES (c_tenant) ON CONFLICT DO NOTHING;
     WHEN 'endpoint.created' THEN
         -- Nodes honour a token for a moment after its tenant's deletion.
