@@ -147,6 +147,20 @@ func TestAuditTrail(t *testing.T) {
 
 		execute(`UPDATE hookline.audit SET occurred_at = occurred_at - interval '25 hours' WHERE object = $1`, e.ID)
 		f.as(manager).post(tenant+"/endpoints", endpointBody).is(http.StatusCreated)
+
+		f.delete(tenant).is(http.StatusNoContent) // the next of that name starts afresh
+		f.as(f.createToken(tenant, `{"scope":"manage"}`).Token).post(tenant+"/endpoints", endpointBody).is(http.StatusCreated)
+	})
+
+	run("a replay that resumes an endpoint says so", func(t *testing.T, f *fixture) {
+		const tenant = "/v1/tenants/resumed"
+		e := decode[api.Endpoint](f.post(tenant+"/endpoints", `{"url":"`+nowhere+`","status":"paused"}`), http.StatusCreated)
+		for range 2 { // the second time it is active already
+			f.post(tenant+"/endpoints/"+e.ID.String()+"/replays", `{"select":"all","resume":true}`).is(http.StatusAccepted)
+		}
+		entries := f.trail("tenant=resumed")
+		require.Equal(t, []api.AuditAction{"replay.requested", "replay.requested", "endpoint.updated", "endpoint.created"}, actionsOf(entries))
+		assert.Equal(t, []string{"status"}, entries[2].Changed)
 	})
 
 	run("a long search goes on over pages", func(t *testing.T, f *fixture) {

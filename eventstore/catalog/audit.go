@@ -37,11 +37,17 @@ func (s *Store) Audit(ctx context.Context, deed engine.Deed) error {
 	return s.db.Exec(ctx, `SELECT hookline.audit($1)`, Entry(ctx, deed))
 }
 
+// lastDeletion is SQL for the number of the entry up to which the trail is that of earlier tenants of the same name, or zero.
+func lastDeletion(tenant string) string {
+	return `(SELECT coalesce(max(number), 0) FROM hookline.audit WHERE tenant = ` + tenant + ` AND action = 'tenant.deleted')`
+}
+
 // CheckAuditRoom returns ErrAuditFull, or nil. Requests that are open at once may pass the bound together.
 func (s *Store) CheckAuditRoom(ctx context.Context, tenant engine.Tenant, scope engine.Scope) error {
 	now := s.db.Clock.Now()
 	full, err := pg.CollectByIndex(ctx, s.db, pgx.RowTo[bool], `
 		SELECT true FROM hookline.audit WHERE tenant = ANY (ARRAY[$1::text]) AND scope = $2 AND occurred_at BETWEEN $3 AND $4
+		  AND number > `+lastDeletion("$1")+`
 		ORDER BY tenant, occurred_at OFFSET $5 LIMIT 1`, tenant, scope, now.Add(-24*time.Hour), now.Add(engine.ClockSlack), MaxTokenEntries-1)
 	if len(full) > 0 {
 		return ErrAuditFull

@@ -110,13 +110,12 @@ func (s *Store) AuditTrail(ctx context.Context, filter AuditFilter, paging engin
 			SELECT number, occurred_at, entry, tenant,
 			       $6 IN ('', tenant) AND ($7::text[] IS NULL OR action = ANY ($7)) AND $9 IN ('', coalesce(subject, '')) AND $10 IN ('', coalesce(object, ''))
 			       AND $8 IN ('', CASE WHEN $11 AND scope IS NULL THEN 'admin' ELSE actor END)
-			       AND NOT ($11 AND (entry -> 'changed' IS NOT DISTINCT FROM jsonb_build_array($14::text) OR number <= (
-			           SELECT coalesce(max(number), 0) FROM hookline.audit WHERE tenant = $6 AND action = 'tenant.deleted'))) AS matches,
+			       AND NOT ($11 AND (entry -> 'changed' IS NOT DISTINCT FROM jsonb_build_array($14::text) OR number <= %s)) AS matches,
 			       row_number() OVER () = $12 AS last
 			FROM (SELECT * FROM hookline.audit
 			      WHERE %s AND (occurred_at, number) {past} ($2, $3) AND (occurred_at, number) {upto} ($4, $5)
 			      ORDER BY %s occurred_at {order}, number {order} LIMIT $12) passed) judged
-		WHERE matches OR last LIMIT $13`, scope, order)),
+		WHERE matches OR last LIMIT $13`, lastDeletion("$6"), scope, order)),
 		value, time.UnixMicro(start.Major), start.Minor, time.UnixMicro(end.Major), end.Minor,
 		filter.Tenant, filter.Actions, filter.Actor, filter.Subject, filter.Object, filter.ForTenant, entriesPerSearch, paging.Limit+1, engine.PrivateField)
 	list := engine.NewList(paging, records, (*AuditRecord).cursor)

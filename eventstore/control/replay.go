@@ -108,7 +108,12 @@ func (s *Store) StartReplay(ctx context.Context, tenant engine.Tenant, id engine
 		plan.Expected = count.Matched
 		requested = replayChange(catalog.ClaimedID[uuid.UUID](ctx), e, plan)
 		audited(ctx, requested, map[string]string{"replay_id": engine.ReplayID(requested.ID).String()})
-		return decision{changes: resumingIf(request.Resume, e, requested), skipCatchUp: request.SkipCatchUp}, nil
+		before := e.Status
+		changes := resumingIf(request.Resume, e, requested)
+		if e.Status != before {
+			audited(ctx, changes[0], nil, "status")
+		}
+		return decision{changes: changes, skipCatchUp: request.SkipCatchUp}, nil
 	})
 	if err != nil {
 		return nil, err
