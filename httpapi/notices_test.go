@@ -45,6 +45,21 @@ func TestATenantsNoticesGoToTheEndpointsThatNameThem(t *testing.T) {
 	assert.Equal(t, []api.MessageType{"endpoint.created"}, f.typesSentTo(all))
 }
 
+// A node charges a tenant's publish_rate with what this count has beyond its own publishes.
+func TestNoticesSpendNoPublishRate(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.createToken(acme, `{"scope":"read"}`)
+	f.turnOnNotices()
+	f.createEndpoint(nowhere, `,"status":"paused"`)
+	f.publish(`{"type":"endpoint.created","data":"a producer's own"}`)
+	require.Len(t, list[api.Message](f, acme+"/messages"), 2)
+
+	var counts []int
+	require.NoError(t, f.connect().QueryRow(t.Context(), `SELECT hookline.count_messages('{acme}', 0)`).Scan(&counts))
+	assert.Equal(t, []int{1}, counts)
+}
+
 func TestANoticeThatFailsCausesNoOther(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -54,13 +69,14 @@ func TestANoticeThatFailsCausesNoOther(t *testing.T) {
 	_, path := f.createEndpoint(failing, `,"name":"Billing","event_types":["a","delivery.failed"],"retry":{"schedule":[]}`)
 	f.publish(`{"type":"a","data":1}`)
 	f.await("the failure of the notice", func() bool {
-		return len(list[api.Message](f, "/v1/tenants/_system/messages?type=delivery.failed")) >= 2
+		return len(list[api.Delivery](f, path+"/deliveries?status=failed")) >= 2
 	})
+	assert.Len(t, list[api.Message](f, "/v1/tenants/_system/messages?type=delivery.failed"), 1)
 	assert.Equal(t, []api.MessageType{"a", "delivery.failed"}, f.typesSentTo(path)) // a further notice would have come in the same commit
 
 	f.patch(path, `{"status":"disabled"}`).is(http.StatusOK)
-	told := f.get("/v1/tenants/_system/messages?limit=3").body
-	assert.JSONEq(t, `["Billing","Billing","Billing"]`, gjson.Get(told, "data.#.data.endpoint_name").Raw)
-	assert.JSONEq(t, `["HTTP 418","HTTP 418","HTTP 418"]`, gjson.Get(told, "data.#.data.last_error").Raw)
+	told := f.get("/v1/tenants/_system/messages?limit=2").body
+	assert.JSONEq(t, `["Billing","Billing"]`, gjson.Get(told, "data.#.data.endpoint_name").Raw)
+	assert.JSONEq(t, `["HTTP 418","HTTP 418"]`, gjson.Get(told, "data.#.data.last_error").Raw)
 	assert.NotContains(t, told, "MARKER")
 }

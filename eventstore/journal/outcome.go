@@ -32,11 +32,11 @@ func (s *Store) Record(lease engine.Lease, e *engine.Endpoint, outcome *engine.O
 		// The text may quote the receiver, and Postgres refuses what is not text.
 		a.Answer.Error = strings.ToValidUTF8(strings.ReplaceAll(a.Answer.Error, "\x00", ""), "\uFFFD")
 	}
-	if outcome.Result == engine.Failed && !outcome.Quiet {
+	// Were the failure of a notice announced, the tenant's would loop, and SystemTenant would get one for each pair of its endpoints.
+	if outcome.Result == engine.Failed && !outcome.Quiet && !engine.IsNotice(outcome.Delivery.MessageID) {
 		if notice := identified(engine.FailureNotice(e, outcome, time.Now())); notice != nil {
 			r.messages = append(r.messages, notice)
-			// Were the tenant told that a notice has failed, that notice could fail too, without end.
-			if copied := engine.TenantsCopy(notice, e); copied != nil && !engine.IsNotice(outcome.Delivery.MessageID) {
+			if copied := engine.TenantsCopy(notice, e); copied != nil {
 				r.messages = append(r.messages, copied)
 			}
 		}
