@@ -42,6 +42,9 @@ func isUnseen(r rune) bool {
 	return r == utf8.RuneError || !unicode.IsPrint(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }
 
+// Valid reports whether a message can have the type.
+func (t MessageType) Valid() bool { return validateType("type", t) == nil }
+
 func validateType(field string, name MessageType) error {
 	if !isDottedName(string(name), false) {
 		return refuse(field, typeRule+` joined by dots, such as "invoice.paid" or "orders/create"`, maxTypeLength)

@@ -115,15 +115,19 @@ func TestErasingAMessageTakesItsDataResponsesAndDeliveries(t *testing.T) {
 	assert.Equal(t, api.ReplayTally{AsOf: count.AsOf, Matched: 1, Skipped: 1}, count.ReplayTally)
 }
 
+func failsOnBadUntil(healed *atomic.Bool) func(http.ResponseWriter, *http.Request, []byte) {
+	return func(w http.ResponseWriter, r *http.Request, body []byte) {
+		if !healed.Load() {
+			failsOnBad(w, r, body)
+		}
+	}
+}
+
 func TestReplayIsCountedFollowedAndCancelled(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	var healed atomic.Bool
-	_, endpoint := f.createEndpoint(newReceiver(t, func(w http.ResponseWriter, r *http.Request, body []byte) {
-		if !healed.Load() {
-			failsOnBad(w, r, body)
-		}
-	}), `,"retry":{"schedule":[]}`)
+	_, endpoint := f.createEndpoint(newReceiver(t, failsOnBadUntil(&healed)), `,"retry":{"schedule":[]}`)
 	good, bad := f.publish(plainMessage), f.publish(`{"type":"b","data":"bad"}`)
 	f.awaitDeliveries(endpoint, "succeeded failed")
 	f.patched(endpoint, `{"status":"paused"}`)

@@ -102,7 +102,7 @@ func orNoSuchType(err error) error {
 
 func listEventTypes(ctx context.Context, c *call, in *param.EventTypeQuery) (*reply[api.List[api.EventType]], error) {
 	after, err := base64.RawURLEncoding.DecodeString(in.Cursor)
-	if err != nil || (in.Cursor != "" && (&engine.EventType{Name: engine.MessageType(after)}).Validate() != nil) {
+	if err != nil || (in.Cursor != "" && !engine.MessageType(after).Valid()) {
 		return nil, errBadCursor
 	}
 	types, more, err := c.EventTypes(ctx, service.EventTypeQuery{After: engine.MessageType(after), Limit: in.Limit, Descending: in.Order == "desc", Brief: in.Brief})

@@ -71,11 +71,7 @@ func TestAFailureThatIsMadeGoodLeavesTheFailures(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	var healed atomic.Bool
-	_, endpoint := f.createEndpoint(newReceiver(t, func(w http.ResponseWriter, r *http.Request, body []byte) {
-		if !healed.Load() {
-			failsOnBad(w, r, body)
-		}
-	}), `,"retry":{"schedule":[]},"breaker":{"failures":0}`)
+	_, endpoint := f.createEndpoint(newReceiver(t, failsOnBadUntil(&healed)), `,"retry":{"schedule":[]},"breaker":{"failures":0}`)
 	for _, name := range []string{"a", "b", "c"} {
 		f.publish(`{"type":"` + name + `","data":"bad"}`)
 	}

@@ -118,7 +118,7 @@ func (c *Call) Endpoints(ctx context.Context, filter query.EndpointFilter, pagin
 		checkFilter("health", api.EndpointHealth(filter.Health)), checkFilter("sort", api.EndpointSort(filter.Sort))); err != nil {
 		return nil, err
 	}
-	if filter.Type != "" && (&engine.Message{Type: filter.Type}).Validate() != nil {
+	if filter.Type != "" && !filter.Type.Valid() {
 		return nil, input.Invalid("event_type", `use one type without wildcards, such as "invoice.paid"`)
 	}
 	filter.Tenant = c.tenant

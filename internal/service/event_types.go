@@ -64,7 +64,7 @@ func (c *Call) DeleteEventType(ctx context.Context, name engine.MessageType) err
 
 // checkTypeName keeps from the store what cannot be the name of an entry.
 func checkTypeName(name engine.MessageType) error {
-	if (&engine.EventType{Name: name}).Validate() != nil {
+	if !name.Valid() {
 		return engine.ErrNotFound
 	}
 	return nil

@@ -54,7 +54,7 @@ func (c *Call) checkJob(request *control.ReplayRequest, s *journal.EndpointSelec
 			return input.Invalid(fmt.Sprintf("endpoints.tenants[%d]", i), "use the id of a tenant")
 		}
 	}
-	if s.Type != "" && (&engine.Message{Type: s.Type}).Validate() != nil {
+	if s.Type != "" && !s.Type.Valid() {
 		return input.Invalid("endpoints.event_type", `give one type, such as "invoice.paid", and no pattern`)
 	}
 	return checkFilter("endpoints.status", api.EndpointStatus(s.Status))

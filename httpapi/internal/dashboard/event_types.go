@@ -88,9 +88,7 @@ func listEventTypes(v *visit) error {
 	return v.render(screen{Template: "event_types", Title: eventTypesSection, Section: eventTypesSection}, page)
 }
 
-func isTypeName(text string) bool {
-	return (&engine.EventType{Name: engine.MessageType(text)}).Validate() == nil
-}
+func isTypeName(text string) bool { return engine.MessageType(text).Valid() }
 
 func (v *visit) typeName() api.MessageType { return api.MessageType(v.r.PathValue("type")) }
 
