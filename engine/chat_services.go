@@ -32,8 +32,8 @@ func (e *Endpoint) service() Format {
 
 // isGone reports whether the receiver says that the URL will never work again.
 func (e *Endpoint) isGone(answer *Answer) bool {
-	if answer.StatusCode != 404 {
-		return answer.StatusCode == 410
+	if code := answer.StatusCode; code != 404 {
+		return code == 410
 	}
 	switch e.service() {
 	case FormatDiscord: // it bans the address of a sender that goes on trying

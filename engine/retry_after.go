@@ -20,10 +20,10 @@ const (
 
 // askedWait returns how long the receiver asked to be left alone, or zero.
 func (e *Endpoint) askedWait(answer *Answer, now time.Time) time.Duration {
-	switch {
-	case answer.StatusCode < 400: // on a redirect it is about the other URL
+	switch code := answer.StatusCode; {
+	case code < 400: // on a redirect it is about the other URL
 		return 0
-	case answer.StatusCode == 429 && e.service() == FormatDiscord:
+	case code == 429 && e.service() == FormatDiscord:
 		return discordWait(e.URL, answer, now)
 	default:
 		return retryAfter(answer.RetryAfter, time.Second, now)
