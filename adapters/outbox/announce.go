@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"crypto/sha256"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -25,6 +26,8 @@ const (
 type census struct {
 	count, lastNumber int64
 	lastCreated       time.Time
+	// byThisProcess is announcer.parked from just before.
+	byThisProcess int64
 	// digest changes when any row is parked, or parked again.
 	digest []byte
 }
@@ -34,12 +37,22 @@ type announcer struct {
 	notices *rate.Limiter
 	next    time.Time
 	known   census
-	// parkedSince says that this process has parked rows since the known census.
-	parkedSince bool
+	// parked counts the passes that have parked rows. One that was retried comes back without raising any other figure.
+	parked atomic.Int64
 }
 
-func newAnnouncer(poll time.Duration) announcer {
-	return announcer{notices: rate.NewLimiter(rate.Every(noticePolls*poll), noticeBurst)}
+func noticeLimit(poll time.Duration) *rate.Limiter {
+	return rate.NewLimiter(rate.Every(noticePolls*poll), noticeBurst)
+}
+
+// announceAfter runs beside the passes, so that a long count delays no row. A pass that succeeded shows that the outbox is ours.
+func (d *drainer) announceAfter(ctx context.Context, passed <-chan struct{}) {
+	seldom := rate.Sometimes{Interval: noticePolls * d.Poll}
+	for range passed {
+		if err := d.announce(ctx); err != nil && ctx.Err() == nil {
+			seldom.Do(func() { d.Logger.Warn("could not announce parked outbox rows, and will try again", "error", err) })
+		}
+	}
 }
 
 // announce raises one notice for all rows that were parked since the last, if it is time.
@@ -51,13 +64,13 @@ func (d *drainer) announce(ctx context.Context) error {
 	defer func() { a.next = time.Now().Add(max(censusPolls*d.Poll, censusShare*time.Since(start))) }()
 	ctx, cancel := context.WithTimeout(ctx, d.LockTimeout)
 	defer cancel()
-	var now census
+	now := census{byThisProcess: a.parked.Load()}
 	if err := d.outbox.pool.QueryRow(ctx, `
 		SELECT count(*), coalesce(max(number), 0), coalesce(max(created_at), 'epoch'), sum(uuid_hash_extended(id, xmin::text::bigint))::text
 		FROM hookline_outbox.messages WHERE parked_reason IS NOT NULL`).Scan(&now.count, &now.lastNumber, &now.lastCreated, &now.digest); err != nil {
 		return explain(err)
 	}
-	if now.count > a.known.count || now.lastNumber > a.known.lastNumber || (a.parkedSince && now.count > 0) {
+	if now.count > a.known.count || now.lastNumber > a.known.lastNumber || (now.byThisProcess > a.known.byThisProcess && now.count > 0) {
 		latest, err := d.outbox.readParked(ctx, `true ORDER BY age(xmin), number DESC LIMIT $1`, noticeRows)
 		if err != nil {
 			return err
@@ -67,7 +80,7 @@ func (d *drainer) announce(ctx context.Context) error {
 		}
 		a.notices.Allow()
 	}
-	a.known, a.parkedSince = now, false
+	a.known = now
 	return nil
 }
 

@@ -73,7 +73,7 @@ func TestAFloodOfParkedRowsRaisesFewAndSmallNotices(t *testing.T) {
 			}
 		}
 		require.Equal(f.t, noticeBurst, notices)
-		f.announcer.notices = newAnnouncer(f.Poll).notices // as time would
+		f.announcer.notices = noticeLimit(f.Poll) // as time would
 		require.EqualValues(f.t, 2*noticeBurst*50, f.notice().Parked)
 	})
 }

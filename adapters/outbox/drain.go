@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -69,13 +70,22 @@ type drainer struct {
 // Drain moves rows into the log until ctx ends. It outlasts any trouble with
 // either database.
 func (o *Outbox) Drain(ctx context.Context, log Log, options Options) {
-	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}, announcer: newAnnouncer(options.Poll)}
+	d := &drainer{Options: options, outbox: o, log: log, held: map[engine.Tenant]time.Time{}, announcer: announcer{notices: noticeLimit(options.Poll)}}
+	var announcing sync.WaitGroup
+	defer announcing.Wait()
+	passed := make(chan struct{})
+	defer close(passed)
+	announcing.Go(func() { d.announceAfter(ctx, passed) })
+
 	var trouble error
 	for first := true; ; first = false {
 		d.survey(ctx)
 		worked, err := d.pass(ctx)
 		if err == nil {
-			err = d.announce(ctx)
+			select {
+			case passed <- struct{}{}:
+			default:
+			}
 		}
 		if ctx.Err() != nil {
 			return

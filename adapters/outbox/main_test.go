@@ -110,7 +110,7 @@ func connect(t *testing.T, config *pgx.ConnConfig) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = f.app.Close(context.Background()) })
 	f.ours = map[[16]byte]bool{}
-	f.drainer = &drainer{outbox: box, log: &f.memoryLog, held: map[engine.Tenant]time.Time{}, announcer: newAnnouncer(time.Minute), Options: Options{
+	f.drainer = &drainer{outbox: box, log: &f.memoryLog, held: map[engine.Tenant]time.Time{}, announcer: announcer{notices: noticeLimit(time.Minute)}, Options: Options{
 		MaxPayload: 1 << 20, Poll: time.Minute, LockTimeout: 3 * time.Minute, Logger: slog.New(slog.DiscardHandler), Report: func(error) {},
 	}}
 	return f

@@ -227,7 +227,7 @@ func (d *drainer) settle(ctx context.Context, tx pgx.Tx, rows []*row) error {
 		return err
 	}
 	if len(unfit) > 0 {
-		d.announcer.parkedSince = true
+		d.announcer.parked.Add(1)
 		d.Logger.Warn("parked outbox rows: see `hookline outbox parked`", "count", len(unfit), "first", unfit[0], "reason", reasons[0])
 	}
 	return nil
