@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"net/http"
 	"strings"
 	"time"
 
@@ -53,6 +52,9 @@ type SourceSettings struct {
 	SuccessStatus int           `json:"success_status,omitempty"`
 	Handshake     api.Handshake `json:"handshake,omitempty"`
 }
+
+// The statuses that a source may give a success.
+const replyOK, replyAccepted = 200, 202
 
 // VerifyScheme is how a sender proves that it knows a source's secret.
 type VerifyScheme string
@@ -116,7 +118,7 @@ func validateOptional[E api.Enum[E]](field string, value E) error {
 }
 
 func (s *Source) validateReply() error {
-	if status := cmp.Or(s.SuccessStatus, http.StatusAccepted); status != http.StatusAccepted && status != http.StatusOK {
+	if s.SuccessStatus != 0 && s.SuccessStatus != replyAccepted && s.SuccessStatus != replyOK {
 		return refuse("success_status", "use 200 or 202")
 	}
 	return validateOptional("handshake", s.Handshake)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -30,11 +29,11 @@ var presets = map[api.SourcePreset]preset{
 	}},
 	// X-Shopify-Event-Id would drop too much: the webhooks of one event share it.
 	api.PresetShopify: {SourceSettings: SourceSettings{
-		Scheme: VerifyHMAC, Header: "X-Shopify-Hmac-Sha256", TypeHeader: "X-Shopify-Topic", IDHeader: "X-Shopify-Webhook-Id", SuccessStatus: http.StatusOK,
+		Scheme: VerifyHMAC, Header: "X-Shopify-Hmac-Sha256", TypeHeader: "X-Shopify-Topic", IDHeader: "X-Shopify-Webhook-Id", SuccessStatus: replyOK,
 	}},
 	api.PresetSlack: {SourceSettings: SourceSettings{
 		Scheme: VerifyHMAC, Header: "X-Slack-Signature", Prefix: "v0=", Signed: "v0:{timestamp}:{body}", TimestampHeader: "X-Slack-Request-Timestamp",
-		TypePointer: "/event/type", IDPointer: "/event_id", SuccessStatus: http.StatusOK, Handshake: api.HandshakeSlack,
+		TypePointer: "/event/type", IDPointer: "/event_id", SuccessStatus: replyOK, Handshake: api.HandshakeSlack,
 	}, otherTypes: []string{"/type", "/command"}, otherIDs: []string{"/trigger_id"}},
 	api.PresetSvix: {SourceSettings: SourceSettings{
 		Scheme: VerifyStandard, TypePointer: "/type",

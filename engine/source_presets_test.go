@@ -2,7 +2,6 @@ package engine
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -74,11 +73,11 @@ func TestEachPresetVerifiesItsSender(t *testing.T) {
 			assert.Equal(t, c.signedAt == 0, source.Verify(c.request, at.Add(off)) == nil, c.preset)
 		}
 		source.Tolerance = time.Hour
-		assert.NoError(t, source.Verify(c.request, at.Add(time.Hour)), c.preset)
+		require.NoError(t, source.Verify(c.request, at.Add(time.Hour)), c.preset)
 		source.Secret = otherSecret
-		assert.Error(t, source.Verify(c.request, at), c.preset)
+		require.Error(t, source.Verify(c.request, at), c.preset)
 		source.SecondSecret = c.secret
-		assert.NoError(t, source.Verify(c.request, at), c.preset)
+		require.NoError(t, source.Verify(c.request, at), c.preset)
 	}
 	assert.ElementsMatch(t, api.SourcePreset("").Values(), slices.Collect(maps.Keys(tried)))
 }
@@ -113,7 +112,7 @@ func TestAPresetYieldsToWhatIsSetWithItOrAfterIt(t *testing.T) {
 	assert.Equal(t, fromPreset(t, "slack", "").SourceSettings, source.SourceSettings)
 	change(func() { source.IDPointer, source.Type = "", "chat" })
 	assert.Empty(t, source.IDPointer)
-	assert.Equal(t, http.StatusOK, source.SuccessStatus)
+	assert.Equal(t, 200, source.SuccessStatus)
 	change(func() { source.Preset = "supabase" })
 	assert.Equal(t, SourceSettings{Preset: "supabase", Scheme: VerifyToken, Type: "chat", TypePointer: "/type"}, source.SourceSettings)
 	change(func() { source.Secret = "v1,whsec_AAAA" })

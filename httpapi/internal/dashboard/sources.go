@@ -33,8 +33,8 @@ var (
 			Hint: "It is not shown again. Leave this empty to keep the present one, or to give it later."},
 	}
 	secondSecretField = field{Name: secondSecret, Label: "Second secret", Control: password, Autocomplete: "new-password", Wide: true,
-		Hint: "Accepted as well, while the sender changes over. Then make it the secret above, and remove it here."}
-	endRotationField = field{Name: "end_rotation", Label: "Two secrets are accepted", Control: checks, Choices: []choice{{"yes", "Remove the second secret"}}}
+		Hint: "Accepted as well, while the sender changes over. Then make it the secret above, and drop this one."}
+	endRotationField = field{Name: "end_rotation", Label: "Two secrets are accepted", Control: checks, Choices: []choice{{"yes", "Drop the second"}}}
 
 	sourceDetails = []field{
 		{Name: "type", Label: "Type of its messages", Control: code, Placeholder: "shop"},
