@@ -104,6 +104,10 @@ func openFixture(t *testing.T, name string) {
 	requireRebuiltEqual(t, server, tablesOf(t, server).projections())
 }
 
+// overestimates are the percentiles that the first release put in the middle of the last bin, where they
+// could lie above the longest time, with the start of that bin.
+var overestimates = map[float64]float64{120.19: 110.22, 1.88: 1.72}
+
 // requireStillSaid allows a later version to add fields.
 func requireStillSaid(t *testing.T, path string, want, got any) {
 	t.Helper()
@@ -118,6 +122,11 @@ func requireStillSaid(t *testing.T, path string, want, got any) {
 		for i, value := range want {
 			requireStillSaid(t, fmt.Sprint(path, ".", i), value, got.([]any)[i])
 		}
+	case float64:
+		if start, over := overestimates[want]; over && strings.Contains(path, "_ms.p") {
+			want = start
+		}
+		require.InDelta(t, want, got, 0, path)
 	default:
 		require.Equal(t, want, got, path)
 	}
