@@ -55,7 +55,10 @@ func TestEnumsAreThoseOfTheAPI(t *testing.T) {
 	ours["EndpointStatus"] = ours["Status"]
 	neverShown := map[string][]string{
 		"EndpointStatus": {string(Deleted)},
-		"EventKind":      {string(EventMessagePublished), string(EventMessageErased), string(EventTenantDeleted), string(EventErasureRequested), string(EventErasureFinished)},
+		"EventKind": {
+			string(EventMessagePublished), string(EventMessageErased), string(EventErasureRequested), string(EventErasureFinished),
+			string(EventTenantCreated), string(EventTenantUpdated), string(EventTenantDeleted),
+		},
 	}
 	for name, listed := range map[string][]string{
 		"EndpointStatus": valuesOf[api.EndpointStatus](), "DisabledReason": valuesOf[api.DisabledReason](), "Author": valuesOf[api.Author](),
