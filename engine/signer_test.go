@@ -31,14 +31,14 @@ func TestASecretIsOneKeyInEachSpellingOfBase64(t *testing.T) {
 	key := []byte("\xfb\xff\xfe sixteen byte")
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawStdEncoding, base64.URLEncoding, base64.RawURLEncoding} {
 		got, err := Secret(secretPrefix + encoding.EncodeToString(key)).key()
-		assert.NoError(t, err)
+		require.NoError(t, err)
 		assert.Equal(t, key, got)
-		assert.Error(t, Secret(secretPrefix+encoding.EncodeToString(key[1:])).validate(HMAC))
+		require.Error(t, Secret(secretPrefix+encoding.EncodeToString(key[1:])).validate(HMAC))
 	}
 
 	// The example in Svix's documentation.
 	svix, err := newSigner(&Settings{Signature: HMAC}, "whsec_plJ3nmyCDGBKInavdOK15jsl", time.Time{})
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	signature := svix.appendSignature(nil, []byte("msg_loFOjxBNrRLzqYUf.1731705121."), []byte(`{"event_type":"ping","data":{"success":true}}`))
 	assert.Equal(t, "v1,rAvfW3dJ/X/qxhsaXPOyyCGmRKsaKWcsNccKXlIktD0=", string(signature))
 }
