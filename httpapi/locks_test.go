@@ -68,7 +68,9 @@ func TestNoWayLeadsRoundALock(t *testing.T) {
 
 func TestACeilingHidesNoChangeFromALock(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, func(o *setup) { o.EndpointDefaults = []byte(`{"ordering":"key","max_in_flight":4,"locked":["max_in_flight"]}`) })
+	f := newFixture(t, func(o *setup) {
+		o.EndpointDefaults = []byte(`{"ordering":"key","max_in_flight":4,"locked":["max_in_flight"]}`)
+	})
 	customer := f.asManager()
 	_, path := customer.createEndpoint(nowhere, "")
 	f.patch(acme, `{"limits":{"max_in_flight":2}}`).is(http.StatusOK)
