@@ -32,7 +32,7 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		"Search", "TenantRecord", "DefaultEndpoint",
 	}
 	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
-	inspections := []string{"Tenants", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes"}
+	inspections := []string{"Tenants", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows"}
 	changes := []string{
 		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob",

@@ -56,7 +56,7 @@ func TestAFaultIsShownBesideItsFieldAndNothingTypedIsLost(t *testing.T) {
 	v, create := signedIn(t, server, adminKey(server)), tenantPage(tenant)+"/endpoints/new"
 	for _, fault := range []struct{ field, text, complaint string }{
 		{"url", "example.com", `starts with "https://"`},
-		{"event_types", "order.paid, no/good", "Item 2"},
+		{"event_types", "order.paid, no!good", "Item 2"},
 		{"filter", "message.data >", ""},
 		{"timeout", "1h", "30s"},
 		{"retry.schedule", "5s, soon", `"soon" is not a duration`},
@@ -214,7 +214,7 @@ func TestListsArePagedAndFiltered(t *testing.T) {
 		assert.Contains(t, v.get(list+"&since=yesterday").expect(http.StatusUnprocessableEntity).textAt("about-since"), "a date and a time")
 	}
 	assert.Contains(t, v.get(endpointPage(tenant, endpoint)+"/deliveries?status=failed").text(), "No delivery matches")
-	assert.Contains(t, v.get(tenantPage(tenant)+"/messages?type=a/b").textAt("about-type"), "one type or pattern")
+	assert.Contains(t, v.get(tenantPage(tenant)+"/messages?type=a,b").textAt("about-type"), "one type or pattern")
 }
 
 func TestAMessageIsFoundByItsIdAndKeepsItsBytes(t *testing.T) {
