@@ -57,7 +57,7 @@ groups:
           description: Delivery goes on, but messages, changes and revocations from just before may be gone. Have them made again.
 
       - alert: HooklineRefusingMessages
-        expr: sum by (job, reason) (rate(hookline_messages_refused_total{reason!="idempotency_conflict"}[2m])) > 0
+        expr: sum by (job, reason) (rate(hookline_messages_refused_total{reason!~"idempotency_conflict|publish_rate"}[2m])) > 0
         for: 5m
         labels: { severity: warning }
         annotations:

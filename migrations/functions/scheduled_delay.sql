@@ -1,7 +1,7 @@
 -- The delay that its endpoint's present schedule puts after a failed attempt, without jitter.
 -- A delivery that has outlived a shortened schedule gets the last delay once more.
 CREATE OR REPLACE FUNCTION hookline.scheduled_delay(p_endpoint uuid, p_step integer) RETURNS interval
-LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     schedule jsonb := (SELECT settings #> '{retry,schedule}' FROM hookline.endpoints WHERE id = p_endpoint);
 BEGIN
