@@ -11,5 +11,5 @@ const tenantPath = "/v1/tenants/{tenant}"
 
 // DeleteTenant deletes a tenant with everything that it has.
 func (c *Client) DeleteTenant(ctx context.Context, tenant api.Tenant, options ...CallOption) error {
-	return c.do(ctx, newRequest(http.MethodDelete, tenantPath, tenant), options)
+	return c.do(ctx, newRequest(http.MethodDelete, tenantPath, tenant).takingIfMatch(), options)
 }

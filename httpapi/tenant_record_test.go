@@ -27,6 +27,7 @@ func TestATenantIsPutWholeAndPatchedInPart(t *testing.T) {
 	assert.Equal(t, api.TenantLimits{RateLimit: new(2.0), EventTypes: []api.TypePattern{"a.*"}}, patched.Limits)
 	assert.Equal(t, new(engine.DefaultTokenEndpoints), patched.EffectiveLimits.Endpoints)
 	f.call(http.MethodPatch, acme, `{"name":"Stale"}`, "If-Match", created.header.Get("ETag")).refused(http.StatusPreconditionFailed, api.CodePreconditionFailed, "")
+	f.call(http.MethodDelete, acme, "", "If-Match", created.header.Get("ETag")).refused(http.StatusPreconditionFailed, api.CodePreconditionFailed, "")
 	assert.NotContains(t, f.as(f.createToken(acme, `{"scope":"read"}`).Token).get(acme).body, "seats")
 
 	for field, body := range map[string]string{

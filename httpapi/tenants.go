@@ -14,7 +14,7 @@ func (a *restAPI) routeTenants() {
 		id: "listTenants", tag: "Tenants", summary: "List the tenants",
 	}, listTenants)
 	handle(a, route{
-		method: http.MethodDelete, path: tenantPath,
+		method: http.MethodDelete, path: tenantPath, conditional: true,
 		id: "deleteTenant", tag: "Tenants", summary: "Delete a tenant with everything it has",
 		description: "Its endpoints, tokens, sources and messages stop working and showing at once, and are then removed for good. " +
 			"The name takes no message until the admin makes an endpoint, a source or a token for it.",

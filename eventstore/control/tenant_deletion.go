@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/eventstore/internal/pg"
 	"github.com/hookline/hookline/eventstore/journal"
 )
@@ -21,7 +23,10 @@ const endpointsPerDeletion = 200
 // be deleted, and calling it again deletes the rest.
 func (s *Store) DeleteTenant(ctx context.Context, tenant engine.Tenant) error {
 	record, err := s.query.Tenant(ctx, tenant)
-	if err != nil && !errors.Is(err, engine.ErrNotFound) {
+	if err == nil || errors.Is(err, engine.ErrNotFound) {
+		err = catalog.CallOf(ctx).Expect(catalog.TenantRevision(cmp.Or(record, &engine.TenantRecord{ID: tenant})))
+	}
+	if err != nil {
 		return err
 	}
 	var deletedThrough engine.Position
