@@ -24,11 +24,6 @@ import (
 // connectTimeout bounds the wait for a connection, or for a request's head on one.
 const connectTimeout = 5 * time.Second
 
-// ballastBytes of memory are allocated and never touched, so they take up none.
-// The collector counts them, and leaves a small heap that much more room between
-// its runs. A higher GOGC would also multiply a heap that overload has made large.
-const ballastBytes = 48 << 20
-
 type serveCommand struct{ serverSettings }
 
 func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -48,7 +43,7 @@ type server struct {
 // serve runs until ctx ends. started, if given, runs once the API answers.
 func serve(ctx context.Context, settings *serverSettings, log *slog.Logger, started func(context.Context, *server) error) error {
 	if os.Getenv("GOGC") == "" {
-		defer runtime.KeepAlive(make([]byte, ballastBytes))
+		defer runtime.KeepAlive(newBallast())
 	}
 	s, err := startServer(ctx, settings, log)
 	if err != nil {
