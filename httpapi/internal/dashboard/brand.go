@@ -57,12 +57,12 @@ func (v *visit) dress(f *frame) templates {
 	if v.isCustomer() {
 		f.Customer, f.Framed, f.Brand, f.Back = true, v.inFrame(), v.company, v.wayBack()
 		v.w.Header().Set("Content-Security-Policy", contentPolicy(v.Portal.Logo, v.Portal.Origins))
-		return v.portalPages
+		return portalPages
 	}
 	if v.who == nil && (v.Portal.Name != "" || strings.HasPrefix(v.r.URL.Query().Get("next"), Root+"/tenants/")) { // a stranger may be a customer
 		f.Brand = v.company
 	}
-	return v.pages
+	return staffPages
 }
 
 // wayBack leads to the company's own pages, or is nil.

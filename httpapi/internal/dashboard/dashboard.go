@@ -42,9 +42,7 @@ type dashboard struct {
 	// rest has no key: the context of each call says who the visitor is.
 	rest    *client.Client
 	cookies *cookies
-	// pages and portalPages differ in their words: see forCustomers.
-	pages, portalPages templates
-	company            brand
+	company brand
 }
 
 // PortalURL returns the link whose secret goes to Sessions.OpenLink.
@@ -66,12 +64,6 @@ func New(options Options) (http.Handler, error) {
 		return nil, err
 	}
 	if d.cookies, err = newCookies(options.Keys, public.Scheme == "https"); err != nil {
-		return nil, err
-	}
-	if d.pages, err = parseTemplates(asItIs); err != nil {
-		return nil, err
-	}
-	if d.portalPages, err = parseTemplates(forCustomers); err != nil {
 		return nil, err
 	}
 	routes := d.routes()

@@ -112,13 +112,19 @@ func TestEveryReasonToWaitHasWords(t *testing.T) {
 	}
 }
 
+func TestEveryPageParses(t *testing.T) {
+	require.NotEmpty(t, staffPages)
+	for name, parse := range staffPages {
+		_, err := parse()
+		require.NoError(t, err, name)
+	}
+}
+
 func TestAChangeThatWaitsForAnUpgradeDoesNotBlameTheDatabase(t *testing.T) {
-	pages, err := parseTemplates(asItIs)
-	require.NoError(t, err)
 	for upgrading, want := range map[bool]string{true: "An upgrade is under way", false: "The database did not answer"} {
 		reply := httptest.NewRecorder()
 		v := &visit{
-			dashboard: &dashboard{Options: Options{Upgrading: func() bool { return upgrading }}, pages: pages},
+			dashboard: &dashboard{Options: Options{Upgrading: func() bool { return upgrading }}},
 			w:         reply, r: httptest.NewRequest(http.MethodPost, Root, nil), who: &api.Identity{Admin: true},
 		}
 		v.fail(&api.Problem{Status: http.StatusServiceUnavailable, Code: api.CodeUnavailable})

@@ -20,29 +20,22 @@ import (
 //go:embed templates assets
 var files embed.FS
 
-// templates holds each page, parsed together with the layout and the shared parts.
-type templates map[string]*template.Template
+// templates holds each page, which is parsed together with the layout and the shared parts when it is first
+// shown. All of them take some 20 MiB, which a server that nobody looks at need not have its collector scan.
+type templates map[string]func() (*template.Template, error)
 
-func parseTemplates(say func(string) string) (templates, error) {
-	shared, err := template.New("layout.html").Funcs(templateFuncs).Funcs(template.FuncMap{"say": say}).ParseFS(files, "templates/*.html")
-	if err != nil {
-		return nil, err
-	}
-	names, err := fs.Glob(files, "templates/pages/*.html")
-	if err != nil {
-		return nil, err
-	}
+// The two differ in their words: see forCustomers.
+var staffPages, portalPages = newTemplates(asItIs), newTemplates(forCustomers)
+
+func newTemplates(say func(string) string) templates {
+	names, _ := fs.Glob(files, "templates/pages/*.html") // fails only for a malformed pattern
 	pages := templates{}
 	for _, name := range names {
-		page, err := shared.Clone()
-		if err != nil {
-			return nil, err
-		}
-		if pages[strings.TrimSuffix(path.Base(name), ".html")], err = page.ParseFS(files, name); err != nil {
-			return nil, err
-		}
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValues(func() (*template.Template, error) {
+			return template.New("layout.html").Funcs(templateFuncs).Funcs(template.FuncMap{"say": say}).ParseFS(files, "templates/*.html", name)
+		})
 	}
-	return pages, nil
+	return pages
 }
 
 // screen says how to show a page's data.
@@ -96,9 +89,12 @@ func (v *visit) render(s screen, page any) error {
 		}
 		f.Navigation = f.navigation(v.HasOutbox)
 	}
-	pages := v.dress(&f)
+	parsed, err := v.dress(&f)[s.Template]()
+	if err != nil {
+		return err
+	}
 	var html bytes.Buffer // so that a template's failure does not leave half a page
-	if err := pages[s.Template].Execute(&html, f); err != nil {
+	if err := parsed.Execute(&html, f); err != nil {
 		return err
 	}
 	body := seatOf(v.r).relink(html.Bytes())
