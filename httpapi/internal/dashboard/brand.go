@@ -21,9 +21,11 @@ func productBrand() brand { return brand{Name: "Hookline", Logo: assetURL("icon.
 
 // companyBrand adds the routes of the company's logo and colours.
 func companyBrand(mux *http.ServeMux, settings *portal.Settings) brand {
-	b := brand{Name: settings.Title(), Logo: cmp.Or(settings.Logo.URL, assetURL("icon.svg"))}
+	b := brand{Name: settings.Title(), Logo: settings.Logo.URL}
 	if logo := settings.Logo; logo.Content != nil {
 		b.Logo = addAsset(mux, "logo", logo.MediaType, logo.Content)
+	} else if b.Logo == "" {
+		b.Logo = addAsset(mux, "logo", "image/svg+xml", plainLogo(settings))
 	}
 	if c := settings.Colors; c != nil {
 		b.Stylesheet = addAsset(mux, "brand.css", "text/css; charset=utf-8", fmt.Appendf(nil,
@@ -31,6 +33,16 @@ func companyBrand(mux *http.ServeMux, settings *portal.Settings) brand {
 			c.Light, c.Dark, c.Light.Ink(), c.Dark.Ink(), c.Light.LegibleOn(lightTint), c.Dark.LegibleOn(darkTint)))
 	}
 	return b
+}
+
+// plainLogo is an arrow in the company's colour, or in grey, so that the portal does not carry the product's mark.
+func plainLogo(settings *portal.Settings) []byte {
+	color := portal.Color{0x5b, 0x62, 0x76}
+	if settings.Colors != nil {
+		color = settings.Colors.Light
+	}
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="%s"/>`+
+		`<path d="M9 16h14m-6-6 6 6-6 6" fill="none" stroke="%s" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"/></svg>`, color, color.Ink())
 }
 
 // addAsset serves content that came from the settings, and returns its URL.

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/portal"
 	"github.com/hookline/hookline/internal/testkit/property"
 )
 
@@ -110,6 +111,13 @@ func TestEveryReasonToWaitHasWords(t *testing.T) {
 	} {
 		assert.NotEmpty(t, stateOf(api.Delivery{Status: api.DeliveryPending, WaitingFor: &reason}).Reason, reason)
 	}
+}
+
+func TestAPortalWithoutALogoGetsAPlainOneInItsColour(t *testing.T) {
+	mux, reply := http.NewServeMux(), httptest.NewRecorder()
+	company := companyBrand(mux, &portal.Settings{Colors: &portal.Colors{Light: portal.Color{0xb4, 0x53, 0x09}}})
+	mux.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, company.Logo, nil))
+	assert.Contains(t, reply.Body.String(), `fill="#b45309"`)
 }
 
 func TestEveryPageParses(t *testing.T) {
