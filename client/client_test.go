@@ -229,7 +229,7 @@ func TestWhatWouldDoSomethingElseIsNotSent(t *testing.T) {
 	c, s := scripted(t, client.Options{}, accepted)
 	for field, errs := range map[string][]error{
 		"id":       {c.DeleteEndpoint(ctx, "t", ""), c.DeleteEndpoint(ctx, "t", "..")},
-		"If-Match": {c.DeleteEndpoint(ctx, "t", "e", client.IfMatch("")), c.DeleteTenant(ctx, "t", client.IfMatch(`"1"`))},
+		"If-Match": {c.DeleteEndpoint(ctx, "t", "e", client.IfMatch("")), c.RevokeToken(ctx, "t", "k", client.IfMatch(`"1"`))},
 		"Idempotency-Key": {
 			errorOf(c.TestEndpoint(ctx, "t", "e", api.PingRequest{}, client.IdempotencyKey("k"))),
 			errorOf(c.CreateEndpoint(ctx, "t", api.EndpointFields{}, client.IdempotencyKey("k\n"))),

@@ -25,13 +25,14 @@ func TestABacklogIsHurriedCancelledErasedAndReadAfterItsEndpoint(t *testing.T) {
 	endpoint.WaitDeliveries("retry", "cancelled", "ordering")
 	v.get(base + "/cancel?event_types=&message_ids=17").expect(http.StatusUnprocessableEntity)
 
-	erase := tenantPage(tenant) + "/erase"
-	asked := v.crawl(tenantPage(tenant) + "/messages?ordering_key=k%261")[erase]
+	own := tenantPage(tenant) + "/" // the server's other tenants come and go
+	erase := own + "erase"
+	asked := v.crawlWithin(own, own+"messages?ordering_key=k%261")[erase]
 	assert.Contains(t, v.post(erase, asked.form(erase)).text(), "1 message was erased.")
 	assert.Contains(t, v.get(tenantPage(tenant)+"/messages/"+message).textAt("journeys"), "to "+receiver.URL)
 
 	endpoint.Delete("").Expect(http.StatusNoContent)
-	left := v.crawl(base + "/deliveries")
+	left := v.crawlWithin(own, base+"/deliveries")
 	assert.Regexp(t, `Shop Deleted.*Cancelled`, left[base+"/deliveries"].text())
 	assert.Regexp(t, `Deliveries were cancelled.*Sent now`, v.get(base+"/history?type=backlog.*").text())
 }
