@@ -143,10 +143,18 @@ func TestAReplaySurvivesAKill(t *testing.T) {
 	require.Len(t, endpoint.Deliveries(), count+1)
 }
 
+// keepEndlessNodes lets a node that a test has made up live until it is deleted. A heartbeat
+// would take its expiry for the work of a wrong clock, and give it one more lease.
+const keepEndlessNodes = `
+	CREATE OR REPLACE FUNCTION public.skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+	CREATE OR REPLACE TRIGGER endless BEFORE UPDATE ON hookline.nodes
+	FOR EACH ROW WHEN (OLD.expires_at = 'infinity') EXECUTE FUNCTION public.skip_row()`
+
 // blockRouter gives the router's lease to a node that does nothing, until release is called.
 func blockRouter(t *testing.T, server *blackbox.Server) (release func()) {
 	t.Helper()
 	db := tablesOf(t, server)
+	db.exec(keepEndlessNodes)
 	db.exec(`WITH idle AS (INSERT INTO nodes VALUES (gen_random_uuid(), 1, 'infinity', false, '') RETURNING id)
 		UPDATE leases SET node_id = (SELECT id FROM idle), epoch = epoch + 1 WHERE partition = 16`)
 	return func() { db.exec(`DELETE FROM nodes WHERE expires_at = 'infinity'`) }

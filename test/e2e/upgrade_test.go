@@ -17,7 +17,8 @@ import (
 func TestBesideAnOlderNodeMessagesAreAcceptedAndOtherChangesWait(t *testing.T) {
 	t.Parallel()
 	killed, database := restoreKilledRelease(t)
-	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command=UPDATE hookline.nodes SET expires_at = 'infinity'", database)
+	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", 
+		"--command=UPDATE hookline.nodes SET expires_at = 'infinity'", "--command="+keepEndlessNodes, database)
 	adopt(t, database)
 	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": killed.EncryptionKey, "HOOKLINE_RETENTION": "0"})
 	db, tenant, receiver := tablesOf(t, server), server.TenantNamed(t, "acme"), blackbox.NewReceiver(t).SkipVerifying()
