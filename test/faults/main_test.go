@@ -16,7 +16,7 @@ var (
 
 const tenantCount = 4
 
-func TestMain(m *testing.M) { blackbox.Main(m) }
+func TestMain(m *testing.M) { blackbox.MainAlone(m) }
 
 type (
 	J   = blackbox.J

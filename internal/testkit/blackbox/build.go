@@ -36,17 +36,24 @@ var scratch = sync.OnceValues(func() (string, error) {
 // sweeper is kept because the garbage collector would close its pipe, and so set it off.
 var sweeper *watchdog //nolint:unused // See above.
 
+var moduleFolder = sync.OnceValues(func() (string, error) {
+	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("go env: %w", err)
+	}
+	return filepath.Dir(string(goMod)), nil
+})
+
 // build takes the binary from Go's build cache, which keeps what `go run` has linked and not what `go build` has.
 var build = sync.OnceValues(func() (string, error) {
 	dir, err := scratch()
 	if err != nil {
 		return "", err
 	}
-	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	module, err := moduleFolder()
 	if err != nil {
-		return "", fmt.Errorf("go env: %w", err)
+		return "", err
 	}
-	module := filepath.Dir(string(goMod))
 	if err = dependOnSources(module); err != nil {
 		return "", err
 	}

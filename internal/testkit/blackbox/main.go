@@ -3,25 +3,43 @@ package blackbox
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
-func Main(m *testing.M) {
-	debug.SetGCPercent(400) // Clients and receivers make much garbage on a small heap.
-	pgtest.Main(suite{m})
+func Main(m *testing.M) { pgtest.Main(suite{m, (*flock.Flock).RLock}) }
+
+// MainAlone is Main for a package whose short leases would lapse on a crowded
+// machine. It never runs beside another of the checkout that calls either.
+func MainAlone(m *testing.M) { pgtest.Main(suite{m, (*flock.Flock).Lock}) }
+
+type suite struct {
+	m        *testing.M
+	takeTurn func(*flock.Flock) error
 }
 
-type suite struct{ m *testing.M }
-
 func (s suite) Run() int {
+	debug.SetGCPercent(400) // Clients and receivers make much garbage on a small heap.
+	module, err := moduleFolder()
+	turn := flock.New(filepath.Join(module, "test"), flock.SetFlag(os.O_RDONLY))
+	if err == nil {
+		err = s.takeTurn(turn)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "blackbox:", err)
+		return 1
+	}
+	defer turn.Close()
+
 	code := s.m.Run()
 	wholeRun.failed = wholeRun.failed || code != 0
 	for _, cleanup := range slices.Backward(wholeRun.cleanups) {
