@@ -17,7 +17,7 @@ import (
 func TestBesideAnOlderNodeMessagesAreAcceptedAndOtherChangesWait(t *testing.T) {
 	t.Parallel()
 	killed, database := restoreKilledRelease(t)
-	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", 
+	runPostgresTool(t, "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1",
 		"--command=UPDATE hookline.nodes SET expires_at = 'infinity'", "--command="+keepEndlessNodes, database)
 	adopt(t, database)
 	server := blackbox.Start(t, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": killed.EncryptionKey, "HOOKLINE_RETENTION": "0"})
