@@ -21,6 +21,15 @@ type Filling struct {
 	Describe func(nth int) (tenant, url, secret string)
 }
 
+// recordTenants does nothing in a database of the first release, which has no such records.
+const recordTenants = `DO $$ BEGIN
+	IF to_regclass('hookline.tenants') IS NOT NULL THEN
+		INSERT INTO hookline.tenants (id, created_at, updated_at, endpoints)
+		SELECT tenant, min(created_at), min(created_at), count(*) FROM hookline.endpoints GROUP BY tenant ORDER BY min(created)
+		ON CONFLICT (id) DO UPDATE SET endpoints = excluded.endpoints;
+	END IF;
+END $$`
+
 // Write stores what the API would have: for each endpoint its event, its row and its encrypted details, and each tenant's record.
 // It leaves out the messages that announce them to _system. Routing, statistics and vacuum have then caught up.
 func (f Filling) Write(ctx context.Context) error {
@@ -77,13 +86,12 @@ func (f Filling) Write(ctx context.Context) error {
 		return err
 	}
 	return connected(ctx, f.DatabaseURL, func(db *pgx.Conn) error {
+		if _, err := db.Exec(ctx, recordTenants); err != nil {
+			return err
+		}
 		_, err := db.Exec(ctx, `
-			WITH routed AS (INSERT INTO hookline.verdicts (number, through) SELECT max(number) + 1, $1::integer FROM hookline.verdicts),
-			recorded AS (
-				INSERT INTO hookline.tenants (id, created_at, updated_at, endpoints)
-				SELECT tenant, $2, $2, count(*) FROM hookline.endpoints GROUP BY tenant ORDER BY min(created)
-				ON CONFLICT (id) DO UPDATE SET endpoints = excluded.endpoints)
-			SELECT hookline.roll_up_stats($1::integer)`, last, now)
+			WITH routed AS (INSERT INTO hookline.verdicts (number, through) SELECT max(number) + 1, $1::integer FROM hookline.verdicts)
+			SELECT hookline.roll_up_stats($1::integer)`, last)
 		return err
 	})
 }
