@@ -18,7 +18,7 @@ import (
 // Main runs the tests, clears away their servers and exits. Call it from TestMain.
 func Main(m *testing.M) { pgtest.Main(suite{m, (*flock.Flock).RLock}) }
 
-// MainAlone is Main for a package whose short leases would lapse on a crowded
+// MainAlone is Main for a package whose leases or proxies would time out on a crowded
 // machine. It never runs beside another of the checkout that calls either.
 func MainAlone(m *testing.M) { pgtest.Main(suite{m, (*flock.Flock).Lock}) }
 

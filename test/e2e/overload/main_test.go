@@ -21,7 +21,7 @@ import (
 	"github.com/hookline/hookline/internal/testkit/pgtest"
 )
 
-func TestMain(m *testing.M) { blackbox.Main(m) }
+func TestMain(m *testing.M) { blackbox.MainAlone(m) }
 
 type (
 	J   = blackbox.J
