@@ -37,6 +37,7 @@ func TestTenantsThatAColumnTakesForEqualAreStillApart(t *testing.T) {
 	withOutbox(t, func(f *fixture) {
 		t := f.t
 		f.run(`CREATE EXTENSION citext; CREATE TABLE orders (id int PRIMARY KEY, shop citext); INSERT INTO orders VALUES (1, 'a')`)
+		f.run(`REVOKE CREATE ON SCHEMA public FROM PUBLIC`) // as it is from PostgreSQL 15 on
 		require.NoError(t, f.watch(Watch{Table: "orders", TenantColumn: "shop", Columns: "id", When: "coalesce(NEW.shop, OLD.shop) = 'A'"}))
 		f.run(`UPDATE orders SET shop = 'A'`)
 		require.Equal(t, []string{`A orders.insert {"id":1} null`, `a orders.delete null {"id":1}`}, f.changes())

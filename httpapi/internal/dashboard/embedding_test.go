@@ -66,24 +66,24 @@ func (b *browser) waitFrameText(number int, want string) {
 }
 
 func TestInABrowserThePortalIsEmbeddedFromTwoNodesBehindHTTPSWithoutThirdPartyCookies(t *testing.T) {
+	proxy, sitePages := new(balancer), http.NewServeMux()
+	front, site := httptest.NewUnstartedServer(proxy), httptest.NewUnstartedServer(sitePages)
+	t.Cleanup(front.Close) // after the tab has closed, which may still be fetching an icon
+	t.Cleanup(site.Close)
 	_, _, b := setUpBrowser(t)
 	_, err := chromedp.Call(b.tab, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	require.NoError(t, err)
 	_, err = chromedp.Call(b.tab, network.SetCookieControls, network.SetCookieControlsParams{EnableThirdPartyCookieRestriction: true})
 	require.NoError(t, err)
 
-	proxy, sitePages := new(balancer), http.NewServeMux()
-	front, site := httptest.NewUnstartedServer(proxy), httptest.NewUnstartedServer(sitePages)
 	quiet := log.New(io.Discard, "", 0) // Chromium drops its first handshake with a certificate that it does not know
 	front.Config.ErrorLog, site.Config.ErrorLog = quiet, quiet
 	site.StartTLS()
-	defer site.Close()
 	company := strings.Replace(site.URL, "127.0.0.1", "localhost", 1) // to browsers, another site
 	b.base = "https://" + front.Listener.Addr().String()
 	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_PUBLIC_URL": b.base, "HOOKLINE_PORTAL_ORIGINS": company})
 	proxy.nodes = []*blackbox.Server{server, server.Peer()}
 	front.StartTLS()
-	defer front.Close()
 
 	first, second := server.Tenant(t), server.Tenant(t)
 	endpoint := first.Endpoint(blackbox.NewReceiver(t), J{"name": "First's"})
