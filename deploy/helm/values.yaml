@@ -19,6 +19,6 @@ shutdownSeconds: 35
 resources:
   requests:
     cpu: 250m
-    memory: 512Mi
+    memory: 1Gi
 
 podAnnotations: {}
