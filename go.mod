@@ -2,6 +2,8 @@ module github.com/hookline/hookline
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	cel.dev/cel-go v0.33.4
 	code.dny.dev/ssrf v0.3.0

@@ -77,7 +77,7 @@ var build = sync.OnceValues(func() (string, error) {
 // binary is built from, but it does notice a change in a folder that a test has read.
 func dependOnSources(module string) error {
 	return fs.WalkDir(os.DirFS(module), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), ".") {
+		if err == nil && entry.IsDir() && path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		return err
