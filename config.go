@@ -80,6 +80,8 @@ type Config struct {
 	TenantDefaults string
 	// ExplicitTenants keeps the use of a name from creating a tenant: it is HOOKLINE_IMPLICIT_TENANTS=false.
 	ExplicitTenants bool
+	// RevealSecrets lets the admin and manage tokens read an endpoint's signing secret again. Each read is audited.
+	RevealSecrets bool
 	// MaxPayload is the largest data of a message, in bytes: 1 MiB by default.
 	MaxPayload int64
 	// Retention is the age at which finished messages are removed. It is stored, for all engines

@@ -161,7 +161,7 @@ func (e *Engine) startAPI(context.Context) error {
 	c := &e.config
 	useCases, err := service.New(service.Options{
 		Store: e.store, Deliverer: e.node, Outbox: e.outbox, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey, MetricsKey: c.MetricsKey,
-		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults),
+		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults), RevealSecrets: c.RevealSecrets,
 		DeliveryOff: c.DeliveryOff, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	})
 	if err != nil {

@@ -58,7 +58,7 @@ type AuditAction string
 // Values implements [Enum].
 func (AuditAction) Values() []AuditAction {
 	return []AuditAction{
-		"endpoint.created", "endpoint.updated", "endpoint.disabled", "endpoint.deleted", "endpoint.exported",
+		"endpoint.created", "endpoint.updated", "endpoint.disabled", "endpoint.deleted", "endpoint.exported", "endpoint.secret_revealed",
 		"replay.requested", "replay.cancelled", "replay_job.started", "replay_job.cancelled", "backlog.cancelled", "backlog.hastened",
 		"message.erased", "erasure.requested", "source.created", "source.updated", "source.deleted",
 		"tenant.created", "tenant.updated", "tenant.deleted", "event_type.created", "event_type.updated", "event_type.deleted",

@@ -65,6 +65,20 @@ func (SignatureScheme) Values() []SignatureScheme {
 	return []SignatureScheme{SignatureHMAC, SignatureEd25519}
 }
 
+// HeaderPrefix starts the names of the headers with a webhook's id, timestamp and signature.
+type HeaderPrefix string
+
+// The prefixes. The standard headers, which start with "webhook", are always sent.
+const (
+	HeaderPrefixWebhook HeaderPrefix = "webhook"
+	HeaderPrefixSvix    HeaderPrefix = "svix"
+)
+
+// Values implements [Enum].
+func (HeaderPrefix) Values() []HeaderPrefix {
+	return []HeaderPrefix{HeaderPrefixWebhook, HeaderPrefixSvix}
+}
+
 // Format is the shape of a webhook's body.
 type Format string
 

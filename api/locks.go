@@ -15,6 +15,7 @@ const (
 	LockSecret          Lock = "secret"
 	LockSignature       Lock = "signature"
 	LockLegacySignature Lock = "legacy_signature"
+	LockHeaderPrefix    Lock = "header_prefix"
 	LockHeaders         Lock = "headers"
 	LockFormat          Lock = "format"
 	LockTimeout         Lock = "timeout"
@@ -29,6 +30,6 @@ const (
 func (Lock) Values() []Lock {
 	return []Lock{
 		LockURL, LockName, LockExternalID, LockMetadata, LockStatus, LockEventTypes, LockFilter, LockSecret, LockSignature,
-		LockLegacySignature, LockHeaders, LockFormat, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
+		LockLegacySignature, LockHeaderPrefix, LockHeaders, LockFormat, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
 	}
 }

@@ -22,7 +22,7 @@ type TypePattern string
 type (
 	// MessageID names a message, and is its webhook-id.
 	MessageID string
-	// EndpointID names an endpoint.
+	// EndpointID names an endpoint. In a path, and so to the methods of the client, its external id does as well.
 	EndpointID string
 	// DeliveryID names a delivery.
 	DeliveryID string

@@ -4,14 +4,15 @@ import "time"
 
 // Identity describes the credential of a request.
 type Identity struct {
-	Admin      bool       `json:"admin" doc:"The credential is the root key, or a named one with the role admin."`
-	Role       Role       `json:"role,omitzero" doc:"Of a named key."`
-	Name       string     `json:"name,omitzero" doc:"Of a named key."`
-	NoPayloads bool       `json:"no_payloads,omitzero" doc:"The key gets masks for messages' data and receivers' responses."`
-	Subject    string     `json:"subject,omitzero" doc:"Of a token."`
-	Scope      *Scope     `json:"scope" doc:"Null for a key."`
-	Tenant     *Tenant    `json:"tenant" doc:"The only tenant that the token reaches, if it is bound to one."`
-	ExpiresAt  *time.Time `json:"expires_at"`
+	Admin          bool       `json:"admin" doc:"The credential is the root key, or a named one with the role admin."`
+	Role           Role       `json:"role,omitzero" doc:"Of a named key."`
+	Name           string     `json:"name,omitzero" doc:"Of a named key."`
+	NoPayloads     bool       `json:"no_payloads,omitzero" doc:"The key gets masks for messages' data and receivers' responses."`
+	RevealsSecrets bool       `json:"reveals_secrets,omitzero" doc:"It may read signing secrets again."`
+	Subject        string     `json:"subject,omitzero" doc:"Of a token."`
+	Scope          *Scope     `json:"scope" doc:"Null for a key."`
+	Tenant         *Tenant    `json:"tenant" doc:"The only tenant that the token reaches, if it is bound to one."`
+	ExpiresAt      *time.Time `json:"expires_at"`
 }
 
 // TokenRequest asks for a token.

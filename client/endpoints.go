@@ -88,6 +88,11 @@ func (c *Client) RotateSecret(ctx context.Context, tenant api.Tenant, id api.End
 	return call[api.RotatedSecret](ctx, c, newRequest(http.MethodPost, endpointPath+"/secret/rotate", tenant, id).withBody(rotation).repeated(withKey).takingIfMatch(), options)
 }
 
+// RevealSecret reads an endpoint's signing secret again, where the operator allows that.
+func (c *Client) RevealSecret(ctx context.Context, tenant api.Tenant, id api.EndpointID, options ...CallOption) (*api.RevealedSecret, error) {
+	return call[api.RevealedSecret](ctx, c, newRequest(http.MethodGet, endpointPath+"/secret", tenant, id), options)
+}
+
 // HistoryFilter narrows a list of events. Its zero value takes all.
 type HistoryFilter struct {
 	// Type is a kind of event, or a pattern such as "endpoint.*".

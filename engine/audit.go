@@ -44,6 +44,7 @@ type AuditAction string
 // The actions that are no event of the log. api.AuditAction lists them all.
 const (
 	AuditEndpointExported AuditAction = "endpoint.exported"
+	AuditSecretRevealed   AuditAction = "endpoint.secret_revealed" //nolint:gosec // words about a secret
 	AuditJobStarted       AuditAction = "replay_job.started"
 	AuditJobCancelled     AuditAction = "replay_job.cancelled"
 	AuditSourceCreated    AuditAction = "source.created"

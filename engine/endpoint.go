@@ -39,6 +39,8 @@ type Settings struct {
 	Timeout         Duration         `json:"timeout"`
 	Retry           RetryPolicy      `json:"retry"`
 	Ordering        Ordering         `json:"ordering"`
+	// SvixHeaders repeats the three standard headers under the names that Svix gives them.
+	SvixHeaders bool `json:"svix_headers,omitempty"`
 	// OrderingByDefault says that nobody named the ordering, and so nobody asked for the concurrency that comes with ByKey.
 	OrderingByDefault bool `json:"ordering_by_default,omitempty"`
 	// MaxInFlight is zero when left to the default; see InFlightLimit.
@@ -141,6 +143,14 @@ type LegacySignature struct {
 	Prefix     string `json:"prefix,omitempty"`
 	TypeHeader string `json:"type_header,omitempty"`
 	IDHeader   string `json:"id_header,omitempty"`
+}
+
+// HeaderPrefix returns SvixHeaders as the API has it.
+func (s *Settings) HeaderPrefix() api.HeaderPrefix {
+	if s.SvixHeaders {
+		return api.HeaderPrefixSvix
+	}
+	return api.HeaderPrefixWebhook
 }
 
 // Format is the shape of a webhook's body.

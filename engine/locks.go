@@ -60,6 +60,7 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockSecret:          e.Secret != o.Secret || !slices.Equal(e.Retired, o.Retired),
 		api.LockSignature:       e.Signature != o.Signature,
 		api.LockLegacySignature: legacy != otherLegacy && (legacy == nil || otherLegacy == nil || *legacy != *otherLegacy),
+		api.LockHeaderPrefix:    e.SvixHeaders != o.SvixHeaders,
 		api.LockHeaders:         !maps.Equal(e.Headers, o.Headers),
 		api.LockFormat:          e.Format != o.Format,
 		api.LockTimeout:         e.Timeout != o.Timeout,

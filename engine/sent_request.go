@@ -32,7 +32,7 @@ func (s *Sent) Request(m *Message, signed bool) (*SentRequest, error) {
 	}
 	request := target.Request(m, s.SignedAt)
 	headers := slices.DeleteFunc(request.Headers, func(h Header) bool {
-		return s.SignedAt.IsZero() && (h.Name == headerTimestamp || target.isSignature(h))
+		return s.SignedAt.IsZero() && (h.Name == headerTimestamp || (target.svix && h.Name == svixTimestamp) || target.isSignature(h))
 	})
 	for i, h := range headers {
 		if h.Name == headerAuthorization || (!signed && target.isSignature(h)) {
@@ -46,5 +46,5 @@ func (s *Sent) Request(m *Message, signed bool) (*SentRequest, error) {
 }
 
 func (t *Target) isSignature(h Header) bool {
-	return h.Name == headerSignature || h.Name == t.legacy.Header
+	return h.Name == headerSignature || h.Name == t.legacy.Header || (t.svix && h.Name == svixSignature)
 }

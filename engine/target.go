@@ -26,6 +26,15 @@ const (
 	signedTextBytes = 96
 )
 
+// The standard headers as Svix names them.
+const (
+	svixID        = "svix-id"
+	svixTimestamp = "svix-timestamp"
+	svixSignature = "svix-signature"
+)
+
+var svixHeaders = [...]string{svixID, svixTimestamp, svixSignature}
+
 // Target makes an endpoint's requests. It is a snapshot that later changes to
 // the endpoint do not reach, and is safe for concurrent use.
 type Target struct {
@@ -40,6 +49,7 @@ type Target struct {
 	// signers has the present secret first, then the retired ones from the newest to the oldest.
 	signers  []signer
 	legacy   LegacySignature
+	svix     bool
 	redactor Redactor
 }
 
@@ -62,6 +72,7 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		endpoint: e.ID,
 		url:      sentTo.String(),
 		format:   e.Format,
+		svix:     e.SvixHeaders,
 		timeout:  time.Duration(e.Timeout),
 		redactor: NewRedactor(e),
 	}
@@ -129,14 +140,17 @@ func (t *Target) Request(m *Message, now time.Time) Request {
 		}
 	}
 	values := string(text)
-	id := values[:idEnd]
+	id, timestamp, signatures := values[:idEnd], values[idEnd+1:headEnd-1], values[headEnd:]
 
-	headers := append(make([]Header, 0, len(t.headers)+perRequestHeaders), t.headers...)
-	headers = append(headers,
-		Header{headerID, id},
-		Header{headerTimestamp, values[idEnd+1 : headEnd-1]},
-		Header{headerSignature, values[headEnd:]},
-	)
+	room := len(t.headers) + perRequestHeaders
+	if t.svix {
+		room += len(svixHeaders)
+	}
+	headers := append(make([]Header, 0, room), t.headers...)
+	headers = append(headers, Header{headerID, id}, Header{headerTimestamp, timestamp}, Header{headerSignature, signatures})
+	if t.svix {
+		headers = append(headers, Header{svixID, id}, Header{svixTimestamp, timestamp}, Header{svixSignature, signatures})
+	}
 	if t.legacy.Header != "" {
 		// This header holds one signature, so it stays with the secret that receivers have had longest.
 		headers = append(headers, Header{t.legacy.Header, oldest.legacySignature(t.legacy.Prefix, body)})

@@ -66,6 +66,11 @@ func (e *Endpoint) validateHeaders(hasUserinfo bool) error {
 	if hasUserinfo {
 		claims["authorization"] = "the user and password in url"
 	}
+	if e.SvixHeaders {
+		for _, name := range svixHeaders {
+			claims[name] = "header_prefix"
+		}
+	}
 	if err := e.validateLegacySignature(claims); err != nil {
 		return err
 	}

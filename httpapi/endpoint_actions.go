@@ -26,6 +26,11 @@ func (a *restAPI) routeEndpointActions() {
 		id: "rotateSecret", tag: "Endpoints", summary: "Rotate the signing secret",
 		description: "During the overlap each request is signed with the old secret and with the new one.",
 	}, rotateSecret)
+	handle(a, route{
+		method: http.MethodGet, path: endpointPath + "/secret", action: service.Reveal,
+		id: "revealSecret", tag: "Endpoints", summary: "Read the signing secret again",
+		description: "Only where the operator has set HOOKLINE_REVEAL_SECRETS=true. Each read is in the audit trail. A token cannot read a locked secret.",
+	}, revealSecret)
 }
 
 func pingEndpoint(ctx context.Context, c *call, in *param.Item, body *api.PingRequest) (*reply[api.PingResult], error) {
@@ -63,4 +68,16 @@ func rotateSecret(ctx context.Context, c *call, in *param.Item, body *api.Rotate
 		return nil, err
 	}
 	return replyWith(*rotated), nil
+}
+
+func revealSecret(ctx context.Context, c *call, in *param.Item) (*reply[api.RevealedSecret], error) {
+	id, err := endpointID(*in)
+	if err != nil {
+		return nil, err
+	}
+	revealed, err := c.RevealSecret(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(*revealed), nil
 }

@@ -25,7 +25,7 @@ func (a *restAPI) routeEndpoints() {
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/endpoints", action: service.Manage, status: http.StatusCreated, conflicts: true, repeatable: true,
 		id: "createEndpoint", tag: "Endpoints", summary: "Create an endpoint",
-		description: "Only url is required. Keep the secret in the reply: it is not shown again.",
+		description: "Only url is required. Keep the secret in the reply: it is not shown again, unless the operator allows that.",
 	}, createEndpoint)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/endpoints", action: service.Read,
@@ -73,7 +73,7 @@ func getEndpointDefaults(ctx context.Context, c *call, _ *param.InTenant) (*repl
 	return replyWith(api.EndpointDefaults{
 		Name: e.Name, Metadata: e.Metadata, PrivateMetadata: e.PrivateMetadata, Locked: e.Locked, Status: e.Status, EventTypes: e.EventTypes, Filter: e.Filter,
 		Signature: e.Signature, LegacySignature: e.LegacySignature, Headers: e.Headers, Format: e.Format, Timeout: e.Timeout, Retry: e.Retry,
-		Ordering: e.Ordering, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit, Breaker: e.Breaker,
+		Ordering: e.Ordering, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit, Breaker: e.Breaker, HeaderPrefix: e.HeaderPrefix,
 	}), nil
 }
 
@@ -153,7 +153,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),
 		Format: api.Format(e.Format), Timeout: api.Duration(e.Timeout), Ordering: api.Ordering(e.Ordering),
-		MaxInFlight: e.InFlightLimit(), RateLimit: convert.OrNil(e.Rate()),
+		MaxInFlight: e.InFlightLimit(), RateLimit: convert.OrNil(e.Rate()), HeaderPrefix: e.HeaderPrefix(),
 		Retry: api.RetryPolicy{
 			Schedule:  convert.Numbers[api.Duration](e.Retry.Schedule),
 			StopOn4xx: e.Retry.StopOn4xx, DisableOnExhaustion: e.Retry.DisableOnExhaustion,

@@ -25,6 +25,7 @@ func (a *restAPI) routeIdentity() {
 				Admin: key.Role == engine.RoleAdmin, Role: api.Role(key.Role), Name: key.Name, NoPayloads: !key.Payloads, ExpiresAt: timeOrNull(key.ExpiresAt),
 			}
 		}
+		identity.RevealsSecrets = c.RevealsSecrets()
 		text, _ := encodeJSON(identity) // names and a time that the store gave
 		w.Header().Set("Cache-Control", "no-store")
 		writeJSON(w, http.StatusOK, text)

@@ -29,7 +29,7 @@ func newDocument(version string, schemas enumRegistry) *huma.OpenAPI {
 			Type: "http", Scheme: "bearer",
 			Description: "A key or a token. Each operation's x-roles and x-scopes name the roles of the keys, and the scopes of the tokens, that may call it.",
 		}}},
-		OnAddOperation: []huma.AddOpFunc{documentBody},
+		OnAddOperation: []huma.AddOpFunc{documentBody, documentExternalID},
 	}
 }
 

@@ -33,6 +33,8 @@ var refusals = []struct {
 	{service.ErrOnlyMetrics, forbidden("the metrics key can only read /metrics. Use the admin key, or a token")},
 	{service.ErrOnlyLinks, forbidden("a portal key only makes portal links: read or manage ones, to a tenant other than _system. Use an admin key")},
 	{service.ErrNoPayloads, forbidden("this key does not see payloads: use one that does")},
+	{service.ErrSecretsHidden, forbidden("a secret is shown only once: rotate it, or ask the operator to set HOOKLINE_REVEAL_SECRETS=true")},
+	{service.ErrSecretLocked, forbidden("the operator has locked it, so only they can read it: ask them").about("secret")},
 	{service.ErrSuspended, newProblem(http.StatusForbidden, api.CodeTenantSuspended,
 		"the tenant is suspended: until that ends, nothing is sent, and its tokens can only read")},
 	{engine.ErrDisabledByAdmin, forbidden("the operator has disabled this endpoint, and only the admin key can enable it: ask them")},
@@ -65,6 +67,8 @@ var refusals = []struct {
 	{service.ErrFormTooLarge, newProblem(http.StatusRequestEntityTooLarge, api.CodeTooLarge,
 		"as JSON the form is over the limit of a message's data: send less at a time")},
 
+	{service.ErrNoEndpoint, newProblem(http.StatusNotFound, api.CodeNotFound,
+		`not found: the path has neither an endpoint's id, which is "ep_" and 26 letters or digits, nor the external_id of one of this tenant's`)},
 	{engine.ErrNotFound, newProblem(http.StatusNotFound, api.CodeNotFound,
 		"not found: check the tenant and the id in the path; it may also be deleted, or past retention")},
 	{engine.ErrNoTenant, newProblem(http.StatusNotFound, api.CodeTenantNotFound,

@@ -143,6 +143,12 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 				c.body = []byte("{}")
 			}
 		}
+		if r.namesEndpoint() {
+			if err := c.resolveEndpoint(); err != nil {
+				a.fail(w, request, err)
+				return
+			}
+		}
 		run := func(w http.ResponseWriter) {
 			handler(humago.NewContext(operation, request.WithContext(context.WithValue(request.Context(), callKey{}, c)), w))
 		}

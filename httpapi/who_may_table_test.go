@@ -81,6 +81,7 @@ var whoMay = map[string]contract{
 	"updateEndpoint":      {may: managers, body: `{"headers":{"X-Key":"` + secretCanary + `"}}`, audited: "endpoint.updated"},
 	"deleteEndpoint":      {may: managers, audited: "endpoint.deleted"},
 	"rotateSecret":        {may: managers, body: `{"secret":"` + secretCanary + `-#"}`, audited: "endpoint.updated"},
+	"revealSecret":        {may: managers, audited: "endpoint.secret_revealed"},
 	"testEndpoint":        {may: managers, unaudited: "it stores nothing"},
 	"listHistory":         {may: readers, query: "?order=asc"},
 	"exportAttempts":      {may: readers &^ readKeyWithoutPayloads, audited: "endpoint.exported"},

@@ -66,7 +66,9 @@ type scene struct {
 func TestWhoMayCallEachRouteWhatTheySeeAndWhatIsAudited(t *testing.T) {
 	t.Parallel()
 	const metricsKey = "the-metrics-key-of-these-tests"
-	s := newScene(newFixture(t, func(o *setup) { o.MetricsKey, o.Outbox = metricsKey, parkedOutbox(t, o.Store, 5000) }))
+	s := newScene(newFixture(t, func(o *setup) {
+		o.MetricsKey, o.Outbox, o.RevealSecrets = metricsKey, parkedOutbox(t, o.Store, 5000), true
+	}))
 	everyone := append(s.credentials(), credential{scraperKey, "the metrics key", metricsKey, ""})
 	document := decode[struct {
 		Paths map[string]map[string]documentedOperation

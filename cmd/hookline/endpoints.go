@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"strconv"
 	"time"
 
+	"github.com/alecthomas/kong"
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -27,6 +29,7 @@ type endpointsCommand struct {
 	Resume   resumeEndpoint   `cmd:"" help:"Make an endpoint active, and close its breaker."`
 	Lock     lockFields       `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
 	Unlock   unlockFields     `cmd:"" help:"Let tokens change them again."`
+	Secret   revealSecret     `cmd:"" help:"Print an endpoint's signing secret, where HOOKLINE_REVEAL_SECRETS allows it."`
 	Rotate   rotateSecret     `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
 	Test     testEndpoint     `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
 	Delete   deleteEndpoint   `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
@@ -131,11 +134,12 @@ func printPublicKey(key string) {
 }
 
 type createEndpoint struct {
-	Target     string            `arg:"" name:"url" help:"Where its webhooks go."`
-	Name       *string           `placeholder:"NAME" help:"A name for people."`
-	EventTypes []api.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
-	Secret     *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
-	Fields     string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
+	Target       string            `arg:"" name:"url" help:"Where its webhooks go."`
+	Name         *string           `placeholder:"NAME" help:"A name for people."`
+	EventTypes   []api.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
+	Secret       *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
+	HeaderPrefix *api.HeaderPrefix `placeholder:"PREFIX" help:"svix also sends svix-id, svix-timestamp and svix-signature."`
+	Fields       string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
 	clientSettings
 }
 
@@ -151,7 +155,7 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if !jsontext.Value(fields).IsValid() { // merging would keep the last of two
 		return errors.New("--fields: a field is given twice, or a character is not whole: keep one of each")
 	}
-	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret}) //nolint:gosec // it is sent to be stored
+	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret, HeaderPrefix: c.HeaderPrefix}) //nolint:gosec // it is sent to be stored
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
@@ -179,8 +183,18 @@ func (c *endpointDefaults) Run(ctx context.Context) error {
 
 // oneEndpoint is the argument and flags of a command about one endpoint.
 type oneEndpoint struct {
-	Endpoint api.EndpointID `arg:"" help:"The endpoint's id."`
+	Endpoint api.EndpointID `arg:"" help:"The endpoint's id or external id."`
 	clientSettings
+}
+
+// externalIDs lets any text name an endpoint: the server knows whether it is an external id.
+func externalIDs() kong.Option {
+	return kong.TypeMapper(reflect.TypeFor[api.EndpointID](), kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+		var name string
+		err := ctx.Scan.PopValueInto("endpoint", &name)
+		target.SetString(name)
+		return err
+	}))
 }
 
 // ask is show for a command that makes one call.
@@ -205,6 +219,7 @@ func (c *oneEndpoint) update(ctx context.Context, fields api.EndpointFields, opt
 type (
 	getEndpoint    struct{ oneEndpoint }
 	pauseEndpoint  struct{ oneEndpoint }
+	revealSecret   struct{ oneEndpoint }
 	deleteEndpoint struct{ oneEndpoint }
 	resumeEndpoint struct {
 		oneEndpoint
@@ -265,6 +280,20 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 	}
 	fmt.Println("Its new secret, which is not shown again:", rotated.value.Secret)
 	printPublicKey(rotated.value.PublicKey)
+	return nil
+}
+
+func (c *revealSecret) Run(ctx context.Context) error {
+	revealed, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.RevealedSecret, error) {
+		return server.RevealSecret(ctx, server.tenant, c.Endpoint, record)
+	})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(revealed.raw)
+	}
+	fmt.Println(printable(cmp.Or(revealed.value.Secret, revealed.value.PublicKey)))
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 type exportCommand struct {
-	Endpoint api.EndpointID `arg:"" help:"The endpoint's id."`
+	Endpoint api.EndpointID `arg:"" help:"The endpoint's id or external id."`
 
 	Since  moment `placeholder:"TIME" help:"Attempts at or after this time, such as 2030-01-31T09:00:00Z, or this long ago, such as 2h."`
 	Until  moment `placeholder:"TIME" help:"Attempts before this time."`

@@ -61,7 +61,7 @@ func main() {
 		kong.Name("hookline"),
 		kong.Description("Hookline delivers webhooks: signed, retried and in order, from an event log in Postgres."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		dashedValues(), defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
+		dashedValues(), externalIDs(), defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
 	)
 	parsed, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(explainDashes(err, os.Args[1:]))

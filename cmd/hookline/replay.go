@@ -15,7 +15,7 @@ import (
 const followEvery = 500 * time.Millisecond
 
 type replayCommand struct {
-	Endpoint     api.EndpointID `arg:"" optional:"" help:"The endpoint's id."`
+	Endpoint     api.EndpointID `arg:"" optional:"" help:"The endpoint's id or external id."`
 	AllEndpoints bool           `aliases:"all" help:"Start one job for every endpoint of the tenant or, without --tenant, of all tenants, with --subscribed-only. Disabled ones are left out, but see --resume."`
 
 	Select         api.Selection     `placeholder:"WHICH" help:"failed: the latest delivery failed. missed: none succeeded or is pending. Or all."`

@@ -12,7 +12,7 @@ import (
 )
 
 type showSentRequest struct {
-	Endpoint api.EndpointID `arg:"" help:"The endpoint's id."`
+	Endpoint api.EndpointID `arg:"" help:"The endpoint's id or external id."`
 	Delivery api.DeliveryID `arg:"" help:"The delivery's id, as deliveries --json prints it."`
 	Attempt  int            `placeholder:"NUMBER" help:"This attempt. Default: the last."`
 	clientSettings

@@ -52,6 +52,7 @@ type serverSettings struct {
 	EndpointDefaults string           `env:"HOOKLINE_ENDPOINT_DEFAULTS" placeholder:"JSON" help:"Endpoint fields that apply when one is created."`
 	TenantDefaults   string           `env:"HOOKLINE_TENANT_DEFAULTS" placeholder:"JSON" help:"Limits that hold for every tenant that does not set them."`
 	ImplicitTenants  bool             `env:"HOOKLINE_IMPLICIT_TENANTS" default:"true" negatable:"" help:"Whether using a name creates a tenant. Default: true."`
+	RevealSecrets    bool             `env:"HOOKLINE_REVEAL_SECRETS" help:"Let the admin and manage tokens read an endpoint's signing secret again. Each read is audited."`
 	Retention        *engine.Duration `env:"HOOKLINE_RETENTION" placeholder:"DURATION" help:"Remove finished messages and their history at this age; 0 keeps everything. It is stored. Default: as last set, at first 720h."`
 	AuditRetention   *engine.Duration `env:"HOOKLINE_AUDIT_RETENTION" placeholder:"DURATION" help:"Remove entries of the audit trail at this age; 0 keeps everything. It is stored. Default: as last set, at first 8760h."`
 	DisableAfter     engine.Duration  `env:"HOOKLINE_DISABLE_AFTER" default:"${disable_after}" help:"Disable an endpoint that has been tried for this long and has only failed; 0 never does."`
@@ -86,7 +87,7 @@ func (s *serverSettings) config() (hookline.Config, error) {
 	config := hookline.Config{
 		DataDir: s.DataDir, PublicURL: s.PublicURL, TraceURL: s.TraceURL, AllowNetworks: s.AllowNetworks, AllowHTTP: s.AllowHTTP,
 		EndpointDefaults: s.EndpointDefaults, MaxInFlight: s.MaxInFlight, DeliveryOff: s.Delivery == "off",
-		TenantDefaults: s.TenantDefaults, ExplicitTenants: !s.ImplicitTenants,
+		TenantDefaults: s.TenantDefaults, ExplicitTenants: !s.ImplicitTenants, RevealSecrets: s.RevealSecrets,
 		ClusterListen: s.ClusterListen, ClusterAdvertise: s.ClusterAdvertise,
 		PortalName: s.PortalName, PortalLogo: s.PortalLogo, PortalColor: s.PortalColor, PortalReturnURL: s.PortalReturnURL, PortalOrigins: s.PortalOrigins,
 

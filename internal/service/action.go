@@ -30,6 +30,8 @@ const (
 	ReadAudit
 	// Export downloads what one of a tenant's endpoints was sent.
 	Export
+	// Reveal reads an endpoint's signing secret again.
+	Reveal
 	// Manage changes a tenant's endpoints.
 	Manage
 	// Replay counts a replay or a cancellation. Starting one is Manage.
@@ -81,6 +83,7 @@ var (
 		ReadRequest: {scopes: readers, roles: readKeys, payloads: true, turn: readTurn, duringUpgrade: true},
 		ReadAudit:   {scopes: readers, roles: readKeys, impliesTenant: true, turn: readTurn, duringUpgrade: true},
 		Export:      {scopes: readers, roles: readKeys, payloads: true, audited: true, turn: exportTurn, duringUpgrade: true},
+		Reveal:      {scopes: managers, audited: true, turn: readTurn, duringUpgrade: true},
 		Manage:      {scopes: managers, audited: true, turn: changeTurn},
 		Replay:      {scopes: managers},
 		Ping:        {scopes: managers, duringUpgrade: true},

@@ -29,15 +29,15 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 	reads := []string{
 		"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Task", "Replays", "Replay", "Stats", "EndpointStats",
 		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail",
-		"Search", "TenantRecord", "DefaultEndpoint",
+		"Search", "TenantRecord", "DefaultEndpoint", "EndpointID",
 	}
 	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
 	inspections := []string{"Tenants", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows"}
 	changes := []string{
 		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
-		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob",
+		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "RevealSecret",
 	}
-	noUseCases := []string{"End", "Once", "OwnKey", "Tenant", "Token"}
+	noUseCases := []string{"End", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}
 	for name, c := range map[string]struct {
 		caller  Caller
 		tenant  engine.Tenant

@@ -135,7 +135,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked),
 		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
 		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
-		MaxInFlight: convert.OrNil(e.MaxInFlight), RateLimit: convert.OrNil(e.RateLimit),
+		MaxInFlight: convert.OrNil(e.MaxInFlight), RateLimit: convert.OrNil(e.RateLimit), HeaderPrefix: new(e.HeaderPrefix()),
 		Retry: &api.RetryFields{
 			Schedule:  append([]api.Duration{}, convert.Numbers[api.Duration](e.Retry.Schedule)...),
 			StopOn4xx: new(e.Retry.StopOn4xx), DisableOnExhaustion: new(e.Retry.DisableOnExhaustion),
@@ -163,6 +163,9 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 		return input.Invalid("max_in_flight", `use 1 or more, null for the default, or the status "paused" to send nothing`)
 	case convert.ValueOr(fields.RateLimit, 1) == 0:
 		return input.Invalid("rate_limit", `use more than 0, null for no limit, or the status "paused" to send nothing`)
+	}
+	if err := engine.ValidateChoice("header_prefix", convert.ValueOr(fields.HeaderPrefix, api.HeaderPrefixWebhook)); err != nil {
+		return err
 	}
 	reason, by := e.DisabledReason, e.DisabledBy
 	e.Settings = settingsFrom(fields)
@@ -199,6 +202,7 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	set(&s.Timeout, (*engine.Duration)(fields.Timeout))
 	set(&s.Ordering, (*engine.Ordering)(fields.Ordering))
 	s.OrderingByDefault = fields.Ordering == nil
+	s.SvixHeaders = convert.ValueOr(fields.HeaderPrefix, "") == api.HeaderPrefixSvix
 	set(&s.MaxInFlight, fields.MaxInFlight)
 	set(&s.RateLimit, fields.RateLimit)
 	set(&s.Retry.StopOn4xx, retry.StopOn4xx)

@@ -32,6 +32,8 @@ var (
 	ErrStatsUpgrading = errors.New("these statistics begin when the older version has stopped")
 	ErrSuspended      = errors.New("the tenant is suspended")
 	ErrKeyReused      = errors.New("the idempotency key was used for another request")
+	ErrSecretsHidden  = errors.New("secrets are shown only once")
+	ErrSecretLocked   = errors.New("only the admin may read a locked secret")
 )
 
 // Why another service's webhook is refused, beside UnverifiedError.

@@ -38,6 +38,8 @@ type Options struct {
 	MetricsKey string
 	// EndpointDefaults is a JSON object of endpoint fields, applied on creation.
 	EndpointDefaults []byte
+	// RevealSecrets lets those who may change an endpoint's secret read it too.
+	RevealSecrets bool
 	// DeliveryOff says that this process sends nothing. Unless another does, pending deliveries show as paused.
 	DeliveryOff    bool
 	TracerProvider trace.TracerProvider
@@ -46,13 +48,14 @@ type Options struct {
 
 // Service admits calls.
 type Service struct {
-	store       *eventstore.Store
-	deliverer   Deliverer
-	outbox      Outbox
-	checkURL    func(string) error
-	maxPayload  int64
-	defaults    EndpointDefaults
-	deliveryOff bool
+	store         *eventstore.Store
+	deliverer     Deliverer
+	outbox        Outbox
+	checkURL      func(string) error
+	maxPayload    int64
+	defaults      EndpointDefaults
+	deliveryOff   bool
+	revealSecrets bool
 
 	callers     *authenticator
 	sources     *sourceFinder
@@ -77,7 +80,7 @@ func New(options Options) (*Service, error) {
 		store: options.Store, deliverer: options.Deliverer, outbox: options.Outbox, checkURL: options.CheckURL,
 		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
 		callers: newAuthenticator(options.AdminKey, options.MetricsKey, options.Store), sources: newSourceFinder(options.Store),
-		turns: newTurns(), instruments: instruments,
+		turns: newTurns(), instruments: instruments, revealSecrets: options.RevealSecrets,
 	}, nil
 }
 

@@ -54,7 +54,7 @@ func TestGuaranteeSecretsStaySecret(t *testing.T) {
 		password = "marker-database"
 		database.User = url.UserPassword(database.User.Username(), password)
 	}
-	server := blackbox.Start(t, spans.env(), Env{"HOOKLINE_DATABASE_URL": database.String(), "HOOKLINE_LOG_LEVEL": "debug"})
+	server := blackbox.Start(t, spans.env(), Env{"HOOKLINE_DATABASE_URL": database.String(), "HOOKLINE_LOG_LEVEL": "debug", "HOOKLINE_REVEAL_SECRETS": "true"})
 	tenant, notices := server.Tenant(t), blackbox.NewReceiver(t)
 	server.TenantNamed(t, "_system").Endpoint(notices, J{"event_types": []string{"*"}})
 
@@ -68,6 +68,9 @@ func TestGuaranteeSecretsStaySecret(t *testing.T) {
 		tenant.Endpoint(receiver, retries(), J{"url": receiver.URL + "/services/marker-chat-path", "format": "slack"}),
 	}
 	rotated := endpoints[0].Post("/secret/rotate", J{}).Expect(http.StatusOK).Str("secret")
+	assert.Equal(t, rotated, endpoints[0].Get("/secret").Expect(http.StatusOK).Str("secret"))
+	assert.Contains(t, string(server.Admin(t).Get("/v1/audit").Expect(http.StatusOK).Body), "endpoint.secret_revealed")
+	blackbox.Shared(t).Tenant(t).Endpoint(receiver).Get("/secret").Expect(http.StatusForbidden)
 	token := tenant.Post("/tokens", J{"scope": "read"}).Expect(http.StatusCreated).Str("token")
 	id := publishOne(tenant)
 

@@ -13,7 +13,7 @@ const auditSection = "Audit trail"
 //nolint:gosec // words about tokens, and no token
 var deeds = map[api.AuditAction]string{
 	"endpoint.created": "Created an endpoint", "endpoint.updated": "Changed an endpoint", "endpoint.disabled": "Disabled an endpoint",
-	"endpoint.deleted": "Deleted an endpoint", "endpoint.exported": "Exported an endpoint’s deliveries",
+	"endpoint.deleted": "Deleted an endpoint", "endpoint.exported": "Exported an endpoint’s deliveries", "endpoint.secret_revealed": "Read a signing secret",
 	"replay.requested": "Started a replay", "replay.cancelled": "Cancelled a replay",
 	"replay_job.started": "Started a replay to all", "replay_job.cancelled": "Cancelled a replay to all",
 	"backlog.cancelled": "Cancelled pending deliveries", "backlog.hastened": "Sent pending deliveries now",

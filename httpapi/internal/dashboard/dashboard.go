@@ -146,6 +146,7 @@ func (d *dashboard) routes() *http.ServeMux {
 		"GET " + endpoint + "/settings":                 atEndpoint(showSettings),
 		"POST " + endpoint + "/settings":                atEndpoint(saveSettings),
 		"POST " + endpoint + "/settings/test":           atEndpoint(testSettings),
+		"POST " + endpoint + "/reveal":                  atEndpoint(revealSecret),
 		"POST " + endpoint + "/rotate":                  atEndpoint(rotateSecret),
 		"GET " + endpoint + "/replays":                  atEndpoint(showReplays),
 		"POST " + endpoint + "/replays":                 atEndpoint(startReplay),

@@ -86,7 +86,7 @@ func createEndpoint(v *visit) error {
 	}
 	n := notice{Text: "The endpoint was created.", Caveat: warningOf(e)}
 	if v.input("secret") == "" && e.PublicKey == "" {
-		n.SecretLabel, n.Secret = "signing secret", e.Secret
+		n.SecretLabel, n.Secret, n.Again = "signing secret", e.Secret, v.mayReveal(e)
 	}
 	return v.done(endpointURL(e)+"/setup", n)
 }

@@ -68,6 +68,8 @@ type endpointFrame struct {
 	Barred bool
 	// SecretLocked says that the visitor cannot rotate the secret.
 	SecretLocked bool
+	// Revealable says that the visitor can read the secret again.
+	Revealable bool
 	// Deleted says that only its deliveries and history are left. Endpoint then has its last settings.
 	Deleted bool
 	// etag names the settings in Endpoint.
@@ -96,6 +98,7 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 		}}
 		f.Barred = (orZero(e.DisabledBy) == api.ByAdmin && !v.who.Admin) || v.lockedOut(e, api.LockStatus)
 		f.SecretLocked = v.lockedOut(e, api.LockSecret)
+		f.Revealable = v.mayReveal(e)
 		if v.canManage() {
 			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
 		}
@@ -238,7 +241,16 @@ func rotateSecret(v *visit, f *endpointFrame) error {
 	if rotated.PublicKey != "" {
 		return v.done(f.URL, notice{Text: "The key was rotated. Give the receiver the new public key, which is under Configuration."})
 	}
-	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "new one", Secret: rotated.Secret})
+	return v.done(f.URL+"/settings", notice{Text: "The secret was rotated.", SecretLabel: "new one", Secret: rotated.Secret, Again: f.Revealable})
+}
+
+// revealSecret answers a post, so that no link or preview can put a read in the audit trail.
+func revealSecret(v *visit, f *endpointFrame) error {
+	revealed, err := v.rest.RevealSecret(v.asVisitor, v.tenant, v.endpointID())
+	if err != nil {
+		return err
+	}
+	return v.done(f.URL+"/settings", notice{Text: "Receivers verify with this.", Secret: cmp.Or(revealed.Secret, revealed.PublicKey), Again: true})
 }
 
 var statusNotices = map[api.EndpointStatus]string{

@@ -10,10 +10,16 @@ var lockChoices = []choice{
 	{"url", "URL"}, {"name", "Name"}, {"status", "Status"}, {"event_types", "Event types"}, {"filter", "Filter"}, {"format", "Body"},
 	{"timeout", "Timeout"}, {"headers", "Extra headers"}, {"retry", "Retries"}, {"breaker", "Breaker"}, {"ordering", "Ordering"},
 	{"max_in_flight", "Requests at once"}, {"rate_limit", "Attempts a second"}, {"secret", "Signing secret"}, {"signature", "Scheme"},
+	{"header_prefix", "Signature headers"},
 	{"legacy_signature", "Legacy signature"}, {"external_id", "External id"}, {"metadata", "Metadata"},
 }
 
 // lockedOut reports whether a field is the operator's to change, and the visitor is someone else.
 func (v *visit) lockedOut(e *endpoint, field api.Lock) bool {
 	return !v.who.Admin && slices.Contains(e.Locked, field)
+}
+
+// mayReveal reports whether the visitor can read the endpoint's secret again.
+func (v *visit) mayReveal(e *endpoint) bool {
+	return v.who.RevealsSecrets && e.PublicKey == "" && !v.lockedOut(e, api.LockSecret)
 }

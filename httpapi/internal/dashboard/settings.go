@@ -111,7 +111,7 @@ func saveSettings(v *visit, f *endpointFrame) error {
 		n.Text += " Give the receiver the new public key, which is under Configuration."
 		return v.done(f.URL, n)
 	default:
-		n.SecretLabel, n.Secret = "new signing secret", e.Secret
+		n.SecretLabel, n.Secret, n.Again = "new signing secret", e.Secret, v.mayReveal(e)
 	}
 	return v.done(f.URL+"/settings", n)
 }

@@ -92,6 +92,9 @@ var settingGroups = []settingGroup{
 		{field{Name: "signature", Label: "Scheme", Control: menu, Wide: true, Choices: []choice{
 			{"hmac", "HMAC-SHA256, with a shared secret"}, {"ed25519", "Ed25519, with a public key"},
 		}, Hint: "Changing it makes a new key, which signs at once."}, func(e *endpoint) string { return string(e.Signature) }, nil},
+		{field{Name: "header_prefix", Label: "Signature headers", Control: menu, Wide: true, Choices: []choice{
+			{"webhook", "webhook-*"}, {"svix", "webhook-* and svix-*"},
+		}}, func(e *endpoint) string { return string(cmp.Or(e.HeaderPrefix, api.HeaderPrefixWebhook)) }, nil},
 		{field{Name: legacyHeader, Label: "Legacy signature header", Control: code, Hint: "Also sends the hex HMAC of the body here."},
 			func(e *endpoint) string { return orZero(e.LegacySignature).Header }, nil},
 		{field{Name: "legacy_signature.prefix", Label: "Legacy signature prefix", Control: code, Placeholder: "sha256="},

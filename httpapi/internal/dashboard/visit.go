@@ -108,14 +108,26 @@ func (v *visit) readPath() (err error) {
 		}
 	}
 	for name, valid := range map[string]func(string) bool{
-		"endpoint": isID[api.EndpointID], "message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
+		"message": isID[api.MessageID], "replay": isID[api.ReplayID], "token": isID[api.TokenID],
 		"key": isID[api.KeyID], "delivery": isID[api.DeliveryID], "source": isID[api.SourceID], "type": isTypeName,
 	} {
 		if text := v.r.PathValue(name); text != "" && !valid(text) {
 			return errNoSuchPage
 		}
 	}
-	return nil
+	return v.resolveEndpoint()
+}
+
+// resolveEndpoint replaces an external id in the path with the endpoint's own.
+func (v *visit) resolveEndpoint() error {
+	if name := v.endpointID(); name == "" || isID[api.EndpointID](name.String()) {
+		return nil
+	}
+	e, err := v.rest.GetEndpoint(v.asVisitor, v.tenant, v.endpointID())
+	if err == nil {
+		v.r.SetPathValue("endpoint", e.ID.String())
+	}
+	return err
 }
 
 func isID[T any, P interface {
@@ -184,9 +196,10 @@ type notice struct {
 	Warning bool `json:"warning,omitempty"`
 	// Caveat is about what was done as asked, and may not work as meant.
 	Caveat string `json:"caveat,omitempty"`
-	// Secret is shown this once. SecretLabel completes "Copy the … now".
+	// Secret is shown this once, unless it can be read Again. SecretLabel completes "Copy the … now".
 	Secret      string `json:"secret,omitempty"`
 	SecretLabel string `json:"secret_label,omitempty"`
+	Again       bool   `json:"again,omitempty"`
 	// For is the path of the page that shows it.
 	For string `json:"for"`
 }
