@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const mainPackage = "github.com/hookline/hookline/cmd/hookline"
+const modulePath = "github.com/hookline/hookline"
 
 // scratch holds the binary and the children's home folders.
 var scratch = sync.OnceValues(func() (string, error) {
@@ -36,12 +36,13 @@ var scratch = sync.OnceValues(func() (string, error) {
 // sweeper is kept because the garbage collector would close its pipe, and so set it off.
 var sweeper *watchdog //nolint:unused // See above.
 
+// moduleFolder is Hookline's, also for the tests of another module.
 var moduleFolder = sync.OnceValues(func() (string, error) {
-	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	dir, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f={{.Dir}}", modulePath).Output()
 	if err != nil {
-		return "", fmt.Errorf("go env: %w", err)
+		return "", fmt.Errorf("go list: %w", err)
 	}
-	return filepath.Dir(string(goMod)), nil
+	return strings.TrimSpace(string(dir)), nil
 })
 
 // build takes the binary from Go's build cache, which keeps what `go run` has linked and not what `go build` has.
@@ -66,7 +67,7 @@ var build = sync.OnceValues(func() (string, error) {
 
 	path := filepath.Join(dir, "hookline")
 	output, err := exec.CommandContext(context.Background(),
-		"go", "run", "-buildvcs=false", fmt.Sprint("-race=", UnderRace()), "-exec=cp", mainPackage, path).CombinedOutput()
+		"go", "-C", module, "run", "-buildvcs=false", fmt.Sprint("-race=", UnderRace()), "-exec=cp", "./cmd/hookline", path).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("build hookline: %w\n%s", err, output)
 	}

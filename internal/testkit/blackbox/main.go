@@ -53,16 +53,24 @@ func (s suite) Run() int {
 
 var (
 	wholeRun     = new(runScope)
-	sharedServer = sync.OnceValue(func() *Server { return Start(wholeRun) })
+	sharedServer = SharedWith(nil)
 )
 
 // Shared returns a server with default settings that lives until all tests have
 // run. Keep to your own [Server.Tenant], and do not stop it.
 func Shared(tb testing.TB) *Server {
 	tb.Helper()
-	var server *Server
-	require.NotPanics(tb, func() { server = sharedServer() }, "the shared server did not start")
-	return server
+	return sharedServer(tb)
+}
+
+// SharedWith returns what is like Shared, for a server with other settings.
+func SharedWith(changes Env) func(testing.TB) *Server {
+	start := sync.OnceValue(func() *Server { return Start(wholeRun, changes) })
+	return func(tb testing.TB) (server *Server) {
+		tb.Helper()
+		require.NotPanics(tb, func() { server = start() }, "the shared server did not start")
+		return server
+	}
 }
 
 // runScope stands in for a test that lasts as long as the process. It has only
