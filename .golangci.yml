@@ -65,6 +65,22 @@ linters:
             - { pkg: cel.dev, desc: a client needs none of the server }
             - { pkg: github.com/asynkron, desc: a client needs none of the server }
             - { pkg: github.com/jackc, desc: a client needs none of the server }
+        broker:
+          list-mode: lax
+          files: ["${config-path}/broker/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/broker$
+            - github.com/hookline/hookline/broker/internal
+            - github.com/hookline/hookline/internal/wait
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: a driver knows nothing of the server or of other drivers }
+        broker-clients:
+          list-mode: lax
+          files: ["$all", "!**/broker/nats/**", "!**/broker/kafka/**", "!**/cmd/hookline/**", "!**/testkit/**", "!**/benchmarks/**", "!$test"]
+          deny:
+            - { pkg: github.com/nats-io, desc: a program links only the brokers that it imports }
+            - { pkg: github.com/twmb/franz-go, desc: a program links only the brokers that it imports }
+            - { pkg: github.com/hookline/hookline/broker/, desc: a program links only the brokers that it imports }
         engine:
           list-mode: lax
           files: ["**/engine/**", "!$test"]
