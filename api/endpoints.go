@@ -31,6 +31,7 @@ type Endpoint struct {
 	HeaderPrefix    HeaderPrefix      `json:"header_prefix"`
 	Headers         map[string]string `json:"headers" doc:"The values are masks."`
 	Format          Format            `json:"format"`
+	Transform       *string           `json:"transform"`
 	Timeout         Duration          `json:"timeout"`
 	Retry           RetryPolicy       `json:"retry"`
 	Ordering        Ordering          `json:"ordering"`
@@ -58,6 +59,7 @@ type EndpointDefaults struct {
 	HeaderPrefix    HeaderPrefix      `json:"header_prefix"`
 	Headers         map[string]string `json:"headers" doc:"The values are masks."`
 	Format          Format            `json:"format"`
+	Transform       *string           `json:"transform"`
 	Timeout         Duration          `json:"timeout"`
 	Retry           RetryPolicy       `json:"retry"`
 	Ordering        Ordering          `json:"ordering"`
@@ -128,6 +130,7 @@ type EndpointFields struct {
 	HeaderPrefix    *HeaderPrefix          `json:"header_prefix,omitzero" doc:"svix sends svix-id, svix-timestamp and svix-signature beside the standard headers. By default webhook."`
 	Headers         map[string]*string     `json:"headers,omitzero" nullable:"true" doc:"Extra request headers. The values are secret, and have to be given again for a new host; null removes one."`
 	Format          *Format                `json:"format,omitzero" doc:"By default standard: type, timestamp and data. raw is data alone."`
+	Transform       *string                `json:"transform,omitzero" example:"{\"event\": message.type, \"id\": message.data.id}" doc:"A CEL expression over message whose value is the body, or the text of a chat format."`
 	Timeout         *Duration              `json:"timeout,omitzero" example:"15s" doc:"For a whole attempt: 15s by default, 30s at most."`
 	Retry           *RetryFields           `json:"retry,omitzero"`
 	Ordering        *Ordering              `json:"ordering,omitzero" doc:"By default key, with one request at a time."`

@@ -18,6 +18,7 @@ const (
 	LockHeaderPrefix    Lock = "header_prefix"
 	LockHeaders         Lock = "headers"
 	LockFormat          Lock = "format"
+	LockTransform       Lock = "transform"
 	LockTimeout         Lock = "timeout"
 	LockRetry           Lock = "retry"
 	LockOrdering        Lock = "ordering"
@@ -30,6 +31,6 @@ const (
 func (Lock) Values() []Lock {
 	return []Lock{
 		LockURL, LockName, LockExternalID, LockMetadata, LockStatus, LockEventTypes, LockFilter, LockSecret, LockSignature,
-		LockLegacySignature, LockHeaderPrefix, LockHeaders, LockFormat, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
+		LockLegacySignature, LockHeaderPrefix, LockHeaders, LockFormat, LockTransform, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
 	}
 }

@@ -65,6 +65,8 @@ type Details struct {
 	Retired []RetiredSecret `json:"retired,omitempty"`
 	// PrivateMetadata is never for the tenant's eyes.
 	PrivateMetadata json.RawMessage `json:"private_metadata,omitempty"`
+	// Transform is shown as it is, but may hold a key that the receiver wants in the body.
+	Transform string `json:"transform,omitempty"`
 }
 
 // Secret is a signing secret as its owner writes it.

@@ -63,6 +63,7 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockHeaderPrefix:    e.SvixHeaders != o.SvixHeaders,
 		api.LockHeaders:         !maps.Equal(e.Headers, o.Headers),
 		api.LockFormat:          e.Format != o.Format,
+		api.LockTransform:       e.Transform != o.Transform,
 		api.LockTimeout:         e.Timeout != o.Timeout,
 		api.LockRetry: !slices.Equal(e.Retry.Schedule, o.Retry.Schedule) ||
 			e.Retry.StopOn4xx != o.Retry.StopOn4xx || e.Retry.DisableOnExhaustion != o.Retry.DisableOnExhaustion,

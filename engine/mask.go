@@ -43,7 +43,7 @@ func (e *Endpoint) MaskedForAdmin() Details {
 	if e.hasChatURL() {
 		address.path, address.query = maskedPath, ""
 	}
-	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, Headers: maps.Clone(e.Headers)}
+	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, Transform: e.Transform, Headers: maps.Clone(e.Headers)}
 	for name := range shown.Headers {
 		shown.Headers[name] = Mask
 	}

@@ -27,7 +27,7 @@ func TestEachLockBindsTokensAndOnlyItsField(t *testing.T) {
 	changes := map[api.Lock]string{
 		"url": `"https://receiver.invalid/other"`, "name": `"n"`, "external_id": `"x"`, "metadata": `{"a":1}`, "status": `"paused"`,
 		"event_types": `["a"]`, "filter": `"true"`, "secret": `"sixteen characters or more"`, "signature": `"ed25519"`,
-		"legacy_signature": `{"header":"X-Signed"}`, "headers": `{"X-A":"b"}`, "format": `"raw"`, "timeout": `"1s"`, "retry": `{"stop_on_4xx":true}`,
+		"legacy_signature": `{"header":"X-Signed"}`, "headers": `{"X-A":"b"}`, "format": `"raw"`, "transform": `"message.data"`, "timeout": `"1s"`, "retry": `{"stop_on_4xx":true}`,
 		"ordering": `"strict"`, "max_in_flight": `2`, "rate_limit": `3`, "breaker": `{"failures":9}`,
 		"header_prefix": `"svix"`,
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
@@ -132,7 +133,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 	details := e.Masked()
 	fields := &api.EndpointFields{
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
-		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked),
+		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked), Transform: new(e.Transform),
 		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
 		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
 		MaxInFlight: convert.OrNil(e.MaxInFlight), RateLimit: convert.OrNil(e.RateLimit), HeaderPrefix: new(e.HeaderPrefix()),
@@ -174,6 +175,7 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 	givenURL := strings.TrimSpace(*fields.URL)
 	e.URL, e.Name, e.Metadata, e.Headers = givenURL, convert.ValueOr(fields.Name, ""), fields.Metadata, map[string]string{}
 	e.PrivateMetadata = fields.PrivateMetadata
+	e.Transform = strings.TrimRightFunc(convert.ValueOr(fields.Transform, ""), unicode.IsSpace) // what leads counts for the places of errors
 	for name, value := range fields.Headers {
 		if value != nil {
 			e.Headers[name] = *value

@@ -7,7 +7,7 @@ import (
 )
 
 var lockChoices = []choice{
-	{"url", "URL"}, {"name", "Name"}, {"status", "Status"}, {"event_types", "Event types"}, {"filter", "Filter"}, {"format", "Body"},
+	{"url", "URL"}, {"name", "Name"}, {"status", "Status"}, {"event_types", "Event types"}, {"filter", "Filter"}, {"format", "Body"}, {"transform", "Transform"},
 	{"timeout", "Timeout"}, {"headers", "Extra headers"}, {"retry", "Retries"}, {"breaker", "Breaker"}, {"ordering", "Ordering"},
 	{"max_in_flight", "Requests at once"}, {"rate_limit", "Attempts a second"}, {"secret", "Signing secret"}, {"signature", "Scheme"},
 	{"header_prefix", "Signature headers"},
