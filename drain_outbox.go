@@ -70,7 +70,7 @@ func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) erro
 	case errors.Is(err, engine.ErrOverloaded):
 		return outbox.ErrBusy
 	case errors.Is(err, engine.ErrIdempotencyConflict):
-		return &outbox.RefusedError{Reason: "idempotency_key: it was used for a message with another type, ordering_key or data: use a new key"}
+		return &outbox.RefusedError{Reason: "idempotency_key: it was used for a message with another type, ordering_key, channels or data: use a new key"}
 	case errors.Is(err, engine.ErrTenantDeleted):
 		// Not discarded: the row was committed, and the deletion may have been a mistake.
 		return &outbox.RefusedError{All: true, Reason: "tenant: it has been deleted: run `hookline outbox discard --tenant NAME`, or set it up again and retry"}

@@ -11,6 +11,7 @@ const (
 	LockMetadata        Lock = "metadata"
 	LockStatus          Lock = "status"
 	LockEventTypes      Lock = "event_types"
+	LockChannels        Lock = "channels"
 	LockFilter          Lock = "filter"
 	LockSecret          Lock = "secret"
 	LockSignature       Lock = "signature"
@@ -30,7 +31,7 @@ const (
 // Values implements [Enum].
 func (Lock) Values() []Lock {
 	return []Lock{
-		LockURL, LockName, LockExternalID, LockMetadata, LockStatus, LockEventTypes, LockFilter, LockSecret, LockSignature,
+		LockURL, LockName, LockExternalID, LockMetadata, LockStatus, LockEventTypes, LockChannels, LockFilter, LockSecret, LockSignature,
 		LockLegacySignature, LockHeaderPrefix, LockHeaders, LockFormat, LockTransform, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
 	}
 }

@@ -18,6 +18,7 @@ type NewMessage struct {
 	Timestamp      time.Time       `json:"timestamp,omitzero" nullable:"true" doc:"When it happened; by default, now. Kept to the microsecond."`
 	IdempotencyKey string          `json:"idempotency_key,omitzero" nullable:"true" maxLength:"255" doc:"Makes a repeat within 24 hours return the first message."`
 	OrderingKey    string          `json:"ordering_key,omitzero" nullable:"true" maxLength:"255" doc:"Messages that share it arrive in order at endpoints with key ordering."`
+	Channels       []Channel       `json:"channels,omitzero" nullable:"true" maxItems:"16" doc:"An endpoint that has channels gets only the messages that share one."`
 }
 
 // Batch is messages that are stored together and in order, or not at all.
@@ -46,6 +47,7 @@ type Message struct {
 	AcceptedAt     time.Time       `json:"accepted_at"`
 	IdempotencyKey *string         `json:"idempotency_key"`
 	OrderingKey    *string         `json:"ordering_key"`
+	Channels       []Channel       `json:"channels" nullable:"false"`
 	TraceID        *string         `json:"trace_id" doc:"Null unless its trace was sampled."`
 	TraceURL       string          `json:"trace_url,omitzero" doc:"By HOOKLINE_TRACE_URL, and only for the admin. Left out of lists."`
 	Erased         bool            `json:"erased"`

@@ -18,6 +18,9 @@ type MessageType string
 // TypePattern is a message type in which "*" stands for one segment or, at the end, for one or more.
 type TypePattern string
 
+// Channel names a part of a tenant's messages, such as those of one project. It is made of A-Z, a-z, 0-9 and ._-/:@+
+type Channel string
+
 // An id is a prefix and 26 letters or digits, as in "msg_01h455vb4pex5vsknk084sn02q".
 type (
 	// MessageID names a message, and is its webhook-id.

@@ -73,6 +73,7 @@ type MessageFilter struct {
 	Type           api.TypePattern
 	IdempotencyKey string
 	OrderingKey    string
+	Channel        api.Channel
 	// Since, which is inclusive, and Until bound the time of acceptance.
 	Since, Until time.Time
 }
@@ -81,7 +82,7 @@ type MessageFilter struct {
 func (c *Client) ListMessages(tenant api.Tenant, filter MessageFilter) List[api.Message] {
 	return newList[api.Message](c, params{
 		"type": string(filter.Type), "idempotency_key": filter.IdempotencyKey, "ordering_key": filter.OrderingKey,
-		"since": timeParam(filter.Since), "until": timeParam(filter.Until),
+		"channel": string(filter.Channel), "since": timeParam(filter.Since), "until": timeParam(filter.Until),
 	}, messagesPath, tenant)
 }
 

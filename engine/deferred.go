@@ -61,7 +61,7 @@ func (d *DeferredLog) Step(enough int, inTime func() bool, passes func(ahead []L
 		}
 		all, complete := matches, true
 		if page.Allowed.Allow(m.Type) {
-			all, complete = page.Roster.Match(matches, TopicOf(m.ID, m.Type), func(filter string) (bool, error) { return passes(page.Messages, filter) })
+			all, complete = page.Roster.Match(matches, m.Topic(), func(filter string) (bool, error) { return passes(page.Messages, filter) })
 		}
 		if !complete {
 			return nil

@@ -32,6 +32,7 @@ type Settings struct {
 	DisabledBy      Author           `json:"disabled_by,omitempty"`
 	ExternalID      string           `json:"external_id,omitempty"`
 	EventTypes      []TypePattern    `json:"event_types"`
+	Channels        Channels         `json:"channels,omitempty"`
 	Filter          string           `json:"filter,omitempty"`
 	Signature       SignatureScheme  `json:"signature"`
 	LegacySignature *LegacySignature `json:"legacy_signature,omitempty"`

@@ -16,7 +16,7 @@ const (
 	maxFilterSize        = 1 << 20
 )
 
-// Filter is a compiled CEL condition over message.type and message.data. It is safe for concurrent use.
+// Filter is a compiled CEL condition over a message. It is safe for concurrent use.
 //
 // cel-go parses and checks it, and provides its functions. The steps are ours, because
 // cel-go's interpreter counts work only after doing it, and walks maps in random order.
@@ -50,7 +50,7 @@ func ValidateFilter(source string) error {
 	if err != nil {
 		return err
 	}
-	for _, input := range []*FilterInput{nil, NewFilterInput("a", []byte("{}"))} {
+	for _, input := range []*FilterInput{nil, NewFilterInput(&Message{Type: "a", Data: []byte("{}")})} {
 		if _, err := filter.Matches(input); errors.Is(err, errFilterLimit) {
 			return refuse("filter", "it is too costly to run, passing its cost limit even on an empty message: use fewer loops, shorter lists or simpler regular expressions")
 		}

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	filterTypeVariable = "message.type"
-	filterDataVariable = "message.data"
+	filterTypeVariable     = "message.type"
+	filterDataVariable     = "message.data"
+	filterKeyVariable      = "message.ordering_key"
+	filterChannelsVariable = "message.channels"
 
 	// priceTypeCheck is for one node, times the square of its type's size.
 	priceTypeCheck Work = 400
@@ -36,8 +38,9 @@ type filterLanguage struct {
 }
 
 var loadFilterLanguage = sync.OnceValues(func() (*filterLanguage, error) {
-	// The two variables are declared by their full names, so that a misspelt one does not compile.
-	env, err := cel.NewEnv(cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType), cel.OptionalTypes())
+	// The variables are declared by their full names, so that a misspelt one does not compile.
+	env, err := cel.NewEnv(cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType),
+		cel.Variable(filterKeyVariable, cel.StringType), cel.Variable(filterChannelsVariable, cel.ListType(cel.StringType)), cel.OptionalTypes())
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +98,7 @@ func (l *filterLanguage) check(text string, m *meter) (*ast.AST, error) {
 	}
 	if all := faults.GetErrors(); len(all) > 0 {
 		at := placeOf(all[0].Location)
-		return nil, refuse("filter", "line %d, column %d: %.200s; write a CEL condition over message.type and message.data, such as message.data.amount > 100",
+		return nil, refuse("filter", "line %d, column %d: %.200s; write a CEL condition over message.type, .data, .channels and .ordering_key, such as message.data.amount > 100",
 			max(at.line, 1), max(at.column, 1), all[0].Message)
 	}
 	if result := tree.GetType(tree.Expr().ID()); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
@@ -139,7 +142,9 @@ func (p *typePricer) bound(e ast.Expr) typeBound {
 			p.charge(priceSuggestion)
 		}
 	case ast.SelectKind:
-		b = p.bound(e.AsSelect().Operand())
+		if b = p.bound(e.AsSelect().Operand()); e.AsSelect().FieldName() == "channels" {
+			b.size++ // it may be the message's, which are a list
+		}
 	case ast.CallKind:
 		b = p.boundCall(e.AsCall())
 	case ast.ListKind:

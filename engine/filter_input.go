@@ -23,18 +23,18 @@ const largeValue = 256
 // Whole numbers that fit 64 bits are exact; all others are doubles. Of
 // repeated names the last counts, and a lone surrogate reads as U+FFFD.
 type FilterInput struct {
-	messageType ref.Val
-	data        string
+	message *Message
+	data    string
 
 	mutex    sync.Mutex
 	outlines map[dataSpan]dataOutline // the first few large ones, for the next filter
 	kept     Work                     // their price, which bounds their memory
 }
 
-// NewFilterInput keeps data without copying it, so that must not change.
-func NewFilterInput(messageType MessageType, data []byte) *FilterInput {
-	text := unsafe.String(unsafe.SliceData(data), len(data)) //nolint:gosec // only read, and no result refers to it
-	return &FilterInput{messageType: types.String(messageType), data: text}
+// NewFilterInput keeps the message without copying it, so what the producer gave must not change.
+func NewFilterInput(m *Message) *FilterInput {
+	text := unsafe.String(unsafe.SliceData(m.Data), len(m.Data)) //nolint:gosec // only read, and no result refers to it
+	return &FilterInput{message: m, data: text}
 }
 
 // newDataDecoder reads whatever publishing accepts as data.
@@ -54,12 +54,28 @@ func requireJSON(holds bool) {
 	}
 }
 
-func (r *filterRun) messageType() (ref.Val, *filterFault) {
-	if r.rehearsing() {
-		return nil, missingField
+// labelStep reads a part of the message other than its data.
+func labelStep(read func(*filterRun, *Message) ref.Val) filterStep {
+	return func(r *filterRun) (ref.Val, *filterFault) {
+		if r.rehearsing() {
+			return nil, missingField
+		}
+		return read(r, r.input.message), nil
 	}
-	return r.input.messageType, nil
 }
+
+var (
+	typeStep        = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Type) })
+	orderingKeyStep = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.OrderingKey) })
+	channelsStep    = labelStep(func(r *filterRun, m *Message) ref.Val {
+		r.charge(priceItem * Work(2+len(m.Channels)))
+		items := make([]ref.Val, len(m.Channels))
+		for i, channel := range m.Channels {
+			items[i] = types.String(channel)
+		}
+		return types.NewRefValList(types.DefaultTypeAdapter, items)
+	})
+)
 
 func (r *filterRun) messageData() (ref.Val, *filterFault) {
 	if r.rehearsing() {

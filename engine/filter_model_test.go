@@ -119,7 +119,7 @@ func TestFiltersAgreeWithCELsInterpreter(t *testing.T) {
 		require.NoError(t, err)
 		filter, err := CompileFilter(source)
 		require.NoError(t, err, source)
-		got, err := filter.Matches(NewFilterInput("ab", []byte(modelData)))
+		got, err := filter.Matches(NewFilterInput(&Message{Type: "ab", Data: []byte(modelData)}))
 		want, decided := interpret(t, program, modelData)
 		require.Equal(t, decided, err == nil, "%s: %v", source, err)
 		require.Equal(t, bool(want), got, source)
@@ -153,7 +153,7 @@ func FuzzFilters(f *testing.F) {
 		if ValidateData([]byte(data)) != nil {
 			return
 		}
-		got, fault := filter.Matches(NewFilterInput("ab", []byte(data)))
+		got, fault := filter.Matches(NewFilterInput(&Message{Type: "ab", Data: []byte(data)}))
 		checked, issues := env.Compile(source)
 		if errors.Is(fault, errFilterLimit) || issues.Err() != nil || ordered.MatchString(source) {
 			return
@@ -192,7 +192,7 @@ func requireDataAsDecoded(t require.TestingT, data string) {
 	decoder.UseNumber()
 	var parsed any
 	require.NoError(t, decoder.Decode(&parsed))
-	run := &filterRun{meter: meter{MaxFilterWork, MaxFilterWork}, input: NewFilterInput("a", []byte(data))}
+	run := &filterRun{meter: meter{MaxFilterWork, MaxFilterWork}, input: NewFilterInput(&Message{Type: "a", Data: []byte(data)})}
 	got, fault := run.messageData()
 	require.Nil(t, fault, data)
 	var check func(want, got any)

@@ -127,7 +127,11 @@ func (p *filterPlanner) planName(e ast.Expr) filterStep {
 	}
 	switch name = strings.TrimPrefix(name, "."); name {
 	case filterTypeVariable:
-		return (*filterRun).messageType
+		return typeStep
+	case filterKeyVariable:
+		return orderingKeyStep
+	case filterChannelsVariable:
+		return channelsStep
 	case filterDataVariable:
 		return (*filterRun).messageData
 	}

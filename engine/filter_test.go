@@ -38,7 +38,7 @@ func evaluateFilter(t *testing.T, source, data string) (bool, error) {
 	t.Helper()
 	filter, err := engine.CompileFilter(source)
 	require.NoError(t, err, source)
-	return filter.Matches(engine.NewFilterInput("invoice.paid", []byte(data)))
+	return filter.Matches(engine.NewFilterInput(&engine.Message{Type: "invoice.paid", Data: []byte(data)}))
 }
 
 func TestFilterVerdicts(t *testing.T) {
@@ -124,7 +124,7 @@ func BenchmarkFilter(b *testing.B) {
 	for name, source := range map[string]string{"simple": "message.data.amount > 100", "at_cost_limit": "message.data.list.all(a, a == 0)"} {
 		filter, err := engine.CompileFilter(source)
 		require.NoError(b, err)
-		input := engine.NewFilterInput("a", data)
+		input := engine.NewFilterInput(&engine.Message{Type: "a", Data: data})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, _ = filter.Matches(input)

@@ -162,7 +162,7 @@ func TestACostlyFilterStopsAtItsLimit(t *testing.T) {
 	for _, name := range []string{"regex_in_loop", "regex", "empty_objects", "doubled_text"} {
 		filter, data := costlyRuns[name].prepare(t)
 		budget := 2 * MaxFilterWork
-		_, err := filter.MatchesWithin(NewFilterInput("a", data), &budget)
+		_, err := filter.MatchesWithin(NewFilterInput(&Message{Type: "a", Data: data}), &budget)
 		assert.Equal(t, errFilterLimit, err, name)
 		assert.GreaterOrEqual(t, budget, MaxFilterWork, name)
 	}
@@ -172,7 +172,7 @@ func TestEveryKindOfWorkIsCharged(t *testing.T) {
 	t.Parallel()
 	for name, c := range costlyRuns {
 		filter, data := c.prepare(t)
-		_, err := filter.MatchesWithin(NewFilterInput("a", data), new(MaxFilterWork/5))
+		_, err := filter.MatchesWithin(NewFilterInput(&Message{Type: "a", Data: data}), new(MaxFilterWork/5))
 		assert.Contains(t, []error{ErrOverBudget, errFilterLimit}, err, name)
 	}
 }
@@ -181,7 +181,7 @@ func TestSoundFiltersWorkOnLargeMessages(t *testing.T) {
 	t.Parallel()
 	for name, c := range soundRuns {
 		filter, data := c.prepare(t)
-		matches, err := filter.Matches(NewFilterInput("a", data))
+		matches, err := filter.Matches(NewFilterInput(&Message{Type: "a", Data: data}))
 		require.NoError(t, err, name)
 		assert.True(t, matches, name)
 	}
@@ -232,12 +232,12 @@ func TestABudgetChangesNoResult(t *testing.T) {
 		assert.GreaterOrEqual(t, left, Work(0))
 		return budget - left, err
 	}
-	shared := NewFilterInput("a", data)
+	shared := NewFilterInput(&Message{Type: "a", Data: data})
 	price, err := spend(shared, MaxFilterWork)
 	require.NoError(t, err)
 	require.Less(t, price, 6*WorkMicrosecond)
 	for budget := Work(0); budget < price; budget += 7 {
-		_, err := spend(NewFilterInput("a", data), budget)
+		_, err := spend(NewFilterInput(&Message{Type: "a", Data: data}), budget)
 		require.ErrorIs(t, err, ErrOverBudget)
 	}
 	var group sync.WaitGroup
@@ -261,9 +261,9 @@ func TestTheLimitFallsAtTheSamePlaceWhateverWasEvaluatedBefore(t *testing.T) {
 		require.Nil(t, fault)
 		return MaxFilterWork - run.limit
 	}
-	shared := NewFilterInput("a", data)
+	shared := NewFilterInput(&Message{Type: "a", Data: data})
 	first := counted(shared)
-	require.Equal(t, []Work{first, first}, []Work{counted(shared), counted(NewFilterInput("a", data))})
+	require.Equal(t, []Work{first, first}, []Work{counted(shared), counted(NewFilterInput(&Message{Type: "a", Data: data}))})
 }
 
 // BenchmarkFilterWorstCases reports the work that is charged, to be read beside the time that is taken.
@@ -276,7 +276,7 @@ func BenchmarkFilterWorstCases(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
 					left = MaxFilterWork
-					_, _ = filter.MatchesWithin(NewFilterInput("a", data), &left)
+					_, _ = filter.MatchesWithin(NewFilterInput(&Message{Type: "a", Data: data}), &left)
 				}
 				b.ReportMetric(float64(MaxFilterWork-left), "work/op")
 			})

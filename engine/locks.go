@@ -56,6 +56,7 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockMetadata:        !SameMetadata(e.Metadata, o.Metadata),
 		api.LockStatus:          e.Status != o.Status,
 		api.LockEventTypes:      !slices.Equal(e.EventTypes, o.EventTypes),
+		api.LockChannels:        !slices.Equal(e.Channels, o.Channels),
 		api.LockFilter:          e.Filter != o.Filter,
 		api.LockSecret:          e.Secret != o.Secret || !slices.Equal(e.Retired, o.Retired),
 		api.LockSignature:       e.Signature != o.Signature,

@@ -12,6 +12,7 @@ type LoggedMessage struct {
 	AcceptedAt  time.Time
 	ID          MessageID
 	Type        MessageType
+	Channels    Channels
 	Lane        Lane
 	Traceparent string
 }
@@ -28,6 +29,7 @@ type LoggedChange struct {
 	// These are empty unless the endpoint's settings changed.
 	Status     Status        `json:"status"`
 	EventTypes []TypePattern `json:"event_types"`
+	Channels   Channels      `json:"channels"`
 	Filter     string        `json:"filter"`
 
 	// Terms is nil unless the tenant's own have been set. If that ends a suspension, Waiting are its endpoints with a backlog.
@@ -41,7 +43,7 @@ func (c *LoggedChange) ApplyTo(roster *Roster) {
 	case c.Kind == EventTenantDeleted: // its endpoints' own events may be gone already
 		*roster = Roster{}
 	case c.Status.Collects():
-		roster.Set(Subscriber{ID: EndpointID(c.Endpoint), EventTypes: c.EventTypes, Filter: c.Filter})
+		roster.Set(Subscriber{ID: EndpointID(c.Endpoint), EventTypes: c.EventTypes, Channels: c.Channels, Filter: c.Filter})
 	case c.Status != "":
 		roster.Remove(EndpointID(c.Endpoint))
 	}

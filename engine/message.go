@@ -26,6 +26,7 @@ type Message struct {
 	Data           []byte
 	IdempotencyKey string
 	OrderingKey    string
+	Channels       Channels
 	// Traceparent is the W3C trace context that deliveries continue.
 	Traceparent string
 
@@ -36,6 +37,9 @@ type Message struct {
 	// envelope is set by Enveloped.
 	envelope []byte
 }
+
+// Size is about how many bytes the parts that can be large take.
+func (m *Message) Size() int { return len(m.Data) + m.Channels.size() }
 
 // Lane stands for an ordering key in the log and the queue, where the key
 // itself, which may have to be erased, is not kept. Zero means no key.
@@ -57,6 +61,9 @@ func (m *Message) Fingerprint() [sha256.Size]byte {
 	// Neither a type nor a key can hold NUL, so the parts cannot run together.
 	hash.Write([]byte(string(m.Type) + "\x00" + m.OrderingKey + "\x00"))
 	hash.Write(m.Data)
+	if len(m.Channels) > 0 { // nor can JSON
+		hash.Write([]byte("\x00" + m.Channels.String()))
+	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,7 @@ import (
 type Subscriber struct {
 	ID         EndpointID
 	EventTypes []TypePattern
+	Channels   Channels
 	Filter     string
 }
 
@@ -20,18 +22,18 @@ type Match struct {
 	Delivers, Erred bool
 }
 
-// Roster holds one tenant's subscribers, and finds those of a type without
+// Roster holds one tenant's subscribers, and finds those of a topic without
 // looking at most others. The zero value is empty. Match may run beside itself.
 type Roster struct {
 	members map[EndpointID]*member
-	// shelves are by indexKey.
+	// shelves are by channelKey for the members that have channels, and else by indexKey.
 	shelves map[string]*shelf
 	bytes   int
 }
 
 type member struct {
 	Subscriber
-	// places has one for each key among its patterns.
+	// places has one for each of its keys.
 	places []shelfPlace
 }
 
@@ -59,18 +61,57 @@ func indexKey(p TypePattern) string {
 
 func firstSegment(name string) string { return name[:strings.IndexByte(name, '.')+1] }
 
-// keysOf returns the keys under which a pattern that matches the type may stand.
-func keysOf(messageType MessageType) []string {
-	keys := [...]string{string(messageType), "", firstSegment(string(messageType))}
-	if keys[2] == "" {
-		return keys[:2]
+// channelKey is no indexKey.
+func channelKey(c Channel) string { return "#" + string(c) }
+
+// keys returns those of the shelves on which it stands, perhaps with repeats.
+func (s *Subscriber) keys() (keys []string) {
+	for _, channel := range s.Channels {
+		keys = append(keys, channelKey(channel))
 	}
-	return keys[:]
+	if keys == nil {
+		for _, pattern := range s.EventTypes {
+			keys = append(keys, indexKey(pattern))
+		}
+	}
+	return keys
+}
+
+// takesOn reports whether it subscribes to the topic. Of several shelves, it
+// counts on that of its first channel, or else its first pattern, that matches.
+func (s *Subscriber) takesOn(key string, topic Topic) bool {
+	first := slices.IndexFunc(s.EventTypes, func(p TypePattern) bool { return p.Takes(topic) })
+	switch {
+	case first < 0:
+		return false
+	case len(s.Channels) > 0:
+		return string(s.Channels.firstShared(topic.Channels)) == key[1:]
+	default:
+		return indexKey(s.EventTypes[first]) == key
+	}
+}
+
+// shelvesOf yields, with their keys, the shelves on which a subscriber of the topic may stand.
+func (r *Roster) shelvesOf(topic Topic) iter.Seq2[string, *shelf] {
+	return func(yield func(string, *shelf) bool) {
+		keys := append(make([]string, 0, 3), string(topic.Type), "")
+		if segment := firstSegment(string(topic.Type)); segment != "" {
+			keys = append(keys, segment)
+		}
+		for _, channel := range topic.Channels {
+			keys = append(keys, channelKey(channel))
+		}
+		for _, key := range keys {
+			if on := r.shelves[key]; on != nil && !yield(key, on) {
+				return
+			}
+		}
+	}
 }
 
 func (m *member) size() int {
-	const perMember, perPattern = 300, 100
-	size := perMember + len(m.Filter)
+	const perMember, perPattern, perChannel = 300, 100, 200
+	size := perMember + len(m.Filter) + perChannel*len(m.Channels) + 2*m.Channels.size()
 	for _, pattern := range m.EventTypes {
 		size += perPattern + len(pattern)
 	}
@@ -106,8 +147,7 @@ func (r *Roster) Set(s Subscriber) {
 	m := &member{Subscriber: s}
 	r.members[s.ID] = m
 	r.bytes += m.size()
-	for _, pattern := range s.EventTypes {
-		key := indexKey(pattern)
+	for _, key := range s.keys() {
 		if m.placeOn(key) >= 0 {
 			continue
 		}
@@ -141,12 +181,11 @@ func (r *Roster) Remove(id EndpointID) {
 	}
 }
 
-// Candidates returns, without looking at them, how many subscribers and patterns Match may have to try for a type.
-func (r *Roster) Candidates(messageType MessageType) (subscribers, patterns int) {
-	for _, key := range keysOf(messageType) {
-		if on := r.shelves[key]; on != nil {
-			subscribers, patterns = subscribers+len(on.members), patterns+on.patterns
-		}
+// Candidates returns, without looking at them, how many subscribers and patterns Match may have to try for a topic.
+func (r *Roster) Candidates(topic Topic) (subscribers, patterns int) {
+	for _, on := range r.shelvesOf(topic) {
+		// Looking for a channel costs about as much as a pattern.
+		subscribers, patterns = subscribers+len(on.members), patterns+on.patterns+len(on.members)*len(topic.Channels)
 	}
 	return subscribers, patterns
 }
@@ -157,15 +196,9 @@ type FilterFunc func(source string) (passes bool, err error)
 // Match appends what becomes of a message at each subscriber that gets it, or whose filter fails on it.
 // It reports false, with a part of the matches, if filter gave up.
 func (r *Roster) Match(matches []Match, topic Topic, filter FilterFunc) ([]Match, bool) {
-	covers := func(p TypePattern) bool { return p.Takes(topic) }
-	for _, key := range keysOf(topic.Type) {
-		on := r.shelves[key]
-		if on == nil {
-			continue
-		}
+	for key, on := range r.shelvesOf(topic) {
 		for _, m := range on.members {
-			// Of several shelves, it counts on that of its first pattern that matches.
-			if first := slices.IndexFunc(m.EventTypes, covers); first < 0 || indexKey(m.EventTypes[first]) != key {
+			if !m.takesOn(key, topic) {
 				continue
 			}
 			if m.Filter == "" {

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,38 +12,43 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// Each word of the script gives one of three endpoints, in turn, new patterns. An invalid word deletes it.
+// Each word of the script gives one of three endpoints, in turn, new patterns and, after each #, a channel. An invalid word deletes it.
 func FuzzTheRosterFindsWhatPlainMatchingFinds(f *testing.F) {
 	f.Add("a.b a.*,*.b,a.b * . a,a.*.c", "a.b")
 	f.Add("a,a a.* *.*", "a")
 	f.Add("a.*,a.*.c *.b.* a.b.c a", "a.b.c")
 	f.Add("* * * . . a,* .", "a")
+	f.Add("*#x#y a#y b#x a,*#z a#x#z * . a#x#x", "a#y#x")
+	f.Add("*#x a", "a")
 	f.Fuzz(func(t *testing.T, script, name string) {
-		messageType := engine.MessageType(name)
-		if (&engine.Message{Type: messageType}).Validate() != nil {
+		parts := strings.Split(name, "#")
+		m := &engine.Message{Type: engine.MessageType(parts[0]), Channels: engine.NewChannels(parts[1:])}
+		if m.Validate() != nil {
 			return
 		}
 		var roster engine.Roster
 		matching := map[engine.EndpointID]bool{}
 		for step, word := range strings.Fields(script) {
-			s := engine.Subscriber{ID: engine.EndpointID{byte(step % 3)}}
-			for pattern := range strings.SplitSeq(word, ",") {
+			parts := strings.Split(word, "#")
+			s := engine.Subscriber{ID: engine.EndpointID{byte(step % 3)}, Channels: engine.NewChannels(parts[1:])}
+			shares := len(s.Channels) == 0 || slices.ContainsFunc(s.Channels, func(c engine.Channel) bool { return slices.Contains(m.Channels, c) })
+			for pattern := range strings.SplitSeq(parts[0], ",") {
 				s.EventTypes = append(s.EventTypes, engine.TypePattern(pattern))
 			}
 			delete(matching, s.ID)
 			if engine.ValidateTypePatterns("", s.EventTypes) != nil {
 				roster.Remove(s.ID)
-			} else if roster.Set(s); slices.ContainsFunc(s.EventTypes, func(p engine.TypePattern) bool { return p.Matches(messageType) }) {
+			} else if roster.Set(s); shares && slices.ContainsFunc(s.EventTypes, func(p engine.TypePattern) bool { return p.Matches(m.Type) }) {
 				matching[s.ID] = true
 			}
-			matches, _ := roster.Match(nil, engine.Topic{Type: messageType}, nil)
+			matches, _ := roster.Match(nil, m.Topic(), nil)
 			found := map[engine.EndpointID]bool{}
 			for _, match := range matches {
 				require.False(t, found[match.Endpoint], "found twice")
 				found[match.Endpoint] = true
 			}
 			require.Equal(t, matching, found)
-			candidates, _ := roster.Candidates(messageType)
+			candidates, _ := roster.Candidates(m.Topic())
 			require.GreaterOrEqual(t, candidates, len(found))
 		}
 		for id := range byte(3) {
@@ -50,6 +56,15 @@ func FuzzTheRosterFindsWhatPlainMatchingFinds(f *testing.F) {
 		}
 		require.Zero(t, roster.Size())
 	})
+}
+
+func TestOtherChannelsEndpointsCostAMessageNothing(t *testing.T) {
+	var roster engine.Roster
+	for id := range byte(200) {
+		roster.Set(engine.Subscriber{ID: engine.EndpointID{id}, EventTypes: []engine.TypePattern{"*"}, Channels: engine.Channels{engine.Channel(strconv.Itoa(int(id)))}})
+	}
+	subscribers, _ := roster.Candidates(engine.Topic{Type: "a", Channels: engine.Channels{"7"}})
+	require.Equal(t, 1, subscribers)
 }
 
 func TestAFiltersResultDecidesTheMatch(t *testing.T) {

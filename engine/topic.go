@@ -1,14 +1,18 @@
 package engine
 
-// Topic is what event_types see of a message.
+// Topic is what event_types and channels see of a message.
 type Topic struct {
-	Type MessageType
+	Type     MessageType
+	Channels Channels
 	// Notice says that Hookline made the message for a tenant's own endpoints.
 	Notice bool
 }
 
-// TopicOf returns that of a message.
-func TopicOf(id MessageID, messageType MessageType) Topic { return Topic{messageType, IsNotice(id)} }
+// Topic returns the message's.
+func (m *Message) Topic() Topic { return Topic{m.Type, m.Channels, IsNotice(m.ID)} }
+
+// Topic returns the message's.
+func (m *LoggedMessage) Topic() Topic { return Topic{m.Type, m.Channels, IsNotice(m.ID)} }
 
 // Takes reports whether the pattern subscribes to the topic. A notice has to be asked for, by at least its first segment.
 func (p TypePattern) Takes(topic Topic) bool {

@@ -15,7 +15,7 @@ const NotSent = "not sent: "
 // Screen applies an endpoint's filter, if it has one, to an undecided delivery.
 // It returns the attempt that ends the delivery without a request, or nil if it may be sent.
 func Screen(source string, d Delivery, m *Message, now time.Time) *Attempt {
-	passes, err := (&Subscription{Filter: source}).Passes(NewFilterInput(m.Type, m.Data))
+	passes, err := (&Subscription{Filter: source}).Passes(NewFilterInput(m))
 	attempt := &Attempt{Delivery: d, Type: m.Type, StartedAt: now}
 	switch {
 	case passes:

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -31,7 +32,7 @@ func (m *Message) Validate() error {
 	if err := validateLabel("idempotency_key", m.IdempotencyKey); err != nil {
 		return err
 	}
-	return validateLabel("ordering_key", m.OrderingKey)
+	return cmp.Or(validateLabel("ordering_key", m.OrderingKey), m.Channels.validate(maxMessageChannels))
 }
 
 // ValidateTypePatterns checks a list of patterns, which must not be empty. The error is a *FieldError under field.

@@ -55,6 +55,7 @@ func (e *Endpoint) Validate() error {
 		validateLocks(e.Locked),
 		ValidateChoice("status", api.EndpointStatus(e.Status)),
 		ValidateTypePatterns("event_types", e.EventTypes),
+		e.Channels.validate(maxEndpointChannels),
 		ValidateChoice("signature", api.SignatureScheme(e.Signature)),
 		e.Secret.validate(e.Signature),
 		e.validateHeaders(target.User != nil),

@@ -47,7 +47,7 @@ func TestPlansMadeOnEmptyTablesStayOnTheIndexes(t *testing.T) {
 		"backlog":  `hookline.backlog_after(` + endpoint + `, 30000, 30000, 70000, NULL, true, 10)`,
 		"named":    `hookline.backlog_after(` + endpoint + `, 0, 0, 70000, '{30000,59000}', true, 10)`,
 		"deferred": `hookline.read_deferred('acme', -1, 10)`, "work": `hookline.new_work(59990)`, "mark": `hookline.routed_through()`,
-		"subscribers": `hookline.load_subscribers('{acme,nobody}', 10)`, "messages": `hookline.load_messages('{59000,59001}', 1000)`,
+		"subscribers": `hookline.load_subscribers('{acme,nobody}', 10)`, "messages": `hookline.load_messages('acme', '{59000,59001}', 1000)`,
 		"subscriptions": `hookline.subscriptions_at(` + endpoint + `, '{30000,30001,59000}')`,
 		"follow":        `hookline.follow(59995, 70000, 59995, '{acme}')`,
 		"circuit":       `hookline.circuit_of(jsonb_populate_record(NULL::hookline.endpoints, jsonb_build_object('id', ` + endpoint + `)))`,

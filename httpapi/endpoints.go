@@ -72,6 +72,7 @@ func getEndpointDefaults(ctx context.Context, c *call, _ *param.InTenant) (*repl
 	e := showEndpoint(draft, draft.At)
 	return replyWith(api.EndpointDefaults{
 		Name: e.Name, Metadata: e.Metadata, PrivateMetadata: e.PrivateMetadata, Locked: e.Locked, Status: e.Status, EventTypes: e.EventTypes, Filter: e.Filter,
+		Channels:  e.Channels,
 		Signature: e.Signature, LegacySignature: e.LegacySignature, Headers: e.Headers, Format: e.Format, Timeout: e.Timeout, Retry: e.Retry,
 		Ordering: e.Ordering, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit, Breaker: e.Breaker, Transform: e.Transform, HeaderPrefix: e.HeaderPrefix,
 	}), nil
@@ -150,7 +151,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID),
 		Secret: string(e.NewSecret), OverlapUntil: overlap, Warnings: e.Warnings, PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
 		Status: api.EndpointStatus(e.Status), DisabledReason: convert.OrNil(api.DisabledReason(e.DisabledReason)), DisabledBy: convert.OrNil(api.Author(e.Disabler())),
-		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: convert.OrNil(e.Filter),
+		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Channels: showChannels(e.Channels), Filter: convert.OrNil(e.Filter),
 		Signature: api.SignatureScheme(e.Signature), PublicKey: e.PublicKey, LegacySignature: (*api.LegacySignature)(e.LegacySignature),
 		Format: api.Format(e.Format), Transform: convert.OrNil(e.Transform), Timeout: api.Duration(e.Timeout), Ordering: api.Ordering(e.Ordering),
 		MaxInFlight: e.InFlightLimit(), RateLimit: convert.OrNil(e.Rate()), HeaderPrefix: e.HeaderPrefix(),

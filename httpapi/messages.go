@@ -41,6 +41,7 @@ type listMessagesInput struct {
 	Type           engine.TypePattern `query:"type" doc:"A type, or a pattern such as invoice.*"`
 	IdempotencyKey string             `query:"idempotency_key" doc:"Finds a message for as long as its key is remembered: at least 24 hours."`
 	OrderingKey    string             `query:"ordering_key" doc:"An erased message has none."`
+	Channel        engine.Channel     `query:"channel"`
 }
 
 func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[api.List[api.Message]], error) {
@@ -49,7 +50,8 @@ func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[a
 	if err := cmp.Or(pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	list, err := c.Messages(ctx, query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey, OrderingKey: in.OrderingKey}, paging)
+	filter := query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey, OrderingKey: in.OrderingKey, Channel: in.Channel}
+	list, err := c.Messages(ctx, filter, paging)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +98,10 @@ func showMessage(m *engine.Message) api.Message {
 	return api.Message{
 		ID: showID[api.MessageID](m.ID), Type: api.MessageType(m.Type), Timestamp: m.Timestamp.UTC(), AcceptedAt: m.AcceptedAt.UTC(),
 		IdempotencyKey: convert.OrNil(m.IdempotencyKey), OrderingKey: convert.OrNil(m.OrderingKey), TraceID: convert.OrNil(traceID(m.Traceparent)),
-		Erased: m.Data == nil, Data: m.Data,
+		Channels: showChannels(m.Channels), Erased: m.Data == nil, Data: m.Data,
 	}
+}
+
+func showChannels(channels engine.Channels) []api.Channel {
+	return append([]api.Channel{}, convert.Strings[api.Channel](channels)...)
 }

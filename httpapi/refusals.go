@@ -153,5 +153,5 @@ func forbidden(detail string) *problem {
 
 func keyConflict(field string) *problem {
 	return newProblem(http.StatusConflict, api.CodeIdempotencyConflict,
-		"it was used for a message with another type, ordering_key or data: repeat those byte for byte, or use a new key").about(field)
+		"it was used for a message with another type, ordering_key, channels or data: repeat those byte for byte, or use a new key").about(field)
 }

@@ -25,19 +25,22 @@ type Message struct {
 	IdempotencyKey string
 	// OrderingKey, if set, keeps the message in order with the others that have it.
 	OrderingKey string
+	// Channels, if any, narrow it to the endpoints that share one, and those that have none.
+	Channels []api.Channel
 }
 
 // The causes that Publish tells apart.
 var (
 	// ErrInvalid leaves the transaction as it was. After the others, it can only be rolled back.
 	ErrInvalid      = errors.New("outbox: the message is not valid")
-	ErrNotInstalled = errors.New("outbox: this database has no outbox: apply the output of `hookline outbox sql` to it")
+	ErrNotInstalled = errors.New("outbox: this database has no outbox, or an outdated one: apply the output of `hookline outbox sql` to it")
 	ErrNotGranted   = errors.New("outbox: this role may not publish: apply the output of `hookline outbox sql --grant ROLE`")
 )
 
 var causesBySQLState = map[string]error{
 	"3F000": ErrNotInstalled, // invalid_schema_name
 	"42883": ErrNotInstalled, // undefined_function
+	"42703": ErrNotInstalled, // undefined_column
 	"42501": ErrNotGranted,   // insufficient_privilege
 }
 
@@ -58,6 +61,11 @@ const publishSQL = `SELECT hookline_outbox.publish(
 	convert_from($1, 'UTF8'), convert_from($2, 'UTF8'), convert_from($3, 'UTF8'),
 	nullif(convert_from($4, 'UTF8'), ''), nullif(convert_from($5, 'UTF8'), ''), nullif(convert_from($6, 'UTF8'), ''))`
 
+// The first release's script has no such function, so only a message with channels needs it.
+const publishOnChannelsSQL = `SELECT hookline_outbox.publish(
+	convert_from($1, 'UTF8'), convert_from($2, 'UTF8'), convert_from($3, 'UTF8'), ARRAY(SELECT json_array_elements_text(convert_from($7, 'UTF8')::json)),
+	nullif(convert_from($4, 'UTF8'), ''), nullif(convert_from($5, 'UTF8'), ''), nullif(convert_from($6, 'UTF8'), ''))`
+
 // Publish adds a message to the outbox within tx, which is a pgx.Tx, a *sql.Tx, or a
 // type that embeds either. If ctx has an OpenTelemetry span, the deliveries continue its trace.
 //
@@ -73,12 +81,17 @@ func Publish(ctx context.Context, tx any, message Message) error {
 		[]byte(message.Tenant), []byte(message.Type), []byte(message.Data),
 		[]byte(message.IdempotencyKey), []byte(message.OrderingKey), []byte(trace["traceparent"]),
 	}
+	statement := publishSQL
+	if len(message.Channels) > 0 {
+		channels, _ := json.Marshal(message.Channels)
+		statement, args = publishOnChannelsSQL, append(args, channels)
+	}
 	var err error
 	switch tx := tx.(type) {
 	case pgxTx:
-		_, err = tx.Exec(ctx, publishSQL, args...)
+		_, err = tx.Exec(ctx, statement, args...)
 	case sqlTx:
-		_, err = tx.ExecContext(ctx, publishSQL, args...)
+		_, err = tx.ExecContext(ctx, statement, args...)
 	default:
 		return fmt.Errorf("outbox: %T is not a transaction: pass a pgx.Tx or a *sql.Tx", tx)
 	}
@@ -97,6 +110,7 @@ func (m Message) check() error {
 	}
 	for name, text := range map[string]string{
 		"Tenant": string(m.Tenant), "Type": string(m.Type), "IdempotencyKey": m.IdempotencyKey, "OrderingKey": m.OrderingKey,
+		"Channels": fmt.Sprint(m.Channels),
 	} {
 		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 			return fmt.Errorf("%w: %s has a NUL, or is not UTF-8", ErrInvalid, name)

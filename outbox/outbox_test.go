@@ -87,7 +87,7 @@ func TestWhatCommitsIsDeliveredByteForByteWithinItsTrace(t *testing.T) {
 		receivers[name] = blackbox.NewReceiver(t)
 		server.TenantNamed(t, name).Endpoint(receivers[name], blackbox.J{"format": "raw"})
 		plain := outbox.Message{Tenant: api.Tenant(name), Type: "a", Data: json.RawMessage("1")}
-		full := outbox.Message{Tenant: plain.Tenant, Type: "b", Data: json.RawMessage(awkward), IdempotencyKey: "clé", OrderingKey: "ordre"}
+		full := outbox.Message{Tenant: plain.Tenant, Type: "b", Data: json.RawMessage(awkward), IdempotencyKey: "clé", OrderingKey: "ordre", Channels: []api.Channel{"y", "x"}}
 		transact(false, func(tx any) { require.NoError(t, outbox.Publish(traced, tx, plain)) })
 		transact(true, func(tx any) {
 			require.NoError(t, outbox.Publish(traced, tx, full))
@@ -101,6 +101,7 @@ func TestWhatCommitsIsDeliveredByteForByteWithinItsTrace(t *testing.T) {
 		require.Equal(t, `["b","a"]`, stored.Get("data.#.type").Raw, name)
 		require.Equal(t, `["clé",null]`, stored.Get("data.#.idempotency_key").Raw, name)
 		require.Equal(t, `["ordre",null]`, stored.Get("data.#.ordering_key").Raw, name)
+		require.Equal(t, `[["x","y"],[]]`, stored.Get("data.#.channels").Raw, name)
 		require.Equal(t, traceID, stored.Str("data.0.trace_id"), name)
 	}
 }

@@ -135,3 +135,26 @@ func TestTheCommandThatRenewsAScriptHasItsFlags(t *testing.T) {
 			`--when 'NEW."Id" > 0 AND TG_OP <> '\''$hookline$'\'' -- it'\''s so' --no-old-record`, f.outdated()[1])
 	})
 }
+
+func TestAnEarlierPublisherGetsChannelsAndUnfitOnesAreParked(t *testing.T) {
+	underRelease(t, func(owner, f *fixture) {
+		t := f.t
+		role := owner.newRole("publisher")
+		owner.run(`GRANT USAGE ON SCHEMA hookline_outbox TO ` + role + `;
+			GRANT EXECUTE ON FUNCTION hookline_outbox.publish(text, text, text, text, text, text) TO ` + role)
+		publisher := owner.as(role)
+		publisher.run(`SELECT hookline_outbox.publish('a', 'before', '0')`)
+		require.Equal(t, []string{"0"}, f.drain())
+
+		owner.install()
+		publisher.run(`SELECT hookline_outbox.publish('a', 'a', '1', 'a key'), hookline_outbox.publish('a', 'a', '2', channels => ARRAY['y', 'x']),
+			hookline_outbox.publish('a', 'a', '3', channels => '{}'), hookline_outbox.publish('a', 'a', '4', channels => NULL)`)
+		for _, unfit := range []string{`{"x,y"}`, `{NULL}`, `{{x}}`} {
+			publisher.run(`SELECT hookline_outbox.publish('a', 'a', '5', channels => '` + unfit + `')`)
+		}
+		require.Equal(t, []string{"0", "1", "2", "3", "4"}, f.drain())
+		require.Equal(t, "a key", f.stored[1].IdempotencyKey)
+		require.Equal(t, engine.Channels{"x", "y"}, f.stored[2].Channels)
+		require.Regexp(t, `^(channels: .*\n){3}$`, strings.Join(f.reasons(), "\n")+"\n")
+	})
+}

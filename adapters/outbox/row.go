@@ -20,6 +20,8 @@ const (
 	passBytes = 8 << 20
 	// longestLabel is more than any tenant, type or key may have, so that one cut to it is still refused.
 	longestLabel = 1100
+	// longestChannels is more than any valid list has in JSON, unless it repeats itself.
+	longestChannels = 8 << 10
 )
 
 // row is a waiting row, and what a pass has made of it.
@@ -28,6 +30,8 @@ type row struct {
 	message engine.Message
 	size    int64
 	trusted bool
+	// channels is JSON, or nil. check puts them into the message.
+	channels []byte
 
 	stored bool
 	// reason is why it is to be parked.
@@ -36,7 +40,8 @@ type row struct {
 
 // readRows returns the first waiting rows of all but the held tenants. Data over the limit stays in the database.
 func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) ([]*row, error) {
-	rows, _ := tx.Query(ctx, `
+	// A table of the first release has no channels, and then the name is that of the outer column.
+	rows, _ := tx.Query(ctx, `SELECT waiting.* FROM (SELECT NULL::text[] AS channels) absent, LATERAL (
 		WITH next AS (
 			SELECT *, coalesce(octet_length(data), 0) AS size FROM hookline_outbox.messages
 			WHERE parked_reason IS NULL AND coalesce(tenant, '') <> ALL ($1) ORDER BY number LIMIT $2
@@ -45,8 +50,8 @@ func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) (
 		SELECT number, id, created_at, size, CASE WHEN size <= $3 THEN hookline_outbox.utf8(data) END,
 		       hookline_outbox.utf8(left(tenant, $5)), hookline_outbox.utf8(left(type, $5)),
 		       hookline_outbox.utf8(left(idempotency_key, $5)), hookline_outbox.utf8(left(ordering_key, $5)),
-		       hookline_outbox.utf8(left(traceparent, $5))
-		FROM weighed WHERE coalesce(ahead, 0) < $4 ORDER BY number`, held, passRows, maxPayload, passBytes, longestLabel)
+		       hookline_outbox.utf8(left(traceparent, $5)), hookline_outbox.utf8(left(to_json(channels)::text, $6))
+		FROM weighed WHERE coalesce(ahead, 0) < $4) waiting ORDER BY number`, held, passRows, maxPayload, passBytes, longestLabel, longestChannels)
 	return pgx.CollectRows(rows, func(scanned pgx.CollectableRow) (*row, error) {
 		var (
 			r                                                             row
@@ -54,7 +59,7 @@ func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) (
 			tenant, messageType, idempotencyKey, orderingKey, traceparent []byte
 		)
 		m := &r.message
-		err := scanned.Scan(&r.number, &random, &m.Timestamp, &r.size, &m.Data, &tenant, &messageType, &idempotencyKey, &orderingKey, &traceparent)
+		err := scanned.Scan(&r.number, &random, &m.Timestamp, &r.size, &m.Data, &tenant, &messageType, &idempotencyKey, &orderingKey, &traceparent, &r.channels)
 		m.ID, m.Tenant, m.Type = messageID(m.Timestamp, random), engine.Tenant(tenant), engine.MessageType(messageType)
 		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), usableTraceparent(ctx, string(traceparent))
 		r.trusted = uuid.UUID(random).Version() == trustedVersion
@@ -85,6 +90,12 @@ func usableTraceparent(ctx context.Context, text string) string {
 func (r *row) check(maxPayload int64) error {
 	if _, err := parseTenant(string(r.message.Tenant)); err != nil {
 		return err
+	}
+	if r.channels != nil {
+		var err error
+		if r.message.Channels, err = engine.ParseChannels(r.channels); err != nil {
+			return err
+		}
 	}
 	if err := r.message.Validate(); err != nil {
 		return err

@@ -21,7 +21,8 @@ BEGIN
         idempotency_key text,
         ordering_key    text,
         traceparent     text,
-        parked_reason   text
+        parked_reason   text,
+        channels        text[]
     ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, vacuum_truncate = false);
     CREATE INDEX messages_waiting ON hookline_outbox.messages (number) WHERE parked_reason IS NULL;
 
@@ -33,6 +34,27 @@ BEGIN
     );
 END $$;
 
+-- A table of the first release gains a column. Writers queue behind a wait for its lock, so each wait is short.
+DO $$
+DECLARE
+    patience text := current_setting('lock_timeout');
+BEGIN
+    FOR try IN 1 .. 5 LOOP
+        IF EXISTS (SELECT FROM pg_catalog.pg_attribute WHERE attrelid = 'hookline_outbox.messages'::regclass AND attname = 'channels') THEN
+            RETURN;
+        END IF;
+        BEGIN
+            PERFORM set_config('lock_timeout', '100ms', true);
+            ALTER TABLE hookline_outbox.messages ADD COLUMN IF NOT EXISTS channels text[];
+            PERFORM set_config('lock_timeout', patience, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            PERFORM pg_sleep(0.1);
+        END;
+    END LOOP;
+    RAISE WARNING 'a long transaction uses hookline_outbox.messages: to publish with channels, apply this script again once it has ended';
+END $$;
+
 INSERT INTO hookline_outbox.identity (id) SELECT {{trusted "pg_catalog.gen_random_uuid()"}} WHERE NOT EXISTS (SELECT FROM hookline_outbox.identity);
 
 -- Numbering a row changes what lastval() returns. This sequence carries the writer's own value back to it.
@@ -41,7 +63,8 @@ GRANT SELECT ON SEQUENCE hookline_outbox.writers_lastval TO PUBLIC;
 
 -- How publish and the triggers add a row.
 CREATE OR REPLACE FUNCTION hookline_outbox.put(
-    tenant text, type text, data text, idempotency_key text, ordering_key text, traceparent text, parked_reason text) RETURNS void
+    tenant text, type text, data text, idempotency_key text, ordering_key text, traceparent text, parked_reason text,
+    channels text[] DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     writers bigint;
@@ -52,8 +75,13 @@ BEGIN
         WHEN object_not_in_prerequisite_state THEN writers := 0;
         WHEN insufficient_privilege THEN NULL;
     END;
-    INSERT INTO hookline_outbox.messages (id, tenant, type, data, idempotency_key, ordering_key, traceparent, parked_reason)
-    VALUES ({{trusted "gen_random_uuid()"}}, tenant, type, data, idempotency_key, ordering_key, traceparent, parked_reason);
+    IF channels IS NULL THEN -- which works without that column
+        INSERT INTO hookline_outbox.messages (id, tenant, type, data, idempotency_key, ordering_key, traceparent, parked_reason)
+        VALUES ({{trusted "gen_random_uuid()"}}, tenant, type, data, idempotency_key, ordering_key, traceparent, parked_reason);
+    ELSE
+        INSERT INTO hookline_outbox.messages (id, tenant, type, data, idempotency_key, ordering_key, traceparent, channels)
+        VALUES ({{trusted "gen_random_uuid()"}}, tenant, type, data, idempotency_key, ordering_key, traceparent, channels);
+    END IF;
     IF writers IS NULL OR writers::text = current_setting('hookline_outbox.lastval_lost', true) THEN
         -- This role may not read the writer's sequence. lastval() then fails for the writer, where 0 would mislead it.
         PERFORM set_config('hookline_outbox.lastval_lost', lastval()::text, false);
@@ -70,6 +98,16 @@ DECLARE
     hookline_version CONSTANT int := {{$.Version}};
 BEGIN
     PERFORM hookline_outbox.put(tenant, type, data::text, idempotency_key, ordering_key, traceparent, NULL);
+END $$;
+
+CREATE OR REPLACE FUNCTION hookline_outbox.publish(
+    tenant text, type text, data {{.}}, channels text[],
+    idempotency_key text DEFAULT NULL, ordering_key text DEFAULT NULL, traceparent text DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    hookline_version CONSTANT int := {{$.Version}};
+BEGIN
+    PERFORM hookline_outbox.put(tenant, type, data::text, idempotency_key, ordering_key, traceparent, NULL, channels);
 END $$;
 {{end}}
 -- The ordering key for a watched row: its primary key or, if that may not be shown or does not fit, a salted hash.
@@ -109,7 +147,7 @@ END $$;
 -- Not ALL FUNCTIONS: Hookline has to see which transaction last changed those of the triggers.
 REVOKE ALL ON FUNCTION hookline_outbox.put, hookline_outbox.row_key, hookline_outbox.with_virtual_columns, hookline_outbox.utf8
 {{- range .DataTypes}},
-    hookline_outbox.publish(text, text, {{.}}, text, text, text)
+    hookline_outbox.publish(text, text, {{.}}, text, text, text), hookline_outbox.publish(text, text, {{.}}, text[], text, text, text)
 {{- end}} FROM PUBLIC;
 {{- range $role := .Publishers}}
 
@@ -137,4 +175,18 @@ BEGIN
         EXECUTE 'GRANT UPDATE (id) ON hookline_outbox.identity, hookline_outbox.messages TO ' || drainer;
         EXECUTE 'GRANT SELECT ON SEQUENCE hookline_outbox.messages_number_seq TO ' || drainer;
     END LOOP;
+END $$;
+
+-- Whoever may publish, also by an earlier script's grant, may do so with channels.
+DO $$
+DECLARE
+    publisher regrole;
+BEGIN
+{{- range .DataTypes}}
+    FOR publisher IN SELECT grantee FROM pg_catalog.pg_proc, pg_catalog.aclexplode(proacl)
+        WHERE oid = 'hookline_outbox.publish(text, text, {{.}}, text, text, text)'::regprocedure AND grantee <> 0
+    LOOP
+        EXECUTE 'GRANT EXECUTE ON FUNCTION hookline_outbox.publish(text, text, {{.}}, text[], text, text, text) TO ' || publisher;
+    END LOOP;
+{{- end}}
 END $$;

@@ -11,7 +11,7 @@ import (
 
 // scriptVersion is written into each script. Raise it with any change that installed ones should get.
 // The first release's scripts name none.
-const scriptVersion = 3
+const scriptVersion = 4
 
 //go:embed *.sql
 var scriptFiles embed.FS

@@ -85,7 +85,7 @@ func (d *demo) run(ctx context.Context, s *server) error {
 func (d *demo) placeEndpoint(ctx context.Context, hooks *client.Client) error {
 	fields := api.EndpointFields{
 		ExternalID: new(demoExternalID), Name: new("Demo receiver"), URL: &d.url, Secret: new(string(d.secret)),
-		Signature: new(api.SignatureHMAC), Status: new(api.StatusActive), EventTypes: []api.TypePattern{"*"}, Filter: new(""), Transform: new(""),
+		Signature: new(api.SignatureHMAC), Status: new(api.StatusActive), EventTypes: []api.TypePattern{"*"}, Channels: []api.Channel{}, Filter: new(""), Transform: new(""),
 	}
 	for earlier, err := range hooks.ListEndpoints(demoTenant, client.EndpointFilter{ExternalID: demoExternalID}).All(ctx, client.Paging{}) {
 		if err == nil {

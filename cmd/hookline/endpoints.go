@@ -137,6 +137,7 @@ type createEndpoint struct {
 	Target       string            `arg:"" name:"url" help:"Where its webhooks go."`
 	Name         *string           `placeholder:"NAME" help:"A name for people."`
 	EventTypes   []api.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
+	Channels     []api.Channel     `placeholder:"NAME" help:"Get only the messages that have one of these channels."`
 	Secret       *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
 	HeaderPrefix *api.HeaderPrefix `placeholder:"PREFIX" help:"svix also sends svix-id, svix-timestamp and svix-signature."`
 	Fields       string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
@@ -155,7 +156,7 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if !jsontext.Value(fields).IsValid() { // merging would keep the last of two
 		return errors.New("--fields: a field is given twice, or a character is not whole: keep one of each")
 	}
-	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Secret: c.Secret, HeaderPrefix: c.HeaderPrefix}) //nolint:gosec // it is sent to be stored
+	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Channels: c.Channels, Secret: c.Secret, HeaderPrefix: c.HeaderPrefix}) //nolint:gosec // it is sent to be stored
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)

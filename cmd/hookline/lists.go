@@ -79,8 +79,9 @@ func printList[T any](ctx context.Context, flags *listFlags, list client.List[T]
 }
 
 type messagesCommand struct {
-	OrderingKey    string `placeholder:"KEY" help:"Only those with this ordering key."`
-	IdempotencyKey string `placeholder:"KEY" help:"Only the one with this idempotency key."`
+	OrderingKey    string      `placeholder:"KEY" help:"Only those with this ordering key."`
+	IdempotencyKey string      `placeholder:"KEY" help:"Only the one with this idempotency key."`
+	Channel        api.Channel `placeholder:"NAME" help:"Only those with this channel."`
 	searchFlags
 }
 
@@ -90,7 +91,7 @@ func (c *messagesCommand) Run(ctx context.Context) error {
 		return err
 	}
 	list := server.ListMessages(server.tenant, client.MessageFilter{
-		Type: c.Type, OrderingKey: c.OrderingKey, IdempotencyKey: c.IdempotencyKey, Since: c.Since.Time, Until: c.Until.Time,
+		Type: c.Type, OrderingKey: c.OrderingKey, IdempotencyKey: c.IdempotencyKey, Channel: c.Channel, Since: c.Since.Time, Until: c.Until.Time,
 	})
 	return printList(ctx, &c.listFlags, list, []string{"ACCEPTED", "ID", "TYPE", "ORDERING KEY", "DATA"}, func(m *api.Message) []string {
 		var key string

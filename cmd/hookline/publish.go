@@ -22,8 +22,9 @@ type publishCommand struct {
 	Type string `arg:"" optional:"" help:"The message's type, such as invoice.paid."`
 	Data string `arg:"" optional:"" help:"Its data: JSON, @FILE, or - for standard input."`
 
-	IdempotencyKey string `placeholder:"KEY" help:"Makes publishing it again harmless."`
-	OrderingKey    string `placeholder:"KEY" help:"Keeps it in order with the others of this key."`
+	IdempotencyKey string        `placeholder:"KEY" help:"Makes publishing it again harmless."`
+	OrderingKey    string        `placeholder:"KEY" help:"Keeps it in order with the others of this key."`
+	Channels       []api.Channel `placeholder:"NAME" help:"Endpoints that have channels get it only if they share one."`
 
 	File     string `short:"f" placeholder:"FILE" help:"Publish a file instead, or - for standard input: {\"type\":...,\"data\":...} objects, one after another or in an array."`
 	FromLine int    `default:"1" placeholder:"N" help:"Begin at this line of the file."`
@@ -34,8 +35,8 @@ type publishCommand struct {
 
 func (c *publishCommand) Run(ctx context.Context) error {
 	switch {
-	case c.File != "" && c.Type+c.IdempotencyKey+c.OrderingKey != "":
-		return errors.New("with --file, each message has its own type, data and keys: leave them off the command line")
+	case c.File != "" && (c.Type+c.IdempotencyKey+c.OrderingKey != "" || c.Channels != nil):
+		return errors.New("with --file, each message has its own type, data, keys and channels: leave them off the command line")
 	case c.File == "" && (c.Again || c.Resume != ""):
 		return errors.New("--again and --resume go with --file: a single message without --idempotency-key is always new")
 	case c.File == "" && c.Data == "":
@@ -52,7 +53,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	message := api.NewMessage{Type: api.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey}
+	message := api.NewMessage{Type: api.MessageType(c.Type), Data: data, IdempotencyKey: c.IdempotencyKey, OrderingKey: c.OrderingKey, Channels: c.Channels}
 	receipt, err := show(func(record client.CallOption) (*api.Receipt, error) {
 		return server.PublishMessage(ctx, server.tenant, message, record)
 	})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -55,7 +56,10 @@ func (e entry) message() (api.NewMessage, error) {
 	if err != nil {
 		return api.NewMessage{}, err
 	}
-	return api.NewMessage{Type: api.MessageType(m.Type), Data: m.Data, Timestamp: m.Timestamp, IdempotencyKey: m.IdempotencyKey, OrderingKey: m.OrderingKey}, nil
+	return api.NewMessage{
+		Type: api.MessageType(m.Type), Data: m.Data, Timestamp: m.Timestamp,
+		IdempotencyKey: m.IdempotencyKey, OrderingKey: m.OrderingKey, Channels: convert.Strings[api.Channel](m.Channels),
+	}, nil
 }
 
 // entries yields the values of a text, and the items of those that are arrays, holding one at a time.

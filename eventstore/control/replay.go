@@ -181,7 +181,7 @@ func (s *Store) planReplayTo(ctx context.Context, e *engine.Endpoint, request *R
 		if err != nil {
 			return nil, err
 		}
-		if then != nil && (then.Filter != e.Filter || !slices.Equal(then.EventTypes, e.EventTypes)) {
+		if then != nil && !then.Describes(&e.Settings) {
 			return nil, errSubscriptionMoved
 		}
 	}

@@ -65,7 +65,8 @@ func (r *TenantRouter) readDeferred(ctx context.Context) error {
 		rows, _ := db.Query(ctx, `SELECT *, CASE WHEN since IS NOT NULL THEN hookline.terms_of($1) END FROM hookline.read_deferred($1, $2, $3)`,
 			string(r.tenant), int64(known), deferredPageSize)
 		_, err := pgx.ForEachRow(rows, []any{
-			(*int64)(&m.Position), &m.AcceptedAt, (*[16]byte)(&m.ID), (*string)(&m.Type), (*int64)(&m.Lane), &traceparent, &since, &page.Changes, &terms,
+			(*int64)(&m.Position), &m.AcceptedAt, (*[16]byte)(&m.ID), (*string)(&m.Type), &m.Channels, (*int64)(&m.Lane), &traceparent,
+			&since, &page.Changes, &terms,
 		}, func() error {
 			if m.Traceparent = string(traceparent); since == nil {
 				page.Messages = append(page.Messages, m)
@@ -90,7 +91,7 @@ func (r *TenantRouter) readRoster(ctx context.Context, at engine.Position) (*eng
 	var roster engine.Roster
 	return &roster, r.store.db.Router.InTurn(ctx, r.tenant, pg.ScanTimeout, func(ctx context.Context, db pg.Querier) error {
 		rows, _ := db.Query(ctx, `
-			SELECT id, settings -> 'event_types', coalesce(settings ->> 'filter', '') FROM (
+			SELECT id, settings -> 'event_types', settings -> 'channels', coalesce(settings ->> 'filter', '') FROM (
 				SELECT id, CASE WHEN version <= $2 THEN settings ELSE coalesce((
 					SELECT data -> 'settings' FROM hookline.events
 					WHERE endpoint_id = e.id AND position <= $2 AND kind > 'attempt.finished' AND data ? 'settings'
@@ -98,7 +99,7 @@ func (r *TenantRouter) readRoster(ctx context.Context, at engine.Position) (*eng
 				FROM hookline.endpoints e WHERE tenant = $1 AND created <= $2 OFFSET 0) e
 			WHERE settings ->> 'status' IN ('active', 'paused')`, r.tenant, at)
 		var s engine.Subscriber
-		_, err := pgx.ForEachRow(rows, []any{&s.ID, &s.EventTypes, &s.Filter}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&s.ID, &s.EventTypes, &s.Channels, &s.Filter}, func() error {
 			roster.Set(s)
 			s = engine.Subscriber{}
 			return nil

@@ -38,7 +38,7 @@ type replayScan struct {
 func (s *Store) newReplayScan(pool pg.SharedLane, tenant engine.Tenant, endpoint engine.EndpointID, plan *journal.ReplayPlan) *replayScan {
 	rule := &engine.ReplayRule{
 		Select: plan.Select, Wanted: plan.EventTypes, Named: len(plan.Messages) > 0, Allowed: plan.Allowed,
-		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Filter: plan.Filter},
+		Subscription: engine.Subscription{EventTypes: plan.Subscribed, Channels: plan.Channels, Filter: plan.Filter},
 	}
 	return &replayScan{store: s, pool: pool, tenant: tenant, endpoint: endpoint, plan: plan, rule: rule, after: plan.After}
 }
@@ -61,7 +61,7 @@ func (scan *replayScan) next(ctx context.Context, limit int, each func(*engine.L
 	defer pass.End()
 	for i := range messages {
 		m := &messages[i]
-		action := scan.rule.Decide(engine.TopicOf(m.ID, m.Type), histories[i])
+		action := scan.rule.Decide(m.Topic(), histories[i])
 		if action != engine.ReplayIgnore && scan.rule.NeedsData(histories[i]) {
 			if i > 0 && time.Since(started) > replayStepTime {
 				return false, nil
@@ -89,7 +89,7 @@ func (scan *replayScan) read(ctx context.Context, db pg.Querier, limit int) ([]e
 	if scan.plan.Before == 0 { // it had not come yet
 		until = scan.plan.Until
 	}
-	rows, _ := db.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, least($4, hookline.position_at($8)), $5, $6, $7)`,
+	rows, _ := db.Query(ctx, `SELECT * FROM hookline.replay_candidates($1, $2, $3, $4, $5, $6, $7, $8)`,
 		scan.tenant, scan.endpoint, scan.after, scan.before, scan.plan.Messages, limit, scan.requested, pg.NullTime(until))
 	var (
 		events    []engine.LoggedMessage
@@ -98,7 +98,7 @@ func (scan *replayScan) read(ctx context.Context, db pg.Querier, limit int) ([]e
 		h         engine.History
 	)
 	_, err := pgx.ForEachRow(rows, []any{
-		(*int64)(&e.Position), &e.AcceptedAt, (*[16]byte)(&e.ID), (*string)(&e.Type), (*int64)(&e.Lane),
+		(*int64)(&e.Position), &e.AcceptedAt, (*[16]byte)(&e.ID), (*string)(&e.Type), &e.Channels, (*int64)(&e.Lane),
 		&h.Erased, &h.Pending, &h.Succeeded, &h.LatestFailed,
 	}, func() error {
 		events, histories = append(events, e), append(histories, h)

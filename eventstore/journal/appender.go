@@ -327,7 +327,7 @@ func (s *keySet) claim(messages []*engine.Message) bool {
 
 func payloadBytes(messages []*engine.Message) (total int) {
 	for _, m := range messages {
-		total += len(m.Data)
+		total += m.Size()
 	}
 	return total
 }

@@ -43,6 +43,7 @@ func (b *batch) empty() {
 	for _, c := range slices.Concat(b.attempts.columns(), b.attempts.lastColumns(), b.messages.columns()) {
 		c.reset()
 	}
+	b.messages.channels.reset()
 	b.routing.reset()
 	clear(b.messages.rows)
 	b.messages.rows, b.messages.keyed, b.changes, b.checkIDs = b.messages.rows[:0], false, nil, false
@@ -93,9 +94,9 @@ func (b *batch) addMessage(row messageRow) {
 }
 
 const (
-	appendParameters = 48
+	appendParameters = 49
 	appendStatement  = `SELECT * FROM hookline.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46, $47, $48)`
+		$20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34, $35, $36, $37, $38, $39, $40, $41, $42, $43, $44, $45, $46, $47, $48, $49)`
 )
 
 // appended is the reply of hookline.append.
@@ -179,7 +180,7 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 	arguments = appendArguments(append(arguments, jsonbArgument(changes)), b.messages.columns())
 	arguments = append(arguments, booleanArgument(b.messages.keyed), booleanArgument(b.checkIDs), timeArgument(pg.Started(b.routing.server)))
 	arguments = append(appendArguments(arguments, b.routing.finish()), timeArgument(s.db.Clock.Now()), booleanArgument(s.db.Clock.Sure()))
-	arguments = appendArguments(arguments, b.attempts.lastColumns())
+	arguments = appendArguments(arguments, append(b.attempts.lastColumns(), &b.messages.channels))
 	err := s.queryBinary(ctx, appendStatement, arguments,
 		(*int64)(&reply.base), &reply.at, &steps, &reasons, &reply.known, &reply.deferred, &verdict, &lastChange, pg.Server(&reply.verdict.Server))
 	reply.verdict.Number, reply.verdict.LastChange = int64(verdict), engine.Position(lastChange)

@@ -59,6 +59,8 @@ func (c *attemptColumns) add(a *recordedAttempt) {
 
 type messageColumns struct {
 	step, id, tenant, messageType, timestamp, lane, traceparent, key, fingerprint, orderingKey, data column
+	// channels is the function's last parameter.
+	channels column
 
 	keyed bool
 	rows  []messageRow
@@ -94,6 +96,7 @@ func (c *messageColumns) add(row messageRow) {
 	c.key.text(m.IdempotencyKey)
 	c.orderingKey.text(m.OrderingKey)
 	c.data.bytea(m.Data)
+	c.channels.text(m.Channels.String())
 	if m.IdempotencyKey == "" {
 		c.fingerprint.bytea(nil)
 		return

@@ -52,7 +52,7 @@ func (c *messageCache) put(erasures int64, messages ...*engine.Message) {
 			c.old, c.young, c.youngBytes = c.young, make(map[engine.MessageID]*engine.Message, len(c.young)), 0
 		}
 		c.young[m.ID] = m
-		c.youngBytes += cap(m.Data) + messageOverhead
+		c.youngBytes += m.Size() + cap(m.Data) - len(m.Data) + messageOverhead
 	}
 }
 

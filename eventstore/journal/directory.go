@@ -190,19 +190,20 @@ func (d *directory) read(asker engine.Tenant, listings map[engine.Tenant]*listin
 		tenant, filter zeronull.Text
 		id             pgtype.UUID
 		eventTypes     []engine.TypePattern
+		channels       engine.Channels
 		terms          *engine.Terms
 	)
 	err = d.store.db.Reads.InTurn(d.store.nodes.Lifetime(), asker, pg.StatementTimeout, func(ctx context.Context, db pg.Querier) error {
 		rows, _ := db.Query(ctx, `
-			SELECT NULL, NULL, tenant, NULL, NULL, NULL, hookline.terms_of(tenant) FROM unnest($1::text[]) AS tenant
+			SELECT NULL, NULL, tenant, NULL, NULL, NULL, NULL, hookline.terms_of(tenant) FROM unnest($1::text[]) AS tenant
 			UNION ALL SELECT *, NULL FROM hookline.load_subscribers($1, $2)`, names, maxListedEndpoints+1)
-		_, err := pgx.ForEachRow(rows, []any{&head, pg.Server(&server), &tenant, &id, &eventTypes, &filter, &terms}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&head, pg.Server(&server), &tenant, &id, &eventTypes, &channels, &filter, &terms}, func() error {
 			if t := stored[engine.Tenant(tenant)]; terms != nil {
 				t.terms = terms
 			} else if id.Valid && t.roster.Size() <= maxListedBytes {
-				t.roster.Set(engine.Subscriber{ID: id.Bytes, EventTypes: eventTypes, Filter: string(filter)})
+				t.roster.Set(engine.Subscriber{ID: id.Bytes, EventTypes: eventTypes, Channels: channels, Filter: string(filter)})
 			}
-			eventTypes, terms = nil, nil
+			eventTypes, channels, terms = nil, nil, nil
 			return nil
 		})
 		return err

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -15,7 +16,7 @@ type FilterPass struct {
 	store  *Store
 	tenant engine.Tenant
 	turn   *filterTurn
-	read   map[engine.Position][]byte
+	read   map[engine.Position]*engine.Message
 	// budget is the work that needs no turn, so that a tenant with plain filters never waits for the costly ones of others.
 	budget engine.Work
 }
@@ -34,10 +35,8 @@ func (p *FilterPass) TakeTurn(ctx context.Context) error { return p.turn.take(ct
 // Input returns the first of the messages, or nil if it is erased. The others will be asked for next.
 func (p *FilterPass) Input(ctx context.Context, messages []engine.LoggedMessage) (*engine.FilterInput, error) {
 	first := &messages[0]
-	data, known := p.read[first.Position]
-	if m := p.store.cache.get(first.ID); m != nil {
-		data = m.Data
-	} else if !known {
+	m := cmp.Or(p.store.cache.get(first.ID), p.read[first.Position])
+	if m == nil {
 		p.turn.end()
 		positions := make([]int64, min(len(messages), filterReadAhead))
 		for i := range positions {
@@ -47,16 +46,16 @@ func (p *FilterPass) Input(ctx context.Context, messages []engine.LoggedMessage)
 		if err != nil {
 			return nil, err
 		}
-		p.read = make(map[engine.Position][]byte, len(loaded))
-		for _, m := range loaded {
-			p.read[m.Position] = m.Data
+		p.read = make(map[engine.Position]*engine.Message, len(loaded))
+		for _, each := range loaded {
+			p.read[each.Position] = each
 		}
-		data = p.read[first.Position]
+		m = p.read[first.Position]
 	}
-	if data == nil {
+	if m == nil {
 		return nil, nil
 	}
-	return engine.NewFilterInput(first.Type, data), nil
+	return engine.NewFilterInput(m), nil
 }
 
 // FilterResult is what Filter.Matches gave.

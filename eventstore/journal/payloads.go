@@ -48,14 +48,14 @@ func (s *Store) readMessage(ctx context.Context, tenant engine.Tenant, d *engine
 	return messages[0], nil
 }
 
-// loadMessages leaves out erased messages, and reads no keys.
+// loadMessages leaves out erased messages, and reads no idempotency keys.
 func (s *Store) loadMessages(ctx context.Context, tenant engine.Tenant, positions []int64, budget int) (messages []*engine.Message, err error) {
 	err = s.db.Reads.InTurn(ctx, tenant, pg.StatementTimeout, func(ctx context.Context, db pg.Querier) error {
-		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_messages($1, $2)`, positions, budget)
+		rows, _ := db.Query(ctx, `SELECT * FROM hookline.load_messages($1, $2, $3)`, string(tenant), positions, budget)
 		messages, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*engine.Message, error) {
 			var m engine.Message
 			err := row.Scan((*int64)(&m.Position), (*[16]byte)(&m.ID), (*string)(&m.Tenant), (*string)(&m.Type),
-				&m.Timestamp, &m.AcceptedAt, &m.Traceparent, &m.Data)
+				&m.Timestamp, &m.AcceptedAt, &m.Traceparent, &m.Channels, &m.OrderingKey, &m.Data)
 			m.Timestamp = m.Timestamp.UTC()
 			return &m, err
 		})

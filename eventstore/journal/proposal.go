@@ -105,21 +105,21 @@ func (d *directory) matchOne(p *proposal, l *listing, m *engine.Message, budget 
 	if !l.limits.EventTypes.Allow(m.Type) {
 		return
 	}
-	subscribers, patterns := l.roster.Candidates(m.Type)
+	subscribers, patterns := l.roster.Candidates(m.Topic())
 	if *budget -= patternWork * engine.Work(patterns); *budget < 0 || !p.matched {
 		p.matched, p.deliveries = false, p.deliveries+subscribers
 		return
 	}
 	var input *engine.FilterInput
 	before := len(p.matches)
-	p.matches, p.matched = l.roster.Match(p.matches, engine.TopicOf(m.ID, m.Type), func(source string) (bool, error) {
+	p.matches, p.matched = l.roster.Match(p.matches, m.Topic(), func(source string) (bool, error) {
 		filter, compiled := d.store.filters.cached(source)
 		if !compiled {
 			d.compileLater(m.Tenant, l)
 			return false, engine.ErrOverBudget
 		}
 		if input == nil {
-			input = engine.NewFilterInput(m.Type, m.Data)
+			input = engine.NewFilterInput(m)
 		}
 		return filter.matchesWithin(input, budget)
 	})

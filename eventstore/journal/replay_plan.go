@@ -19,8 +19,9 @@ type ReplayPlan struct {
 	EventTypes []engine.TypePattern `json:"event_types,omitempty"`
 	// Messages are the positions of those that were named, in order.
 	Messages []engine.Position `json:"messages,omitempty"`
-	// Subscribed and Filter are the endpoint's subscription at the time of the request, and Allowed its tenant's limit.
+	// Subscribed, Channels and Filter are the endpoint's subscription at the time of the request, and Allowed its tenant's limit.
 	Subscribed     []engine.TypePattern `json:"subscribed"`
+	Channels       engine.Channels      `json:"channels,omitempty"`
 	Filter         string               `json:"filter,omitempty"`
 	Allowed        engine.AllowedTypes  `json:"allowed,omitempty"`
 	SubscribedOnly bool                 `json:"subscribed_only,omitempty"`
@@ -58,7 +59,7 @@ func (p *ReplayPlan) JudgedAt(requestedAt engine.Position) engine.Position {
 // For returns a copy with what depends on the endpoint.
 func (p *ReplayPlan) For(e *engine.Endpoint) *ReplayPlan {
 	plan := *p
-	plan.Subscribed, plan.Filter, plan.Allowed = e.EventTypes, e.Filter, e.Terms.Limits.EventTypes
+	plan.Subscribed, plan.Channels, plan.Filter, plan.Allowed = e.EventTypes, e.Channels, e.Filter, e.Terms.Limits.EventTypes
 	if p.SubscribedOnly && !e.CreatedAt.Before(p.RetainedSince) {
 		plan.RetainedSince = time.Time{}
 	}

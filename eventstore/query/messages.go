@@ -16,8 +16,8 @@ import (
 const (
 	// maxListBytes ends a part of the list early, at the message whose data reaches it.
 	maxListBytes = 8 << 20
-	// maxMessageScan is how many messages one request passes over in search of a type
-	// or an ordering key, which have no index because publishing would pay for it.
+	// maxMessageScan is how many messages one request passes over in search of a type,
+	// a channel or an ordering key, which have no index because publishing would pay for it.
 	maxMessageScan = 100_000
 )
 
@@ -29,15 +29,16 @@ type MessageFilter struct {
 	IdempotencyKey string
 	// OrderingKey finds no message that has been erased: its key went with its data.
 	OrderingKey string
+	Channel     engine.Channel
 }
 
 // messageFields reads what scanMessage takes, from the event e and the payload p.
-const messageFields = `e.position, e.id, e.tenant, e.type, e.timestamp, e.occurred_at, coalesce(e.traceparent, ''),
+const messageFields = `e.position, e.id, e.tenant, e.type, e.timestamp, e.occurred_at, coalesce(e.traceparent, ''), e.channels,
 	coalesce(p.idempotency_key, ''), coalesce(p.ordering_key, ''), p.data`
 
 func scanMessage(row pgx.CollectableRow) (*engine.Message, error) {
 	var m engine.Message
-	return &m, row.Scan(&m.Position, &m.ID, &m.Tenant, &m.Type, &m.Timestamp, &m.AcceptedAt, &m.Traceparent,
+	return &m, row.Scan(&m.Position, &m.ID, &m.Tenant, &m.Type, &m.Timestamp, &m.AcceptedAt, &m.Traceparent, &m.Channels,
 		&m.IdempotencyKey, &m.OrderingKey, &m.Data)
 }
 
@@ -110,14 +111,14 @@ func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter M
 		FROM (SELECT position, id, row_number() OVER () AS n,
 		             CASE WHEN $7 = '' THEN true
 		                  WHEN lane = $8 THEN (SELECT ordering_key FROM hookline.payloads WHERE message_id = id) IS NOT DISTINCT FROM $7
-		                  ELSE false END AND ($5 = '' OR type ~ $5) AS matches
-		      FROM (SELECT position, id, type, lane FROM hookline.events
+		                  ELSE false END AND ($5 = '' OR type ~ $5) AND ($9 = '' OR $9 = ANY (channels)) IS TRUE AS matches
+		      FROM (SELECT position, id, type, lane, channels FROM hookline.events
 		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[$1::text]) AND position {past} $2 AND position {upto} $3
 		              AND position > (SELECT hookline.tenant_floor($1))
 		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
 		WHERE matches OR n = $6 LIMIT $4`),
 		tenant, start, end, paging.Limit+1, typeExpression(filter.Type, filter.Allowed), maxMessageScan,
-		filter.OrderingKey, int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()))
+		filter.OrderingKey, int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()), string(filter.Channel))
 	return found, err
 }
 

@@ -23,9 +23,10 @@ const (
 	timestampField
 	idempotencyKeyField
 	orderingKeyField
+	channelsField
 )
 
-var messageFields = [...]string{"type", "data", "timestamp", "idempotency_key", "ordering_key"}
+var messageFields = [...]string{"type", "data", "timestamp", "idempotency_key", "ordering_key", "channels"}
 
 var errTrailingText = errors.New("text follows the value")
 
@@ -208,6 +209,9 @@ func (p *messageParser) set(m *engine.Message, field int, value jsontext.Value) 
 		return nil
 	case kind == 'n':
 		return nil
+	case field == channelsField:
+		m.Channels, err = engine.ParseChannels(value)
+		return err
 	case kind != '"' && field == timestampField:
 		return Invalid("timestamp", timeRemedy)
 	case kind != '"':

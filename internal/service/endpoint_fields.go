@@ -135,6 +135,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
 		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked), Transform: new(e.Transform),
 		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
+		Channels:  convert.Strings[api.Channel](e.Channels),
 		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
 		MaxInFlight: convert.OrNil(e.MaxInFlight), RateLimit: convert.OrNil(e.RateLimit), HeaderPrefix: new(e.HeaderPrefix()),
 		Retry: &api.RetryFields{
@@ -212,6 +213,7 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	set(&s.Breaker.Failures, breaker.Failures)
 	set(&s.Breaker.Cooldown, (*engine.Duration)(breaker.Cooldown))
 	s.Locked = slices.Compact(slices.Sorted(slices.Values(fields.Locked)))
+	s.Channels = engine.NewChannels(fields.Channels)
 	if fields.EventTypes != nil {
 		s.EventTypes = convert.Strings[engine.TypePattern](fields.EventTypes)
 	}

@@ -51,7 +51,7 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		return nil, err
 	}
 	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey),
-		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type)); err != nil {
+		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type), checkChannel(filter.Channel)); err != nil {
 		return nil, err
 	}
 	filter.Allowed = c.sees
@@ -63,6 +63,13 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		c.maskData(m)
 	}
 	return list, nil
+}
+
+func checkChannel(channel engine.Channel) error {
+	if channel == "" {
+		return nil
+	}
+	return channel.Validate("channel")
 }
 
 func checkTypePattern(pattern engine.TypePattern) error {

@@ -6,6 +6,7 @@
 -- earlier step (`after`). `known` lists the messages that were stored before.
 -- An attempt whose latency has no split has -1 for a_hookline_us. It has a timestamp only if
 -- it was signed in another second than that of its start: a_signed_after seconds later.
+-- A message's channels are joined by commas.
 -- No two messages of a batch have the same tenant and key. route_appended explains the rest.
 CREATE OR REPLACE FUNCTION hookline.append(
     a_partition smallint[], a_epoch bigint[], a_endpoint uuid[], a_cause bigint[], a_message bigint[], a_message_id uuid[],
@@ -20,7 +21,7 @@ CREATE OR REPLACE FUNCTION hookline.append(
     p_now timestamptz DEFAULT NULL, p_sure boolean DEFAULT false,
     a_type text[] DEFAULT NULL, a_hookline_us bigint[] DEFAULT NULL, a_queue_us bigint[] DEFAULT NULL, a_held_us bigint[] DEFAULT NULL,
     a_earlier_us bigint[] DEFAULT NULL, a_version bigint[] DEFAULT NULL, a_spared smallint[] DEFAULT NULL,
-    a_signed_after bigint[] DEFAULT NULL,
+    a_signed_after bigint[] DEFAULT NULL, m_channels text[] DEFAULT NULL,
     OUT base bigint, OUT appended_at timestamptz, OUT refused integer[], OUT reasons text[], OUT known integer[],
     OUT deferred text[], OUT verdict bigint, OUT last_change bigint, OUT server timestamptz)
 LANGUAGE plpgsql
@@ -198,10 +199,12 @@ BEGIN
         WHERE tenant = ANY (unknown) AND index <> ALL (left_out) GROUP BY tenant ORDER BY min(index)
         ON CONFLICT (id) DO NOTHING;
     END IF;
-    INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane)
-    SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane
+    INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, traceparent, timestamp, lane, channels)
+    SELECT message_base + index, appended_at, id, 'message.published', tenant, type, nullif(traceparent, ''), timestamp, lane,
+           string_to_array(nullif(channels, ''), ',')
     FROM (SELECT unnest(m_id) AS id, unnest(m_tenant) AS tenant, unnest(m_type) AS type, unnest(m_traceparent) AS traceparent,
-                 unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane, generate_series(1, message_count) AS index) m
+                 unnest(m_timestamp) AS timestamp, unnest(m_lane) AS lane, unnest(m_channels) AS channels,
+                 generate_series(1, message_count) AS index) m
     WHERE index <> ALL (left_out);
     INSERT INTO hookline.payloads
     SELECT id, message_base + index, nullif(key, ''), nullif(ordering_key, ''), data

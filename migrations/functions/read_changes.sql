@@ -7,8 +7,8 @@ BEGIN
     RETURN (
         SELECT jsonb_agg(jsonb_build_object(
             'position', position, 'kind', kind, 'tenant', tenant, 'endpoint_id', endpoint_id, 'message_id', data -> 'message_id',
-            'status', data #> '{settings,status}', 'event_types', data #> '{settings,event_types}', 'filter', data #> '{settings,filter}',
-            'terms', data -> 'terms', 'waiting', CASE WHEN data ? 'resumes' THEN ARRAY(
+            'status', data #> '{settings,status}', 'event_types', data #> '{settings,event_types}', 'channels', data #> '{settings,channels}',
+            'filter', data #> '{settings,filter}', 'terms', data -> 'terms', 'waiting', CASE WHEN data ? 'resumes' THEN ARRAY(
                 SELECT id FROM hookline.endpoints e WHERE tenant = ANY (ARRAY[changes.tenant]) AND status = 'active'
                   AND (SELECT true FROM hookline.backlog WHERE endpoint_id = e.id ORDER BY cause, message LIMIT 1)
                 ORDER BY tenant, created) END))

@@ -2,7 +2,8 @@
 -- Those begin after `since`: that is p_known, up to which the caller knows the tenant's endpoints, if the log still
 -- reaches back there, and else just before the first message.
 CREATE OR REPLACE FUNCTION hookline.read_deferred(p_tenant text, p_known bigint, p_limit integer)
-RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, lane bigint, traceparent text, since bigint, changes jsonb)
+RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, channels text[], lane bigint, traceparent text,
+               since bigint, changes jsonb)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
 SET jit = off AS $$
@@ -13,8 +14,8 @@ BEGIN
     IF v_first IS NULL THEN
         RETURN;
     END IF;
-    FOR "position", occurred_at, id, type, lane, traceparent IN
-        SELECT e.position, e.occurred_at, e.id, e.type, e.lane, e.traceparent FROM hookline.events e
+    FOR "position", occurred_at, id, type, channels, lane, traceparent IN
+        SELECT e.position, e.occurred_at, e.id, e.type, e.channels, e.lane, e.traceparent FROM hookline.events e
         WHERE e.kind = 'message.published' AND e.tenant <= p_tenant COLLATE "C" AND (e.tenant, e.position) >= (p_tenant COLLATE "C", v_first)
         ORDER BY e.tenant, e.position LIMIT p_limit
     LOOP

@@ -3,8 +3,8 @@
 -- It is planned at each call, for the tables' present size.
 CREATE OR REPLACE FUNCTION hookline.replay_candidates(
     p_tenant text, p_endpoint uuid, p_after bigint, p_before bigint, p_named bigint[], p_limit integer,
-    p_requested bigint)
-RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, lane bigint,
+    p_requested bigint, p_until timestamptz)
+RETURNS TABLE ("position" bigint, occurred_at timestamptz, id uuid, type text, channels text[], lane bigint,
                erased boolean, pending boolean, succeeded boolean, latest_failed boolean)
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
@@ -12,7 +12,7 @@ SET enable_incremental_sort = off SET jit = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY
-        SELECT e.position, e.occurred_at, e.id, e.type COLLATE "default", e.lane,
+        SELECT e.position, e.occurred_at, e.id, e.type COLLATE "default", e.channels, e.lane,
                coalesce((SELECT data IS NULL FROM hookline.payloads WHERE message_id = e.id), true),
                waiting.cause IS NOT NULL OR coalesce(ended.since_request, false), coalesce(ended.succeeded, false),
                coalesce(ended.failed = ended.latest AND waiting.cause IS NULL AND ended.since_request IS NOT TRUE, false)
@@ -32,5 +32,5 @@ BEGIN
                    max(cause) AS latest, bool_or(p_requested <= ANY (attempts)) AS since_request
             FROM (SELECT * FROM hookline.finished WHERE message = ANY (ARRAY[e.position]) AND endpoint_id = p_endpoint
                   ORDER BY message, cause) f) ended ON true
-        WHERE e.position < p_before;
+        WHERE e.position < least(p_before, (SELECT hookline.position_at(p_until)));
 END $$;

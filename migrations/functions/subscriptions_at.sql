@@ -1,4 +1,4 @@
--- For each of some rising positions, the endpoint's event_types and filter there, or null if its settings
+-- For each of some rising positions, the endpoint's subscription there, or null if its settings
 -- have not changed since the position before. Null from the start: it did not exist, or retention has forgotten.
 CREATE OR REPLACE FUNCTION hookline.subscriptions_at(p_endpoint uuid, p_positions bigint[]) RETURNS SETOF jsonb
 LANGUAGE plpgsql STABLE
@@ -20,7 +20,7 @@ BEGIN
             v_settings := oldest.settings;
         END IF;
         RETURN NEXT CASE WHEN v_settings IS NOT NULL THEN
-            jsonb_build_object('event_types', v_settings -> 'event_types', 'filter', v_settings -> 'filter') END;
+            jsonb_build_object('event_types', v_settings -> 'event_types', 'channels', v_settings -> 'channels', 'filter', v_settings -> 'filter') END;
         v_after := v_position;
     END LOOP;
 END $$;

@@ -33,6 +33,7 @@ var messageFilters = []field{
 	{Name: "type", Label: "Type", Control: code, Placeholder: "invoice.*"},
 	{Name: "idempotency_key", Label: "Idempotency key", Control: code},
 	{Name: "ordering_key", Label: "Ordering key", Control: code},
+	{Name: "channel", Label: "Channel", Control: code},
 	sinceField, untilField,
 }
 
@@ -80,10 +81,11 @@ func listMessages(v *visit) (err error) {
 	since, until := v.period(faults)
 	if len(faults) == 0 {
 		filter := client.MessageFilter{
-			Type: api.TypePattern(v.input("type")), IdempotencyKey: v.input("idempotency_key"), OrderingKey: v.input("ordering_key"), Since: since, Until: until,
+			Type: api.TypePattern(v.input("type")), IdempotencyKey: v.input("idempotency_key"), OrderingKey: v.input("ordering_key"),
+			Channel: api.Channel(v.input("channel")), Since: since, Until: until,
 		}
 		page.listing, err = listAs(v, v.rest.ListMessages(v.tenant, filter), func(m api.Message) messageView { return messageView{m} })
-		if faults.blame(err, "type", "idempotency_key", "ordering_key", "since", "until") != nil || faults[""] != "" {
+		if faults.blame(err, "type", "idempotency_key", "ordering_key", "channel", "since", "until") != nil || faults[""] != "" {
 			return err
 		}
 	}

@@ -52,7 +52,9 @@ var settingGroups = []settingGroup{
 		{field{Name: eventTypesField, Label: "Event types", Control: code, Wide: true, Placeholder: "invoice.paid, order.*",
 			Hint: "Separated by commas. " + emptyMeansAll}, func(e *endpoint) string { return join(e.EventTypes) }, parseList},
 	}},
-	{"Request", "Filter, format, timeout, transform and headers", []setting{
+	{"Request", "Channels, filter, format, timeout, transform and headers", []setting{
+		{field{Name: "channels", Label: "Channels", Control: code, Wide: true, Placeholder: "project_7, project_9",
+			Hint: "Separated by commas. With any, only messages that have one of them are delivered."}, func(e *endpoint) string { return join(e.Channels) }, parseList},
 		{field{Name: "filter", Label: "Filter", Control: lines, Wide: true, Placeholder: "message.data.amount > 100",
 			Hint: "A CEL condition. Only messages that meet it are delivered."}, func(e *endpoint) string { return orZero(e.Filter) }, nil},
 		{field{Name: "format", Label: "Body", Control: menu, Choices: []choice{
