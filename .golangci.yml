@@ -227,6 +227,7 @@ linters:
             - github.com/hookline/hookline/httpapi
             - github.com/hookline/hookline/internal/convert
             - github.com/hookline/hookline/internal/fair
+            - github.com/hookline/hookline/internal/fromsvix
             - github.com/hookline/hookline/internal/input
             - github.com/hookline/hookline/internal/portal
             - github.com/hookline/hookline/internal/service

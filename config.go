@@ -51,6 +51,8 @@ type Config struct {
 	PublicURL string
 	// TraceURL is where the admin looks at a trace, whose id replaces {trace_id} or is appended. By default there are no such links.
 	TraceURL string
+	// SvixAPI also serves Svix's API, under /api/v1.
+	SvixAPI bool
 
 	// PortalName is what customers see at the top of the portal: "Webhooks" by default.
 	PortalName string

@@ -170,6 +170,7 @@ func (e *Engine) startAPI(context.Context) error {
 	e.requests.next, err = httpapi.New(httpapi.Options{
 		Service: useCases, PublicURL: c.PublicURL, TraceURL: c.TraceURL, Version: setup.Version(), Log: e.log, MeterProvider: e.telemetry.MeterProvider,
 		Metrics: e.telemetry.MetricsHandler, SessionKeys: e.keyring.Derive("dashboard cookies"), Balancing: &e.balancing, Portal: e.portal,
+		SvixAPI: c.SvixAPI,
 	})
 	return err
 }

@@ -15,6 +15,7 @@ type Endpoint struct {
 	URL             string            `json:"url" doc:"With a mask for its userinfo, for the path of a chat URL and, except to the admin, for each value in its query."`
 	Name            string            `json:"name"`
 	ExternalID      *string           `json:"external_id"`
+	FormerID        string            `json:"former_id,omitzero" doc:"Its id in the system from which it was moved."`
 	Metadata        json.RawMessage   `json:"metadata"`
 	PrivateMetadata json.RawMessage   `json:"private_metadata,omitzero" doc:"Left out for a tenant's token."`
 	Locked          []Lock            `json:"locked" nullable:"false" doc:"The fields that only the admin may change."`
@@ -119,6 +120,7 @@ type EndpointFields struct {
 	URL             *string                `json:"url,omitzero" nullable:"false" example:"https://example.com/webhooks" doc:"Required on creation. Userinfo becomes Basic authentication."`
 	Name            *string                `json:"name,omitzero" maxLength:"255"`
 	ExternalID      *string                `json:"external_id,omitzero" maxLength:"255" doc:"Your own id, unique in the tenant."`
+	FormerID        *string                `json:"former_id,omitzero" maxLength:"255" doc:"Its id in the system from which it is moved, unique in the tenant. Only the admin gives it, and only on creation."`
 	Metadata        json.RawMessage        `json:"metadata,omitzero" doc:"A JSON object of your own, up to 16 KiB."`
 	PrivateMetadata json.RawMessage        `json:"private_metadata,omitzero" doc:"Like metadata, but a tenant's token can neither read nor change it."`
 	Locked          []Lock                 `json:"locked,omitzero" doc:"The fields that only the admin may change. A token cannot change this list."`

@@ -13,6 +13,7 @@ type EventType struct {
 	Example     json.RawMessage `json:"example,omitzero" doc:"A message's data, if there is an example."`
 	HasExample  bool            `json:"has_example" doc:"Also in a brief list."`
 	Deprecated  bool            `json:"deprecated"`
+	Archived    bool            `json:"archived,omitzero"`
 	CreatedAt   time.Time       `json:"created_at"`
 	UpdatedAt   time.Time       `json:"updated_at"`
 }
@@ -23,6 +24,7 @@ type EventTypeFields struct {
 	Schema      json.RawMessage `json:"schema,omitzero" doc:"A JSON Schema of a message's data, up to 128 KiB, that refers only to itself. By default of draft 2020-12."`
 	Example     json.RawMessage `json:"example,omitzero" doc:"A message's data, up to 64 KiB. It must fit the schema, and a test of this type sends it."`
 	Deprecated  bool            `json:"deprecated,omitzero" nullable:"true" doc:"Tells readers not to subscribe. Delivery goes on."`
+	Archived    bool            `json:"archived,omitzero" nullable:"true" doc:"Leaves it out of lists, and so out of the portal. Delivery goes on."`
 
 	// These let an entry be sent back as it was read. The name must be that in the path.
 	Name       MessageType `json:"name,omitzero" readOnly:"true"`

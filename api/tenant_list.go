@@ -6,6 +6,7 @@ import "time"
 type TenantSummary struct {
 	Name          Tenant       `json:"name" doc:"Its id, as in paths."`
 	DisplayName   string       `json:"display_name" doc:"The name in its record."`
+	ExternalID    *string      `json:"external_id"`
 	Status        TenantStatus `json:"status"`
 	CreatedAt     time.Time    `json:"created_at"`
 	LastMessageAt *time.Time   `json:"last_message_at"`

@@ -9,6 +9,7 @@ import (
 type TenantRecord struct {
 	ID              Tenant          `json:"id"`
 	Name            string          `json:"name"`
+	ExternalID      *string         `json:"external_id"`
 	Metadata        json.RawMessage `json:"metadata,omitzero" doc:"Not shown to the tenant's tokens."`
 	Status          TenantStatus    `json:"status"`
 	Notices         bool            `json:"notices"`
@@ -42,11 +43,12 @@ type TenantLimits struct {
 
 // TenantFields is the body that puts or patches a tenant. On the wire, null resets a field to its default.
 type TenantFields struct {
-	Name     *string            `json:"name,omitzero" maxLength:"255" example:"Acme Inc."`
-	Metadata json.RawMessage    `json:"metadata,omitzero" doc:"A JSON object of your own, up to 16 KiB."`
-	Status   *TenantStatus      `json:"status,omitzero" doc:"suspended accepts messages, sends nothing, and makes the tenant's tokens read-only."`
-	Notices  *bool              `json:"notices,omitzero" doc:"Tells the tenant's own endpoints what happens to its endpoints."`
-	Limits   *TenantLimitFields `json:"limits,omitzero"`
+	Name       *string            `json:"name,omitzero" maxLength:"255" example:"Acme Inc."`
+	ExternalID *string            `json:"external_id,omitzero" maxLength:"255" doc:"A second name of your own, which may change. No other tenant has it, not even as its id."`
+	Metadata   json.RawMessage    `json:"metadata,omitzero" doc:"A JSON object of your own, up to 16 KiB."`
+	Status     *TenantStatus      `json:"status,omitzero" doc:"suspended accepts messages, sends nothing, and makes the tenant's tokens read-only."`
+	Notices    *bool              `json:"notices,omitzero" doc:"Tells the tenant's own endpoints what happens to its endpoints."`
+	Limits     *TenantLimitFields `json:"limits,omitzero"`
 
 	// These are ignored, so that a tenant can be sent back as it was read.
 	ID              json.RawMessage `json:"id,omitzero" readOnly:"true"`

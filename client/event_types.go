@@ -25,13 +25,20 @@ func (c *Client) DeleteEventType(ctx context.Context, name api.MessageType, opti
 	return c.do(ctx, newRequest(http.MethodDelete, eventTypePath, name).takingIfMatch(), options)
 }
 
-// EventTypeView says how much of each entry a list has. Its zero value takes all.
+// EventTypeView says what a list has. Its zero value takes all of each entry that is not archived.
 type EventTypeView struct {
 	// Brief leaves out schemas and examples.
-	Brief bool
+	Brief           bool
+	IncludeArchived bool
 }
 
-func (v EventTypeView) params() params { return params{"brief": strconv.FormatBool(v.Brief)} }
+func (v EventTypeView) params() params {
+	p := params{"brief": strconv.FormatBool(v.Brief)}
+	if v.IncludeArchived {
+		p["include_archived"] = "true"
+	}
+	return p
+}
 
 // ListEventTypes lists the catalogue by name: for a token, within its tenant's limits.
 func (c *Client) ListEventTypes(view EventTypeView) List[api.EventType] {

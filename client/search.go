@@ -9,7 +9,7 @@ import (
 
 // TenantFilter narrows a list of tenants. Its zero value takes all.
 type TenantFilter struct {
-	// Text is a part of the id or the name, in any case.
+	// Text is a part of the id, the name or the external id, in any case.
 	Text string
 	// Sort puts the highest first, or last with Paging.OldestFirst.
 	Sort api.TenantSort

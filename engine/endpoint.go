@@ -29,8 +29,10 @@ type Settings struct {
 	Status         Status         `json:"status"`
 	DisabledReason DisabledReason `json:"disabled_reason,omitempty"`
 	// DisabledBy is empty unless a person has disabled it; see Disabler.
-	DisabledBy      Author           `json:"disabled_by,omitempty"`
-	ExternalID      string           `json:"external_id,omitempty"`
+	DisabledBy Author `json:"disabled_by,omitempty"`
+	ExternalID string `json:"external_id,omitempty"`
+	// FormerID is the id that it had in the system from which it was moved. It never changes.
+	FormerID        string           `json:"former_id,omitempty"`
 	EventTypes      []TypePattern    `json:"event_types"`
 	Channels        Channels         `json:"channels,omitempty"`
 	Filter          string           `json:"filter,omitempty"`

@@ -13,8 +13,10 @@ var (
 	// ErrOverloaded means that nothing was stored, and that it is worth trying again shortly.
 	ErrOverloaded = errors.New("messages arrive faster than they can be stored and routed")
 	// ErrIdempotencyConflict means that a key was used before for a different message.
-	ErrIdempotencyConflict = errors.New("the idempotency key was used for a different message")
-	ErrExternalIDTaken     = errors.New("another endpoint of this tenant has that external_id")
+	ErrIdempotencyConflict   = errors.New("the idempotency key was used for a different message")
+	ErrExternalIDTaken       = errors.New("another endpoint of this tenant has that external_id")
+	ErrFormerIDTaken         = errors.New("another endpoint of this tenant has that former_id")
+	ErrTenantExternalIDTaken = errors.New("another tenant has that as its id or external_id")
 	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
 	ErrTenantDeleted = errors.New("the tenant has been deleted")
 	// ErrNoTenant means that a tenant has not been created, and that this use does not create it.

@@ -26,6 +26,8 @@ type EventType struct {
 	// Schema and Example are JSON about a message's data, or nil.
 	Schema, Example []byte
 	Deprecated      bool
+	// Archived leaves it out of lists.
+	Archived bool
 }
 
 // Validate checks all but what the schema says. The error is a *FieldError.

@@ -24,19 +24,23 @@ type (
 	DeliveryID = ID[deliveryPrefix]
 	// ReplayID names a replay.
 	ReplayID = ID[replayPrefix]
+	// ApplicationID names a tenant whose maker has left that to Hookline.
+	ApplicationID = ID[applicationPrefix]
 )
 
 type (
-	messagePrefix  struct{}
-	endpointPrefix struct{}
-	deliveryPrefix struct{}
-	replayPrefix   struct{}
+	messagePrefix     struct{}
+	endpointPrefix    struct{}
+	deliveryPrefix    struct{}
+	replayPrefix      struct{}
+	applicationPrefix struct{}
 )
 
-func (messagePrefix) Prefix() string  { return "msg_" }
-func (endpointPrefix) Prefix() string { return "ep_" }
-func (deliveryPrefix) Prefix() string { return "dlv_" }
-func (replayPrefix) Prefix() string   { return "rpl_" }
+func (messagePrefix) Prefix() string     { return "msg_" }
+func (endpointPrefix) Prefix() string    { return "ep_" }
+func (deliveryPrefix) Prefix() string    { return "dlv_" }
+func (replayPrefix) Prefix() string      { return "rpl_" }
+func (applicationPrefix) Prefix() string { return "app_" }
 
 func (id ID[K]) String() string {
 	var kind K

@@ -31,6 +31,9 @@ func (e *Endpoint) CheckLocks(before *Endpoint) error {
 	if !slices.Equal(e.Locked, before.Locked) {
 		return &LockedError{Field: "locked"}
 	}
+	if e.FormerID != before.FormerID {
+		return &LockedError{Field: "former_id"}
+	}
 	differs := e.Differences(before)
 	for _, field := range before.Locked {
 		if differs[field] {

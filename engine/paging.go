@@ -23,6 +23,8 @@ type Paging struct {
 // List is a part of a list.
 type List[T any] struct {
 	Items []T
+	// First is where the part before it starts, in the other direction. It is zero without items.
+	First Cursor
 	// Last is where the next part starts, also if there is none yet.
 	Last Cursor
 	More bool
@@ -43,7 +45,7 @@ func (p Paging) Start() Cursor {
 func NewList[T any](p Paging, items []T, cursor func(T) Cursor) *List[T] {
 	list := &List[T]{Items: items[:min(len(items), p.Limit)], Last: p.After, More: len(items) > p.Limit}
 	if len(list.Items) > 0 {
-		list.Last = cursor(list.Items[len(list.Items)-1])
+		list.First, list.Last = cursor(list.Items[0]), cursor(list.Items[len(list.Items)-1])
 	}
 	return list
 }

@@ -18,23 +18,26 @@ type TenantRecord struct {
 	// Endpoints counts those that are not deleted.
 	Endpoints int
 
-	Name     string
-	Metadata json.RawMessage
+	Name string
+	// ExternalID is a second name, which is unique and may change.
+	ExternalID string
+	Metadata   json.RawMessage
 	// Terms are its own; see TenantPolicy.InForce.
 	Terms Terms
 }
 
-// Validate checks the name and the metadata. The error is a *FieldError.
+// Validate checks the names and the metadata. The error is a *FieldError.
 func (t *TenantRecord) Validate() error {
-	return cmp.Or(validateLabel("name", t.Name), validateMetadata("metadata", t.Metadata))
+	return cmp.Or(validateLabel("name", t.Name), validateLabel("external_id", t.ExternalID), validateMetadata("metadata", t.Metadata))
 }
 
 // Changed returns the API's names of the fields that differ in after.
 func (t *TenantRecord) Changed(after *TenantRecord) []string {
 	type fields struct {
-		Name    string           `json:"name"`
-		Status  api.TenantStatus `json:"status"`
-		Notices bool             `json:"notices"`
+		Name       string           `json:"name"`
+		ExternalID string           `json:"external_id"`
+		Status     api.TenantStatus `json:"status"`
+		Notices    bool             `json:"notices"`
 	}
 	changed := FieldsOf(t.Terms.Limits).Changed(FieldsOf(after.Terms.Limits), nil)
 	for i, name := range changed {
@@ -43,7 +46,9 @@ func (t *TenantRecord) Changed(after *TenantRecord) []string {
 	if !SameMetadata(t.Metadata, after.Metadata) {
 		changed = append(changed, "metadata")
 	}
-	own := func(t *TenantRecord) Fields { return FieldsOf(fields{t.Name, t.Terms.Status(), t.Terms.Notices}) }
+	own := func(t *TenantRecord) Fields {
+		return FieldsOf(fields{t.Name, t.ExternalID, t.Terms.Status(), t.Terms.Notices})
+	}
 	return append(changed, own(t).Changed(own(after), nil)...)
 }
 

@@ -12,6 +12,9 @@ func (e *Endpoint) ValidateChange(previous *Endpoint) error {
 	if previous != nil {
 		had = previous.forgedSvixHeaders()
 	}
+	if previous != nil && e.FormerID != previous.FormerID {
+		return refuse("former_id", "it is given when the endpoint is made, and stays: leave it out")
+	}
 	if previous == nil || e.Secret != previous.Secret {
 		if err := refuseMask("secret", string(e.Secret)); err != nil {
 			return err

@@ -50,6 +50,7 @@ func (e *Endpoint) Validate() error {
 	return cmp.Or(
 		validateLabel("name", e.Name),
 		validateLabel("external_id", e.ExternalID),
+		validateLabel("former_id", e.FormerID),
 		validateMetadata("metadata", e.Metadata),
 		validateMetadata("private_metadata", e.PrivateMetadata),
 		validateLocks(e.Locked),

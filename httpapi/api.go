@@ -40,6 +40,8 @@ type Options struct {
 	MeterProvider metric.MeterProvider
 	// Metrics serves /metrics.
 	Metrics http.Handler
+	// SvixAPI also serves Svix's API.
+	SvixAPI bool
 	// Balancing lets the owner take the API out of service.
 	Balancing *Balancing
 }
@@ -95,6 +97,7 @@ func New(options Options) (http.Handler, error) {
 	a.routeSearch()
 	a.routeStats()
 	a.routeOperations()
+	a.routeSvix()
 	a.mux.HandleFunc("/", a.serveUnknown)
 	return a, errors.Join(a.routeDashboard(), a.routeDocument())
 }

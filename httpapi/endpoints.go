@@ -148,7 +148,7 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 	}
 	return api.Endpoint{
 		ID: showID[api.EndpointID](e.ID), Tenant: api.Tenant(e.Tenant), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
-		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID),
+		URL: e.URL, Name: e.Name, Metadata: metadata, Headers: e.Headers, ExternalID: convert.OrNil(e.ExternalID), FormerID: e.FormerID,
 		Secret: string(e.NewSecret), OverlapUntil: overlap, Warnings: e.Warnings, PrivateMetadata: e.PrivateMetadata, Locked: append([]api.Lock{}, e.Locked...),
 		Status: api.EndpointStatus(e.Status), DisabledReason: convert.OrNil(api.DisabledReason(e.DisabledReason)), DisabledBy: convert.OrNil(api.Author(e.Disabler())),
 		EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Channels: showChannels(e.Channels), Filter: convert.OrNil(e.Filter),

@@ -74,7 +74,9 @@ func putEventType(ctx context.Context, c *call, in *eventTypeInput, f *api.Event
 	if f.Name != "" && engine.MessageType(f.Name) != in.Name {
 		return nil, input.Invalid("name", "it is not the name in the path: leave it out")
 	}
-	t, created, err := c.PutEventType(ctx, engine.EventType{Name: in.Name, Description: f.Description, Schema: f.Schema, Example: f.Example, Deprecated: f.Deprecated})
+	t, created, err := c.PutEventType(ctx, engine.EventType{
+		Name: in.Name, Description: f.Description, Schema: f.Schema, Example: f.Example, Deprecated: f.Deprecated, Archived: f.Archived,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +107,9 @@ func listEventTypes(ctx context.Context, c *call, in *param.EventTypeQuery) (*re
 	if err != nil || (in.Cursor != "" && !engine.MessageType(after).Valid()) {
 		return nil, errBadCursor
 	}
-	types, more, err := c.EventTypes(ctx, service.EventTypeQuery{After: engine.MessageType(after), Limit: in.Limit, Descending: in.Order == "desc", Brief: in.Brief})
+	types, more, err := c.EventTypes(ctx, service.EventTypeQuery{
+		After: engine.MessageType(after), Limit: in.Limit, Descending: in.Order == "desc", Brief: in.Brief, IncludeArchived: in.IncludeArchived,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -128,6 +132,6 @@ func getMissingEventTypes(ctx context.Context, c *call, _ *struct{}) (*reply[api
 func showEventType(t *catalog.EventType) api.EventType {
 	return api.EventType{
 		Name: api.MessageType(t.Name), Description: t.Description, Schema: t.Schema, Example: t.Example, Deprecated: t.Deprecated,
-		HasExample: t.HasExample, CreatedAt: t.CreatedAt.UTC(), UpdatedAt: t.UpdatedAt.UTC(),
+		Archived: t.Archived, HasExample: t.HasExample, CreatedAt: t.CreatedAt.UTC(), UpdatedAt: t.UpdatedAt.UTC(),
 	}
 }

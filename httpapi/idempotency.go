@@ -13,8 +13,8 @@ import (
 const keyHeader = "Idempotency-Key"
 
 // serveOnce gives all tries of a request one effect and one reply. With an error it has written nothing.
-func serveOnce(w http.ResponseWriter, c *call, run func(http.ResponseWriter)) error {
-	keys := c.request.Header.Values(keyHeader)
+func serveOnce(w http.ResponseWriter, r *http.Request, c *service.Call, body []byte, run func(http.ResponseWriter)) error {
+	keys := r.Header.Values(keyHeader)
 	if len(keys) > 1 {
 		return input.Repeated(keyHeader)
 	}
@@ -22,7 +22,7 @@ func serveOnce(w http.ResponseWriter, c *call, run func(http.ResponseWriter)) er
 		return err
 	}
 	held := &heldReply{header: w.Header(), status: http.StatusOK}
-	earlier, err := c.Once(c.request.Context(), service.Try{Target: c.request.URL.Path, Key: keys[0], Body: c.body}, func() service.Outcome {
+	earlier, err := c.Once(r.Context(), service.Try{Target: r.URL.Path, Key: keys[0], Body: body}, func() service.Outcome {
 		run(held)
 		if held.status/100 == 2 {
 			return service.Outcome{Reply: &catalog.Reply{Status: held.status, ETag: w.Header().Get("ETag"), Body: held.Bytes()}}

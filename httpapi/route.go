@@ -154,7 +154,7 @@ func (a adapter) Handle(operation *huma.Operation, handler func(huma.Context)) {
 		}
 		if !r.repeatable || request.Header.Get(keyHeader) == "" {
 			run(w)
-		} else if err := serveOnce(w, c, run); err != nil {
+		} else if err := serveOnce(w, request, &c.Call, c.body, run); err != nil {
 			a.fail(w, request, err)
 		}
 	})

@@ -19,7 +19,7 @@ type searchInTenantInput struct {
 
 type listTenantsInput struct {
 	param.Paging
-	Text string         `query:"q" doc:"A part of the id or the name, in any case."`
+	Text string         `query:"q" doc:"A part of the id, the name or the external_id, in any case."`
 	Sort api.TenantSort `query:"sort" doc:"By default created. desc puts the highest first. A tenant whose figure changes between two pages may be on both, or on neither."`
 }
 
@@ -72,7 +72,7 @@ func listTenants(ctx context.Context, c *call, in *listTenantsInput) (*reply[api
 func showTenantSummary(t query.TenantSummary) api.TenantSummary {
 	shown := api.TenantSummary{
 		Name: api.Tenant(t.ID), DisplayName: t.Name, Status: api.TenantActive, CreatedAt: t.CreatedAt.UTC(), LastMessageAt: timeOrNull(t.LastMessage),
-		Endpoints: t.Endpoints, Volume: t.Messages, Backlog: t.Backlog,
+		ExternalID: convert.OrNil(t.ExternalID), Endpoints: t.Endpoints, Volume: t.Messages, Backlog: t.Backlog,
 	}
 	if t.Suspended {
 		shown.Status = api.TenantSuspended

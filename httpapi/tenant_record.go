@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 	"github.com/hookline/hookline/internal/service"
 )
@@ -67,7 +68,7 @@ func replyWithTenant(t *service.TenantRecord, err error) (*tenantReply, error) {
 		return nil, err
 	}
 	shown := tagged(api.TenantRecord{
-		ID: api.Tenant(t.ID), Name: t.Name, Metadata: t.Metadata, Status: t.Terms.Status(), Notices: t.Terms.Notices,
+		ID: api.Tenant(t.ID), Name: t.Name, ExternalID: convert.OrNil(t.ExternalID), Metadata: t.Metadata, Status: t.Terms.Status(), Notices: t.Terms.Notices,
 		Limits: api.TenantLimits(service.LimitFields(t.Terms.Limits)), EffectiveLimits: api.TenantLimits(service.LimitFields(t.Effective)),
 		Endpoints: t.Endpoints, CreatedAt: t.CreatedAt.UTC(), UpdatedAt: t.UpdatedAt.UTC(),
 	}, t.Revision)

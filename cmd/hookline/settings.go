@@ -24,6 +24,7 @@ type serverSettings struct {
 	Listen    string `env:"HOOKLINE_LISTEN" default:"${listen}" help:"Address of the API and the dashboard."`
 	PublicURL string `env:"HOOKLINE_PUBLIC_URL" placeholder:"URL" help:"Base of portal links. Default: from --listen."`
 	TraceURL  string `env:"HOOKLINE_TRACE_URL" placeholder:"URL" help:"Where the admin looks at a trace, as https://jaeger.example.com/trace/{trace_id}."`
+	SvixAPI   bool   `env:"HOOKLINE_SVIX_API" name:"svix-api" help:"Also serve Svix's API, under /api/v1."`
 	databaseSettings
 	encryptionSettings
 	adminKeySettings
@@ -85,7 +86,7 @@ func defaultVars() kong.Vars {
 func (s *serverSettings) config() (hookline.Config, error) {
 	const outOfRange = -1
 	config := hookline.Config{
-		DataDir: s.DataDir, PublicURL: s.PublicURL, TraceURL: s.TraceURL, AllowNetworks: s.AllowNetworks, AllowHTTP: s.AllowHTTP,
+		DataDir: s.DataDir, PublicURL: s.PublicURL, TraceURL: s.TraceURL, SvixAPI: s.SvixAPI, AllowNetworks: s.AllowNetworks, AllowHTTP: s.AllowHTTP,
 		EndpointDefaults: s.EndpointDefaults, MaxInFlight: s.MaxInFlight, DeliveryOff: s.Delivery == "off",
 		TenantDefaults: s.TenantDefaults, ExplicitTenants: !s.ImplicitTenants, RevealSecrets: s.RevealSecrets,
 		ClusterListen: s.ClusterListen, ClusterAdvertise: s.ClusterAdvertise,

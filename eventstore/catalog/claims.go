@@ -97,6 +97,13 @@ func (c *Claim) Reply() *Reply { return c.terms.Reply }
 // Used reports whether this try has asked for a change.
 func (c *Claim) Used() bool { return c.used }
 
+// useClaim has the reply kept for later tries, where the change takes no id from the claim.
+func (c Call) useClaim() {
+	if c.Claim != nil {
+		c.Claim.used = true
+	}
+}
+
 // Random returns secret bytes. They are the same for each try of a request that has a claim.
 func (c Call) Random(purpose string) (random [sha256.Size]byte) {
 	if c.Claim == nil {

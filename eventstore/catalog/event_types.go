@@ -32,14 +32,14 @@ type EventType struct {
 func (t *EventType) Revision() Revision { return revision(t.version, t.UpdatedAt) }
 
 const (
-	briefEventTypeFields = `name, description, deprecated, created_at, updated_at, version`
+	briefEventTypeFields = `name, description, deprecated, archived, created_at, updated_at, version`
 	eventTypeFields      = briefEventTypeFields + `, example IS NOT NULL, schema, example`
 	// auditedEventType follows a query called changed. $6 is the audit entry.
 	auditedEventType = ` SELECT ` + eventTypeFields + ` FROM changed WHERE hookline.audit($6)`
 )
 
 func (t *EventType) columns() []any {
-	return []any{&t.Name, &t.Description, &t.Deprecated, &t.CreatedAt, &t.UpdatedAt, &t.version, &t.HasExample, &t.Schema, &t.Example}
+	return []any{&t.Name, &t.Description, &t.Deprecated, &t.Archived, &t.CreatedAt, &t.UpdatedAt, &t.version, &t.HasExample, &t.Schema, &t.Example}
 }
 
 func scanEventType(row pgx.CollectableRow) (*EventType, error) {
@@ -52,9 +52,9 @@ func (s *Store) EventType(ctx context.Context, name engine.MessageType) (*EventT
 	return pg.OneByIndex(ctx, s.db, scanEventType, `SELECT `+eventTypeFields+` FROM hookline.event_types WHERE name = $1`, name)
 }
 
-// EventTypeNames returns the names of all entries, in the order of their bytes.
-func (s *Store) EventTypeNames(ctx context.Context) ([]engine.MessageType, error) {
-	return pg.CollectByIndex(ctx, s.db, pgx.RowTo[engine.MessageType], `SELECT name FROM hookline.event_types ORDER BY name`)
+// EventTypeNames returns the names of the entries, in the order of their bytes.
+func (s *Store) EventTypeNames(ctx context.Context, includeArchived bool) ([]engine.MessageType, error) {
+	return pg.CollectByIndex(ctx, s.db, pgx.RowTo[engine.MessageType], `SELECT name FROM hookline.event_types WHERE $1 OR NOT archived ORDER BY name`, includeArchived)
 }
 
 // EventTypes returns the named entries in the order given, and without schemas and examples if brief.
@@ -74,17 +74,30 @@ func (s *Store) EventTypes(ctx context.Context, names []engine.MessageType, brie
 	return types, cut, err
 }
 
-// PutEventType makes or replaces a valid entry, and returns it as stored.
-func (s *Store) PutEventType(ctx context.Context, draft *engine.EventType) (stored *EventType, created bool, err error) {
+// EventTypeEdit changes an entry, which is blank if it does not exist. It runs again if the entry changed meanwhile.
+type EventTypeEdit func(t *engine.EventType, exists bool) error
+
+// SetEventType stores the valid entry that an edit makes, and returns it as stored.
+func (s *Store) SetEventType(ctx context.Context, name engine.MessageType, edit EventTypeEdit) (stored *EventType, created bool, err error) {
 	for {
-		old, err := s.eventTypeToChange(ctx, draft.Name)
+		old, err := s.eventTypeToChange(ctx, name)
 		switch created = errors.Is(err, engine.ErrNotFound); {
 		case created && CallOf(ctx).Expects != nil:
 			return nil, false, engine.ErrRevisionMoved
 		case created:
-			stored, err = s.createEventType(ctx, draft)
-		case err == nil:
-			stored, err = s.replaceEventType(ctx, old, draft)
+			old = &EventType{EventType: engine.EventType{Name: name}}
+		case err != nil:
+			return nil, false, err
+		}
+		draft := old.EventType
+		if err := edit(&draft, !created); err != nil {
+			return nil, false, err
+		}
+		CallOf(ctx).useClaim()
+		if created {
+			stored, err = s.createEventType(ctx, &draft)
+		} else {
+			stored, err = s.replaceEventType(ctx, old, &draft)
 		}
 		if !errors.Is(err, engine.ErrNotFound) { // else another change came between
 			return stored, created, err
@@ -101,9 +114,9 @@ func (s *Store) createEventType(ctx context.Context, t *engine.EventType) (*Even
 	if count >= engine.MaxEventTypes {
 		return nil, ErrTooManyEventTypes
 	}
-	return pg.OneByIndex(ctx, s.db, scanEventType, `WITH changed AS (INSERT INTO hookline.event_types (name, description, deprecated, schema, example)
-		VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING *)`+auditedEventType,
-		t.Name, t.Description, t.Deprecated, t.Schema, t.Example, Entry(ctx, engine.Deed{Action: engine.AuditEventTypeCreated, Object: string(t.Name)}))
+	return pg.OneByIndex(ctx, s.db, scanEventType, `WITH changed AS (INSERT INTO hookline.event_types (name, description, deprecated, schema, example, archived)
+		VALUES ($1, $2, $3, $4, $5, $7) ON CONFLICT DO NOTHING RETURNING *)`+auditedEventType,
+		t.Name, t.Description, t.Deprecated, t.Schema, t.Example, Entry(ctx, engine.Deed{Action: engine.AuditEventTypeCreated, Object: string(t.Name)}), t.Archived)
 }
 
 func (s *Store) replaceEventType(ctx context.Context, old *EventType, t *engine.EventType) (*EventType, error) {
@@ -112,13 +125,16 @@ func (s *Store) replaceEventType(ctx context.Context, old *EventType, t *engine.
 		return old, nil
 	}
 	return pg.OneByIndex(ctx, s.db, scanEventType, `WITH changed AS (UPDATE hookline.event_types
-		SET description = $2, deprecated = $3, schema = $4, example = $5, version = version + 1, updated_at = now()
+		SET description = $2, deprecated = $3, schema = $4, example = $5, archived = $8, version = version + 1, updated_at = now()
 		WHERE name = $1 AND version = $7 RETURNING *)`+auditedEventType, t.Name, t.Description, t.Deprecated, t.Schema, t.Example,
-		Entry(ctx, engine.Deed{Action: engine.AuditEventTypeUpdated, Object: string(t.Name), Changed: changed}), old.version)
+		Entry(ctx, engine.Deed{Action: engine.AuditEventTypeUpdated, Object: string(t.Name), Changed: changed}), old.version, t.Archived)
 }
 
 func eventTypeFieldsOf(t *engine.EventType) engine.Fields {
-	return engine.Fields{"description": []byte(t.Description), "deprecated": strconv.AppendBool(nil, t.Deprecated), "schema": t.Schema, "example": t.Example}
+	return engine.Fields{
+		"description": []byte(t.Description), "schema": t.Schema, "example": t.Example,
+		"deprecated": strconv.AppendBool(nil, t.Deprecated), "archived": strconv.AppendBool(nil, t.Archived),
+	}
 }
 
 func (s *Store) eventTypeToChange(ctx context.Context, name engine.MessageType) (*EventType, error) {

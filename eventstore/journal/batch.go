@@ -17,14 +17,16 @@ import (
 
 // refusals are the reasons that hookline.append gives.
 var refusals = map[string]error{
-	"repeat":         nil,
-	"fenced":         engine.ErrFenced,
-	"missing":        engine.ErrNotFound,
-	"outdated":       ErrOutdated,
-	"external_id":    engine.ErrExternalIDTaken,
-	"endpoints":      ErrTooManyEndpoints,
-	"idempotency":    engine.ErrIdempotencyConflict,
-	"tenant_deleted": engine.ErrTenantDeleted,
+	"repeat":             nil,
+	"fenced":             engine.ErrFenced,
+	"missing":            engine.ErrNotFound,
+	"outdated":           ErrOutdated,
+	"external_id":        engine.ErrExternalIDTaken,
+	"former_id":          engine.ErrFormerIDTaken,
+	"tenant_external_id": engine.ErrTenantExternalIDTaken,
+	"endpoints":          ErrTooManyEndpoints,
+	"idempotency":        engine.ErrIdempotencyConflict,
+	"tenant_deleted":     engine.ErrTenantDeleted,
 }
 
 // batch is the arguments of hookline.append. The appender has one, and fills it again and again.

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -60,6 +61,7 @@ func (s *Store) loadFound(ctx context.Context, found []foundDelivery, status eng
 			break
 		}
 		if d.Tenant != "" {
+			list.First = cmp.Or(list.First, cursor(d))
 			messages, causes, endpoints = append(messages, d.Message), append(causes, d.Cause), append(endpoints, d.Endpoint)
 			tenants[d.Endpoint] = d.Tenant
 		}

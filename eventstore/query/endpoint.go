@@ -27,10 +27,13 @@ func (s *Store) Endpoint(ctx context.Context, tenant engine.Tenant, id engine.En
 	return e, err
 }
 
-// EndpointByExternalID returns the id of the tenant's endpoint that has the caller's own id.
-func (s *Store) EndpointByExternalID(ctx context.Context, tenant engine.Tenant, externalID string) (id engine.EndpointID, err error) {
-	err = s.db.Queries.QueryRow(ctx, `SELECT id FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> 'deleted'`,
-		tenant, externalID).Scan(&id)
+// EndpointNamed returns the id of the tenant's endpoint that has the name as its former id or, failing that, as its external id.
+// In that order, a token cannot give one endpoint the name of another.
+func (s *Store) EndpointNamed(ctx context.Context, tenant engine.Tenant, name string) (id engine.EndpointID, err error) {
+	err = s.db.Queries.QueryRow(ctx, `SELECT id FROM (SELECT coalesce(
+		(SELECT id FROM (SELECT id, tenant, status FROM hookline.endpoints WHERE settings ->> 'former_id' = $2 OFFSET 0) e WHERE tenant = $1 AND status <> 'deleted'),
+		(SELECT id FROM hookline.endpoints WHERE tenant = $1 AND external_id = $2 AND status <> 'deleted')) AS id) found WHERE id IS NOT NULL`,
+		tenant, name).Scan(&id)
 	return id, pg.Classify(err)
 }
 

@@ -91,7 +91,7 @@ func (s *Store) Endpoints(ctx context.Context, filter EndpointFilter, paging eng
 	endpoints, err := pg.CollectByIndex(ctx, s.db, s.db.ScanEndpoint, `
 		SELECT found.* FROM unnest($1::uuid[]) AS wanted (id),
 		       LATERAL (`+pg.SelectEndpoints+`WHERE e.id = wanted.id AND e.status <> 'deleted' LIMIT 1) found`, listedIDs(part.Items))
-	return &engine.List[*engine.Endpoint]{Items: endpoints, Last: part.Last, More: part.More}, err
+	return &engine.List[*engine.Endpoint]{Items: endpoints, First: part.First, Last: part.Last, More: part.More}, err
 }
 
 // walkEndpoints goes through the endpoints by their creation, from one that was created at after, until it

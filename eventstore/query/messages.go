@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -71,6 +72,7 @@ func (s *Store) Messages(ctx context.Context, tenant engine.Tenant, filter Messa
 			break
 		}
 		if m.Matches {
+			list.First = cmp.Or(list.First, engine.Cursor{Major: m.Position})
 			positions, bytes = append(positions, m.Position), bytes+m.Bytes
 		}
 		list.Last, list.More = engine.Cursor{Major: m.Position}, m.EndsScan

@@ -14,10 +14,11 @@ import (
 
 // TenantSummary is a tenant in a list.
 type TenantSummary struct {
-	ID        engine.Tenant
-	Name      string
-	Suspended bool
-	CreatedAt time.Time
+	ID         engine.Tenant
+	Name       string
+	ExternalID string
+	Suspended  bool
+	CreatedAt  time.Time
 	// LastMessage is zero if it has no message.
 	LastMessage time.Time
 	Endpoints   int
@@ -39,7 +40,7 @@ var tenantScores = map[TenantSort]string{TenantsByVolume: `messages`, TenantsByF
 
 // TenantFilter narrows the tenants, and orders them.
 type TenantFilter struct {
-	// Text is a part of the id or the name, in any case. Beyond ASCII, Postgres may not know the cases of an id, which is then found as it is written.
+	// Text is a part of the id, the name or the external id, in any case. Beyond ASCII, Postgres may not know the cases of an id, which is then found as it is written.
 	Text string
 	Sort TenantSort
 }
@@ -58,7 +59,7 @@ func (s *Store) Tenants(ctx context.Context, filter TenantFilter, paging engine.
 	}
 	part := engine.NewList(paging, places, func(t tenantPlace) engine.Cursor { return engine.Cursor{Major: t.Score, Minor: t.Number} })
 	tenants, err := s.summarize(ctx, idsOf(part.Items))
-	return &engine.List[TenantSummary]{Items: tenants, Last: part.Last, More: part.More}, err
+	return &engine.List[TenantSummary]{Items: tenants, First: part.First, Last: part.Last, More: part.More}, err
 }
 
 // placeTenants returns more than the limit if there are. For a text or a figure it reads all of hookline.tenant_list, which is made for that.
@@ -85,7 +86,7 @@ func idsOf(places []tenantPlace) []string {
 // summarize keeps the order, and leaves out those that do not exist.
 func (s *Store) summarize(ctx context.Context, ids []string) ([]TenantSummary, error) {
 	return pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (t TenantSummary, err error) {
-		err = row.Scan(&t.ID, &t.Name, &t.Suspended, &t.CreatedAt, &t.Endpoints, &t.Messages, &t.Attempts, &t.FailedAttempts, &t.Backlog,
+		err = row.Scan(&t.ID, &t.Name, &t.ExternalID, &t.Suspended, &t.CreatedAt, &t.Endpoints, &t.Messages, &t.Attempts, &t.FailedAttempts, &t.Backlog,
 			(*zeronull.Timestamptz)(&t.LastMessage))
 		return t, err
 	}, `SELECT record.*, figures.*, (
@@ -93,6 +94,6 @@ func (s *Store) summarize(ctx context.Context, ids []string) ([]TenantSummary, e
 			WHERE kind = 'message.published' AND tenant = ANY (ARRAY[record.id]) AND position > (SELECT hookline.tenant_floor(record.id))
 			ORDER BY tenant DESC, position DESC LIMIT 1)
 		FROM unnest($1::text[]) AS wanted,
-		     LATERAL (SELECT id, name, terms @> '{"suspended": true}', created_at, endpoints FROM hookline.tenants WHERE id = wanted LIMIT 1) record,
+		     LATERAL (SELECT id, name, coalesce(external_id, ''), terms @> '{"suspended": true}', created_at, endpoints FROM hookline.tenants WHERE id = wanted LIMIT 1) record,
 		     LATERAL (SELECT messages, attempts, failed_attempts, backlog FROM hookline.tenant_list WHERE id = wanted LIMIT 1) figures`, ids)
 }

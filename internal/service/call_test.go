@@ -32,12 +32,12 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		"Search", "TenantRecord", "DefaultEndpoint", "EndpointID",
 	}
 	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
-	inspections := []string{"Tenants", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows"}
+	inspections := []string{"Tenants", "TenantRecords", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows"}
 	changes := []string{
 		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "RevealSecret",
 	}
-	noUseCases := []string{"End", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}
+	noUseCases := []string{"End", "FindTenant", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}
 	for name, c := range map[string]struct {
 		caller  Caller
 		tenant  engine.Tenant

@@ -44,7 +44,7 @@ func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
 	}
 	defaults := EndpointDefaults{text: text}
 	defaults.plain, err = defaults.NewEndpoint(func(fields *api.EndpointFields) (Named, error) {
-		if fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil {
+		if fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil || fields.FormerID != nil {
 			return Named{}, input.Invalid("url, secret and external_id", "each endpoint has its own: remove them")
 		}
 		fields.URL = new("https://example.com")
@@ -133,7 +133,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 	details := e.Masked()
 	fields := &api.EndpointFields{
 		URL: &details.URL, Name: &details.Name, Metadata: details.Metadata, Headers: map[string]*string{},
-		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked), Transform: new(e.Transform),
+		PrivateMetadata: e.PrivateMetadata, Locked: slices.Clone(e.Locked), Transform: new(e.Transform), FormerID: new(e.FormerID),
 		ExternalID: new(e.ExternalID), Status: new(api.EndpointStatus(e.Status)), EventTypes: convert.Strings[api.TypePattern](e.EventTypes), Filter: new(e.Filter),
 		Channels:  convert.Strings[api.Channel](e.Channels),
 		Signature: new(api.SignatureScheme(e.Signature)), Format: new(api.Format(e.Format)), Timeout: new(api.Duration(e.Timeout)),
@@ -199,6 +199,7 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	retry, breaker := convert.ValueOr(fields.Retry, api.RetryFields{}), convert.ValueOr(fields.Breaker, api.BreakerFields{})
 	set(&s.Status, (*engine.Status)(fields.Status))
 	set(&s.ExternalID, fields.ExternalID)
+	set(&s.FormerID, fields.FormerID)
 	set(&s.Filter, fields.Filter)
 	set(&s.Signature, (*engine.SignatureScheme)(fields.Signature))
 	set(&s.Format, (*engine.Format)(fields.Format))

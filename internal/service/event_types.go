@@ -28,20 +28,34 @@ const (
 
 // PutEventType makes or replaces an entry of the catalogue.
 func (c *Call) PutEventType(ctx context.Context, draft engine.EventType) (stored *catalog.EventType, created bool, err error) {
+	return c.EditEventType(ctx, draft.Name, func(t *engine.EventType, _ bool) error {
+		*t = draft
+		return nil
+	})
+}
+
+// EditEventType makes or changes an entry of the catalogue.
+func (c *Call) EditEventType(ctx context.Context, name engine.MessageType, edit catalog.EventTypeEdit) (stored *catalog.EventType, created bool, err error) {
 	ctx, err = c.beginAcross(ctx, Administer)
-	draft.Description, draft.Schema, draft.Example = strings.TrimSpace(draft.Description), compacted(draft.Schema), compacted(draft.Example)
-	if err := cmp.Or(err, draft.Validate(), input.CheckDepth("example", draft.Example)); err != nil {
+	if err := cmp.Or(err, (&engine.EventType{Name: name}).Validate()); err != nil {
 		return nil, false, err
 	}
-	if int64(len(draft.Example)) > c.service.maxPayload {
-		return nil, false, input.Invalid("example", "use at most %d bytes, as a message's data does", c.service.maxPayload)
-	}
-	if draft.Schema != nil {
-		if err := input.CheckSchema(ctx, draft.Schema, draft.Example); err != nil {
-			return nil, false, err
+	return c.service.store.Catalog.SetEventType(ctx, name, func(t *engine.EventType, exists bool) error {
+		if err := edit(t, exists); err != nil {
+			return err
 		}
-	}
-	return c.service.store.Catalog.PutEventType(ctx, &draft)
+		t.Description, t.Schema, t.Example = strings.TrimSpace(t.Description), compacted(t.Schema), compacted(t.Example)
+		if err := cmp.Or(t.Validate(), input.CheckDepth("example", t.Example)); err != nil {
+			return err
+		}
+		if int64(len(t.Example)) > c.service.maxPayload {
+			return input.Invalid("example", "use at most %d bytes, as a message's data does", c.service.maxPayload)
+		}
+		if t.Schema == nil {
+			return nil
+		}
+		return input.CheckSchema(ctx, t.Schema, t.Example)
+	})
 }
 
 // compacted takes JSON, and keeps the order of its fields and the spelling of its values. Null is nil.
@@ -108,7 +122,8 @@ type EventTypeQuery struct {
 	Limit      int
 	Descending bool
 	// Brief leaves out schemas and examples.
-	Brief bool
+	Brief           bool
+	IncludeArchived bool
 }
 
 // EventTypes lists the entries within the limits of the call's tenant, and reports whether more follow.
@@ -117,7 +132,7 @@ func (c *Call) EventTypes(ctx context.Context, q EventTypeQuery) (types []*catal
 	if err != nil {
 		return nil, false, err
 	}
-	names, err := c.eventTypeNames(ctx)
+	names, err := c.eventTypeNames(ctx, q.IncludeArchived)
 	if err != nil {
 		return nil, false, err
 	}
@@ -131,12 +146,12 @@ func (c *Call) EventTypes(ctx context.Context, q EventTypeQuery) (types []*catal
 	return types, len(types) > 0 && (len(names) > q.Limit || cut && len(types) < len(names)), err
 }
 
-func (c *Call) eventTypeNames(ctx context.Context) ([]engine.MessageType, error) {
+func (c *Call) eventTypeNames(ctx context.Context, includeArchived bool) ([]engine.MessageType, error) {
 	allowed, err := c.catalogueLimit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names, err := c.service.store.Catalog.EventTypeNames(ctx)
+	names, err := c.service.store.Catalog.EventTypeNames(ctx, includeArchived)
 	return slices.DeleteFunc(names, func(name engine.MessageType) bool { return !allowed.Allow(name) }), err
 }
 
@@ -167,7 +182,7 @@ func (c *Call) unmatched(ctx context.Context, e *engine.Endpoint) (warnings []ap
 	if c.tenant == engine.SystemTenant || slices.Equal(e.EventTypes, engine.DefaultSettings().EventTypes) {
 		return nil
 	}
-	names, err := c.eventTypeNames(ctx)
+	names, err := c.eventTypeNames(ctx, false)
 	if err != nil || len(names) == 0 {
 		return nil
 	}

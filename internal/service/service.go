@@ -59,6 +59,7 @@ type Service struct {
 
 	callers     *authenticator
 	sources     *sourceFinder
+	names       *tenantNames
 	turns       map[turnKind]*turns
 	instruments *instruments
 }
@@ -80,7 +81,7 @@ func New(options Options) (*Service, error) {
 		store: options.Store, deliverer: options.Deliverer, outbox: options.Outbox, checkURL: options.CheckURL,
 		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
 		callers: newAuthenticator(options.AdminKey, options.MetricsKey, options.Store), sources: newSourceFinder(options.Store),
-		turns: newTurns(), instruments: instruments, revealSecrets: options.RevealSecrets,
+		names: newTenantNames(), turns: newTurns(), instruments: instruments, revealSecrets: options.RevealSecrets,
 	}, nil
 }
 
@@ -102,7 +103,7 @@ func withItems[From, To any](list *engine.List[From], change func(int, From) To)
 	for i, item := range list.Items {
 		items[i] = change(i, item)
 	}
-	return &engine.List[To]{Items: items, Last: list.Last, More: list.More}
+	return &engine.List[To]{Items: items, First: list.First, Last: list.Last, More: list.More}
 }
 
 func checkPeriod(period engine.Period) error {

@@ -35,7 +35,7 @@ func ParseTenantDefaults(text []byte) (engine.TenantLimits, error) {
 // fieldsOfTenant shares no memory with t that an edit could change.
 func fieldsOfTenant(t *engine.TenantRecord) *api.TenantFields {
 	return &api.TenantFields{
-		Name: new(t.Name), Metadata: t.Metadata, Status: new(t.Terms.Status()), Notices: new(t.Terms.Notices),
+		Name: new(t.Name), ExternalID: new(t.ExternalID), Metadata: t.Metadata, Status: new(t.Terms.Status()), Notices: new(t.Terms.Notices),
 		Limits: new(LimitFields(t.Terms.Limits)),
 	}
 }
@@ -55,7 +55,7 @@ func LimitFields(l engine.TenantLimits) api.TenantLimitFields {
 // applyTenantFields sets all of t that may be set, and validates it.
 func applyTenantFields(fields *api.TenantFields, t *engine.TenantRecord) (err error) {
 	status := convert.ValueOr(fields.Status, api.TenantActive)
-	t.Name, t.Metadata = convert.ValueOr(fields.Name, ""), fields.Metadata
+	t.Name, t.ExternalID, t.Metadata = convert.ValueOr(fields.Name, ""), convert.ValueOr(fields.ExternalID, ""), fields.Metadata
 	t.Terms.Suspended, t.Terms.Notices = status == api.TenantSuspended, convert.ValueOr(fields.Notices, false)
 	t.Terms.Limits, err = limitsFrom(convert.ValueOr(fields.Limits, api.TenantLimitFields{}))
 	return cmp.Or(t.Validate(), engine.ValidateChoice("status", status), err)

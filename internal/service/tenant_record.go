@@ -44,12 +44,48 @@ func (c *Call) TenantRecord(ctx context.Context) (*TenantRecord, error) {
 	return c.showTenant(t, false, err)
 }
 
+// TenantRecords lists the tenants by their creation.
+func (c *Call) TenantRecords(ctx context.Context, paging engine.Paging) (*engine.List[*TenantRecord], error) {
+	ctx, err := c.beginAcross(ctx, Inspect)
+	if err != nil {
+		return nil, err
+	}
+	list, err := c.service.store.Query.TenantRecords(ctx, paging)
+	if err != nil {
+		return nil, err
+	}
+	return withItems(list, func(_ int, t *engine.TenantRecord) *TenantRecord {
+		shown, _ := c.showTenant(t, false, nil)
+		return shown
+	}), nil
+}
+
+// CreateTenant makes a tenant with an id of Hookline's choice. From then on the call is about it.
+func (c *Call) CreateTenant(ctx context.Context, fields *api.TenantFields) (*TenantRecord, error) {
+	ctx, err := c.beginAcross(ctx, Administer)
+	if err != nil {
+		return nil, err
+	}
+	id := engine.Tenant(catalog.ClaimedID[engine.ApplicationID](ctx).String())
+	made, err := c.showTenant(c.service.store.Control.SetTenant(ctx, id, func(t *engine.TenantRecord, exists bool) error {
+		if exists { // an earlier try has made it
+			return nil
+		}
+		return applyTenantFields(fields, t)
+	}))
+	if err == nil {
+		c.tenant = id
+	}
+	return made, err
+}
+
 // PutTenant creates the call's tenant, or replaces all its fields.
 func (c *Call) PutTenant(ctx context.Context, fields *api.TenantFields) (*TenantRecord, error) {
 	ctx, err := c.begin(ctx, Administer)
 	if err != nil {
 		return nil, err
 	}
+	defer c.service.names.forget()
 	return c.showTenant(c.service.store.Control.SetTenant(ctx, c.tenant, func(t *engine.TenantRecord, _ bool) error {
 		return applyTenantFields(fields, t)
 	}))
@@ -61,6 +97,7 @@ func (c *Call) UpdateTenant(ctx context.Context, edit TenantEdit) (*TenantRecord
 	if err != nil {
 		return nil, err
 	}
+	defer c.service.names.forget()
 	return c.showTenant(c.service.store.Control.SetTenant(ctx, c.tenant, func(t *engine.TenantRecord, exists bool) error {
 		if !exists { // a misspelt name must not pass for a suspension
 			return engine.ErrNoTenant

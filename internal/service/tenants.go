@@ -10,6 +10,7 @@ func (c *Call) DeleteTenant(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	defer c.service.names.forget()
 	defer c.service.callers.revocations.Add(1)
 	return c.service.store.Control.DeleteTenant(ctx, c.tenant)
 }

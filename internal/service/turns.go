@@ -26,6 +26,7 @@ const (
 	sourceTurn
 	sessionTurn
 	outboxTurn
+	nameTurn
 )
 
 // turns shares out the requests of one kind that may be open.
@@ -48,6 +49,7 @@ func newTurns() map[turnKind]*turns {
 		sourceTurn:  waiting("of this source's requests", 3, 256),
 		sessionTurn: waiting("of this tenant's pages", 2, 256),
 		outboxTurn:  waiting("requests about the outbox", 1, 16),
+		nameTurn:    waiting("lookups of this tenant", 3, 4096),
 		pingTurn: {
 			fair.New(fair.Rule{Capacity: maxOpenPings, Reserve: maxOpenPings / 4, PerTenant: pingsAtOnce, MaxWait: time.Nanosecond}),
 			&BusyError{"test requests"},

@@ -32,6 +32,13 @@ BEGIN
             RETURN 'external_id';
         END IF;
     END IF;
+    IF c_kind = 'endpoint.created' AND c_data -> 'settings' ? 'former_id' THEN
+        EXECUTE 'SELECT EXISTS (SELECT FROM hookline.endpoints WHERE tenant = $1 AND settings ->> ''former_id'' = $2 AND status <> ''deleted'')'
+        INTO taken USING c_tenant, c_data #>> '{settings,former_id}';
+        IF taken THEN
+            RETURN 'former_id';
+        END IF;
+    END IF;
     IF c_kind = 'tenant.deleted' AND EXISTS (SELECT FROM hookline.deleted_tenants WHERE tenant = c_tenant COLLATE "C") THEN
         p_change := p_change - 'audit'; -- it was deleted before
     END IF;

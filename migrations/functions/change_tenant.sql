@@ -4,18 +4,26 @@ CREATE OR REPLACE FUNCTION hookline.change_tenant(p_position bigint, p_at timest
 LANGUAGE plpgsql AS $$
 DECLARE
     c_tenant text COLLATE "C" := p_change ->> 'tenant';
+    c_other  text COLLATE "C" := p_change #>> '{profile,external_id}';
     present  hookline.tenants;
+    taken    boolean;
 BEGIN
     SELECT * INTO present FROM hookline.tenants WHERE id = c_tenant;
     CASE p_change ->> 'kind'
     WHEN 'tenant.created', 'tenant.updated' THEN
         IF present.version IS DISTINCT FROM (CASE WHEN p_change ->> 'kind' = 'tenant.updated' THEN coalesce((p_change ->> 'version')::bigint, 0) END) THEN
             RETURN 'outdated';
+        ELSIF c_other IS DISTINCT FROM present.external_id AND c_other IS NOT NULL THEN
+            -- Planned each time: a plan that was made for an empty table would read all of it.
+            EXECUTE 'SELECT EXISTS (SELECT FROM hookline.tenants WHERE (external_id = $2 OR id = $2) AND id <> $1)' INTO taken USING c_tenant, c_other;
+            IF taken THEN
+                RETURN 'tenant_external_id';
+            END IF;
         END IF;
         PERFORM hookline.set_up_tenant(c_tenant, p_at);
         UPDATE hookline.tenants SET version = p_position, updated_at = p_at, terms = p_change #> '{data,terms}',
             name = p_change #>> '{profile,name}', folded_name = p_change #>> '{profile,folded_name}',
-            metadata = (p_change #>> '{profile,metadata}')::json
+            metadata = (p_change #>> '{profile,metadata}')::json, external_id = c_other
         WHERE id = c_tenant;
     WHEN 'tenant.deleted' THEN
         IF EXISTS (SELECT FROM hookline.endpoints WHERE tenant = c_tenant AND status <> 'deleted') THEN
