@@ -4,7 +4,7 @@ package api
 type Problem struct { //nolint:errname // the name that the RFC and the OpenAPI document give it
 	Title  string `json:"title" doc:"The name of the HTTP status."`
 	Status int    `json:"status"`
-	Code   Code   `json:"code" doc:"Names the kind of error, and does not change between versions." example:"invalid_field"`
+	Code   Code   `json:"code" doc:"Names the kind of error, and does not change between versions. Later versions may add codes: for one that you do not know, go by status." example:"invalid_field"`
 	Detail string `json:"detail" doc:"What is wrong and how to mend it, for people."`
 	Field  string `json:"field,omitzero" doc:"The field or parameter at fault." example:"retry.schedule[2]"`
 	Limit  string `json:"limit,omitzero" doc:"The tenant's limit that would be passed." example:"endpoints"`
@@ -53,3 +53,14 @@ const (
 	// CodeNotConfigured is the answer of a source that has no secret yet.
 	CodeNotConfigured Code = "webhook_not_configured"
 )
+
+// Values implements [Enum].
+func (Code) Values() []Code {
+	return []Code{
+		CodeInvalidJSON, CodeInvalidEncoding, CodeIncompleteBody, CodeUnauthorized, CodeTokenExpired, CodeForbidden,
+		CodeNotFound, CodeMethodNotAllowed, CodeBodyTimeout, CodeIdempotencyConflict, CodeExternalIDTaken, CodeTenantDeleted,
+		CodeTenantSuspended, CodeTenantNotFound, CodeLimitExceeded, CodePreconditionFailed, CodeTooLarge, CodeTooDeep,
+		CodeInvalidField, CodeUnknownField, CodeRateLimited, CodeOverloaded, CodeInternal, CodeUnavailable,
+		CodeNoOutbox, CodeNotConfigured,
+	}
+}

@@ -33,7 +33,7 @@ type Token struct {
 	Subject   string     `json:"subject,omitzero"`
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt *time.Time `json:"expires_at"`
-	Token     string     `json:"token,omitzero" doc:"The bearer token. Only in the reply that creates it, and not for a portal key."`
+	Token     string     `json:"token,omitzero" doc:"The bearer token. Only in the reply that creates it, and empty there for a portal key."`
 	PortalURL string     `json:"portal_url,omitzero" doc:"Opens the tenant's portal, and cannot call the API. Only in the reply that creates a read or manage token."`
 	// PortalExpiresAt is absent for a token without a link of its own.
 	PortalExpiresAt *time.Time `json:"portal_expires_at,omitzero" doc:"When the portal link stops working: at expires_at, or else after 7 days."`

@@ -98,10 +98,13 @@ func idsAreThoseOfTheAPI(f *testing.F) property.Oracle {
 func TestSystemMessagesAreWrittenAsEncodingJSONWouldWriteThem(t *testing.T) {
 	t.Parallel()
 	e := &Endpoint{ID: EndpointID{1}, Tenant: "acme", Settings: Settings{ExternalID: "<a&b> \u2028é\"\\"}}
-	for _, body := range []notice{{}, {Attempts: 2, StatusCode: 500, Error: "a\n\b\x00", Expiry: Expiry{3, time.Unix(1, 5000).UTC()}}} {
-		body.Tenant, body.EndpointID, body.ExternalID = e.Tenant, e.ID, e.ExternalID
+	for _, body := range []api.FailureNotice{{}, {Attempts: 2, StatusCode: 500, Error: "a\n\b\x00"}} {
+		body.EndpointRef = refTo(e)
 		want, err := json.Marshal(body)
 		require.NoError(t, err)
-		assert.Equal(t, string(want), string(noticeOf("a", e, body, time.Time{}).Data))
+		assert.Equal(t, string(want), string(noticeOf(deliveryFailed, e, body, time.Time{}).Data))
 	}
+	want, err := json.Marshal(api.ExpiryNotice{EndpointNotice: statusOf(e), Cancelled: 3, AcceptedBefore: time.Unix(1, 5000).UTC()})
+	require.NoError(t, err)
+	assert.Equal(t, string(want), string(ExpiryNotice(e, Expiry{3, time.Unix(1, 5000)}, time.Time{}).Data))
 }

@@ -3,8 +3,7 @@ package engine
 import (
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/hookline/hookline/api"
 )
 
 // OutboxRow is what the log remembers of a row in an application's outbox, until that row is gone.
@@ -57,9 +56,11 @@ type ParkedResult struct{ Done, Doubtful int64 }
 
 // ParkedNotice returns the message that tells SystemTenant how many rows are parked, and which were last.
 func ParkedNotice(id MessageID, parked int64, latest []ParkedRow, now time.Time) *Message {
-	data, _ := json.Marshal(struct {
-		Parked int64       `json:"parked"`
-		Rows   []ParkedRow `json:"rows"`
-	}{parked, latest}, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
-	return &Message{ID: id, Tenant: SystemTenant, Type: "outbox.parked", Timestamp: now, Data: data}
+	data := api.OutboxNotice{Parked: parked}
+	for _, row := range latest {
+		data.Rows = append(data.Rows, api.ParkedRow(row))
+	}
+	notice := newNotice(outboxParked, data, "", now)
+	notice.ID = id
+	return notice
 }

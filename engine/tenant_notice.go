@@ -3,9 +3,6 @@ package engine
 import (
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/hookline/hookline/api"
 )
 
@@ -14,15 +11,9 @@ func TenantNotice(kind EventKind, t *TenantRecord, changed []string, now time.Ti
 	if t.ID == SystemTenant {
 		return nil
 	}
-	body := struct {
-		Tenant  Tenant           `json:"tenant"`
-		Name    string           `json:"name,omitzero"`
-		Status  api.TenantStatus `json:"status,omitzero"`
-		Changed []string         `json:"changed,omitempty"`
-	}{Tenant: t.ID, Changed: changed}
+	body := api.TenantNotice{Tenant: api.Tenant(t.ID), Changed: changed}
 	if kind != EventTenantDeleted { // of which nothing is to be kept
 		body.Name, body.Status = t.Name, t.Terms.Status()
 	}
-	data, _ := json.Marshal(body, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
-	return &Message{Tenant: SystemTenant, Type: MessageType(kind), Timestamp: now.Truncate(time.Microsecond), Data: data, OrderingKey: string(t.ID)}
+	return newNotice(MessageType(kind), body, string(t.ID), now)
 }

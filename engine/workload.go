@@ -89,12 +89,12 @@ const (
 // Outlook is what will become of a backlog. It is zero without one.
 type Outlook struct {
 	// DrainRate is in deliveries that end in a second.
-	DrainRate float64 `json:"drain_rate,omitzero"`
+	DrainRate float64
 	// CaughtUpAt is zero unless the backlog is shrinking.
-	CaughtUpAt time.Time  `json:"caught_up_at,omitzero"`
-	LimitedBy  Bottleneck `json:"limited_by,omitzero"`
+	CaughtUpAt time.Time
+	LimitedBy  Bottleneck
 	// SuggestedInFlight is zero unless a higher max_in_flight would help.
-	SuggestedInFlight int `json:"suggested_max_in_flight,omitzero"`
+	SuggestedInFlight int
 }
 
 // Outlook judges the endpoint's backlog.

@@ -73,6 +73,12 @@ func New(options Options) (http.Handler, error) {
 	if a.instruments, err = newInstruments(options.MeterProvider); err != nil {
 		return nil, err
 	}
+	a.routeREST()
+	return a, errors.Join(a.routeDashboard(), a.routeDocument())
+}
+
+// routeREST adds the routes of the OpenAPI document. It does not use the service, so that Document needs none.
+func (a *restAPI) routeREST() {
 	a.huma = newHuma(a)
 
 	a.routePublishing()
@@ -99,7 +105,6 @@ func New(options Options) (http.Handler, error) {
 	a.routeOperations()
 	a.routeSvix()
 	a.mux.HandleFunc("/", a.serveUnknown)
-	return a, errors.Join(a.routeDashboard(), a.routeDocument())
 }
 
 // NewServer returns a server with limits on what a client can make it hold.

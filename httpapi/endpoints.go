@@ -26,6 +26,7 @@ func (a *restAPI) routeEndpoints() {
 		method: http.MethodPost, path: tenantPath + "/endpoints", action: service.Manage, status: http.StatusCreated, conflicts: true, repeatable: true,
 		id: "createEndpoint", tag: "Endpoints", summary: "Create an endpoint",
 		description: "Only url is required. Keep the secret in the reply: it is not shown again, unless the operator allows that.",
+		body:        reflect.TypeFor[newEndpoint](), replies: map[int]reflect.Type{http.StatusCreated: reflect.TypeFor[createdEndpoint]()},
 	}, createEndpoint)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/endpoints", action: service.Read,

@@ -112,6 +112,11 @@ func (f *fixture) peer(adjust ...func(*setup)) *fixture {
 	require.NoError(f.t, err)
 	handler, err := New(options.web)
 	require.NoError(f.t, err)
+	for _, schema := range handler.(*restAPI).schemas.Map() {
+		if schema.Properties != nil && schema.AdditionalProperties == nil {
+			schema.AdditionalProperties = false // only later versions may add to a reply
+		}
+	}
 	web := httptest.NewUnstartedServer(nil)
 	web.Config = NewServer(handler)
 	web.Start()

@@ -35,14 +35,12 @@ func (a *restAPI) routeKeys() {
 	}, revokeKey)
 }
 
-func createKey(ctx context.Context, c *call, _ *struct{}, body *api.KeyRequest) (*reply[api.Key], error) {
+func createKey(ctx context.Context, c *call, _ *struct{}, body *api.KeyRequest) (*reply[createdKey], error) {
 	made, err := c.CreateKey(ctx, *body)
 	if err != nil {
 		return nil, err
 	}
-	shown := showKey(made.Token)
-	shown.Token = made.Key
-	return replyWith(shown), nil
+	return replyWith(createdKey{showKey(made.Token), made.Key}), nil
 }
 
 func listKeys(ctx context.Context, c *call, query *param.Paging) (*reply[api.List[api.Key]], error) {

@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -11,25 +13,37 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/httpapi/internal/reference"
 	"github.com/hookline/hookline/internal/service"
 )
 
 const securityScheme = "bearer"
 
-func newDocument(version string, schemas enumRegistry) *huma.OpenAPI {
+// Document returns the OpenAPI document that a server of this version serves.
+func Document(version string) ([]byte, error) {
+	a := &restAPI{Options: Options{Version: version, Metrics: http.NotFoundHandler()}, mux: http.NewServeMux(), schemas: newEnumRegistry()}
+	a.routeREST()
+	if err := a.routeDocument(); err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(a.huma.OpenAPI(), "", "  ")
+}
+
+func (a *restAPI) newDocument() *huma.OpenAPI {
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
 			Title:   "Hookline",
-			Version: cmp.Or(version, "dev"),
+			Version: cmp.Or(a.Version, "dev"),
 			Description: "Publish a message for a tenant, and each of its subscribed endpoints gets a signed webhook. " +
-				"Request bodies are read as UTF-8 JSON, whatever their Content-Type.",
+				"Request bodies are read as UTF-8 JSON, whatever their Content-Type. Later versions may add fields to replies, and values to enums.",
 		},
-		Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
+		Servers: []*huma.Server{{URL: cmp.Or(a.PublicURL, "/")}},
+		Components: &huma.Components{Schemas: a.schemas, SecuritySchemes: map[string]*huma.SecurityScheme{securityScheme: {
 			Type: "http", Scheme: "bearer",
 			Description: "A key or a token. Each operation's x-roles and x-scopes name the roles of the keys, and the scopes of the tokens, that may call it.",
 		}}},
-		OnAddOperation: []huma.AddOpFunc{documentBody, documentExternalID},
+		OnAddOperation: []huma.AddOpFunc{documentBody, documentExternalID, documentTag},
 	}
 }
 
@@ -64,7 +78,11 @@ func (a *restAPI) operation(r *route) huma.Operation {
 		if body.Kind() == reflect.String {
 			mediaType = "text/plain"
 		}
-		operation.Responses[strconv.Itoa(status)] = describe(status, mediaType, body)
+		response := describe(status, mediaType, body)
+		if status == http.StatusOK && r.hasDryRun() {
+			response.Description = "A dry run's count. Nothing was changed."
+		}
+		operation.Responses[strconv.Itoa(status)] = response
 	}
 	if r.streams != nil {
 		streamed := &huma.Response{Description: http.StatusText(r.status), Content: map[string]*huma.MediaType{}}
@@ -83,6 +101,13 @@ func (a *restAPI) operation(r *route) huma.Operation {
 		operation.Responses[strconv.Itoa(status)] = response
 	}
 	return operation
+}
+
+func (r *route) hasDryRun() (has bool) {
+	if r.body != nil && r.body.Kind() == reflect.Struct {
+		_, has = r.body.FieldByName("DryRun")
+	}
+	return has
 }
 
 func headerParameter(name, description string) *huma.Param {
@@ -130,6 +155,15 @@ func documentBody(document *huma.OpenAPI, operation *huma.Operation) {
 	}
 }
 
+// documentTag lists the tags in the order of their routes.
+func documentTag(document *huma.OpenAPI, operation *huma.Operation) {
+	for _, name := range operation.Tags {
+		if !slices.ContainsFunc(document.Tags, func(tag *huma.Tag) bool { return tag.Name == name }) {
+			document.Tags = append(document.Tags, &huma.Tag{Name: name})
+		}
+	}
+}
+
 // routeDocument serves the document, so it comes after all other routes.
 func (a *restAPI) routeDocument() error {
 	var text []byte
@@ -139,16 +173,53 @@ func (a *restAPI) routeDocument() error {
 		status: http.StatusOK, replies: map[int]reflect.Type{http.StatusOK: reflect.TypeFor[map[string]any]()},
 	}, func(w http.ResponseWriter, _ *http.Request, _ service.Call) { writeJSON(w, http.StatusOK, text) })
 
-	a.huma.OpenAPI().Components.Schemas = a.schemas.finish()
+	document := a.huma.OpenAPI()
+	documentWebhooks(document)
+	document.Components.Schemas = a.schemas.finish()
 	schemas := a.schemas.Map()
 	// huma registers its own error types, which no route returns.
 	delete(schemas, "ErrorModel")
 	delete(schemas, "ErrorDetail")
 	for name, schema := range schemas {
-		documentNulls(schema, strings.HasSuffix(name, "Fields"))
+		documentNulls(schema, strings.HasSuffix(name, "Fields") || name == "NewEndpoint")
 	}
-	text, err := a.huma.OpenAPI().MarshalJSON()
+	documentReplies(document)
+	a.mux.Handle("GET /docs", reference.Handler(document))
+	text, err := document.MarshalJSON()
 	return err
+}
+
+// documentReplies mends the schemas that no request holds. They allow further fields, or a client that
+// validates would refuse a later version's replies; and their lists are never null.
+func documentReplies(document *huma.OpenAPI) {
+	schemas, inRequests := document.Components.Schemas, map[*huma.Schema]bool{}
+	var mark func(*huma.Schema)
+	mark = func(schema *huma.Schema) {
+		if schema == nil || inRequests[schema] || schema.ReadOnly {
+			return
+		}
+		inRequests[schema] = true
+		values, _ := schema.AdditionalProperties.(*huma.Schema)
+		for _, part := range slices.Concat(slices.Collect(maps.Values(schema.Properties)), schema.AnyOf, []*huma.Schema{schema.Items, values, schemas.SchemaFromRef(schema.Ref)}) {
+			mark(part)
+		}
+	}
+	for _, item := range document.Paths {
+		for _, operation := range []*huma.Operation{item.Post, item.Put, item.Patch} {
+			if operation != nil && operation.RequestBody != nil {
+				mark(operation.RequestBody.Content[jsonType].Schema)
+			}
+		}
+	}
+	for _, schema := range schemas.Map() {
+		if inRequests[schema] {
+			continue
+		}
+		schema.AdditionalProperties = nil
+		for _, property := range schema.Properties {
+			property.Nullable = property.Nullable && property.Type != huma.TypeArray
+		}
+	}
 }
 
 // documentNulls allows null where huma's tags cannot: in an enum and, in a patch, for an object.

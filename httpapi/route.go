@@ -46,7 +46,7 @@ type route struct {
 	// timeout replaces defaultTimeout.
 	timeout time.Duration
 
-	// body is the type of the request's body, which handleBody sets.
+	// body documents the request's body. By default it is the type that handleBody reads.
 	body         reflect.Type
 	optionalBody bool
 	// carriesData says that the body holds a message's data, so that its limit and leniency apply.
@@ -76,7 +76,7 @@ func handle[I, O any](a *restAPI, r route, handler func(context.Context, *call, 
 
 // handleBody adds a route whose request has a JSON body of type B.
 func handleBody[I, B, O any](a *restAPI, r route, handler func(context.Context, *call, *I, *B) (*O, error)) {
-	r.body = reflect.TypeFor[B]()
+	r.body = cmp.Or(r.body, reflect.TypeFor[B]())
 	handle(a, r, func(ctx context.Context, c *call, in *I) (*O, error) {
 		var body B
 		if err := input.Object(c.body, &body, r.carriesData); err != nil {
@@ -182,7 +182,7 @@ func newHuma(a *restAPI) huma.API {
 		return err
 	}}
 	return huma.NewAPI(huma.Config{
-		OpenAPI:                      newDocument(a.Version, a.schemas),
+		OpenAPI:                      a.newDocument(),
 		Formats:                      map[string]huma.Format{jsonType: format, "json": format},
 		RejectUnknownQueryParameters: true, // a misspelt filter would list everything
 		Transformers: []huma.Transformer{func(ctx huma.Context, _ string, value any) (any, error) {

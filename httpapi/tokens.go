@@ -15,7 +15,7 @@ import (
 )
 
 type (
-	tokenReply = reply[api.Token]
+	tokenReply = reply[createdToken]
 	tokenList  = reply[api.List[api.Token]]
 
 	listTokensInput struct {
@@ -33,7 +33,7 @@ func (a *restAPI) routeTokens() {
 		method: http.MethodPost, path: tenantPath + "/tokens", action: service.Grant, status: http.StatusCreated, repeatable: true,
 		id: "createToken", tag: "Tokens", summary: "Create a token for a tenant",
 		description: "publish may only publish. read may look at all but tokens and sources. manage may also change endpoints and replay. " +
-			"A portal key gets no token, only the link of a read or manage one, for up to 7 days.",
+			"A portal key gets an empty token, and only the link of a read or manage one, for up to 7 days.",
 	}, func(ctx context.Context, c *call, _ *param.InTenant, body *api.TokenRequest) (*tokenReply, error) {
 		return createToken(ctx, c, body)
 	})
@@ -78,11 +78,10 @@ func createToken(ctx context.Context, c *call, body *api.TokenRequest) (*tokenRe
 		return nil, err
 	}
 	shown := showToken(made.Token)
-	shown.Token = made.Key
 	if made.Link != "" {
 		shown.PortalURL = dashboard.PortalURL(c.baseURL(), made.Link)
 	}
-	return replyWith(shown), nil
+	return replyWith(createdToken{shown, made.Key}), nil
 }
 
 func listTokens(ctx context.Context, c *call, query *param.Paging) (*tokenList, error) {

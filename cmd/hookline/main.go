@@ -43,6 +43,7 @@ type commands struct {
 	Outbox     outboxCommands    `cmd:"" group:"Outbox" help:"Publish from the application's own database."`
 	Rebuild    rebuildCommand    `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
 	Ready      readyCommand      `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
+	OpenAPI    openAPICommand    `cmd:"" group:"Call the API" name:"openapi" help:"Print this version's OpenAPI document, to generate a client from. It needs no server."`
 	Version    versionCommand    `cmd:"" group:"Operate" help:"Print the version."`
 
 	PrintVersion kong.VersionFlag `name:"version" hidden:""`

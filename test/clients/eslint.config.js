@@ -11,4 +11,5 @@ export default defineConfig(
   { files: ["**/assets/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
   { ignores: ["**/assets/*.js"], languageOptions: { globals: globals.node } },
   { files: ["**/*.{ts,mts}"], extends: [typescript.configs.strict] },
+  { files: ["test/clients/typescript/*.ts"], rules: { "@typescript-eslint/consistent-type-assertions": ["error", { assertionStyle: "never" }] } },
 );

@@ -10,12 +10,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/hookline/hookline/internal/testkit/blackbox"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
@@ -63,7 +65,7 @@ func TestReleasedAPIBreaksOnlyAsTheChangelogSays(t *testing.T) {
 		writeReleased(t, "openapi.json", indented.Bytes())
 		writeReleased(t, "breaks.txt", nil)
 	}
-	found := breaksOfRelease(t, document)
+	found := breaksBetween(t, readText(t, releaseFolder+"openapi.json"), string(document))
 	accepted := acceptedBreaks(t)
 	assert.Empty(t, strings.Join(without(found, accepted), "\n"),
 		"the API breaks: undo that, or give the upgrade step in CHANGELOG.md and add these lines to %sbreaks.txt", releaseFolder)
@@ -72,23 +74,43 @@ func TestReleasedAPIBreaksOnlyAsTheChangelogSays(t *testing.T) {
 
 func TestReleasedAPIIsMissedWhereItGoes(t *testing.T) {
 	t.Parallel()
-	released := readText(t, releaseFolder+"openapi.json")
-	renamed := strings.NewReplacer(`"/v1/tenants":`, `"/v1/customers":`, `"external_id"`, `"foreign_id"`).Replace(released)
-	found := strings.Join(breaksOfRelease(t, []byte(renamed)), "\n")
+	present := string(blackbox.Shared(t).Admin(t).Get("/openapi.json").Expect(http.StatusOK).Body)
+	renamed := strings.NewReplacer(`"/v1/tenants":`, `"/v1/customers":`, `"external_id"`, `"foreign_id"`,
+		`"too_deep"`, `"too_nested"`, `"tenant.created":`, `"tenant.made":`).Replace(present)
+	found := strings.Join(breaksBetween(t, present, renamed), "\n")
+	require.Contains(t, found, "the code `too_deep` was removed")
+	require.NotContains(t, found, "too_nested", "codes may be added")
+	require.Regexp(t, "tenant.created.*removed", found)
 	require.Contains(t, found, "GET /v1/tenants: API path removed")
 	require.Contains(t, found, "removed the request property `external_id`")
 }
 
-// breaksOfRelease returns how an OpenAPI document would break a client of the released one.
-func breaksOfRelease(t *testing.T, document []byte) (breaks []string) {
+// saveWithoutCodes writes a document in which a problem's code is any string, and returns the known codes.
+// oasdiff would take each new one for a break of every operation, although the document allows for it.
+func saveWithoutCodes(t *testing.T, text string) (path string, codes []string) {
+	t.Helper()
+	for _, code := range gjson.Get(text, "components.schemas.KnownCode.enum").Array() {
+		codes = append(codes, code.Str)
+	}
+	text = regexp.MustCompile(`"anyOf":\s*\[\s*\{\s*"\$ref":\s*"#/components/schemas/KnownCode"[^]]*\],`).ReplaceAllString(text, "")
+	path = filepath.Join(t.TempDir(), "openapi.json")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path, codes
+}
+
+// breaksBetween returns how a revision of an OpenAPI document would break a client of its base.
+func breaksBetween(t *testing.T, base, revision string) (breaks []string) {
 	t.Helper()
 	if _, err := exec.LookPath("oasdiff"); err != nil {
 		pgtest.SkipOutsideCI(t, "oasdiff is not installed")
 	}
-	revision := filepath.Join(t.TempDir(), "openapi.json")
-	require.NoError(t, os.WriteFile(revision, document, 0o600))
+	basePath, baseCodes := saveWithoutCodes(t, base)
+	revisionPath, revisionCodes := saveWithoutCodes(t, revision)
+	for _, code := range without(baseCodes, revisionCodes) {
+		breaks = append(breaks, "the code `"+code+"` was removed")
+	}
 	oasdiff := exec.CommandContext(t.Context(), "oasdiff", "breaking", "--format=json",
-		"--severity-levels="+releaseFolder+"levels.txt", releaseFolder+"openapi.json", revision)
+		"--severity-levels="+releaseFolder+"levels.txt", basePath, revisionPath)
 	oasdiff.Stderr = t.Output()
 	output, err := oasdiff.Output()
 	require.NoError(t, err)

@@ -106,3 +106,16 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	run(b, chromedp.KeyEvent(kb.Tab))
 	assert.Equal(t, "true", b.evaluate("document.activeElement.matches('main :focus-visible')"), "the first link skips to the content")
 }
+
+func TestInABrowserTheAPIReferenceIsAccessibleAndFitsAPhone(t *testing.T) {
+	axe := readAxe(t)
+	_, _, b := setUpBrowser(t)
+	b.open("/docs")
+	assert.Equal(t, "sticky", b.evaluate("getComputedStyle(document.querySelector('nav')).position"), "its policy admits its style")
+	run(b, chromedp.EmulateViewport(360, 740))
+	assert.Equal(t, "0", b.evaluate(overflow))
+	// It repeats the same few parts, so axe-core gets only its start and its end.
+	b.evaluate("document.querySelectorAll('main > :nth-child(n + 4):nth-last-child(n + 2), nav li:nth-child(n + 3)').forEach((part) => part.remove())")
+	run(b, chromedp.Evaluate[bool](axe+";true"))
+	assert.Empty(t, run(b, chromedp.Evaluate[string](seriousFaults, chromedp.EvalAwaitPromise)))
+}
