@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 	"golang.org/x/term"
 
 	"github.com/hookline/hookline/internal/setup"
@@ -44,6 +45,7 @@ type commands struct {
 	Rebuild    rebuildCommand    `cmd:"" group:"Operate" help:"Rebuild the projections from the log, with the servers stopped."`
 	Ready      readyCommand      `cmd:"" group:"Operate" help:"Exit 0 if the server on this machine is ready: a health check for containers."`
 	OpenAPI    openAPICommand    `cmd:"" group:"Call the API" name:"openapi" help:"Print this version's OpenAPI document, to generate a client from. It needs no server."`
+	Completion completionCommand `cmd:"" group:"Operate" help:"Print the script with which a shell completes commands and flags."`
 	Version    versionCommand    `cmd:"" group:"Operate" help:"Print the version."`
 
 	PrintVersion kong.VersionFlag `name:"version" hidden:""`
@@ -64,6 +66,7 @@ func main() {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		dashedValues(), externalIDs(), defaultVars(), kong.Vars{"version": "hookline " + setup.Version()},
 	)
+	kongplete.Complete(parser)
 	parsed, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(explainDashes(err, os.Args[1:]))
 

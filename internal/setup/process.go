@@ -8,7 +8,7 @@ import (
 
 const modulePath = "github.com/hookline/hookline"
 
-// version is set by the linker for images.
+// version is set by the linker for images and packages.
 var version string
 
 // Version is Hookline's own, also inside another program.
