@@ -41,11 +41,27 @@ func (a *attempter) attempt(ctx context.Context, to *destination, d engine.Deliv
 	if d.Replay != nil {
 		request.Headers = append(request.Headers, engine.Header{Name: engine.ReplayHeader, Value: d.Replay.ID.String()})
 	}
-	attempt.Answer = to.target.Redacted(a.sender.Send(ctx, request))
+	if request.Proof == nil {
+		attempt.Answer = a.sender.Send(ctx, request)
+	} else {
+		attempt.Answer, attempt.SignedAt = a.sendWithProof(ctx, to, m, request, signedAt)
+	}
+	attempt.Answer = to.target.Redacted(attempt.Answer)
 	attempt.Duration = time.Since(signedAt) - attempt.Answer.Queued
 	attempt.StartedAt = a.now().Add(-attempt.Duration)
 	endAttempt(span, &attempt)
 	return attempt
+}
+
+// sendWithProof also returns the time in the last signature. It stands apart so that only such requests pay for the closure.
+func (a *attempter) sendWithProof(ctx context.Context, to *destination, m *engine.Message, request engine.Request, signedAt time.Time) (engine.Answer, time.Time) {
+	request.SignAgain = func(headers []engine.Header) {
+		var again engine.Request
+		again, signedAt = a.sign(to, m)
+		copy(headers, again.Headers) // the target's come first, and are always the same ones
+	}
+	answer := a.sender.Send(ctx, request)
+	return answer, signedAt
 }
 
 func (a *attempter) sign(to *destination, m *engine.Message) (engine.Request, time.Time) {

@@ -42,6 +42,7 @@ func (n *Node) startRouter(o *ownership) (awaitEnd func()) {
 	r.spawn(n.removeOld)
 	r.spawn(n.rollUpStats)
 	r.spawn(n.watchBacklogs)
+	r.spawn(n.watchCertificates)
 	r.spawn(r.hastenMisdated)
 	return r.running.Wait
 }

@@ -32,6 +32,8 @@ type Endpoint struct {
 	LegacySignature *LegacySignature  `json:"legacy_signature,omitzero"`
 	HeaderPrefix    HeaderPrefix      `json:"header_prefix"`
 	Headers         map[string]string `json:"headers" doc:"The values are masks."`
+	OAuth2          *OAuth2           `json:"oauth2,omitzero"`
+	TLS             *TLS              `json:"tls,omitzero"`
 	Format          Format            `json:"format"`
 	Transform       *string           `json:"transform"`
 	Timeout         Duration          `json:"timeout"`
@@ -134,6 +136,8 @@ type EndpointFields struct {
 	LegacySignature *LegacySignatureFields `json:"legacy_signature,omitzero" doc:"Also sends the hex HMAC-SHA256 of the body, keyed with the secret's text."`
 	HeaderPrefix    *HeaderPrefix          `json:"header_prefix,omitzero" doc:"svix sends svix-id, svix-timestamp and svix-signature beside the standard headers. By default webhook."`
 	Headers         map[string]*string     `json:"headers,omitzero" nullable:"true" doc:"Extra request headers. The values are secret, and have to be given again for a new host; null removes one."`
+	OAuth2          *OAuth2Fields          `json:"oauth2,omitzero" doc:"Sends a bearer token, which it gets with these client credentials."`
+	TLS             *TLSFields             `json:"tls,omitzero" doc:"A private authority, a client certificate, or both."`
 	Format          *Format                `json:"format,omitzero" doc:"By default standard: type, timestamp and data. raw is data alone."`
 	Transform       *string                `json:"transform,omitzero" example:"{\"event\": message.type, \"id\": message.data.id}" doc:"A CEL expression over message whose value is the body, or the text of a chat format."`
 	Timeout         *Duration              `json:"timeout,omitzero" example:"15s" doc:"For a whole attempt: 15s by default, 30s at most."`
@@ -184,13 +188,16 @@ type PingRequest struct {
 
 	URL     *string            `json:"url,omitzero" doc:"Tests this URL in place of the endpoint's, without saving it. The rules of a patch apply."`
 	Headers map[string]*string `json:"headers,omitzero" doc:"Changes the endpoint's headers for this test, as a patch would."`
+	OAuth2  *OAuth2Fields      `json:"oauth2,omitzero" doc:"Likewise."`
+	TLS     *TLSFields         `json:"tls,omitzero" doc:"Likewise."`
 }
 
 // PingResult is what came of a test request.
 type PingResult struct {
-	Success        bool     `json:"success"`
-	URL            string   `json:"url" doc:"Where it went, masked like an endpoint's."`
-	HeadersLeftOut []string `json:"headers_left_out,omitzero" doc:"The saved headers that were not sent, because the URL is on another host."`
+	Success            bool     `json:"success"`
+	URL                string   `json:"url" doc:"Where it went, masked like an endpoint's."`
+	HeadersLeftOut     []string `json:"headers_left_out,omitzero" doc:"The saved headers that were not sent, because the URL is on another host."`
+	CredentialsLeftOut []string `json:"credentials_left_out,omitzero" doc:"Likewise, of oauth2 and tls.certificate."`
 	Answer
 }
 

@@ -185,6 +185,8 @@ const (
 	EventBacklogExpired   EventKind = "backlog.expired"
 	EventBacklogCancelled EventKind = "backlog.cancelled"
 	EventBacklogHastened  EventKind = "backlog.hastened"
+
+	EventCertificateExpiring EventKind = "endpoint.certificate_expiring"
 )
 
 // Values implements [Enum].
@@ -193,7 +195,7 @@ func (EventKind) Values() []EventKind {
 		EventEndpointCreated, EventEndpointUpdated, EventEndpointDisabled, EventEndpointDeleted,
 		EventEndpointBehind, EventEndpointCaughtUp, EventAttemptFinished,
 		EventBreakerOpened, EventBreakerClosed, EventReplayRequested, EventReplayCancelled, EventBacklogExpired,
-		EventBacklogCancelled, EventBacklogHastened,
+		EventBacklogCancelled, EventBacklogHastened, EventCertificateExpiring,
 	}
 }
 

@@ -18,6 +18,8 @@ const (
 	LockLegacySignature Lock = "legacy_signature"
 	LockHeaderPrefix    Lock = "header_prefix"
 	LockHeaders         Lock = "headers"
+	LockOAuth2          Lock = "oauth2"
+	LockTLS             Lock = "tls"
 	LockFormat          Lock = "format"
 	LockTransform       Lock = "transform"
 	LockTimeout         Lock = "timeout"
@@ -33,5 +35,6 @@ func (Lock) Values() []Lock {
 	return []Lock{
 		LockURL, LockName, LockExternalID, LockMetadata, LockStatus, LockEventTypes, LockChannels, LockFilter, LockSecret, LockSignature,
 		LockLegacySignature, LockHeaderPrefix, LockHeaders, LockFormat, LockTransform, LockTimeout, LockRetry, LockOrdering, LockMaxInFlight, LockRateLimit, LockBreaker,
+		LockOAuth2, LockTLS,
 	}
 }

@@ -48,6 +48,13 @@ type LagNotice struct {
 	SuggestedMaxInFlight int            `json:"suggested_max_in_flight,omitzero"`
 }
 
+// CertificateNotice tells that an endpoint's TLS will stop working.
+type CertificateNotice struct {
+	EndpointNotice
+	Expiring  string    `json:"expiring" doc:"The field: tls.certificate or tls.ca."`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
 // TenantNotice tells of a change to a tenant.
 type TenantNotice struct {
 	Tenant  Tenant       `json:"tenant"`

@@ -53,6 +53,8 @@ type Settings struct {
 	Breaker   BreakerPolicy `json:"breaker"`
 	// Locked is sorted. It lists what only the admin may change.
 	Locked []api.Lock `json:"locked,omitempty"`
+	// TLSExpiry is zero without Details.TLS.
+	TLSExpiry TLSExpiry `json:"tls_expiry,omitzero"`
 }
 
 // Details are the parts of an endpoint that are secret or may have to be
@@ -63,6 +65,8 @@ type Details struct {
 	Name     string            `json:"name,omitempty"`
 	Metadata json.RawMessage   `json:"metadata,omitempty"`
 	Headers  map[string]string `json:"headers,omitempty"`
+	OAuth2   *OAuth2           `json:"oauth2,omitempty"`
+	TLS      *TLS              `json:"tls,omitempty"`
 	Secret   Secret            `json:"secret"`
 	// Retired secrets still sign until their overlap ends. The oldest comes first.
 	Retired []RetiredSecret `json:"retired,omitempty"`

@@ -19,11 +19,19 @@ type Request struct {
 	Body    []byte
 	// Timeout covers the whole attempt, but for the answer's Queued.
 	Timeout time.Duration
+	// Proof is nil unless the endpoint has OAuth2 or TLS of its own.
+	Proof *Proof
+	// SignAgain, unless nil, dates and signs the headers anew, before they are sent with a fresh token.
+	SignAgain func([]Header)
 }
 
 // Caller is who a receiver takes a connection to be from. Only requests with equal
 // Callers share connections and TLS sessions, so whatever else a handshake proves or trusts belongs here.
-type Caller struct{ Tenant Tenant }
+type Caller struct {
+	Tenant Tenant
+	// Identity stands for one endpoint with its present TLS, and is empty without any.
+	Identity string
+}
 
 // Header is one HTTP header.
 type Header struct{ Name, Value string }

@@ -66,6 +66,8 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockLegacySignature: legacy != otherLegacy && (legacy == nil || otherLegacy == nil || *legacy != *otherLegacy),
 		api.LockHeaderPrefix:    e.SvixHeaders != o.SvixHeaders,
 		api.LockHeaders:         !maps.Equal(e.Headers, o.Headers),
+		api.LockOAuth2:          !e.OAuth2.Equal(o.OAuth2),
+		api.LockTLS:             !e.TLS.Equal(o.TLS),
 		api.LockFormat:          e.Format != o.Format,
 		api.LockTransform:       e.Transform != o.Transform,
 		api.LockTimeout:         e.Timeout != o.Timeout,

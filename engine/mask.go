@@ -18,8 +18,8 @@ const (
 )
 
 // Masked returns the details as anyone may see them: without signing secrets, and
-// with a mask for each header value, for the URL's userinfo (the user too, which
-// is often a token), for each value in its query, and for the path of a chat URL.
+// with a mask for each header value, the client secret and the key, for the URL's userinfo
+// (the user too, which is often a token), for each value in its query, and for the path of a chat URL.
 func (e *Endpoint) Masked() Details {
 	shown := e.MaskedForAdmin()
 	address := splitURL(shown.URL)
@@ -44,6 +44,7 @@ func (e *Endpoint) MaskedForAdmin() Details {
 		address.path, address.query = maskedPath, ""
 	}
 	shown := Details{URL: address.String(), Name: e.Name, Metadata: e.Metadata, Transform: e.Transform, Headers: maps.Clone(e.Headers)}
+	shown.OAuth2, shown.TLS = e.OAuth2.masked(), e.TLS.masked()
 	for name := range shown.Headers {
 		shown.Headers[name] = Mask
 	}

@@ -34,6 +34,8 @@ const (
 	EventTenantCreated    EventKind = "tenant.created"
 	EventTenantUpdated    EventKind = "tenant.updated"
 	EventTenantDeleted    EventKind = "tenant.deleted"
+
+	EventCertificateExpiring EventKind = "endpoint.certificate_expiring"
 )
 
 // Lag is how far an endpoint is behind.
@@ -53,6 +55,9 @@ type Expiry struct {
 // EndpointNotice returns the message that tells SystemTenant of an event at an
 // endpoint, or nil for that tenant's own endpoints, whose notices would feed on themselves.
 func EndpointNotice(kind EventKind, e *Endpoint, now time.Time) *Message {
+	if kind == EventCertificateExpiring {
+		return noticeOf(MessageType(kind), e, api.CertificateNotice{EndpointNotice: statusOf(e), Expiring: e.TLSExpiry.Of, ExpiresAt: e.TLSExpiry.At}, now)
+	}
 	return noticeOf(MessageType(kind), e, statusOf(e), now)
 }
 
@@ -89,6 +94,7 @@ func LagNotice(kind EventKind, e *Endpoint, w *Workload) *Message {
 // TenantNoticeTypes are those of the notices that a tenant can get.
 var TenantNoticeTypes = []MessageType{
 	MessageType(EventEndpointCreated), MessageType(EventEndpointUpdated), MessageType(EventEndpointDeleted), MessageType(EventEndpointDisabled), deliveryFailed,
+	MessageType(EventCertificateExpiring),
 }
 
 // TenantsCopy returns a notice about e, which has its ID, for e's own tenant; or nil if that is not to get it.

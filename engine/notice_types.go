@@ -36,6 +36,7 @@ var NoticeTypes = []NoticeType{
 	noticeType[api.EndpointNotice](EventEndpointDeleted, "An endpoint was deleted"),
 	noticeType[api.LagNotice](EventEndpointBehind, "An endpoint has fallen behind"),
 	noticeType[api.LagNotice](EventEndpointCaughtUp, "An endpoint has caught up"),
+	noticeType[api.CertificateNotice](EventCertificateExpiring, "A certificate of an endpoint expires within 30 days"),
 	noticeType[api.EndpointNotice](EventBreakerOpened, "An endpoint's breaker has opened"),
 	noticeType[api.EndpointNotice](EventBreakerClosed, "An endpoint's breaker has closed"),
 	noticeType[api.FailureNotice](deliveryFailed, "A delivery has failed for good"),

@@ -28,27 +28,30 @@ type Redactor struct {
 
 // NewRedactor returns the redactor for all that Masked hides of some versions of an endpoint.
 func NewRedactor(versions ...*Endpoint) Redactor {
-	var (
-		r     Redactor
-		texts []string
-	)
+	var sent, unsent []string
 	for _, e := range versions {
-		for _, value := range e.sentSecrets() {
-			// A receiver may have decoded it, and may name only the token of "Bearer TOKEN" or of a cookie.
-			decoded, _ := unescape([]byte(value))
-			for _, form := range []string{value, string(decoded), strings.ReplaceAll(value, "+", " ")} {
-				texts = append(append(texts, form), secretWords(form)...)
-			}
-			if len(value) >= minRedacted {
-				r.longestSent = max(r.longestSent, escapedLength(value))
-			}
-		}
-		texts = append(texts, string(e.Secret))
+		sent, unsent = append(sent, e.sentSecrets()...), append(unsent, string(e.Secret))
 		for _, retired := range e.Retired {
-			texts = append(texts, string(retired.Secret))
+			unsent = append(unsent, string(retired.Secret))
+		}
+	}
+	return Redactor{}.with(sent, unsent...)
+}
+
+// with returns a redactor that also masks values that requests carry, and other texts.
+func (r Redactor) with(sent []string, texts ...string) Redactor {
+	for _, value := range sent {
+		// A receiver may have decoded it, and may name only the token of "Bearer TOKEN" or of a cookie.
+		decoded, _ := unescape([]byte(value))
+		for _, form := range []string{value, string(decoded), strings.ReplaceAll(value, "+", " ")} {
+			texts = append(append(texts, form), secretWords(form)...)
+		}
+		if len(value) >= minRedacted {
+			r.longestSent = max(r.longestSent, escapedLength(value))
 		}
 	}
 	slices.Sort(texts)
+	r.secrets = slices.Clip(r.secrets)
 	for _, text := range slices.Compact(texts) {
 		if len(text) >= minRedacted && len(text) <= MaxResponseBytes {
 			r.secrets = append(r.secrets, []byte(text))
@@ -81,7 +84,7 @@ func (e *Endpoint) sentSecrets() (values []string) {
 	for _, p := range address.parameters() {
 		values = append(values, p.value)
 	}
-	return values
+	return append(values, e.OAuth2.sentSecrets()...)
 }
 
 func secretWords(value string) []string {

@@ -39,6 +39,9 @@ func (s *Sent) Request(m *Message, signed bool) (*SentRequest, error) {
 			headers[i].Value = Mask
 		}
 	}
+	if s.Endpoint.OAuth2 != nil {
+		headers = append(headers, Header{headerAuthorization, Mask})
+	}
 	if !s.Replay.IsZero() {
 		headers = append(headers, Header{ReplayHeader, s.Replay.String()})
 	}

@@ -51,6 +51,7 @@ type Target struct {
 	legacy   LegacySignature
 	svix     bool
 	redactor Redactor
+	proof    *Proof
 }
 
 var defaultPorts = map[string]int{"http": 80, "https": 443}
@@ -76,6 +77,7 @@ func NewTarget(e *Endpoint) (*Target, error) {
 		timeout:  time.Duration(e.Timeout),
 		redactor: NewRedactor(e),
 	}
+	t.proof = newProof(e, t.redactor)
 	if _, own := e.Header(headerContentType); !own {
 		t.headers = append(t.headers, Header{headerContentType, "application/json"})
 	}
@@ -161,5 +163,5 @@ func (t *Target) Request(m *Message, now time.Time) Request {
 	if t.legacy.IDHeader != "" {
 		headers = append(headers, Header{t.legacy.IDHeader, id})
 	}
-	return Request{URL: t.url, Headers: headers, Body: body, Timeout: t.timeout}
+	return Request{URL: t.url, Headers: headers, Body: body, Timeout: t.timeout, Proof: t.proof}
 }

@@ -66,6 +66,12 @@ func (e *Endpoint) validateHeaders(hasUserinfo bool) error {
 	if hasUserinfo {
 		claims["authorization"] = "the user and password in url"
 	}
+	if e.OAuth2 != nil {
+		if hasUserinfo {
+			return refuse("url", "OAuth2 sets the Authorization header, as the user and password in the URL would: remove one of them")
+		}
+		claims["authorization"] = "oauth2"
+	}
 	if e.SvixHeaders {
 		for _, name := range svixHeaders {
 			claims[name] = "header_prefix"

@@ -6,9 +6,13 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/httpapi/internal/param"
+	"github.com/hookline/hookline/internal/input"
 	"github.com/hookline/hookline/internal/service"
 )
 
@@ -38,23 +42,30 @@ func pingEndpoint(ctx context.Context, c *call, in *param.Item, body *api.PingRe
 	if err != nil {
 		return nil, err
 	}
-	pinged, err := c.Ping(ctx, id, engine.MessageType(body.Type), body.Data, trialIn(body))
+	pinged, err := c.Ping(ctx, id, engine.MessageType(body.Type), body.Data, trialIn(body, c.body))
 	if err != nil {
 		return nil, err
 	}
 	return replyWith(api.PingResult{
 		Success: pinged.Answer.Succeeded(), URL: pinged.URL, HeadersLeftOut: pinged.LeftOut, Answer: showAnswer(&pinged.Answer, pinged.Duration),
+		CredentialsLeftOut: pinged.CredentialsLeftOut,
 	}), nil
 }
 
 // trialIn returns nil if the endpoint is to be tested as it is.
-func trialIn(body *api.PingRequest) service.EndpointEdit {
-	if body.URL == nil && body.Headers == nil {
+func trialIn(body *api.PingRequest, text []byte) service.EndpointEdit {
+	var named struct { // which tells null from nothing
+		OAuth2 jsontext.Value `json:"oauth2"`
+		TLS    jsontext.Value `json:"tls"`
+	}
+	_ = json.Unmarshal(text, &named, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // it has been read once, or is empty
+	if body.URL == nil && body.Headers == nil && named.OAuth2 == nil && named.TLS == nil {
 		return nil
 	}
 	return func(fields *api.EndpointFields) (service.Named, error) {
 		fields.URL, fields.Headers = cmp.Or(body.URL, fields.URL), mergeHeaders(fields.Headers, body.Headers)
-		return service.Named{}, nil
+		proof, _ := json.Marshal(named, json.OmitZeroStructFields(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		return service.Named{}, input.Object(proof, fields, false)
 	}
 }
 

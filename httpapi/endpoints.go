@@ -162,7 +162,15 @@ func showEndpoint(e *service.Endpoint, now time.Time) api.Endpoint {
 		},
 		Breaker: api.BreakerPolicy{Failures: e.Breaker.Failures, Cooldown: api.Duration(e.Breaker.Cooldown)},
 		Health:  showHealth(e, now),
+		OAuth2:  (*api.OAuth2)(e.OAuth2), TLS: showTLS(e),
 	}
+}
+
+func showTLS(e *service.Endpoint) *api.TLS {
+	if e.TLS == nil {
+		return nil
+	}
+	return &api.TLS{CA: e.TLS.CA, Certificate: e.TLS.Certificate, Key: e.TLS.Key, ExpiresAt: e.TLSExpiry.At}
 }
 
 func showHealth(e *service.Endpoint, now time.Time) api.Health {

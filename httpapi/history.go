@@ -93,7 +93,7 @@ func showChange(change *service.Change, at time.Time) (api.EventData, error) {
 	}
 	earlier, err := showSettings(before, at)
 	changed := map[string]bool{
-		"url": change.URL, "secret": change.Secret, "headers": change.Headers,
+		"url": change.URL, "secret": change.Secret, "headers": change.Headers, "oauth2": change.OAuth2,
 		// These can go from a default to the same value as a setting.
 		"ordering": before.OrderingByDefault != after.OrderingByDefault, "max_in_flight": before.MaxInFlight != after.MaxInFlight,
 	}

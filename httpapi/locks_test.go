@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/internal/testkit/certs"
 )
 
 func (r *response) locked(field api.Lock) {
@@ -30,6 +32,8 @@ func TestEachLockBindsTokensAndOnlyItsField(t *testing.T) {
 		"legacy_signature": `{"header":"X-Signed"}`, "headers": `{"X-A":"b"}`, "format": `"raw"`, "transform": `"message.data"`, "timeout": `"1s"`, "retry": `{"stop_on_4xx":true}`,
 		"ordering": `"strict"`, "max_in_flight": `2`, "rate_limit": `3`, "breaker": `{"failures":9}`,
 		"header_prefix": `"svix"`,
+		"oauth2":        `{"token_url":"https://issuer.invalid","client_id":"id","client_secret":"secret"}`,
+		"tls":           fmt.Sprintf(`{"ca":%q}`, certs.Issue(t, nil, "authority", certs.Year).PEM),
 	}
 	for _, field := range api.Lock("").Values() {
 		require.Contains(t, changes, field)

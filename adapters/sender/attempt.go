@@ -8,10 +8,22 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// attempt is one call of Send. Its clock stands still while it waits for its
+// peer is whom a request goes to.
+type peer byte
+
+const (
+	toReceiver peer = iota
+	// toTokenServer is on the receiver's host.
+	toTokenServer
+	// toRemoteTokenServer is not, and may be a public service although the receiver has a private authority.
+	toRemoteTokenServer
+)
+
+// attempt is one request of a call of Send. Its clock stands still while it waits for its
 // tenant's turn, because the receiver has no part in that.
 type attempt struct {
 	request   *engine.Request
+	peer      peer
 	target    *url.URL
 	route     route
 	userAgent string
@@ -26,6 +38,8 @@ type attempt struct {
 	connection *connection
 	// dialled says that it made that connection itself.
 	dialled bool
+	// askedForCertificate says that the peer did so in its last handshake.
+	askedForCertificate bool
 	// disarm keeps the end of ctx from giving that connection back, and reports whether it came in time.
 	disarm func() bool
 }

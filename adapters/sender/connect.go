@@ -57,6 +57,7 @@ func portOf(address *url.URL) string {
 func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string, timeLimit time.Duration) (*connection, error) {
 	origin := a.route.origin
 	config := s.tlsConfig(host)
+	own := s.identify(config, a)
 	config.ClientSessionCache, config.NextProtos = sessionOf{s.memory, origin}, []string{"h2", "http/1.1"}
 	// Servers do it to ask for an optional client certificate. Without a bound, one could keep us computing out of turn.
 	config.Renegotiation = tls.RenegotiateOnceAsClient
@@ -65,6 +66,7 @@ func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string
 	}
 	h := handshake{attempt: a, turns: &s.turns, timeLimit: timeLimit}
 	secured, err := h.secure(socket, stream, config)
+	a.askedForCertificate = own.asked.Load()
 	if err != nil {
 		_ = socket.Close()
 		return nil, err
@@ -72,7 +74,7 @@ func (s *Sender) secure(a *attempt, socket *socket, stream net.Conn, host string
 	state := secured.ConnectionState()
 	s.memory.note(origin, func(r *recollection) { r.choseHTTP1 = state.NegotiatedProtocol != "h2" })
 
-	c := &connection{socket: socket, bytes: tlsBytes + h.received}
+	c := &connection{socket: socket, bytes: tlsBytes + h.received + own.bytes()}
 	for _, certificate := range state.PeerCertificates {
 		c.bytes += parsedPerByte * len(certificate.Raw)
 	}

@@ -23,6 +23,13 @@
 // on a new connection, within the attempt's timeout, and at most once if the
 // receiver may have read the request.
 //
+// An endpoint with its own authority or certificate shares connections and sessions
+// with no other, nor with itself before a change to those. The proxy sees neither.
+//
+// An endpoint with OAuth2 also gets one resend after a 401, with a fresh token. A
+// token is fetched by one of the attempts that need it, as a request like any
+// other, in that attempt's time.
+//
 // Errors are chosen from fixed sentences, because those of net/http quote URLs
 // and whatever the receiver sent.
 package sender

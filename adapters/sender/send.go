@@ -24,17 +24,30 @@ const (
 
 // Send makes the request and waits for the answer, at most for the request's timeout and the answer's Queued.
 func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer {
+	if proof := request.Proof; proof != nil {
+		if request.Caller.Identity = proof.Identity; proof.OAuth2 != nil {
+			return s.sendAuthorized(ctx, &request)
+		}
+	}
+	return s.send(ctx, &request, toReceiver, 0)
+}
+
+// send is Send for one exchange, before which some of the timeout may have been spent.
+func (s *Sender) send(ctx context.Context, request *engine.Request, to peer, spent time.Duration) engine.Answer {
 	target, err := parseURL(request.URL)
 	if err != nil {
 		return engine.Answer{Error: describe(err)}
 	}
-	a := &attempt{request: &request, target: target, userAgent: s.userAgent, started: time.Now()}
+	a := &attempt{request: request, peer: to, target: target, userAgent: s.userAgent, started: time.Now().Add(-spent)}
 	a.route = route{origin{request.Caller, target.Scheme, target.Host}, request.Endpoint}
+	if to == toRemoteTokenServer && request.Caller.Identity != "" { // it trusts more
+		a.route.origin.caller.Identity += "+public"
+	}
 	var cancel context.CancelFunc
 	a.ctx, cancel = context.WithCancel(ctx)
 	defer cancel()
 	// One timer serves for the timeout and then for the body's grace.
-	a.timer = time.AfterFunc(request.Timeout, cancel)
+	a.timer = time.AfterFunc(request.Timeout-spent, cancel)
 	defer a.timer.Stop()
 
 	var answer engine.Answer
@@ -43,6 +56,8 @@ func (s *Sender) Send(ctx context.Context, request engine.Request) engine.Answer
 		answer = s.conclude(a, response)
 	case a.ctx.Err() != nil:
 		answer.Error = describeInterruption(ctx, request.Timeout, a.connection != nil)
+	case a.askedForCertificate && (connectionLost(err) || declinedUnread(err)): // under TLS 1.3 a refusal follows the handshake, and its alert may be lost
+		answer.Error = describe(err) + ", after it had asked for a client certificate"
 	default:
 		answer.Error = describe(err)
 	}
@@ -58,9 +73,14 @@ func (s *Sender) conclude(a *attempt, response *http.Response) engine.Answer {
 	case response.StatusCode < http.StatusOK || response.StatusCode > maxStatusCode:
 		// After a 101 the body is the bare connection, which no timeout would interrupt.
 		answer, reusable = engine.Answer{Error: describe(errNotHTTP)}, false
-	case response.ContentLength != 0:
+	case response.ContentLength == 0:
+	case a.peer != toReceiver && answer.Succeeded(): // the body is what was asked for
+		if answer.Body, reusable = readBody(response, maxTokenAnswerBytes+1); !reusable || len(answer.Body) > maxTokenAnswerBytes {
+			answer = engine.Answer{Error: describe(errTokenAnswerTooLarge)}
+		}
+	default:
 		a.timer.Reset(min(bodyGrace, a.left()))
-		answer.Body, reusable = readBody(response)
+		answer.Body, reusable = readBody(response, engine.MaxResponseBytes)
 	}
 	err := response.Body.Close()
 	s.giveBack(a, err == nil && reusable && !response.Close)
@@ -145,8 +165,7 @@ func (s *Sender) giveBack(a *attempt, reusable bool) {
 }
 
 // readBody returns the start of the body, and whether all of it was read.
-func readBody(response *http.Response) (start []byte, complete bool) {
-	size := int64(engine.MaxResponseBytes)
+func readBody(response *http.Response, size int64) (start []byte, complete bool) {
 	if response.ContentLength > 0 {
 		size = min(size, response.ContentLength)
 	}

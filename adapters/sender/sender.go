@@ -60,6 +60,7 @@ type Sender struct {
 	turns     turns
 	pool      *pool
 	memory    *memory
+	tokens    *tokens
 
 	// These are nil unless requests go through a proxy.
 	proxy      *proxyGuard
@@ -79,6 +80,7 @@ func New(options Options) *Sender {
 		turns:     newTurns(idle / idlePerSpareSocket),
 		pool:      newPool(idle, cmp.Or(options.MaxIdleBytes, defaultMaxIdleBytes), cmp.Or(options.IdleTimeout, defaultIdleTimeout)),
 		memory:    newMemory(),
+		tokens:    newTokens(maxTokensBytes),
 	}
 	if options.Proxy != nil { // only the proxy is dialled, and the operator chose it
 		s.proxy, s.proxyURL, s.forwarding = newProxyGuard(s.guard, options.Resolver), options.Proxy, newForwardingTransport(*options.Proxy)

@@ -120,6 +120,7 @@ func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {
 	list := newTable()
 	addEndpointRow(list, e.value)
 	err := list.Flush()
+	printExpiry(e.value.TLS)
 	if e.value.Secret != "" {
 		fmt.Println("\nIts secret, which is not shown again:", e.value.Secret)
 		printPublicKey(e.value.PublicKey)
@@ -141,6 +142,7 @@ type createEndpoint struct {
 	Secret       *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
 	HeaderPrefix *api.HeaderPrefix `placeholder:"PREFIX" help:"svix also sends svix-id, svix-timestamp and svix-signature."`
 	Fields       string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
+	proofFlags
 	clientSettings
 }
 
@@ -160,6 +162,9 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
+	}
+	if body, err = c.addTo(body); err != nil {
+		return err
 	}
 	e, err := show(func(record client.CallOption) (*api.Endpoint, error) {
 		return server.CreateEndpoint(ctx, server.tenant, api.EndpointFields{}, client.RawBody(body), record)
@@ -230,10 +235,12 @@ type (
 		oneEndpoint
 		Type api.MessageType `placeholder:"TYPE" help:"Send this type, with its example from the catalogue. Default: test.ping."`
 		To   *string         `placeholder:"URL" help:"Test this URL in place of the endpoint's, without saving it."`
+		proofFlags
 	}
 	updateEndpoint struct {
 		oneEndpoint
-		Patch string `arg:"" help:"JSON such as '{\"max_in_flight\":8}', @FILE, or - for standard input."`
+		Patch string `arg:"" optional:"" help:"JSON such as '{\"max_in_flight\":8}', @FILE, or - for standard input."`
+		proofFlags
 	}
 )
 
@@ -256,9 +263,15 @@ func (c *resumeEndpoint) Run(ctx context.Context) error {
 }
 
 func (c *updateEndpoint) Run(ctx context.Context) error {
-	patch, err := readJSONArgument(c.Patch)
+	patch, err := readJSONArgument(cmp.Or(c.Patch, "{}"))
 	if err != nil {
 		return err
+	}
+	if patch, err = c.addTo(patch); err != nil {
+		return err
+	}
+	if c.Patch == "" && string(patch) == "{}" {
+		return errors.New(`say what to change: give a patch such as '{"max_in_flight":8}', or flags`)
 	}
 	return c.update(ctx, api.EndpointFields{}, client.RawBody(patch))
 }
@@ -299,8 +312,12 @@ func (c *revealSecret) Run(ctx context.Context) error {
 }
 
 func (c *testEndpoint) Run(ctx context.Context) error {
+	trial, err := c.fields()
+	if err != nil {
+		return err
+	}
 	ping, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.PingResult, error) {
-		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type, URL: c.To}, record)
+		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type, URL: c.To, OAuth2: trial.OAuth2, TLS: trial.TLS}, record)
 	})
 	switch {
 	case err != nil:
@@ -311,6 +328,9 @@ func (c *testEndpoint) Run(ctx context.Context) error {
 		fmt.Println(describeAnswer(&ping.value.Answer))
 		for _, name := range ping.value.HeadersLeftOut {
 			fmt.Println("Sent without", oneLine(name)+": saved headers do not follow to another host.")
+		}
+		for _, name := range ping.value.CredentialsLeftOut {
+			fmt.Println("Sent without", oneLine(name)+": saved credentials do not follow to another host.")
 		}
 	}
 	if !ping.value.Success {

@@ -47,6 +47,9 @@ func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
 		if fields.URL != nil || fields.Secret != nil || fields.ExternalID != nil || fields.FormerID != nil {
 			return Named{}, input.Invalid("url, secret and external_id", "each endpoint has its own: remove them")
 		}
+		if fields.OAuth2 != nil || fields.TLS != nil { // one customer could reach another's receiver with them
+			return Named{}, input.Invalid("oauth2 and tls", "each endpoint has its own: remove them")
+		}
 		fields.URL = new("https://example.com")
 		return Named{}, nil
 	}, catalog.Call{})
@@ -144,6 +147,7 @@ func fieldsOf(e *engine.Endpoint) *api.EndpointFields {
 		},
 		Breaker: &api.BreakerFields{Failures: new(e.Breaker.Failures), Cooldown: new(api.Duration(e.Breaker.Cooldown))},
 	}
+	fields.OAuth2, fields.TLS = proofFields(&details)
 	if !e.OrderingByDefault {
 		fields.Ordering = new(api.Ordering(e.Ordering))
 	}
@@ -185,7 +189,7 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 	if secret := fields.Secret; secret != nil && (*secret != api.Mask || previous == nil) {
 		e.Rotate(engine.Secret(*secret), 0, time.Time{})
 	}
-	if err := cmp.Or(e.Unmask(previous), e.ValidateChange(previous), e.Validate()); err != nil {
+	if err := cmp.Or(e.Unmask(previous), applyProof(fields, e, previous), e.ValidateChange(previous), e.Validate()); err != nil {
 		return err
 	}
 	if path := pathOf(e.URL); path != pathOf(givenURL) && path == pathOf(e.Masked().URL) {

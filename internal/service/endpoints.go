@@ -182,6 +182,7 @@ func (s *Service) checkChanged(ctx context.Context, e, previous *engine.Endpoint
 	if e.URL != previous.URL {
 		err = s.checkURL(e.URL)
 	}
+	err = cmp.Or(err, s.checkProof(e, previous))
 	if err != nil || e.Filter == previous.Filter || e.Filter == "" {
 		return err
 	}

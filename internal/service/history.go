@@ -23,7 +23,7 @@ type Event struct {
 type Change struct {
 	Before, After *Endpoint
 	// These say which of the masked fields have changed.
-	URL, Secret, Headers bool
+	URL, Secret, Headers, OAuth2 bool
 }
 
 // History lists an endpoint's events, also after its deletion. An empty pattern takes all kinds.
@@ -65,6 +65,7 @@ func (c *Call) maskChange(before, after *engine.Endpoint) *Change {
 	if before != nil {
 		change.Before = c.mask(before, engine.Workload{})
 		change.URL, change.Secret, change.Headers = before.URL != after.URL, before.Secret != after.Secret, !maps.Equal(before.Headers, after.Headers)
+		change.OAuth2 = !before.OAuth2.Equal(after.OAuth2)
 	}
 	return change
 }

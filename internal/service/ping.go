@@ -27,6 +27,8 @@ type Pinged struct {
 	URL string
 	// LeftOut names the saved headers that could not follow the URL.
 	LeftOut []string
+	// CredentialsLeftOut names the fields that could not.
+	CredentialsLeftOut []string
 }
 
 // Ping sends one test request now, and records nothing. The type and the data, which is JSON, have defaults:
@@ -42,7 +44,7 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	}
 	pinged := new(Pinged)
 	if trial != nil {
-		if pinged.LeftOut, err = c.tryOut(ctx, e, trial); err != nil {
+		if pinged.LeftOut, pinged.CredentialsLeftOut, err = c.tryOut(ctx, e, trial); err != nil {
 			return nil, err
 		}
 	}
@@ -78,11 +80,12 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	return pinged, nil
 }
 
-// tryOut changes e under the rules of a change that is saved. Where those would ask for saved headers again, it leaves them out.
-func (c *Call) tryOut(ctx context.Context, e *engine.Endpoint, trial EndpointEdit) (leftOut []string, err error) {
+// tryOut changes e under the rules of a change that is saved. Where those would ask for saved headers or credentials again, it leaves them out.
+func (c *Call) tryOut(ctx context.Context, e *engine.Endpoint, trial EndpointEdit) (leftOut, credentials []string, err error) {
 	saved, defaults := *e, c.service.defaults
 	_, err = defaults.Change(e, func(fields *api.EndpointFields) (Named, error) {
 		named, err := trial(fields)
+		credentials = leaveOutProof(fields, &saved)
 		if err != nil || saved.MayFollow(strings.TrimSpace(convert.ValueOr(fields.URL, ""))) {
 			return named, err
 		}
@@ -98,7 +101,7 @@ func (c *Call) tryOut(ctx context.Context, e *engine.Endpoint, trial EndpointEdi
 		err = e.CheckLocks(&saved)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return leftOut, c.service.checkChanged(ctx, e, &saved)
+	return leftOut, credentials, c.service.checkChanged(ctx, e, &saved)
 }

@@ -33,6 +33,7 @@ var templateFuncs = template.FuncMap{
 	"nameOf":      nameOf,
 	"overlapOf":   overlapOf,
 	"conditionOf": conditionOf,
+	"expiryOf":    expiryOf,
 	"outlookOf":   outlookOf,
 	"raiseButton": newRaiseButton,
 	"share":       func(part *float64) string { return rounded(100*orZero(part)) + "%" },

@@ -80,6 +80,8 @@ func tell(event *api.Event) badge {
 		return badge{"It fell behind", "Deliveries succeeded, but waited long for their turn.", warning}
 	case api.EventEndpointCaughtUp:
 		return badge{Label: "It caught up", Tone: good}
+	case api.EventCertificateExpiring:
+		return badge{"A certificate expires soon", "It is valid until " + orZero(endpointOf(data.Settings).TLS).ExpiresAt.UTC().Format(time.DateOnly) + ".", warning}
 	case api.EventBreakerClosed:
 		return badge{"The breaker closed", "Sending goes on.", good}
 	case api.EventReplayRequested:

@@ -82,6 +82,10 @@ func tellField(name string, before, after *endpoint) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s: %s → %s", s.Label, brief(s.read(before)), brief(s.read(after))))
 		case name == "url", name == headersField:
 			unseen = s.Label + ": a hidden value was replaced."
+		case name == "oauth2":
+			unseen = "The client secret was replaced."
+		case name == "tls":
+			unseen = "A certificate was replaced."
 		default: // a default became a setting, or the other way round
 			unseen = s.Label + ": set anew, and still " + brief(s.read(after))
 		}

@@ -11,7 +11,7 @@ var lockChoices = []choice{
 	{"timeout", "Timeout"}, {"headers", "Extra headers"}, {"retry", "Retries"}, {"breaker", "Breaker"}, {"ordering", "Ordering"},
 	{"max_in_flight", "Requests at once"}, {"rate_limit", "Attempts a second"}, {"secret", "Signing secret"}, {"signature", "Scheme"},
 	{"header_prefix", "Signature headers"},
-	{"legacy_signature", "Legacy signature"}, {"external_id", "External id"}, {"metadata", "Metadata"},
+	{"legacy_signature", "Legacy signature"}, {"oauth2", "OAuth2"}, {"tls", "Certificates"}, {"external_id", "External id"}, {"metadata", "Metadata"},
 }
 
 // lockedOut reports whether a field is the operator's to change, and the visitor is someone else.

@@ -116,7 +116,7 @@ func saveSettings(v *visit, f *endpointFrame) error {
 	return v.done(f.URL+"/settings", n)
 }
 
-// testSettings tests the URL and the headers in the form, and saves nothing.
+// testSettings tests the URL, the headers and the authentication in the form, and saves nothing.
 func testSettings(v *visit, f *endpointFrame) error {
 	patch, faults, status, err := readChanges(v, f.Endpoint)
 	if err != nil {
@@ -126,13 +126,15 @@ func testSettings(v *visit, f *endpointFrame) error {
 		faults["url"] = "Give the URL to test."
 	}
 	if f.Untested = cmp.Or(faults["url"], faults[headersField]); f.Untested == "" {
-		maps.DeleteFunc(patch, func(name string, _ any) bool { return name != "url" && name != headersField })
+		maps.DeleteFunc(patch, func(name string, _ any) bool {
+			return name != "url" && name != headersField && name != "oauth2" && name != "tls"
+		})
 		f.Test, err = v.rest.TestEndpoint(v.asVisitor, v.tenant, v.endpointID(), api.PingRequest{}, asTyped(patch))
-		if err := faults.blame(err, "url", headersField); err != nil {
+		if err := faults.blame(err, settingNames()...); err != nil {
 			return err
 		}
 		if f.Test == nil {
-			f.Untested = cmp.Or(faults["url"], faults[headersField], faults[""])
+			f.Untested = cmp.Or(faults["url"], faults[headersField], faults[""], "See what is marked under Authentication.")
 		}
 	}
 	if status == http.StatusOK {

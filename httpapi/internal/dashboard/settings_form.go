@@ -108,6 +108,7 @@ var settingGroups = []settingGroup{
 		{field{Name: "legacy_signature.id_header", Label: "Legacy id header", Control: code},
 			func(e *endpoint) string { return orZero(e.LegacySignature).IDHeader }, nil},
 	}},
+	proofGroup,
 	{"Your own data", "An external id and metadata", []setting{
 		{field{Name: "external_id", Label: "External id", Control: code, Wide: true, Hint: "Unique among these endpoints."},
 			func(e *endpoint) string { return orZero(e.ExternalID) }, nil},
@@ -162,6 +163,9 @@ func readSettings(v *visit, faults fieldErrors) object {
 	if v.input(legacyHeader) == "" && v.input(wasPrefix+legacyHeader) != "" {
 		patch["legacy_signature"] = nil
 	}
+	if v.input(tokenURLField) == "" && v.input(wasPrefix+tokenURLField) != "" {
+		patch["oauth2"] = nil
+	}
 	readSavedHeaders(v, patch, faults)
 	return patch
 }
@@ -181,6 +185,9 @@ func (s setting) value(text, was string) (any, error) {
 // read is show in the words of a menu's choices.
 func (s setting) read(e *endpoint) string {
 	value := s.show(e)
+	if s.member() == "tls" {
+		return tellCertificates(value)
+	}
 	for _, c := range s.Choices {
 		if c.Value == value {
 			return c.Label
