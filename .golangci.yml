@@ -201,6 +201,18 @@ linters:
             - { pkg: github.com/hookline/hookline, desc: actors builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
             - { pkg: database/sql, desc: SQL belongs in eventstore }
+        consumer:
+          list-mode: lax
+          files: ["**/internal/consumer/**", "!$test"]
+          allow:
+            - github.com/hookline/hookline/broker$
+            - github.com/hookline/hookline/engine
+            - github.com/hookline/hookline/eventstore
+            - github.com/hookline/hookline/internal/failures
+            - github.com/hookline/hookline/internal/wait
+          deny:
+            - { pkg: github.com/hookline/hookline, desc: the consumer builds on engine and eventstore and knows no driver }
+            - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
         service:
           list-mode: lax
           files: ["**/internal/service/**", "**/internal/input/**", "!$test"]

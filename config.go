@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/hookline/hookline/broker"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
@@ -96,6 +97,9 @@ type Config struct {
 
 	// OutboxURL names the application's database, whose outbox is drained.
 	OutboxURL string
+	// Brokers are the kinds of broker that sources may consume, such as nats.Driver{} and kafka.Driver{} from
+	// the folder broker. Give all engines on a database the same ones. By default there are none.
+	Brokers []broker.Driver
 	// ClusterListen is the address for the other nodes. Setting it joins the cluster of this database.
 	ClusterListen string
 	// ClusterAdvertise is where the other nodes find this one, if not at ClusterListen.

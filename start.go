@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/eventstore"
 	"github.com/hookline/hookline/eventstore/nodes"
 	"github.com/hookline/hookline/httpapi"
+	"github.com/hookline/hookline/internal/consumer"
 	"github.com/hookline/hookline/internal/portal"
 	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/internal/setup"
@@ -143,6 +144,15 @@ func (e *Engine) startDelivery(context.Context) (err error) {
 		MaxInFlight: c.MaxInFlight, DisableAfter: zeroIfForever(c.DisableAfter), IdleAfter: c.IdleAfter,
 		Log: e.log, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	}
+	if !c.DeliveryOff { // a restored copy would take the records away from the real server
+		consumers, gauges, err := consumer.New(consumer.Options{
+			Store: e.store, Drivers: c.Brokers, MaxPayload: c.MaxPayload, Poll: 2 * c.PollInterval, Log: e.log,
+		}, e.telemetry.MeterProvider)
+		if err != nil {
+			return err
+		}
+		options.Consume, e.closers = consumers.Run, append(e.closers, gauges.Unregister)
+	}
 	if c.ClusterListen != "" {
 		options.Cluster = &actors.Cluster{Listen: c.ClusterListen, Advertise: c.ClusterAdvertise, Keys: e.keyring.Derive("cluster")}
 	}
@@ -161,7 +171,7 @@ func (e *Engine) startAPI(context.Context) error {
 	c := &e.config
 	useCases, err := service.New(service.Options{
 		Store: e.store, Deliverer: e.node, Outbox: e.outbox, CheckURL: e.sender.CheckURL, AdminKey: e.adminKey, MetricsKey: c.MetricsKey,
-		MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults), RevealSecrets: c.RevealSecrets,
+		CheckBroker: consumer.Drivers(c.Brokers).Check, MaxPayload: c.MaxPayload, EndpointDefaults: []byte(c.EndpointDefaults), RevealSecrets: c.RevealSecrets,
 		DeliveryOff: c.DeliveryOff, TracerProvider: e.telemetry.TracerProvider, MeterProvider: e.telemetry.MeterProvider,
 	})
 	if err != nil {

@@ -43,6 +43,8 @@ type Options struct {
 	DisableAfter time.Duration
 	// Cluster is nil outside a cluster.
 	Cluster *Cluster
+	// Consume, unless nil, runs on the node that routes, until its context ends.
+	Consume func(context.Context)
 
 	Log            *slog.Logger
 	TracerProvider trace.TracerProvider

@@ -44,6 +44,9 @@ func (n *Node) startRouter(o *ownership) (awaitEnd func()) {
 	r.spawn(n.watchBacklogs)
 	r.spawn(n.watchCertificates)
 	r.spawn(r.hastenMisdated)
+	if n.options.Consume != nil {
+		r.spawn(n.options.Consume)
+	}
 	return r.running.Wait
 }
 

@@ -2,9 +2,9 @@ package api
 
 import "time"
 
-// ParkedRow is a row of the SQL outbox that is unfit to send. Its tenant and type are as they were written, up to 255 characters.
+// ParkedRow is a row of the SQL outbox, or a broker's record, that is unfit to send. Its tenant and type are as they were written, up to 255 characters.
 type ParkedRow struct {
-	Number    int64     `json:"number" doc:"Its number in hookline_outbox.messages, which holds its data."`
+	Number    int64     `json:"number" doc:"For an outbox row, its number in hookline_outbox.messages, which holds its data."`
 	CreatedAt time.Time `json:"created_at"`
 	Tenant    string    `json:"tenant" doc:"As it was written, so it may be no valid name."`
 	Type      string    `json:"type" doc:"As it was written."`

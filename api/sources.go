@@ -4,27 +4,33 @@ import "time"
 
 // SourceFields are what may be set of a source. Null or "" clears a field.
 type SourceFields struct {
-	Name          string             `json:"name,omitzero" nullable:"true" maxLength:"255"`
-	Preset        SourcePreset       `json:"preset,omitzero" nullable:"true" doc:"A known sender. Choosing it sets all that the same request does not, except the secret."`
-	Verify        SourceVerifyFields `json:"verify,omitzero" doc:"Required without a preset."`
-	Type          MessageType        `json:"type,omitzero" doc:"Required without a preset. The type of its messages, or the start of that." example:"github"`
-	TypeHeader    string             `json:"type_header,omitzero" nullable:"true" doc:"A header whose value follows the type, after a dot." example:"X-GitHub-Event"`
-	TypePointer   string             `json:"type_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
-	IDHeader      string             `json:"id_header,omitzero" nullable:"true" doc:"A header by whose value repeats are dropped. For standard, webhook-id by default." example:"X-GitHub-Delivery"`
-	IDPointer     string             `json:"id_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
-	SuccessStatus int                `json:"success_status,omitzero" nullable:"true" doc:"200 for a sender that accepts nothing else. By default 202."`
-	Handshake     Handshake          `json:"handshake,omitzero" nullable:"true" doc:"Whose checks of the URL are answered, and not stored."`
+	Name               string             `json:"name,omitzero" nullable:"true" maxLength:"255"`
+	Preset             SourcePreset       `json:"preset,omitzero" nullable:"true" doc:"A known sender. Choosing it sets all that the same request does not, except the secret."`
+	Verify             SourceVerifyFields `json:"verify,omitzero" doc:"Required without a preset or a broker."`
+	Broker             SourceBrokerFields `json:"broker,omitzero" doc:"Makes it a source that consumes a topic, and takes no requests."`
+	Type               MessageType        `json:"type,omitzero" nullable:"true" doc:"The type of its messages, or the start of that. Required without a preset, unless a broker's records have their whole type." example:"github"`
+	TypeHeader         string             `json:"type_header,omitzero" nullable:"true" doc:"A header whose value follows the type, after a dot." example:"X-GitHub-Event"`
+	TypePointer        string             `json:"type_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
+	IDHeader           string             `json:"id_header,omitzero" nullable:"true" doc:"A header by whose value repeats are dropped. For standard, webhook-id by default." example:"X-GitHub-Delivery"`
+	IDPointer          string             `json:"id_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
+	OrderingKeyHeader  string             `json:"ordering_key_header,omitzero" nullable:"true" doc:"A header with the ordering key. A broker's record also has the headers :key, :topic, :partition and :offset." example:":key"`
+	OrderingKeyPointer string             `json:"ordering_key_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
+	TenantHeader       string             `json:"tenant_header,omitzero" nullable:"true" doc:"With a broker: a header that names each record's tenant, in place of the source's."`
+	TenantPointer      string             `json:"tenant_pointer,omitzero" nullable:"true" doc:"Or a JSON pointer to that value in the body."`
+	SuccessStatus      int                `json:"success_status,omitzero" nullable:"true" doc:"200 for a sender that accepts nothing else. By default 202."`
+	Handshake          Handshake          `json:"handshake,omitzero" nullable:"true" doc:"Whose checks of the URL are answered, and not stored."`
 
 	// These are ignored, so that a source can be sent back as it was read.
-	ID             SourceID       `json:"id,omitzero" readOnly:"true"`
-	Tenant         Tenant         `json:"tenant,omitzero" readOnly:"true"`
-	Path           string         `json:"path,omitzero" readOnly:"true"`
-	URL            string         `json:"url,omitzero" readOnly:"true"`
-	Configured     bool           `json:"configured,omitzero" readOnly:"true"`
-	LastAcceptedAt *time.Time     `json:"last_accepted_at,omitzero" readOnly:"true"`
-	LastRefused    *SourceRefusal `json:"last_refused,omitzero" readOnly:"true"`
-	CreatedAt      time.Time      `json:"created_at,omitzero" readOnly:"true"`
-	UpdatedAt      time.Time      `json:"updated_at,omitzero" readOnly:"true"`
+	ID             SourceID           `json:"id,omitzero" readOnly:"true"`
+	Tenant         Tenant             `json:"tenant,omitzero" readOnly:"true"`
+	Path           string             `json:"path,omitzero" readOnly:"true"`
+	URL            string             `json:"url,omitzero" readOnly:"true"`
+	Configured     bool               `json:"configured,omitzero" readOnly:"true"`
+	LastAcceptedAt *time.Time         `json:"last_accepted_at,omitzero" readOnly:"true"`
+	LastRefused    *SourceRefusal     `json:"last_refused,omitzero" readOnly:"true"`
+	Consumption    *SourceConsumption `json:"consumption,omitzero" readOnly:"true"`
+	CreatedAt      time.Time          `json:"created_at,omitzero" readOnly:"true"`
+	UpdatedAt      time.Time          `json:"updated_at,omitzero" readOnly:"true"`
 }
 
 // SourceVerifyFields say how a sender proves that it knows the secret.
@@ -40,27 +46,33 @@ type SourceVerifyFields struct {
 	Tolerance       Duration     `json:"tolerance,omitzero" nullable:"true" doc:"How far a signed timestamp may be from now: 1s to 1h, by default 5m."`
 }
 
-// Source turns another service's webhooks into messages.
+// Source turns another service's webhooks, or a broker's records, into messages.
 type Source struct {
-	ID             SourceID           `json:"id"`
-	Tenant         Tenant             `json:"tenant"`
-	Name           string             `json:"name"`
-	Preset         SourcePreset       `json:"preset,omitzero"`
-	Path           string             `json:"path" doc:"Where the sender posts."`
-	URL            string             `json:"url" doc:"The path under HOOKLINE_PUBLIC_URL."`
-	Configured     bool               `json:"configured" doc:"Whether it has a secret."`
-	Verify         SourceVerifyFields `json:"verify"`
-	Type           MessageType        `json:"type"`
-	TypeHeader     string             `json:"type_header,omitzero"`
-	TypePointer    string             `json:"type_pointer,omitzero"`
-	IDHeader       string             `json:"id_header,omitzero"`
-	IDPointer      string             `json:"id_pointer,omitzero"`
-	SuccessStatus  int                `json:"success_status,omitzero"`
-	Handshake      Handshake          `json:"handshake,omitzero"`
-	LastAcceptedAt *time.Time         `json:"last_accepted_at" doc:"Requests to other nodes show a few seconds late."`
-	LastRefused    *SourceRefusal     `json:"last_refused,omitzero" doc:"Left out if it has refused none."`
-	CreatedAt      time.Time          `json:"created_at"`
-	UpdatedAt      time.Time          `json:"updated_at"`
+	ID                 SourceID           `json:"id"`
+	Tenant             Tenant             `json:"tenant"`
+	Name               string             `json:"name"`
+	Preset             SourcePreset       `json:"preset,omitzero"`
+	Path               string             `json:"path" doc:"Where the sender posts. Empty with a broker, as is url."`
+	URL                string             `json:"url" doc:"The path under HOOKLINE_PUBLIC_URL."`
+	Configured         bool               `json:"configured" doc:"Whether it has a secret or a broker."`
+	Verify             SourceVerifyFields `json:"verify"`
+	Broker             SourceBrokerFields `json:"broker,omitzero"`
+	Consumption        *SourceConsumption `json:"consumption,omitzero" doc:"Only with a broker."`
+	Type               MessageType        `json:"type"`
+	TypeHeader         string             `json:"type_header,omitzero"`
+	TypePointer        string             `json:"type_pointer,omitzero"`
+	IDHeader           string             `json:"id_header,omitzero"`
+	IDPointer          string             `json:"id_pointer,omitzero"`
+	OrderingKeyHeader  string             `json:"ordering_key_header,omitzero"`
+	OrderingKeyPointer string             `json:"ordering_key_pointer,omitzero"`
+	TenantHeader       string             `json:"tenant_header,omitzero"`
+	TenantPointer      string             `json:"tenant_pointer,omitzero"`
+	SuccessStatus      int                `json:"success_status,omitzero"`
+	Handshake          Handshake          `json:"handshake,omitzero"`
+	LastAcceptedAt     *time.Time         `json:"last_accepted_at" doc:"Requests to other nodes show a few seconds late."`
+	LastRefused        *SourceRefusal     `json:"last_refused,omitzero" doc:"Left out if it has refused none."`
+	CreatedAt          time.Time          `json:"created_at"`
+	UpdatedAt          time.Time          `json:"updated_at"`
 }
 
 // SourceRefusal is when and why a source turned a request down. It quotes nothing of the request.

@@ -117,7 +117,7 @@ func TestEachOperationHasItsMethod(t *testing.T) {
 			for each := range strings.FieldsSeq(name + " " + variants[name]) {
 				invoke(each)
 				require.Equal(t, strings.ToUpper(verb), sent.Method, each)
-				require.Equal(t, regexp.MustCompile(`{\w+}`).ReplaceAllString(path, "a%2Fb%3F%25"), sent.URL.EscapedPath(), each)
+				require.Equal(t, regexp.MustCompile(`{\w+}`).ReplaceAllString(strings.Replace(path, "{number}", "1", 1), "a%2Fb%3F%25"), sent.URL.EscapedPath(), each)
 				for parameter := range sent.URL.Query() {
 					got = append(got, parameter)
 				}

@@ -50,6 +50,8 @@ const (
 	AuditSourceCreated    AuditAction = "source.created"
 	AuditSourceUpdated    AuditAction = "source.updated"
 	AuditSourceDeleted    AuditAction = "source.deleted"
+	AuditRecordsRetried   AuditAction = "source.retried"
+	AuditRecordsDiscarded AuditAction = "source.discarded"
 	AuditTokenCreated     AuditAction = "token.created"
 	AuditTokenRevoked     AuditAction = "token.revoked"
 	AuditKeyCreated       AuditAction = "key.created"

@@ -21,7 +21,7 @@ type OutboxClaim struct {
 	Notes [16]byte
 }
 
-// ParkedRow is an outbox row that waits for a person. Its texts may be anything, and are cut short.
+// ParkedRow is an outbox row, or a broker's record, that waits for a person. Its texts may be anything, and are cut short.
 type ParkedRow struct {
 	Number    int64     `json:"number"`
 	CreatedAt time.Time `json:"created_at"`
@@ -49,6 +49,11 @@ type ParkedChange struct {
 	Action  ParkedAction
 	Numbers []int64
 	Tenant  string
+}
+
+// NotParked refuses a ParkedChange for one of its numbers.
+func NotParked(number int64) error {
+	return refuse("numbers", "no parked row has the number %d, so nothing was changed: list them again", number)
 }
 
 // ParkedResult counts the rows of a ParkedChange: those that it changed, and the doubtful ones that it left.

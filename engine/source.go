@@ -17,7 +17,7 @@ type sourcePrefix struct{}
 
 func (sourcePrefix) Prefix() string { return "src_" }
 
-// Source turns another service's webhooks into a tenant's messages.
+// Source turns another service's webhooks, or a broker's records, into messages.
 type Source struct {
 	ID     SourceID
 	Tenant Tenant
@@ -26,6 +26,7 @@ type Source struct {
 	Secret Secret
 	// SecondSecret is accepted too, for the time of a rotation.
 	SecondSecret         Secret
+	BrokerSecrets        BrokerSecrets
 	CreatedAt, UpdatedAt time.Time
 }
 
@@ -43,11 +44,17 @@ type SourceSettings struct {
 	TimestampHeader string        `json:"timestamp_header,omitempty"`
 	Tolerance       time.Duration `json:"tolerance,omitempty"`
 
-	Type        MessageType `json:"type"`
-	TypeHeader  string      `json:"type_header,omitempty"`
-	TypePointer string      `json:"type_pointer,omitempty"`
-	IDHeader    string      `json:"id_header,omitempty"`
-	IDPointer   string      `json:"id_pointer,omitempty"`
+	Type               MessageType `json:"type"`
+	TypeHeader         string      `json:"type_header,omitempty"`
+	TypePointer        string      `json:"type_pointer,omitempty"`
+	IDHeader           string      `json:"id_header,omitempty"`
+	IDPointer          string      `json:"id_pointer,omitempty"`
+	OrderingKeyHeader  string      `json:"ordering_key_header,omitempty"`
+	OrderingKeyPointer string      `json:"ordering_key_pointer,omitempty"`
+
+	Broker        Broker `json:"broker,omitzero"`
+	TenantHeader  string `json:"tenant_header,omitempty"`
+	TenantPointer string `json:"tenant_pointer,omitempty"`
 
 	SuccessStatus int           `json:"success_status,omitempty"`
 	Handshake     api.Handshake `json:"handshake,omitempty"`
@@ -68,7 +75,7 @@ const (
 
 // MaskSecrets replaces the secrets with what may be shown in their place.
 func (s *Source) MaskSecrets() {
-	for _, secret := range []*Secret{&s.Secret, &s.SecondSecret} {
+	for _, secret := range append(s.BrokerSecrets.all(), &s.Secret, &s.SecondSecret) {
 		if *secret != "" {
 			*secret = Mask
 		}
@@ -93,21 +100,28 @@ func setSecret(field string, secret *Secret, text string) error {
 	return nil
 }
 
+var errSystemTenant = refuse("tenant", "_system is for Hookline's own notices: choose another")
+
 // Validate checks a source. The error is a *FieldError.
 func (s *Source) Validate() error {
 	if s.Tenant == SystemTenant {
-		return refuse("tenant", "_system is for Hookline's own notices: choose another")
+		return errSystemTenant
 	}
-	for _, err := range []error{
-		validateLabel("name", s.Name), validateOptional("preset", s.Preset), s.validateScheme(), s.validateTimestamp(),
-		s.validateSecret("verify.secret", s.Secret), s.validateSecondSecret(), (&Message{Type: s.Type}).Validate(), s.validateReply(),
+	validateKind := s.validateInbound
+	if s.HasBroker() || s.BrokerSecrets != (BrokerSecrets{}) {
+		validateKind = s.validateBroker
+	}
+	return cmp.Or(validateLabel("name", s.Name), validateKind(),
 		s.validateLookup("type", s.TypeHeader, s.TypePointer), s.validateLookup("id", s.IDHeader, s.IDPointer),
-	} {
-		if err != nil {
-			return err
-		}
+		s.validateLookup("ordering_key", s.OrderingKeyHeader, s.OrderingKeyPointer))
+}
+
+func (s *Source) validateInbound() error {
+	if s.FeedsManyTenants() {
+		return refuse("broker", "only a broker's records may name their tenant: set it, or remove tenant_header and tenant_pointer")
 	}
-	return nil
+	return cmp.Or(validateOptional("preset", s.Preset), s.validateScheme(), s.validateTimestamp(),
+		s.validateSecret("verify.secret", s.Secret), s.validateSecondSecret(), (&Message{Type: s.Type}).Validate(), s.validateReply())
 }
 
 func validateOptional[E api.Enum[E]](field string, value E) error {
@@ -170,7 +184,7 @@ func (s *Source) validateSecret(field string, secret Secret) error {
 	return nil
 }
 
-// validateLookup checks where in a request the type or the id is found.
+// validateLookup checks where in a request or a record something is found.
 func (s *Source) validateLookup(name, header, pointer string) error {
 	switch {
 	case header != "" && pointer != "":
@@ -180,10 +194,11 @@ func (s *Source) validateLookup(name, header, pointer string) error {
 	case s.Scheme == VerifyToken && header != "" && strings.EqualFold(header, s.tokenHeader()):
 		return refuse(name+"_header", "this header holds the secret, which would be stored with each message: choose another")
 	}
-	if err := validateHeaderChoice(name+"_header", header); err != nil {
-		return err
+	validateHeader := validateHeaderChoice
+	if s.HasBroker() {
+		validateHeader = validateRecordHeader
 	}
-	return validateLabel(name+"_pointer", pointer)
+	return cmp.Or(validateHeader(name+"_header", header), validateLabel(name+"_pointer", pointer))
 }
 
 func validateHeaderChoice(field, name string) error {

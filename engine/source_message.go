@@ -16,23 +16,47 @@ const sourceKeySeparator = "\x1f"
 
 // Message returns the message for a verified request whose body is valid data. It keeps the body.
 func (s *Source) Message(request Inbound, now time.Time) *Message {
-	m := &Message{Tenant: s.Tenant, Type: s.Type, Timestamp: now, Data: request.Body}
-	if found := s.findType(request); found != "" {
-		segments := strings.Split(found[:min(len(found), 4*maxTypeLength)], ".")
-		for i, segment := range segments {
-			segments[i] = TypeSegment(segment)
-		}
-		name := string(s.Type) + "." + strings.Join(segments, ".")
-		m.Type = MessageType(strings.TrimSuffix(name[:min(len(name), maxTypeLength)], "."))
+	return &Message{
+		Tenant: s.Tenant, Type: s.completeType(s.findType(request)), Timestamp: now, Data: request.Body,
+		IdempotencyKey: s.key(s.findID(request)), OrderingKey: orderingKey(request.find(s.OrderingKeyHeader, s.OrderingKeyPointer)),
 	}
-	if id := s.findID(request); id != "" {
-		if validateLabel("id", id) != nil {
-			sum := sha256.Sum256([]byte(id))
-			id = sourceKeySeparator + hex.EncodeToString(sum[:])
-		}
-		m.IdempotencyKey = s.ID.String() + sourceKeySeparator + id
+}
+
+// completeType adds what was found, which may be any text, to the source's type.
+func (s *Source) completeType(found string) MessageType {
+	if found == "" {
+		return s.Type
 	}
-	return m
+	segments := strings.Split(found[:min(len(found), 4*maxTypeLength)], ".")
+	for i, segment := range segments {
+		segments[i] = TypeSegment(segment)
+	}
+	name := string(s.Type) + "." + strings.Join(segments, ".")
+	return MessageType(strings.TrimSuffix(name[:min(len(name), maxTypeLength)], "."))
+}
+
+// key returns the idempotency key for an id, and none for none.
+func (s *Source) key(id string) string {
+	if id == "" {
+		return ""
+	}
+	if validateLabel("id", id) != nil {
+		id = sourceKeySeparator + hexHash([]byte(id))
+	}
+	return s.ID.String() + sourceKeySeparator + id
+}
+
+// orderingKey hashes what cannot be one as it is, such as a binary Kafka key.
+func orderingKey(found string) string {
+	if validateLabel("ordering_key", found) != nil {
+		return hexHash([]byte(found))
+	}
+	return found
+}
+
+func hexHash(bytes []byte) string {
+	sum := sha256.Sum256(bytes)
+	return hex.EncodeToString(sum[:])
 }
 
 func (s *Source) findType(request Inbound) string {
@@ -52,8 +76,7 @@ func (s *Source) findID(request Inbound) string {
 		header, _, _ := request.standardHeaders()
 		return request.Header.Get(header)
 	case p.datedAt != "" && request.find("", p.datedAt) != "":
-		sum := sha256.Sum256(request.Body)
-		return hex.EncodeToString(sum[:])
+		return hexHash(request.Body)
 	default:
 		return ""
 	}
@@ -80,12 +103,14 @@ func TypeSegment(text string) string {
 	}, text)
 }
 
+func (r Inbound) find(header, pointer string) string { return find(r.Header, r.Body, header, pointer) }
+
 // find returns the header's value, or the string, number or boolean at the pointer, or "".
-func (r Inbound) find(header, pointer string) string {
+func find[H interface{ Get(name string) string }](headers H, body []byte, header, pointer string) string {
 	if pointer == "" {
-		return r.Header.Get(header)
+		return headers.Get(header)
 	}
-	decoder := newDataDecoder(r.Body)
+	decoder := newDataDecoder(body)
 	for step := range jsontext.Pointer(pointer).Tokens() {
 		if !descend(decoder, step) {
 			return ""

@@ -26,6 +26,7 @@ import (
 	"github.com/hookline/hookline/adapters/sender"
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/eventstore"
+	"github.com/hookline/hookline/internal/consumer"
 	"github.com/hookline/hookline/internal/service"
 	"github.com/hookline/hookline/internal/testkit/pgtest"
 	"github.com/hookline/hookline/migrations"
@@ -94,8 +95,10 @@ func newFixtureOn(t testing.TB, databaseURL string, adjust ...func(*setup)) *fix
 		node.Stop(ctx)
 	})
 	base := &fixture{t: t, databaseURL: databaseURL, setup: setup{
-		Options: service.Options{Store: store, Deliverer: node, CheckURL: outside.CheckURL, AdminKey: adminKey, MaxPayload: defaultMaxPayload},
-		web:     Options{PublicURL: "https://hooks.example.com/", Log: log, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})},
+		Options: service.Options{
+			Store: store, Deliverer: node, CheckURL: outside.CheckURL, CheckBroker: consumer.Drivers{}.Check, AdminKey: adminKey, MaxPayload: defaultMaxPayload,
+		},
+		web: Options{PublicURL: "https://hooks.example.com/", Log: log, Metrics: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})},
 	}}
 	return base.peer(adjust...)
 }

@@ -18,12 +18,14 @@ type listSourcesInput struct {
 	param.Paging
 }
 
+const sourcePath = tenantPath + "/sources/{id}"
+
 func (a *restAPI) routeSources() {
-	const sourcePath = tenantPath + "/sources/{id}"
 	handleBody(a, route{
 		method: http.MethodPost, path: tenantPath + "/sources", status: http.StatusCreated, repeatable: true,
 		id: "createSource", tag: "Sources", summary: "Create a source",
-		description: "A source publishes the webhooks that another service posts to its path. A preset and a secret are enough, and the secret may follow later.",
+		description: "A source publishes the webhooks that another service posts to its path. A preset and a secret are enough, and the secret may follow later. " +
+			"With a broker it consumes a topic instead.",
 	}, createSource)
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/sources", action: service.Inspect,
@@ -40,9 +42,10 @@ func (a *restAPI) routeSources() {
 	}, updateSource)
 	handle(a, route{
 		method: http.MethodDelete, path: sourcePath, conditional: true,
-		id: "deleteSource", tag: "Sources", summary: "Delete a source", description: "Its messages stay.",
+		id: "deleteSource", tag: "Sources", summary: "Delete a source", description: "Its messages stay. A broker's records that it has parked, or that wait, are deleted.",
 	}, deleteSource)
 	a.routeInbound()
+	a.routeParkedRecords()
 }
 
 func createSource(ctx context.Context, c *call, _ *param.InTenant, fields *api.SourceFields) (*taggedReply[api.Source], error) {
@@ -80,7 +83,8 @@ func updateSource(ctx context.Context, c *call, in *param.Item, _ *api.SourceFie
 		fields := &api.SourceFields{
 			Name: s.Name, Preset: s.Preset, Verify: showVerification(s), Type: api.MessageType(s.Type),
 			TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
-			SuccessStatus: s.SuccessStatus, Handshake: s.Handshake,
+			OrderingKeyHeader: s.OrderingKeyHeader, OrderingKeyPointer: s.OrderingKeyPointer, TenantHeader: s.TenantHeader, TenantPointer: s.TenantPointer,
+			SuccessStatus: s.SuccessStatus, Handshake: s.Handshake, Broker: showBroker(s),
 		}
 		err := input.Object(c.body, fields, false)
 		*s = readSourceFields(fields)
@@ -98,11 +102,13 @@ func deleteSource(ctx context.Context, c *call, in *param.Item) (*noReply, error
 }
 
 func readSourceFields(f *api.SourceFields) service.SourceFields {
-	return service.SourceFields{Secret: f.Verify.Secret, SecondSecret: f.Verify.SecondSecret, SourceSettings: engine.SourceSettings{
+	broker, secrets := readBroker(&f.Broker)
+	return service.SourceFields{Secret: f.Verify.Secret, SecondSecret: f.Verify.SecondSecret, BrokerSecrets: secrets, SourceSettings: engine.SourceSettings{
 		Name: f.Name, Preset: f.Preset, SuccessStatus: f.SuccessStatus, Handshake: f.Handshake,
 		Scheme: engine.VerifyScheme(f.Verify.Scheme), Header: f.Verify.Header, Prefix: f.Verify.Prefix, Param: f.Verify.Param,
 		Signed: f.Verify.Signed, TimestampHeader: f.Verify.TimestampHeader, Tolerance: time.Duration(f.Verify.Tolerance),
 		Type: engine.MessageType(f.Type), TypeHeader: f.TypeHeader, TypePointer: f.TypePointer, IDHeader: f.IDHeader, IDPointer: f.IDPointer,
+		OrderingKeyHeader: f.OrderingKeyHeader, OrderingKeyPointer: f.OrderingKeyPointer, TenantHeader: f.TenantHeader, TenantPointer: f.TenantPointer, Broker: broker,
 	}}
 }
 
@@ -119,8 +125,12 @@ func showSource(c *call, s *catalog.Source) api.Source {
 		ID: showID[api.SourceID](s.ID), Tenant: api.Tenant(s.Tenant), Name: s.Name, Preset: s.Preset, Path: path, URL: c.baseURL() + path,
 		Configured: s.Secret != "", Verify: showVerification(&fields), Type: api.MessageType(s.Type),
 		TypeHeader: s.TypeHeader, TypePointer: s.TypePointer, IDHeader: s.IDHeader, IDPointer: s.IDPointer,
+		OrderingKeyHeader: s.OrderingKeyHeader, OrderingKeyPointer: s.OrderingKeyPointer, TenantHeader: s.TenantHeader, TenantPointer: s.TenantPointer,
 		SuccessStatus: s.SuccessStatus, Handshake: s.Handshake, LastAcceptedAt: timeOrNull(s.Activity.AcceptedAt),
 		CreatedAt: s.CreatedAt.UTC(), UpdatedAt: s.UpdatedAt.UTC(),
+	}
+	if s.HasBroker() {
+		shown.Path, shown.URL, shown.Configured, shown.Broker, shown.Consumption = "", "", true, showBroker(&fields), showConsumption(s)
 	}
 	if at, why := s.Activity.RefusedAt, s.Activity.Refusal; !at.IsZero() {
 		shown.LastRefused = &api.SourceRefusal{At: at.UTC(), Status: why.Status, Code: api.Code(why.Code), Detail: why.Detail}

@@ -123,6 +123,11 @@ var whoMay = map[string]contract{
 	"updateSource": {may: admins, body: `{"verify":{"secret":"` + secretCanary + `-#"}}`, audited: "source.updated"},
 	"deleteSource": {may: admins, audited: "source.deleted"},
 
+	"listParkedRecords":    {may: staff},
+	"getParkedRecord":      {may: staff},
+	"retryParkedRecords":   {may: admins, body: `{"all":true}`, audited: "source.retried"},
+	"discardParkedRecords": {may: admins, body: `{"all":true}`, audited: "source.discarded"},
+
 	"listParkedRows":    {may: staff},
 	"retryParkedRows":   {may: admins, body: `{"tenant":"parked#"}`, audited: "outbox.retried"},
 	"discardParkedRows": {may: admins, body: `{"tenant":"parked#"}`, audited: "outbox.discarded"},

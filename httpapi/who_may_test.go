@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/testkit/awkward"
 )
 
@@ -250,6 +251,11 @@ func (s *scene) create(below string) string {
 		return name
 	case "tasks":
 		return post(s.fill(endpointPath, true)+"/deliveries/send-now", ``)
+	case "sources":
+		var id engine.SourceID
+		require.NoError(s.t, id.UnmarshalText([]byte(post(below, sourceBody))))
+		s.kept[below+"/"+id.String()+"/parked"] = s.park(id)
+		return id.String()
 	case "in":
 		return post(s.tenant+"/sources", `{"type":"in","verify":{"scheme":"token","param":"proof","secret":"`+secretCanary+`"}}`)
 	case "replays":
@@ -259,9 +265,19 @@ func (s *scene) create(below string) string {
 		return post(below, replayBody)
 	default:
 		bodies := map[string]string{
-			"endpoints": endpointBody, "messages": plainMessage, "sources": sourceBody, "tokens": `{"scope":"publish"}`, "keys": `{"name":"a","role":"read"}`,
+			"endpoints": endpointBody, "messages": plainMessage, "tokens": `{"scope":"publish"}`, "keys": `{"name":"a","role":"read"}`,
 		}
 		require.Contains(s.t, bodies, kind, "the scene cannot make what is below %s", below)
 		return post(below, bodies[kind])
 	}
+}
+
+// park gives a source a parked record, and returns its number.
+func (s *scene) park(id engine.SourceID) (number string) {
+	require.NoError(s.t, s.setup.Store.Catalog.HoldRecords(s.t.Context(), id, []*engine.HeldRecord{{
+		Record:    engine.Record{Headers: engine.RecordHeaders{{Name: "note", Value: payloadCanary}}, Body: []byte(payloadCanary)},
+		ParkedRow: engine.ParkedRow{Reason: "unfit"},
+	}}))
+	require.NoError(s.t, s.database.QueryRow(s.t.Context(), `SELECT max(number)::text FROM hookline.held_records`).Scan(&number))
+	return number
 }

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"strings"
 
@@ -75,7 +74,7 @@ func (o *Outbox) ChangeParked(ctx context.Context, change engine.ParkedChange, r
 		return result, explain(err)
 	}
 	if len(missing) > 0 {
-		return result, &engine.FieldError{Field: "numbers", Remedy: fmt.Sprintf("no parked row has the number %d, so nothing was changed: list them again", missing[0])}
+		return result, engine.NotParked(missing[0])
 	}
 	if record != nil {
 		if err := record(result); err != nil {

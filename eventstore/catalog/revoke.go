@@ -8,7 +8,7 @@ import (
 	"github.com/hookline/hookline/eventstore/internal/pg"
 )
 
-// RevokeAccess deletes a tenant's tokens, sources and claims.
+// RevokeAccess deletes a tenant's tokens, sources and claims, and the records that any source holds for it.
 func (s *Store) RevokeAccess(ctx context.Context, tenant engine.Tenant) error {
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
 	defer cancel()
@@ -16,7 +16,7 @@ func (s *Store) RevokeAccess(ctx context.Context, tenant engine.Tenant) error {
 		WITH tokens AS (DELETE FROM hookline.tokens WHERE tenant = $1),
 		     sources AS (DELETE FROM hookline.sources WHERE tenant = $1 RETURNING id)
 		DELETE FROM hookline.sealed WHERE id = ANY (ARRAY(SELECT id FROM sources))`, tenant)
-	return cmp.Or(pg.Classify(err), s.forgetClaims(ctx, tenant))
+	return cmp.Or(pg.Classify(err), s.db.Exec(ctx, `DELETE FROM hookline.held_records WHERE tenant = $1`, tenant), s.forgetClaims(ctx, tenant))
 }
 
 func (s *Store) forgetClaims(ctx context.Context, tenant engine.Tenant) error {

@@ -26,6 +26,9 @@ type SourceActivity struct {
 	AcceptedAt time.Time `json:"accepted_at,omitzero"`
 	RefusedAt  time.Time `json:"refused_at,omitzero"`
 	Refusal    Refusal   `json:"refusal,omitzero"`
+	// These are of a source with a broker.
+	ReportedAt  time.Time   `json:"reported_at,omitzero"`
+	Consumption Consumption `json:"consumption,omitzero"`
 }
 
 // Refusal is why a request was turned down. It quotes nothing of the request. Its JSON is the stored format.
@@ -42,6 +45,9 @@ func (a SourceActivity) merge(other SourceActivity) SourceActivity {
 	}
 	if other.RefusedAt.After(a.RefusedAt) {
 		a.RefusedAt, a.Refusal = other.RefusedAt, other.Refusal
+	}
+	if other.ReportedAt.After(a.ReportedAt) {
+		a.ReportedAt, a.Consumption = other.ReportedAt, other.Consumption
 	}
 	return a
 }
@@ -117,13 +123,16 @@ func (s *Store) saveActivity(ctx context.Context) error {
 	// Nodes lock the rows in one order, and pass over a source that is being deleted.
 	err := s.db.Exec(ctx, `
 		INSERT INTO hookline.source_activity AS a
-		SELECT source.id, (note ->> 'accepted_at')::timestamptz, (note ->> 'refused_at')::timestamptz, note -> 'refusal'
+		SELECT source.id, (note ->> 'accepted_at')::timestamptz, (note ->> 'refused_at')::timestamptz, note -> 'refusal',
+		       (note ->> 'reported_at')::timestamptz, note -> 'consumption'
 		FROM unnest($1::uuid[], $2::jsonb[]) AS notes (id, note),
 		     LATERAL (SELECT id FROM hookline.sources WHERE id = notes.id FOR KEY SHARE SKIP LOCKED) source
 		ORDER BY 1
 		ON CONFLICT (id) DO UPDATE SET
 			accepted_at = greatest(a.accepted_at, excluded.accepted_at), refused_at = greatest(a.refused_at, excluded.refused_at),
-			refusal = CASE WHEN a.refused_at IS NULL OR excluded.refused_at > a.refused_at THEN excluded.refusal ELSE a.refusal END`, ids, notes)
+			refusal = CASE WHEN a.refused_at IS NULL OR excluded.refused_at > a.refused_at THEN excluded.refusal ELSE a.refusal END,
+			reported_at = greatest(a.reported_at, excluded.reported_at),
+			consumption = CASE WHEN a.reported_at IS NULL OR excluded.reported_at > a.reported_at THEN excluded.consumption ELSE a.consumption END`, ids, notes)
 	if err != nil {
 		return err
 	}
@@ -137,7 +146,7 @@ func (s *Store) saveActivity(ctx context.Context) error {
 	return nil
 }
 
-// AddActivity fills in the sources' Activity, with what this node has yet to write.
+// AddActivity fills in the sources' Activity, with what this node has yet to write, and what they hold.
 func (s *Store) AddActivity(ctx context.Context, sources ...*Source) error {
 	ids, byID := make([]engine.SourceID, len(sources)), map[engine.SourceID]*Source{}
 	s.activity.mu.Lock() // first, or a note that is saved in between would be in neither place
@@ -147,13 +156,20 @@ func (s *Store) AddActivity(ctx context.Context, sources ...*Source) error {
 	s.activity.mu.Unlock()
 	_, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (id engine.SourceID, err error) {
 		var (
-			accepted, refused pgtype.Timestamptz
-			refusal           Refusal
+			accepted, refused, reported pgtype.Timestamptz
+			refusal                     Refusal
+			consumption                 Consumption
 		)
-		if err = row.Scan(&id, &accepted, &refused, &refusal); err == nil {
-			byID[id].Activity = byID[id].Activity.merge(SourceActivity{accepted.Time, refused.Time, refusal})
+		if err = row.Scan(&id, &accepted, &refused, &refusal, &reported, &consumption); err == nil {
+			byID[id].Activity = byID[id].Activity.merge(SourceActivity{accepted.Time, refused.Time, refusal, reported.Time, consumption})
 		}
 		return id, err
-	}, `SELECT id, accepted_at, refused_at, coalesce(refusal, '{}') FROM hookline.source_activity WHERE id = ANY ($1)`, ids)
+	}, `SELECT id, accepted_at, refused_at, coalesce(refusal, '{}'), reported_at, coalesce(consumption, '{}')
+		FROM hookline.source_activity WHERE id = ANY ($1)`, ids)
+	for _, source := range sources {
+		if err == nil && source.HasBroker() {
+			source.Held, err = s.Held(ctx, source.ID)
+		}
+	}
 	return err
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,8 +16,9 @@ import (
 // Source is a stored source, secret included.
 type Source struct {
 	engine.Source
-	// Activity is zero until AddActivity.
+	// Activity and Held are zero until AddActivity.
 	Activity SourceActivity
+	Held     Held
 
 	number, version int64
 }
@@ -25,13 +27,14 @@ type Source struct {
 func (s *Source) Revision() Revision { return revision(s.version, s.UpdatedAt) }
 
 func (s *Source) fields() engine.Fields {
-	return engine.FieldsOf(&s.SourceSettings, map[string]engine.Secret{"secret": s.Secret, "second_secret": s.SecondSecret})
+	return engine.FieldsOf(&s.SourceSettings, map[string]engine.Secret{"secret": s.Secret, "second_secret": s.SecondSecret},
+		map[string]engine.BrokerSecrets{"broker_secrets": s.BrokerSecrets})
 }
 
 // sourceFieldNames are the API's names of the stored fields that it groups.
 var sourceFieldNames = map[string]string{
 	"scheme": "verify", "header": "verify", "prefix": "verify", "param": "verify", "signed": "verify", "timestamp_header": "verify", "tolerance": "verify",
-	"secret": "verify.secret", "second_secret": "verify.second_secret",
+	"secret": "verify.secret", "second_secret": "verify.second_secret", "broker_secrets": "broker",
 }
 
 const (
@@ -58,13 +61,20 @@ func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w of source %s: %w", pg.ErrSealed, source.ID, err)
 	}
+	if source.HasBroker() {
+		return &source, json.Unmarshal(secrets, &source.BrokerSecrets)
+	}
 	first, second, _ := strings.Cut(string(secrets), "\n")
 	source.Secret, source.SecondSecret = engine.Secret(first), engine.Secret(second)
 	return &source, nil
 }
 
-// sealSourceSecrets puts each on a line.
+// sealSourceSecrets puts each on a line, or a broker's in JSON.
 func (s *Store) sealSourceSecrets(id engine.SourceID, source *engine.Source) []byte {
+	if source.HasBroker() {
+		secrets, _ := json.Marshal(source.BrokerSecrets) // strings
+		return s.db.Sealer.Seal(secrets, id[:])
+	}
 	if source.Secret == "" {
 		return nil
 	}

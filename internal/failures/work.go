@@ -15,6 +15,7 @@ var (
 	Append       = Work{Name: "append", Complaint: "cannot write to the database", prompt: true}
 	Lease        = Work{Name: "lease", Complaint: "cannot renew the lease", prompt: true}
 	Outbox       = Work{Name: "outbox", Complaint: "cannot drain the outbox", prompt: true}
+	Brokers      = Work{Name: "brokers", Complaint: "cannot consume a broker"}
 	Upgrade      = Work{Name: "upgrade", Complaint: "cannot complete the change of version or key", prompt: true}
 	Connections  = Work{Name: "connections", Complaint: "cannot get enough connections to the database"}
 	Feed         = Work{Name: "feed", Complaint: "cannot follow the log"}
@@ -30,5 +31,5 @@ var (
 	Rates        = Work{Name: "rates", Complaint: "cannot count what tenants publish on other nodes"}
 	Sources      = Work{Name: "sources", Complaint: "cannot store when sources last accepted and refused a request"}
 
-	allWork = []Work{Append, Lease, Outbox, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Certificates, Gauges, Rates, Sources}
+	allWork = []Work{Append, Lease, Outbox, Brokers, Upgrade, Connections, Feed, Backlog, Endpoint, Routing, Tasks, Retention, Statistics, Watch, Certificates, Gauges, Rates, Sources}
 )

@@ -38,7 +38,7 @@ func (s *Service) findSource(ctx context.Context, id engine.SourceID) (*catalog.
 	}
 	defer done()
 	source, err := s.sources.find(ctx, id)
-	if errors.Is(err, engine.ErrNotFound) {
+	if errors.Is(err, engine.ErrNotFound) || (err == nil && source.HasBroker()) {
 		return nil, ErrNoSource
 	}
 	return source, err

@@ -28,7 +28,9 @@ type Options struct {
 	Deliverer Deliverer
 	// CheckURL returns a *engine.FieldError for a URL to which nothing would be sent.
 	CheckURL func(string) error
-	AdminKey string
+	// CheckBroker returns one for a source whose broker could not be consumed.
+	CheckBroker func(*engine.Source) error
+	AdminKey    string
 	// MaxPayload bounds a message's data, in bytes.
 	MaxPayload int64
 
@@ -52,6 +54,7 @@ type Service struct {
 	deliverer     Deliverer
 	outbox        Outbox
 	checkURL      func(string) error
+	checkBroker   func(*engine.Source) error
 	maxPayload    int64
 	defaults      EndpointDefaults
 	deliveryOff   bool
@@ -66,8 +69,8 @@ type Service struct {
 
 // New returns the use cases over a store.
 func New(options Options) (*Service, error) {
-	if options.Store == nil || options.Deliverer == nil || options.CheckURL == nil || options.AdminKey == "" || options.MaxPayload <= 0 {
-		return nil, errors.New("the API needs a store, a deliverer, a check of URLs, an admin key and a limit for payloads")
+	if options.Store == nil || options.Deliverer == nil || options.CheckURL == nil || options.CheckBroker == nil || options.AdminKey == "" || options.MaxPayload <= 0 {
+		return nil, errors.New("the API needs a store, a deliverer, checks of URLs and brokers, an admin key and a limit for payloads")
 	}
 	defaults, err := ParseEndpointDefaults(options.EndpointDefaults)
 	if err != nil {
@@ -78,7 +81,7 @@ func New(options Options) (*Service, error) {
 		return nil, err
 	}
 	return &Service{
-		store: options.Store, deliverer: options.Deliverer, outbox: options.Outbox, checkURL: options.CheckURL,
+		store: options.Store, deliverer: options.Deliverer, outbox: options.Outbox, checkURL: options.CheckURL, checkBroker: options.CheckBroker,
 		maxPayload: options.MaxPayload, defaults: defaults, deliveryOff: options.DeliveryOff,
 		callers: newAuthenticator(options.AdminKey, options.MetricsKey, options.Store), sources: newSourceFinder(options.Store),
 		names: newTenantNames(), turns: newTurns(), instruments: instruments, revealSecrets: options.RevealSecrets,

@@ -39,7 +39,7 @@ func (f *sourceFinder) find(ctx context.Context, id engine.SourceID) (*catalog.S
 		defer f.lookups.Release(1)
 	}
 	source, err := f.store.Catalog.Source(ctx, "", id)
-	if err == nil {
+	if err == nil && !source.HasBroker() {
 		f.known.Add(id, struct{}{})
 	}
 	return source, err

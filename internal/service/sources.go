@@ -3,9 +3,11 @@ package service
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/internal/input"
 )
 
 // SourceFields are what may be set of a source.
@@ -13,29 +15,38 @@ type SourceFields struct {
 	engine.SourceSettings
 	// A secret stays as it is if it is the mask.
 	Secret, SecondSecret string
+	BrokerSecrets        engine.BrokerSecrets
 }
 
 // FieldsOfSource returns a source's present fields, with masks for its secrets.
 func FieldsOfSource(s engine.Source) SourceFields {
 	s.MaskSecrets()
-	return SourceFields{s.SourceSettings, string(s.Secret), string(s.SecondSecret)}
+	return SourceFields{s.SourceSettings, string(s.Secret), string(s.SecondSecret), s.BrokerSecrets}
 }
 
-func (f *SourceFields) apply(s *engine.Source) error {
+func (f *SourceFields) apply(s *engine.Source, checkBroker func(*engine.Source) error) error {
 	before := *s
 	s.SourceSettings = f.SourceSettings
-	if err := s.SetSecrets(f.Secret, f.SecondSecret); err != nil {
+	if !s.ID.IsZero() && s.HasBroker() != before.HasBroker() {
+		return input.Invalid("broker", "a source has one from its creation, or never: create another source")
+	}
+	if err := cmp.Or(s.SetSecrets(f.Secret, f.SecondSecret), s.SetBrokerSecrets(f.BrokerSecrets, &before.Broker)); err != nil {
 		return err
 	}
 	s.FollowPreset(&before)
-	return s.Validate()
+	s.Broker.FollowStart(&before.Broker, time.Now())
+	before.Broker.Paused = s.Broker.Paused // a node without the driver can still pause it
+	if err := s.Validate(); err != nil || (s.Broker == before.Broker && s.BrokerSecrets == before.BrokerSecrets) {
+		return err
+	}
+	return checkBroker(s)
 }
 
 // CreateSource makes a source, whose secret may follow later.
 func (c *Call) CreateSource(ctx context.Context, fields SourceFields) (*catalog.Source, error) {
 	ctx, err := c.begin(ctx, Administer)
 	draft := &engine.Source{Tenant: c.tenant}
-	if err := cmp.Or(err, fields.apply(draft)); err != nil {
+	if err := cmp.Or(err, fields.apply(draft, c.service.checkBroker)); err != nil {
 		return nil, err
 	}
 	if err := c.requireTenant(ctx); err != nil {
@@ -85,7 +96,7 @@ func (c *Call) UpdateSource(ctx context.Context, id engine.SourceID, edit func(*
 		if err := edit(&fields); err != nil {
 			return err
 		}
-		return fields.apply(s)
+		return fields.apply(s, c.service.checkBroker)
 	})
 	return c.shownSource(ctx, source, err)
 }

@@ -24,6 +24,7 @@ var deeds = map[api.AuditAction]string{
 	"token.created": "Made a token or link", "token.revoked": "Revoked a token or link",
 	"key.created": "Made a key", "key.revoked": "Revoked a key", "session.started": "Signed in",
 	"outbox.retried": "Retried parked rows", "outbox.discarded": "Discarded parked rows",
+	"source.retried": "Retried parked records", "source.discarded": "Discarded parked records",
 }
 
 // auditRow is an entry, told in words. ByActor and ByObject lead to the entries that share those.
