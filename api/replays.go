@@ -87,10 +87,13 @@ type ReplayJobRequest struct {
 // EndpointSelector matches the endpoints that agree with all its fields.
 type EndpointSelector struct {
 	Tenants   []Tenant       `json:"tenants,omitzero" minItems:"1" maxItems:"1000"`
-	IDs       []EndpointID   `json:"ids,omitzero" minItems:"1" maxItems:"1000"`
+	IDs       []EndpointName `json:"ids,omitzero" minItems:"1" maxItems:"1000" doc:"In a tenant's job, external ids too."`
 	Status    EndpointStatus `json:"status,omitzero"`
 	EventType MessageType    `json:"event_type,omitzero" doc:"Those whose event_types match this type."`
 }
+
+// EndpointName is an endpoint's id or its external id.
+type EndpointName string
 
 // JobEndpoints counts the endpoints of a job.
 type JobEndpoints struct {

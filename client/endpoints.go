@@ -18,6 +18,11 @@ func (c *Client) CreateEndpoint(ctx context.Context, tenant api.Tenant, fields a
 	return call[api.Endpoint](ctx, c, newRequest(http.MethodPost, endpointsPath, tenant).withBody(fields).repeated(withKey), options)
 }
 
+// CheckEndpoint refuses the fields that CreateEndpoint would, and stores nothing.
+func (c *Client) CheckEndpoint(ctx context.Context, tenant api.Tenant, fields api.EndpointFields, options ...CallOption) error {
+	return c.do(ctx, newRequest(http.MethodPost, tenantPath+"/endpoint-check", tenant).withBody(fields).repeated(harmless), options)
+}
+
 // GetEndpointDefaults returns the settings that a new endpoint of the tenant would have.
 func (c *Client) GetEndpointDefaults(ctx context.Context, tenant api.Tenant, options ...CallOption) (*api.EndpointDefaults, error) {
 	return call[api.EndpointDefaults](ctx, c, newRequest(http.MethodGet, tenantPath+"/endpoint-defaults", tenant), options)

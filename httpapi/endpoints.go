@@ -28,6 +28,13 @@ func (a *restAPI) routeEndpoints() {
 		description: "Only url is required. Keep the secret in the reply: it is not shown again, unless the operator allows that.",
 		body:        reflect.TypeFor[newEndpoint](), replies: map[int]reflect.Type{http.StatusCreated: reflect.TypeFor[createdEndpoint]()},
 	}, createEndpoint)
+	handleBody(a, route{
+		method: http.MethodPost, path: tenantPath + "/endpoint-check", action: service.Manage,
+		id: "checkEndpoint", tag: "Endpoints", summary: "Check the fields of a new endpoint",
+		description: "Refuses the fields that a creation would, and stores nothing. The tenant's other endpoints do not count.",
+	}, func(ctx context.Context, c *call, _ *param.InTenant, _ *api.EndpointFields) (*noReply, error) {
+		return nil, c.CheckEndpoint(ctx, creation(c.body))
+	})
 	handle(a, route{
 		method: http.MethodGet, path: tenantPath + "/endpoints", action: service.Read,
 		id: "listEndpoints", tag: "Endpoints", summary: "List a tenant's endpoints",

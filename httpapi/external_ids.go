@@ -2,9 +2,17 @@ package httpapi
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/hookline/hookline/api"
+	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 func (r *route) namesEndpoint() bool { return strings.HasPrefix(r.path, endpointPath) }
@@ -18,6 +26,21 @@ func (c *call) resolveEndpoint() error {
 		c.request.SetPathValue("id", id.String())
 	}
 	return err
+}
+
+// endpointIDs resolves the names in a job's selector. An empty list stays one.
+func (c *call) endpointIDs(ctx context.Context, names []api.EndpointName) (ids []engine.EndpointID, err error) {
+	if ids = convert.Each(names, func(api.EndpointName) engine.EndpointID { return noEndpoint }); len(ids) > service.MaxSelected {
+		return ids, nil // to be refused for their number, without a lookup
+	}
+	for i, name := range names {
+		if ids[i], err = c.EndpointID(ctx, string(name)); errors.Is(err, service.ErrNoEndpoint) {
+			return nil, input.Invalid(fmt.Sprintf("endpoints.ids[%d]", i), "give an endpoint's id or, in a tenant's job, its external_id")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 func documentExternalID(_ *huma.OpenAPI, operation *huma.Operation) {

@@ -53,3 +53,19 @@ func TestAnExternalIDNeitherHidesAnIDNorOutlivesItsEndpoint(t *testing.T) {
 	second, _ := f.createEndpoint(nowhere, `,"external_id":"4711"`)
 	assert.Equal(t, second.ID, decode[api.Endpoint](f.get(acme+"/endpoints/4711"), http.StatusOK).ID)
 }
+
+func TestATenantsReplayJobTakesExternalIDs(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.createEndpoint(nowhere, `,"external_id":"4711"`)
+	other, _ := f.createEndpoint(nowhere, "")
+	f.createEndpoint(nowhere, "")
+	job := func(name string) string {
+		return `{"select":"all","subscribed_only":true,"dry_run":true,"endpoints":{"ids":["` + other.ID.String() + `",` + name + `]}}`
+	}
+	assert.EqualValues(t, 2, decode[api.ReplayJobCount](f.post(acme+"/replays", job(`"4711"`)), http.StatusOK).Endpoints.Selected)
+	f.post(acme+"/replays", job(`"4712"`)).invalid("endpoints.ids[1]")
+	f.post(acme+"/replays", job(`null`)).invalid("endpoints.ids[1]")
+	f.post("/v1/replays", job(`"4711"`)).invalid("endpoints.ids[1]")
+	f.post(acme+"/replays", job(strings.Repeat(`"a",`, 1000)+`"a"`)).invalid("endpoints.ids")
+}

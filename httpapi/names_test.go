@@ -17,7 +17,7 @@ import (
 
 func TestEveryRouteTakesAwkwardNames(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t)
+	f := newFixture(t, func(o *setup) { o.RevealSecrets = true })
 	document := decode[struct {
 		Paths map[string]map[string]documentedOperation
 	}](f.get("/openapi.json"), http.StatusOK)

@@ -103,10 +103,9 @@ func startReplayJob[I any](ctx context.Context, c *call, _ *I, body *api.ReplayJ
 	}
 	endpoints := journal.EndpointSelector{
 		Tenants: convert.Strings[engine.Tenant](body.Endpoints.Tenants), Status: engine.Status(body.Endpoints.Status), Type: engine.MessageType(body.Endpoints.EventType),
-		IDs: convert.Each(body.Endpoints.IDs, func(text api.EndpointID) (id engine.EndpointID) {
-			_ = id.UnmarshalText([]byte(text)) // checked on decoding; null names no endpoint
-			return id
-		}),
+	}
+	if endpoints.IDs, err = c.endpointIDs(ctx, body.Endpoints.IDs); err != nil {
+		return nil, err
 	}
 	if body.DryRun {
 		p, err := c.PreviewReplayJob(ctx, request, endpoints)

@@ -74,6 +74,7 @@ var whoMay = map[string]contract{
 	"eraseMessages":  {may: admins, body: `{"ordering_key":"key-#"}`, audited: "erasure.requested"},
 
 	"createEndpoint":      {may: managers, body: endpointBody, audited: "endpoint.created"},
+	"checkEndpoint":       {may: managers, body: endpointBody, unaudited: "it stores nothing"},
 	"listEndpoints":       {may: readers, query: "?order=asc"},
 	"listAllEndpoints":    {may: staff, query: "?order=asc"},
 	"getEndpointDefaults": {may: readers},

@@ -34,7 +34,10 @@ type connection struct {
 	tenant api.Tenant
 }
 
-func (s *clientSettings) connect() (*connection, error) {
+func (s *clientSettings) connect() (*connection, error) { return s.connectRetrying(0) }
+
+// connectRetrying takes zero for the client's default.
+func (s *clientSettings) connectRetrying(retryFor time.Duration) (*connection, error) {
 	base := setup.WebURL(s.URL)
 	if base == nil {
 		return nil, errors.New("HOOKLINE_URL is not an http or https URL: write it as http://127.0.0.1:8080")
@@ -57,7 +60,7 @@ func (s *clientSettings) connect() (*connection, error) {
 			return nil, err
 		}
 	}
-	rest, err := client.New(client.Options{URL: s.URL, APIKey: key, FailFast: true, URLName: "HOOKLINE_URL"})
+	rest, err := client.New(client.Options{URL: s.URL, APIKey: key, RetryFor: retryFor, FailFast: true, URLName: "HOOKLINE_URL"})
 	return &connection{rest, api.Tenant(s.Tenant)}, err
 }
 

@@ -142,6 +142,7 @@ type createEndpoint struct {
 	Secret       *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
 	HeaderPrefix *api.HeaderPrefix `placeholder:"PREFIX" help:"svix also sends svix-id, svix-timestamp and svix-signature."`
 	Fields       string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
+	DryRun       bool              `help:"Check the fields, and create nothing."`
 	proofFlags
 	clientSettings
 }
@@ -165,6 +166,9 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	}
 	if body, err = c.addTo(body); err != nil {
 		return err
+	}
+	if c.DryRun {
+		return server.CheckEndpoint(ctx, server.tenant, api.EndpointFields{}, client.RawBody(body))
 	}
 	e, err := show(func(record client.CallOption) (*api.Endpoint, error) {
 		return server.CreateEndpoint(ctx, server.tenant, api.EndpointFields{}, client.RawBody(body), record)

@@ -38,6 +38,7 @@ type commands struct {
 	Tenants    tenantsCommand    `cmd:"" group:"Call the API" help:"Show, create, limit and suspend tenants."`
 	Tokens     tokensCommand     `cmd:"" group:"Call the API" help:"List, create and revoke tenants' tokens and portal links."`
 	Audit      auditCommand      `cmd:"" group:"Call the API" help:"List who changed, erased or exported what, and who signed in."`
+	Import     importCommand     `cmd:"" group:"Call the API" help:"Copy an account from another service."`
 	Migrate    migrateCommand    `cmd:"" group:"Operate" help:"Bring the database's schema up to date, and exit."`
 	Doctor     doctorCommand     `cmd:"" group:"Operate" help:"Check the set-up and name each remedy. Exits 1 on a problem."`
 	Adopt      adoptCommand      `cmd:"" group:"Operate" help:"Let a restored database deliver, and give it the outbox."`

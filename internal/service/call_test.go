@@ -34,7 +34,7 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
 	inspections := []string{"Tenants", "TenantRecords", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows", "ParkedRecords", "ParkedRecord"}
 	changes := []string{
-		"CreateEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
+		"CreateEndpoint", "CheckEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "RevealSecret",
 	}
 	noUseCases := []string{"End", "FindTenant", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}

@@ -60,18 +60,11 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	if err != nil {
 		return nil, err
 	}
-	draft, err := c.service.defaults.NewEndpoint(edit, catalog.CallOf(ctx))
+	draft, err := c.draftEndpoint(ctx, edit)
 	if err != nil {
 		return nil, err
 	}
-	draft.Tenant = c.tenant
-	if draft.Terms, err = c.service.store.Query.Terms(ctx, c.tenant); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(c.requireTenant(ctx), draft.Terms.Limits.Check(&draft.Settings, &c.service.defaults.plain.Settings)); err != nil {
-		return nil, err
-	}
-	if err := c.service.checkChanged(ctx, draft, &engine.Endpoint{}); err != nil {
+	if err := c.requireTenant(ctx); err != nil {
 		return nil, err
 	}
 	e, err := c.service.store.Control.CreateEndpoint(ctx, draft)
@@ -82,6 +75,30 @@ func (c *Call) CreateEndpoint(ctx context.Context, edit EndpointEdit) (*Endpoint
 	shown.NewSecret = draft.Secret
 	shown.Warnings = c.unmatched(ctx, e)
 	return shown, nil
+}
+
+// CheckEndpoint refuses the fields that CreateEndpoint would, and stores nothing. The tenant need not exist, and its other endpoints do not count.
+func (c *Call) CheckEndpoint(ctx context.Context, edit EndpointEdit) error {
+	ctx, err := c.begin(ctx, Manage)
+	if err == nil {
+		_, err = c.draftEndpoint(ctx, edit)
+	}
+	return err
+}
+
+func (c *Call) draftEndpoint(ctx context.Context, edit EndpointEdit) (*engine.Endpoint, error) {
+	draft, err := c.service.defaults.NewEndpoint(edit, catalog.CallOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	draft.Tenant = c.tenant
+	if draft.Terms, err = c.service.store.Query.Terms(ctx, c.tenant); err != nil {
+		return nil, err
+	}
+	if err := draft.Terms.Limits.Check(&draft.Settings, &c.service.defaults.plain.Settings); err != nil {
+		return nil, err
+	}
+	return draft, c.service.checkChanged(ctx, draft, &engine.Endpoint{})
 }
 
 // DefaultEndpoint returns what CreateEndpoint would make of nothing but a URL. Only its settings mean anything.

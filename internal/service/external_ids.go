@@ -17,7 +17,7 @@ func (c *Call) EndpointID(ctx context.Context, name string) (id engine.EndpointI
 	if err := c.allow(Read); err != nil || id.UnmarshalText([]byte(name)) == nil {
 		return id, err
 	}
-	if engine.ValidateLabel("external_id", name) != nil {
+	if c.tenant == "" || name == "" || engine.ValidateLabel("external_id", name) != nil {
 		return id, ErrNoEndpoint
 	}
 	if c.endTurn == nil {

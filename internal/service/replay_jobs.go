@@ -15,7 +15,8 @@ import (
 
 // These use cases span all tenants if the call names none.
 
-const maxSelected = 1000
+// MaxSelected bounds each list in the selector of a job.
+const MaxSelected = 1000
 
 // PreviewReplayJob counts what a job would send, and changes nothing.
 func (c *Call) PreviewReplayJob(ctx context.Context, request control.ReplayRequest, endpoints journal.EndpointSelector) (*control.ReplayJobPreview, error) {
@@ -44,10 +45,10 @@ func (c *Call) checkJob(request *control.ReplayRequest, s *journal.EndpointSelec
 	switch { // an empty list must not mean everything
 	case c.tenant == "" && request.MessageIDs != nil:
 		return input.Invalid("message_ids", "messages belong to one tenant: start the job under /v1/tenants/{tenant}/replays")
-	case s.Tenants != nil && (len(s.Tenants) == 0 || len(s.Tenants) > maxSelected):
-		return input.Invalid("endpoints.tenants", "list 1 to %d tenants, or leave the field out", maxSelected)
-	case s.IDs != nil && (len(s.IDs) == 0 || len(s.IDs) > maxSelected):
-		return input.Invalid("endpoints.ids", "list 1 to %d ids, or leave the field out", maxSelected)
+	case s.Tenants != nil && (len(s.Tenants) == 0 || len(s.Tenants) > MaxSelected):
+		return input.Invalid("endpoints.tenants", "list 1 to %d tenants, or leave the field out", MaxSelected)
+	case s.IDs != nil && (len(s.IDs) == 0 || len(s.IDs) > MaxSelected):
+		return input.Invalid("endpoints.ids", "list 1 to %d ids, or leave the field out", MaxSelected)
 	}
 	for i, tenant := range s.Tenants {
 		if _, err := engine.ParseTenant(string(tenant)); err != nil {

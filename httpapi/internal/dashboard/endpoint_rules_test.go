@@ -104,3 +104,30 @@ func TestEnablingWhatHooklineDisabledCatchesUpUnlessAskedNotTo(t *testing.T) {
 	assert.NotContains(t, skipping.IDs(), missed)
 	assert.NotContains(t, v.get(first+"/history").expect(http.StatusOK).text(), "disabled_by")
 }
+
+func TestThePortalShowsASecretAgainWhereThatIsAllowed(t *testing.T) {
+	closed, closedTenant := setUp(t)
+	receiver := blackbox.NewReceiver(t).SkipVerifying()
+	page := endpointPage(closedTenant, closedTenant.Endpoint(receiver))
+	admin := signedIn(t, closed, adminKey(closed))
+	assert.NotContains(t, admin.get(page+"/settings").text(), "Show the secret")
+	admin.post(page+"/reveal", nil).expect(http.StatusForbidden)
+
+	server := blackbox.Start(t, blackbox.Env{"HOOKLINE_REVEAL_SECRETS": "true"})
+	tenant, v := server.Tenant(t), newVisitor(t, server)
+	endpoint := tenant.Endpoint(receiver, J{"external_id": "crm/17", "secret": "<b>sixteen characters"})
+	page = endpointPage(tenant, endpoint)
+	v.get(newToken(tenant, "manage").Str("portal_url"))
+	settings := v.get(tenantPage(tenant) + "/endpoints/crm%2F17/settings").expect(http.StatusOK)
+	shown := v.post(page+"/reveal", settings.form(page+"/reveal")).expect(http.StatusOK)
+	assert.Equal(t, "<b>sixteen characters", shown.textAt("secret"))
+	assert.NotContains(t, shown.text(), "only this once")
+	assert.Empty(t, v.get(page+"/settings").textAt("secret"))
+	assert.Contains(t, v.get(tenantPage(tenant)+"/audit").text(), "Read a signing secret")
+	assert.Equal(t, "<b>sixteen characters\n", server.Command("endpoints", "secret", "-t", tenant.Name, "crm/17").Run(t).Stdout())
+
+	endpoint.Update(J{"locked": []string{"secret"}})
+	assert.NotContains(t, v.get(page+"/settings").text(), "Show the secret")
+	v.post(page+"/reveal", nil).expect(http.StatusForbidden)
+	v.get(tenantPage(tenant) + "/endpoints/nobody").expect(http.StatusNotFound)
+}
