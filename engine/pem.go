@@ -7,8 +7,10 @@ import (
 	"crypto/elliptic"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/asn1"
 	"encoding/base64"
 	"encoding/pem"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +22,9 @@ const (
 	// maxCertificatesBytes bounds the certificates of one field, decoded.
 	maxCertificatesBytes = 24 << 10
 
-	// Signing takes time by the cube of a key's length, and so may parsing: maxKeyBytes keeps a long one from that.
+	// Signing takes time by the cube of a key's length.
 	minRSABits, maxRSABits = 2048, 4096
+	maxPrimeBits           = maxRSABits/2 + 128
 	maxKeyBytes            = 2560
 	// maxIssuerRSABits is what crypto/tls allows a peer. Such a key only verifies.
 	maxIssuerRSABits = 8192
@@ -30,22 +33,26 @@ const (
 	privateKeyLabel  = "PRIVATE KEY"
 )
 
-// pemBlock finds a block, whatever became of its line breaks. encoding/pem needs those, and passes over a damaged block in silence.
-var pemBlock = regexp.MustCompile(`(?s)-----BEGIN ([A-Z0-9 ]{1,40})-----(.*?)(-----END [A-Z0-9 ]{1,40}-----|$)`)
+// pemLabel follows a block's BEGIN. It is safe to quote.
+var pemLabel = regexp.MustCompile(`^[A-Z0-9 ]{1,40}-----`)
 
 // escapedBreaks are left by a copy from JSON or from a variable.
 var escapedBreaks = strings.NewReplacer(`\n`, "", `\r`, "")
 
-// readBlocks returns the content of the blocks whose label ends as given, of which there is at least one.
+// readBlocks returns the content of the blocks whose label ends as given, of which there is at least one. It takes a block
+// whatever became of its line breaks: encoding/pem needs those, and passes over a damaged block in silence.
 func readBlocks(field, text, label string) (contents [][]byte, err error) {
 	if len(text) > MaxPEMBytes {
 		return nil, refuse(field, "use at most %d KiB, with only the blocks that are needed", MaxPEMBytes>>10)
 	}
-	blocks := pemBlock.FindAllStringSubmatch(text, -1)
-	for _, block := range blocks {
-		found, body, end := block[1], block[2], block[3]
+	var other string
+	for _, block := range strings.Split(text, "-----BEGIN ")[1:] {
+		start := pemLabel.FindString(block)
+		found := strings.TrimSuffix(start, "-----")
+		body, _, ends := strings.Cut(block[len(start):], "-----END ")
 		switch {
-		case !strings.HasSuffix(found, label):
+		case start != "" && !strings.HasSuffix(found, label):
+			other = found
 			continue
 		case strings.HasPrefix(found, "ENCRYPTED"), strings.Contains(body, "Proc-Type:"):
 			return nil, refuse(field, `the key is encrypted: remove its passphrase with "openssl pkey -in FILE"`)
@@ -53,7 +60,7 @@ func readBlocks(field, text, label string) (contents [][]byte, err error) {
 			return nil, refuse(field, "this is a key for SSH: give the one with which the certificate was requested")
 		}
 		content, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(escapedBreaks.Replace(body)), ""))
-		if err != nil || end == "" {
+		if err != nil || start == "" || !ends {
 			return nil, refuse(field, "%s number %d is damaged or cut short: copy it again, from BEGIN to END", strings.ToLower(label), len(contents)+1)
 		}
 		contents = append(contents, content)
@@ -61,8 +68,8 @@ func readBlocks(field, text, label string) (contents [][]byte, err error) {
 	switch {
 	case len(contents) > 0:
 		return contents, nil
-	case len(blocks) > 0:
-		return nil, refuse(field, "this holds a block of the kind %s, and no %s: check that it is the right file", blocks[0][1], label)
+	case other != "":
+		return nil, refuse(field, "this holds a block of the kind %s, and no %s: check that it is the right file", other, label)
 	default:
 		return nil, refuse(field, `give PEM, the text from "-----BEGIN %[1]s-----" to "-----END %[1]s-----"`, label)
 	}
@@ -109,12 +116,27 @@ func readKey(field, text string) (crypto.Signer, error) {
 		return nil, err
 	case len(contents) > 1:
 		return nil, refuse(field, "this holds %d keys: give only the certificate's", len(contents))
-	case len(contents[0]) <= maxKeyBytes:
+	case len(contents[0]) <= maxKeyBytes && !hasLongPrimes(contents[0]):
 		if key := parseKey(contents[0]); key != nil {
 			return key, nil
 		}
 	}
 	return nil, refuse(field, "the key is damaged, or of another kind: use RSA of %d to %d bits, ECDSA on P-256, P-384 or P-521, or Ed25519", minRSABits, maxRSABits)
+}
+
+// hasLongPrimes looks into an RSA key before crypto/x509 does, which computes with the primes and only then checks them.
+func hasLongPrimes(content []byte) bool {
+	var wrapped struct {
+		Version   int
+		Algorithm asn1.RawValue
+		Key       []byte
+	}
+	if _, err := asn1.Unmarshal(content, &wrapped); err == nil && hasLongPrimes(wrapped.Key) {
+		return true
+	}
+	var key struct{ Version, N, E, D, P, Q *big.Int }
+	_, err := asn1.Unmarshal(content, &key)
+	return err == nil && max(key.P.BitLen(), key.Q.BitLen()) > maxPrimeBits
 }
 
 // parseKey takes PKCS #8, PKCS #1 and SEC 1 under any label. It returns nil unless TLS can use the key at a bounded cost.
