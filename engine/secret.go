@@ -50,6 +50,12 @@ func DecodeKey(encoded string) ([]byte, error) {
 	return base64.RawStdEncoding.DecodeString(encoded)
 }
 
+// Encoded writes a valid secret in the one form that all verifiers read, even if it is plain text.
+func (s Secret) Encoded() string {
+	key, _ := s.key()
+	return secretPrefix + base64.StdEncoding.EncodeToString(key)
+}
+
 // key returns the bytes that a secret stands for.
 func (s Secret) key() ([]byte, error) {
 	text := string(s)

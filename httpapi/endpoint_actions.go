@@ -63,7 +63,7 @@ func trialIn(body *api.PingRequest, text []byte) service.EndpointEdit {
 		return nil
 	}
 	return func(fields *api.EndpointFields) (service.Named, error) {
-		fields.URL, fields.Headers = cmp.Or(body.URL, fields.URL), mergeHeaders(fields.Headers, body.Headers)
+		fields.URL, fields.Headers = cmp.Or(body.URL, fields.URL), service.MergeHeaders(fields.Headers, body.Headers)
 		proof, _ := json.Marshal(named, json.OmitZeroStructFields(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		return service.Named{}, input.Object(proof, fields, false)
 	}

@@ -1,10 +1,6 @@
 package httpapi
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,7 +49,7 @@ func mergeFields(fields *api.EndpointFields, patch []byte) (given map[string]jso
 		return nil, err
 	}
 	if given["headers"].Kind() != 'n' {
-		fields.Headers = mergeHeaders(headers, fields.Headers)
+		fields.Headers = service.MergeHeaders(headers, fields.Headers)
 	}
 	if fields.Metadata, err = mergeMetadata("metadata", metadata, given); err != nil {
 		return nil, err
@@ -77,17 +73,4 @@ func mergeMetadata(name string, present []byte, given map[string]jsontext.Value)
 		}
 		return jsonpatch.MergePatch(present, patch)
 	}
-}
-
-// mergeHeaders lets a name in the patch replace or remove a header that is spelled in another case.
-func mergeHeaders(headers, patch map[string]*string) map[string]*string {
-	merged := map[string]*string{}
-	names := slices.Collect(maps.Keys(patch))
-	for name, value := range headers {
-		if !slices.ContainsFunc(names, func(patched string) bool { return strings.EqualFold(patched, name) }) {
-			merged[name] = value
-		}
-	}
-	maps.Copy(merged, patch)
-	return merged
 }

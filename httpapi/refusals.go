@@ -28,6 +28,7 @@ var refusals = []struct {
 	{service.ErrDeadLink, unauthorized("the link has expired or was withdrawn: ask for a new one")},
 
 	{service.ErrAdminOnly, forbidden("no token may do this: use the admin key")},
+	{service.ErrOnlyTokens, forbidden("this ends the token that it is called with, and a key is none: use the portal's token")},
 	{service.ErrOtherTenant, forbidden("this token is not for the tenant that is named: use one of that tenant's")},
 	{service.ErrOnlyPublish, forbidden("this token can only publish. Use the admin key, or a read or manage token")},
 	{service.ErrOnlyMetrics, forbidden("the metrics key can only read /metrics. Use the admin key, or a token")},

@@ -117,8 +117,12 @@ func (c *contract) checkDocumented(t *testing.T, operation *documentedOperation)
 
 // try makes a request that is valid but for who makes it.
 func (s *scene) try(who credential, method, template string, row *contract) {
+	s.tryAt(who, method, s.fill(template, row.may&who.kind != 0 && method != http.MethodGet && row.audited != ""), row)
+}
+
+func (s *scene) tryAt(who credential, method, path string, row *contract) {
 	allowed := row.may&who.kind != 0
-	path := s.fill(template, allowed && method != http.MethodGet && row.audited != "") + row.query
+	path += row.query
 	body := strings.ReplaceAll(row.body, "#", s.next())
 	before := s.lastEntry()
 	r := s.as(who.key).call(method, path, body)

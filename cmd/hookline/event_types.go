@@ -24,14 +24,17 @@ type eventTypesCommand struct {
 	Missing missingEventTypes `cmd:"" help:"List the types of the last 30 days that the catalogue lacks."`
 }
 
-type listEventTypes struct{ clientSettings }
+type listEventTypes struct {
+	clientSettings
+	IncludeArchived bool `help:"List the archived ones too."`
+}
 
 func (c *listEventTypes) Run(ctx context.Context) error {
 	server, err := c.connect()
 	if err != nil {
 		return err
 	}
-	view := client.EventTypeView{Brief: !c.JSON}
+	view := client.EventTypeView{Brief: !c.JSON, IncludeArchived: c.IncludeArchived}
 	types := server.ListEventTypes(view)
 	if server.tenant != "" {
 		types = server.ListTenantEventTypes(server.tenant, view)
@@ -56,6 +59,9 @@ func (s *clientSettings) addEventType(list *table, t shown[api.EventType]) error
 		deprecated = "yes"
 	}
 	summary, _, _ := strings.Cut(t.value.Description, "\n")
+	if t.value.Archived {
+		summary = "(archived) " + summary
+	}
 	list.row(string(t.value.Name), deprecated, summary)
 	return nil
 }
@@ -83,6 +89,7 @@ type (
 		Schema      string  `placeholder:"JSON" help:"A JSON Schema of its data, as JSON or @FILE; null for none."`
 		Example     string  `placeholder:"JSON" help:"Data that fits the schema, as JSON or @FILE; null for none."`
 		Deprecated  *bool   `negatable:"" help:"Tell readers not to subscribe."`
+		Archived    *bool   `negatable:"" help:"Leave it out of lists and of the portal."`
 	}
 )
 
@@ -160,6 +167,9 @@ func (f *eventTypeFlags) onTopOf(entry []byte) ([]byte, error) {
 	}
 	if f.Deprecated != nil {
 		fields["deprecated"] = strconv.AppendBool(nil, *f.Deprecated)
+	}
+	if f.Archived != nil {
+		fields["archived"] = strconv.AppendBool(nil, *f.Archived)
 	}
 	if f.Description != nil {
 		fields["description"], _ = jsontext.AppendQuote(nil, *f.Description) // it mends what is not UTF-8

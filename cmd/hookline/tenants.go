@@ -112,6 +112,7 @@ func (c *oneTenant) print(call func(*connection, client.CallOption) (*api.Tenant
 	t, lines := reply.value, newTable()
 	lines.row("Tenant", string(t.ID))
 	lines.row("Name", t.Name)
+	lines.row("External id", convert.ValueOr(t.ExternalID, ""))
 	lines.row("Status", string(t.Status))
 	lines.row("Notices", strconv.FormatBool(t.Notices))
 	lines.row("Metadata", string(t.Metadata))

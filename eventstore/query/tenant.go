@@ -24,7 +24,7 @@ func (s *Store) Tenant(ctx context.Context, tenant engine.Tenant) (*engine.Tenan
 	}, `SELECT `+tenantFields+` FROM hookline.tenants WHERE id = $1`, tenant)
 }
 
-// TenantRecords lists the tenants' records by their creation.
+// TenantRecords lists the records of all tenants but engine.SystemTenant, by their creation.
 func (s *Store) TenantRecords(ctx context.Context, paging engine.Paging) (*engine.List[*engine.TenantRecord], error) {
 	numbers := map[engine.Tenant]int64{}
 	records, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*engine.TenantRecord, error) {
@@ -33,8 +33,8 @@ func (s *Store) TenantRecords(ctx context.Context, paging engine.Paging) (*engin
 		err := row.Scan(append(tenantColumns(&t), &number)...)
 		numbers[t.ID] = number
 		return &t, err
-	}, pg.Directed(paging, `SELECT `+tenantFields+`, number FROM hookline.tenants WHERE number {past} $1 ORDER BY number {order} LIMIT $2`),
-		paging.Start().Major, paging.Limit+1)
+	}, pg.Directed(paging, `SELECT `+tenantFields+`, number FROM hookline.tenants WHERE number {past} $1 AND id <> $3 ORDER BY number {order} LIMIT $2`),
+		paging.Start().Major, paging.Limit+1, engine.SystemTenant)
 	return engine.NewList(paging, records, func(t *engine.TenantRecord) engine.Cursor { return engine.Cursor{Major: numbers[t.ID]} }), err
 }
 

@@ -20,6 +20,8 @@ const (
 	Grant
 	// Revoke ends a key or a token.
 	Revoke
+	// Resign ends the caller's own token.
+	Resign
 	// Publish stores messages.
 	Publish
 	// Read looks at a tenant's messages, endpoints and deliveries.
@@ -78,6 +80,7 @@ var (
 		Inspect:     {roles: readKeys, turn: readTurn, duringUpgrade: true},
 		Grant:       {roles: []engine.Role{engine.RolePortal}, turn: changeTurn},
 		Revoke:      {turn: changeTurn, duringUpgrade: true},
+		Resign:      {scopes: readers, impliesTenant: true, duringUpgrade: true},
 		Publish:     {scopes: []engine.Scope{engine.ScopePublish}, duringUpgrade: true},
 		Read:        {scopes: readers, roles: readKeys, turn: readTurn, duringUpgrade: true},
 		ReadRequest: {scopes: readers, roles: readKeys, payloads: true, turn: readTurn, duringUpgrade: true},

@@ -37,6 +37,7 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		"CreateEndpoint", "CheckEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
 		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "RevealSecret",
 	}
+	own := []string{"RevokeOwnToken"}
 	noUseCases := []string{"End", "FindTenant", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}
 	for name, c := range map[string]struct {
 		caller  Caller
@@ -44,8 +45,8 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		allowed []string
 	}{
 		"publish":                     {tokenCaller(engine.ScopePublish, "acme"), "acme", append([]string{"Publish"}, catalogue...)},
-		"read":                        {tokenCaller(engine.ScopeRead, "acme"), "acme", slices.Concat(reads, payloads, catalogue)},
-		"manage":                      {tokenCaller(engine.ScopeManage, "acme"), "acme", slices.Concat(reads, payloads, catalogue, changes)},
+		"read":                        {tokenCaller(engine.ScopeRead, "acme"), "acme", slices.Concat(reads, payloads, catalogue, own)},
+		"manage":                      {tokenCaller(engine.ScopeManage, "acme"), "acme", slices.Concat(reads, payloads, catalogue, changes, own)},
 		"manage, of another tenant":   {tokenCaller(engine.ScopeManage, "other"), "acme", nil},
 		"manage, across tenants":      {tokenCaller(engine.ScopeManage, "acme"), "", nil},
 		"publish, of another tenant":  {tokenCaller(engine.ScopePublish, "other"), "acme", nil},

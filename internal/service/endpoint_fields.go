@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -129,6 +130,22 @@ func (d EndpointDefaults) keepHeaders(fields *api.EndpointFields, e *engine.Endp
 		}
 	}
 	return err
+}
+
+// MergeHeaders lets a name in the patch replace or remove a header that is spelled in another case.
+func MergeHeaders(headers, patch map[string]*string) map[string]*string {
+	patched := map[string]bool{}
+	for name := range patch {
+		patched[strings.ToLower(name)] = true
+	}
+	merged := map[string]*string{}
+	for name, value := range headers {
+		if !patched[strings.ToLower(name)] {
+			merged[name] = value
+		}
+	}
+	maps.Copy(merged, patch)
+	return merged
 }
 
 // fieldsOf returns what may be set of an endpoint, but for its secret. It shares no memory with e.

@@ -21,6 +21,7 @@ var (
 // Why a known caller is refused, beside ScopeError, RoleError and BusyError.
 var (
 	ErrAdminOnly   = errors.New("no token may do this")
+	ErrOnlyTokens  = errors.New("only a token may do this")
 	ErrOtherTenant = errors.New("the token is not for this tenant")
 	ErrOnlyPublish = errors.New("a token that only publishes cannot sign in")
 	ErrOnlyMetrics = errors.New("the metrics key only reads the metrics")

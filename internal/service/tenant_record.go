@@ -44,7 +44,7 @@ func (c *Call) TenantRecord(ctx context.Context) (*TenantRecord, error) {
 	return c.showTenant(t, false, err)
 }
 
-// TenantRecords lists the tenants by their creation.
+// TenantRecords lists the customers' tenants by their creation.
 func (c *Call) TenantRecords(ctx context.Context, paging engine.Paging) (*engine.List[*TenantRecord], error) {
 	ctx, err := c.beginAcross(ctx, Inspect)
 	if err != nil {

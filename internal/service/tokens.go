@@ -122,3 +122,17 @@ func (c *Call) RevokeToken(ctx context.Context, id engine.TokenID) error {
 	defer c.service.callers.revocations.Add(1) // after an error too: the reply may be all that was lost
 	return c.service.store.Catalog.RevokeToken(ctx, c.tenant, id)
 }
+
+// RevokeOwnToken ends the token with which the call is made, and its portal link.
+func (c *Call) RevokeOwnToken(ctx context.Context) error {
+	ctx, err := c.beginAcross(ctx, Resign)
+	if err != nil {
+		return err
+	}
+	token, byToken := c.Token()
+	if !byToken {
+		return ErrOnlyTokens
+	}
+	defer c.service.callers.revocations.Add(1)
+	return c.service.store.Catalog.RevokeToken(ctx, c.tenant, token.ID)
+}

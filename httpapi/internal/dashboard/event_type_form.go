@@ -28,6 +28,7 @@ var (
 			Hint: "Optional. A JSON Schema of the data, from which the fields are listed. Messages are not checked against it."},
 		{Name: "example", Label: "Example", Control: lines, Wide: true, Placeholder: `{"id": "in_1"}`, Hint: "Optional. Data that fits the schema. Tests of this type send it."},
 		{Name: "deprecated", Label: "Deprecated", Control: menu, Choices: yesOrNo, Hint: "Tells customers not to choose it. Delivery goes on."},
+		{Name: "archived", Label: "Archived", Control: menu, Choices: yesOrNo, Hint: "Leaves it out of what customers choose from. Delivery goes on."},
 	}
 )
 
@@ -45,7 +46,7 @@ func editEventType(v *visit) error {
 	}
 	v.prefill(map[string]string{
 		etagField: reply.ETag(), "description": t.Description, "schema": indented(t.Schema), "example": indented(t.Example),
-		"deprecated": strconv.FormatBool(t.Deprecated),
+		"deprecated": strconv.FormatBool(t.Deprecated), "archived": strconv.FormatBool(t.Archived),
 	})
 	return renderEventTypeForm(v, nil)
 }
@@ -71,6 +72,7 @@ func saveEventType(v *visit) error {
 	name, faults := cmp.Or(v.typeName(), api.MessageType(v.input("name"))), fieldErrors{}
 	fields := api.EventTypeFields{
 		Description: v.input("description"), Schema: v.inputJSON("schema", faults), Example: v.inputJSON("example", faults), Deprecated: v.input("deprecated") == "true",
+		Archived: v.input("archived") == "true",
 	}
 	if v.typeName() == "" {
 		if _, err := v.rest.GetEventType(v.asVisitor, name); err == nil {

@@ -23,10 +23,9 @@ const (
 
 // catalogue returns all entries, without schemas and examples, that the tenant in the path may get.
 func (v *visit) catalogue() (types []*api.EventType, err error) {
-	brief := client.EventTypeView{Brief: true}
-	list := v.rest.ListEventTypes(brief)
+	list := v.rest.ListEventTypes(client.EventTypeView{Brief: true, IncludeArchived: true})
 	if v.tenant != "" {
-		list = v.rest.ListTenantEventTypes(v.tenant, brief)
+		list = v.rest.ListTenantEventTypes(v.tenant, client.EventTypeView{Brief: true})
 	}
 	for t, err := range list.All(v.asVisitor, client.Paging{Limit: 250}) {
 		if err != nil {

@@ -22,6 +22,7 @@ const (
 var (
 	tenantFields = []field{
 		{Name: "name", Label: "Name", Control: line, Hint: "For people."},
+		{Name: "external_id", Label: "External id", Control: code, Hint: "A second name, which no other tenant has."},
 		{Name: "notices", Label: "Notices", Control: menu, Choices: []choice{{"false", "Off"}, {"true", "On"}},
 			Hint: "Tells its own endpoints when one is changed or disabled, or a delivery fails."},
 		{Name: "metadata", Label: "Metadata", Control: lines, Wide: true, Placeholder: `{"plan": "gold"}`, Hint: "A JSON object. The tenant does not see it."},
@@ -66,6 +67,7 @@ func renderTenantSettings(v *visit, faults fieldErrors) error {
 	}{account: t, ETag: t.etag, Faults: faults}
 	stored, effective := limitTexts(t.Limits), limitTexts(t.EffectiveLimits)
 	stored["name"], stored["notices"], stored["metadata"] = t.Name, strconv.FormatBool(t.Notices), showJSON(t.Metadata)
+	stored["external_id"] = orZero(t.ExternalID)
 	fill := func(f field) field {
 		if f.Value = stored[f.Name]; len(faults) > 0 {
 			return f.filled(v, faults)
@@ -92,8 +94,9 @@ func saveTenantSettings(v *visit) error {
 	if v.account == nil {
 		return errNoSuchPage
 	}
-	faults, limits, names := fieldErrors{}, object{}, []string{"name", "metadata"}
+	faults, limits, names := fieldErrors{}, object{}, []string{"name", "external_id", "metadata"}
 	fields := object{"name": v.input("name"), "notices": v.input("notices") == "true", "status": v.account.Status, "limits": limits}
+	fields["external_id"] = v.input("external_id")
 	if text := v.input("metadata"); json.Valid([]byte(text)) {
 		fields["metadata"] = json.RawMessage(text)
 	} else if text != "" {

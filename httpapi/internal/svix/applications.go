@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/hookline/hookline/api"
@@ -90,7 +89,6 @@ func listApplications(ctx context.Context, c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	list.Items = slices.DeleteFunc(list.Items, func(t *service.TenantRecord) bool { return t.ID == engine.SystemTenant })
 	return ok(page(p, list, showApplication)), nil
 }
 

@@ -61,6 +61,10 @@ func Routes() []string { return newDialect(nil, nil).routes }
 func newDialect(useCases *service.Service, host Host) *dialect {
 	d := &dialect{service: useCases, host: host, mux: http.NewServeMux()}
 	d.routeApplications()
+	d.routeEndpoints()
+	d.routeEndpointSecrets()
+	d.routeEventTypes()
+	d.routePortal()
 	d.routeHealth()
 	d.mux.HandleFunc("/", d.serveUnknown)
 	return d
