@@ -52,6 +52,7 @@ type restAPI struct {
 	mux         *http.ServeMux
 	huma        huma.API
 	schemas     enumRegistry
+	operations  []*huma.Operation
 	bodies      *bodyBudget
 	lingering   lingering
 	instruments *instruments

@@ -43,7 +43,7 @@ func (a *restAPI) newDocument() *huma.OpenAPI {
 			Type: "http", Scheme: "bearer",
 			Description: "A key or a token. Each operation's x-roles and x-scopes name the roles of the keys, and the scopes of the tokens, that may call it.",
 		}}},
-		OnAddOperation: []huma.AddOpFunc{documentBody, documentExternalID, documentTag},
+		OnAddOperation: []huma.AddOpFunc{documentBody, documentExternalID, a.documentOrder},
 	}
 }
 
@@ -155,8 +155,9 @@ func documentBody(document *huma.OpenAPI, operation *huma.Operation) {
 	}
 }
 
-// documentTag lists the tags in the order of their routes.
-func documentTag(document *huma.OpenAPI, operation *huma.Operation) {
+// documentOrder keeps the order of the routes and of their tags, which the document's map of paths loses.
+func (a *restAPI) documentOrder(document *huma.OpenAPI, operation *huma.Operation) {
+	a.operations = append(a.operations, operation)
 	for _, name := range operation.Tags {
 		if !slices.ContainsFunc(document.Tags, func(tag *huma.Tag) bool { return tag.Name == name }) {
 			document.Tags = append(document.Tags, &huma.Tag{Name: name})
@@ -183,16 +184,20 @@ func (a *restAPI) routeDocument() error {
 	for name, schema := range schemas {
 		documentNulls(schema, strings.HasSuffix(name, "Fields") || name == "NewEndpoint")
 	}
-	documentReplies(document)
-	a.mux.Handle("GET /docs", reference.Handler(document))
+	documentReplies(a.schemas, a.operations)
+	a.mux.Handle("GET /docs", reference.Handler(document, a.operations))
+	a.mux.HandleFunc("GET /docs/{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", "../docs") // relative, like the page's link, so that both work under a proxy's prefix
+		w.WriteHeader(http.StatusFound)
+	})
 	text, err := document.MarshalJSON()
 	return err
 }
 
 // documentReplies mends the schemas that no request holds. They allow further fields, or a client that
 // validates would refuse a later version's replies; and their lists are never null.
-func documentReplies(document *huma.OpenAPI) {
-	schemas, inRequests := document.Components.Schemas, map[*huma.Schema]bool{}
+func documentReplies(schemas huma.Registry, operations []*huma.Operation) {
+	inRequests := map[*huma.Schema]bool{}
 	var mark func(*huma.Schema)
 	mark = func(schema *huma.Schema) {
 		if schema == nil || inRequests[schema] || schema.ReadOnly {
@@ -204,11 +209,9 @@ func documentReplies(document *huma.OpenAPI) {
 			mark(part)
 		}
 	}
-	for _, item := range document.Paths {
-		for _, operation := range []*huma.Operation{item.Post, item.Put, item.Patch} {
-			if operation != nil && operation.RequestBody != nil {
-				mark(operation.RequestBody.Content[jsonType].Schema)
-			}
+	for _, operation := range operations {
+		if operation.RequestBody != nil {
+			mark(operation.RequestBody.Content[jsonType].Schema)
 		}
 	}
 	for _, schema := range schemas.Map() {

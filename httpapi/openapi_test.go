@@ -55,12 +55,13 @@ func TestTheDocumentIsServedAndShown(t *testing.T) {
 	page := f.get("/docs").is(http.StatusOK)
 	assert.Regexp(t, `^default-src 'none'; style-src 'sha256-[^' ]+';`, page.header.Get("Content-Security-Policy"))
 	f.call(http.MethodGet, "/docs", "", "If-None-Match", page.header.Get("ETag")).is(http.StatusNotModified)
+	assert.Len(t, f.get("/docs/").is(http.StatusOK).body, len(page.body))
 	anchors := map[string]int{}
 	for _, id := range regexp.MustCompile(` id="([^"]*)"`).FindAllStringSubmatch(page.body, -1) {
 		anchors["#"+id[1]]++
 	}
 	for _, link := range regexp.MustCompile(` (?:href|src)="([^"]*)"`).FindAllStringSubmatch(page.body, -1) {
-		if link[1] != "data:," && link[1] != "https://hooks.example.com/openapi.json" {
+		if link[1] != "data:," && link[1] != "openapi.json" {
 			assert.Equal(t, 1, anchors[link[1]], link[1])
 		}
 	}

@@ -126,6 +126,7 @@ func (d *demo) printHints(s *server) {
 	}
 	fmt.Printf(`
   Dashboard   %[1]s/ui
+  API docs    %[1]s/docs
   Admin key   %[2]s
 
 Publish another, and watch it arrive here:

@@ -45,25 +45,16 @@ type body struct {
 	Type      []word
 }
 
-func newPage(document *huma.OpenAPI) page {
+func newPage(document *huma.OpenAPI, operations []*huma.Operation) page {
 	p := page{Info: document.Info, Style: template.CSS(style), Server: strings.TrimSuffix(document.Servers[0].URL, "/")} //nolint:gosec // our own file
 	schemas := document.Components.Schemas
 	byTag := map[string][]operation{}
-	for _, path := range slices.Sorted(maps.Keys(document.Paths)) {
-		item := document.Paths[path]
-		for _, o := range []*huma.Operation{item.Post, item.Get, item.Put, item.Patch, item.Delete} {
-			if o != nil {
-				shown := newOperation(schemas, path, o)
-				shown.Callers = callers(o)
-				byTag[o.Tags[0]] = append(byTag[o.Tags[0]], shown)
-			}
-		}
+	for _, o := range operations {
+		shown := newOperation(schemas, o.Path, o)
+		shown.Callers = callers(o)
+		byTag[o.Tags[0]] = append(byTag[o.Tags[0]], shown)
 	}
 	for _, tag := range document.Tags {
-		// A tenant's routes come before their likes across tenants.
-		slices.SortStableFunc(byTag[tag.Name], func(a, b operation) int {
-			return cmp.Compare(strings.Count(b.Path, "{tenant}"), strings.Count(a.Path, "{tenant}"))
-		})
 		p.Sections = append(p.Sections, section{tag.Name, byTag[tag.Name]})
 	}
 	webhooks := section{Name: "Webhooks"}

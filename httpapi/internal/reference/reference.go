@@ -21,15 +21,16 @@ var (
 	style string
 )
 
-// Handler serves the page, which it makes at the first request. The document must not change any more.
-func Handler(document *huma.OpenAPI) http.Handler {
+// Handler serves the page, which it makes at the first request, with the operations in the given order.
+// The document must not change any more.
+func Handler(document *huma.OpenAPI, operations []*huma.Operation) http.Handler {
 	type file struct {
 		text []byte
 		etag string
 	}
 	render := sync.OnceValues(func() (file, error) {
 		var text bytes.Buffer
-		err := template.Must(template.New("").Parse(layout)).Execute(&text, newPage(document))
+		err := template.Must(template.New("").Parse(layout)).Execute(&text, newPage(document, operations))
 		return file{text.Bytes(), `"` + digest(text.Bytes()) + `"`}, err
 	})
 	policy := "default-src 'none'; style-src 'sha256-" + digest([]byte(style)) + "'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
