@@ -17,6 +17,9 @@ import (
 
 	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/adapters/telemetry"
+	"github.com/hookline/hookline/broker"
+	"github.com/hookline/hookline/broker/kafka"
+	"github.com/hookline/hookline/broker/nats"
 	"github.com/hookline/hookline/httpapi"
 	"github.com/hookline/hookline/internal/setup"
 )
@@ -97,6 +100,7 @@ func startServer(ctx context.Context, settings *serverSettings, log *slog.Logger
 
 	config.PublicURL, config.Logger = cmp.Or(config.PublicURL, s.url), log
 	rationErrors := telemetry.LogErrors(log)
+	config.Brokers = []broker.Driver{nats.Driver{}, kafka.Driver{}}
 	if s.engine, err = hookline.Start(ctx, config); err != nil {
 		return nil, err
 	}
