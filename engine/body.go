@@ -13,6 +13,9 @@ func (f Format) body(m *Message) []byte {
 	case FormatDiscord:
 		return discordBody(m)
 	default:
+		if m.reshaped {
+			return m.Data
+		}
 		return standardBody(m)
 	}
 }

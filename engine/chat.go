@@ -33,14 +33,14 @@ func slackBody(m *Message) []byte {
 	body = append(body, `{"type":"header","text":{"type":"plain_text","emoji":false,"text":`...)
 	body = appendJSONString(body, shorten(string(m.Type), maxSlackHeaderBytes))
 	body = append(body, `}},{"type":"section","text":{"type":"plain_text","emoji":false,"text":`...)
-	body = appendJSONString(body, summarize(m.Data, slackText))
+	body = appendJSONString(body, chatText(m, slackText))
 	return append(body, `}}]}`...)
 }
 
 // discordBody puts all text in a code block, where Discord renders no markup,
 // links or mentions. It also allows no mention and sets SUPPRESS_EMBEDS.
 func discordBody(m *Message) []byte {
-	content := "```text\n" + string(m.Type) + "\n\n" + summarize(m.Data, discordText) + "\n```"
+	content := "```text\n" + string(m.Type) + "\n\n" + chatText(m, discordText) + "\n```"
 	body := appendJSONString([]byte(`{"content":`), content)
 	return append(body, `,"allowed_mentions":{"parse":[]},"flags":4}`...)
 }
@@ -61,6 +61,22 @@ func discordText(text string) string { return strings.ReplaceAll(text, "`", "ˋ"
 func appendJSONString(body []byte, text string) []byte {
 	body, _ = jsontext.AppendQuote(body, text) // it mends invalid UTF-8, its only error
 	return body
+}
+
+// chatText is the text that a transform has given, with its lines, or else a summary.
+func chatText(m *Message, defuse func(string) string) string {
+	if !m.reshaped || m.Data[0] != '"' {
+		return summarize(m.Data, defuse)
+	}
+	text, _ := jsontext.AppendUnquote(nil, m.Data) // it mends a lone surrogate, its only error
+	lines := strings.Split(shorten(string(text), maxChatSummaryBytes), "\n")
+	for i, line := range lines {
+		lines[i] = oneLine(line, maxChatSummaryBytes)
+	}
+	if shown := strings.Join(lines, "\n"); strings.TrimSpace(shown) != "" { // Slack refuses a blank one
+		return shorten(defuse(shown), maxChatSummaryBytes)
+	}
+	return summarize(m.Data, defuse)
 }
 
 // summarize lists the data as lines of "path: value", in its own order, as far as they fit.

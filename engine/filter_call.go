@@ -37,9 +37,9 @@ func (p *filterPlanner) planCall(e ast.Expr) filterStep {
 	case operators.Equals, operators.NotEquals:
 		return equalStep(steps[0], steps[1], name == operators.Equals)
 	case operators.Index:
-		return indexStep(at, steps[0], steps[1], lookupValue)
+		return indexStep(p.missing(e, operands[1].AsLiteral()), steps[0], steps[1], lookupValue)
 	case operators.OptIndex, operators.OptSelect:
-		return indexStep(at, steps[0], steps[1], lookupOptional)
+		return indexStep(p.missing(e, operands[1].AsLiteral()), steps[0], steps[1], lookupOptional)
 	case "or", "orValue":
 		return fallbackStep(at, steps[0], steps[1], name == "orValue")
 	case "optional.unwrap", "unwrapOpt":
@@ -151,12 +151,12 @@ func notFalseStep(step filterStep) filterStep {
 func equalStep(first, second filterStep, want bool) filterStep {
 	return func(r *filterRun) (ref.Val, *filterFault) {
 		left, fault := r.eval(first)
-		if fault == missingField && !r.rehearsing() {
+		if fault.isMissing() && !r.rehearsing() {
 			return nil, fault
 		}
 		right, other := r.eval(second)
 		switch {
-		case other == missingField:
+		case other.isMissing():
 			return nil, other
 		case fault != nil || other != nil:
 			return nil, cmp.Or(fault, other)
@@ -195,7 +195,7 @@ func lookupFor(field ast.SelectExpr) lookupKind {
 	return lookupValue
 }
 
-func indexStep(at filterPlace, from, index filterStep, planned lookupKind) filterStep {
+func indexStep(missing *filterFault, from, index filterStep, planned lookupKind) filterStep {
 	return func(r *filterRun) (ref.Val, *filterFault) {
 		container, fault := r.eval(from)
 		if fault != nil {
@@ -212,7 +212,7 @@ func indexStep(at filterPlace, from, index filterStep, planned lookupKind) filte
 		if fault != nil {
 			return nil, fault
 		}
-		value, fault := r.lookup(at, container, key, kind)
+		value, fault := r.lookup(missing, plain(container), plain(key), kind)
 		switch {
 		case fault != nil || kind == lookupValue:
 			return value, fault
@@ -251,12 +251,17 @@ func (f filterFunction) call(operand ref.Val) ref.Val {
 	return f.Function(operand)
 }
 
-func (f filterFunction) unary(r *filterRun, operand ref.Val) (ref.Val, *filterFault) {
+func (f filterFunction) unary(r *filterRun, given ref.Val) (ref.Val, *filterFault) {
+	operand := plain(given)
 	if !f.accepts(operand) {
 		return r.fail(f.at, reasonWrongType)
 	}
 	r.charge(f.priceOf(operand))
-	return r.result(f.at, f.call(operand))
+	result := f.call(operand)
+	if optional, isOptional := result.(*types.Optional); isOptional && optional.HasValue() && strings.HasPrefix(f.name, "optional.of") {
+		return types.OptionalOf(given), nil
+	}
+	return r.result(f.at, result)
 }
 
 func (f filterFunction) priceOf(operand ref.Val) Work {
@@ -280,6 +285,7 @@ func (f filterFunction) priceOf(operand ref.Val) Work {
 }
 
 func (f filterFunction) binary(r *filterRun, left, right ref.Val) (ref.Val, *filterFault) {
+	left, right = plain(left), plain(right)
 	r.charge(priceCall + priceOfScan(min(textLength(left), textLength(right))))
 	switch f.name {
 	case operators.In:

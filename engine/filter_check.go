@@ -22,6 +22,10 @@ const (
 	filterDataVariable     = "message.data"
 	filterKeyVariable      = "message.ordering_key"
 	filterChannelsVariable = "message.channels"
+	// Only transforms have these.
+	transformIDVariable = "message.id"
+	transformTenantVariable = "message.tenant"
+	transformTimeVariable = "message.timestamp"
 
 	// priceTypeCheck is for one node, times the square of its type's size.
 	priceTypeCheck Work = 400
@@ -31,20 +35,39 @@ const (
 
 // filterLanguage is what we use of cel-go.
 type filterLanguage struct {
+	// field is the endpoint's that is written in it, and advice follows a fault of syntax or types.
+	field, advice string
+	// condition says that the value must be true or false.
+	condition bool
+
 	parser    *parser.Parser
 	checker   *checker.Env
 	provider  types.Provider
 	functions map[string]*functions.Overload // by name, and by the id of an overload
 }
 
-var loadFilterLanguage = sync.OnceValues(func() (*filterLanguage, error) {
+var (
+	loadFilterLanguage = sync.OnceValues(func() (*filterLanguage, error) {
+		return setUpLanguage(&filterLanguage{
+			field: "filter", condition: true,
+			advice: "write a CEL condition over message.type, .data, .channels and .ordering_key, such as message.data.amount > 100",
+		})
+	})
+	loadTransformLanguage = sync.OnceValues(func() (*filterLanguage, error) {
+		return setUpLanguage(&filterLanguage{
+			field: "transform", advice: `write a CEL expression over the fields of message, such as {"event": message.type, "id": message.data.id}`,
+		}, cel.Variable(transformIDVariable, cel.StringType), cel.Variable(transformTenantVariable, cel.StringType), cel.Variable(transformTimeVariable, cel.TimestampType))
+	})
+)
+
+func setUpLanguage(l *filterLanguage, variables ...cel.EnvOption) (*filterLanguage, error) {
 	// The variables are declared by their full names, so that a misspelt one does not compile.
-	env, err := cel.NewEnv(cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType),
-		cel.Variable(filterKeyVariable, cel.StringType), cel.Variable(filterChannelsVariable, cel.ListType(cel.StringType)), cel.OptionalTypes())
+	env, err := cel.NewEnv(append(variables, cel.Variable(filterTypeVariable, cel.StringType), cel.Variable(filterDataVariable, cel.DynType),
+		cel.Variable(filterKeyVariable, cel.StringType), cel.Variable(filterChannelsVariable, cel.ListType(cel.StringType)), cel.OptionalTypes())...)
 	if err != nil {
 		return nil, err
 	}
-	l := &filterLanguage{provider: env.CELTypeProvider(), functions: map[string]*functions.Overload{}}
+	l.provider, l.functions = env.CELTypeProvider(), map[string]*functions.Overload{}
 	// Unlike the default parser, this one takes linear time and keeps no cache that grows with its input.
 	if l.parser, err = parser.NewParser(parser.EnablePrattParser(true), parser.Macros(env.Macros()...), parser.EnableOptionalSyntax(true)); err != nil {
 		return nil, err
@@ -68,7 +91,7 @@ var loadFilterLanguage = sync.OnceValues(func() (*filterLanguage, error) {
 		}
 	}
 	return l, l.checker.AddIdents(env.Variables()...)
-})
+}
 
 // suggestedNames are those that the checker offers in place of a misspelt one.
 func suggestedNames(env *cel.Env) *celenv.Catalog {
@@ -87,21 +110,23 @@ func suggestedNames(env *cel.Env) *celenv.Catalog {
 	return names
 }
 
-// check parses a filter and checks its types, having paid for that first.
+// check parses an expression and checks its types, having paid for that first.
 func (l *filterLanguage) check(text string, m *meter) (*ast.AST, error) {
 	source := common.NewTextSource(text)
 	tree, faults := l.parser.Parse(source)
 	if len(faults.GetErrors()) == 0 {
+		if !l.condition {
+			loosenBranches(tree)
+		}
 		pricer := typePricer{meter: m, nextID: ast.MaxID(tree), variables: map[string]Work{}}
 		pricer.bound(tree.Expr())
 		tree, faults = checker.Check(tree, source, l.checker)
 	}
 	if all := faults.GetErrors(); len(all) > 0 {
 		at := placeOf(all[0].Location)
-		return nil, refuse("filter", "line %d, column %d: %.200s; write a CEL condition over message.type, .data, .channels and .ordering_key, such as message.data.amount > 100",
-			max(at.line, 1), max(at.column, 1), all[0].Message)
+		return nil, refuse(l.field, "line %d, column %d: %.200s; %s", max(at.line, 1), max(at.column, 1), all[0].Message, l.advice)
 	}
-	if result := tree.GetType(tree.Expr().ID()); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
+	if result := tree.GetType(tree.Expr().ID()); l.condition && result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
 		return nil, refuse("filter", "it gives %.200s, not true or false: write a condition such as message.data.amount > 100", result)
 	}
 	return tree, nil

@@ -12,7 +12,7 @@ import (
 // ErrMissingField means that a message lacks a field that the filter reads, and so does not match.
 var ErrMissingField = errors.New("the message lacks a field that the filter reads")
 
-var errFilterLimit = fmt.Errorf("the filter failed: it passed its cost limit, which is about %d ms of work", MaxFilterWork/WorkMillisecond)
+var errFilterLimit error = &filterFault{reason: fmt.Sprintf("it passed its cost limit, which is about %d ms of work", MaxFilterWork/WorkMillisecond)}
 
 // Undecided reports whether an error of Matches leaves open if the endpoint wants the message.
 func Undecided(err error) bool { return err != nil && !errors.Is(err, ErrMissingField) }
@@ -42,13 +42,28 @@ type filterPlace struct{ line, column int32 }
 type filterFault struct {
 	at     filterPlace
 	reason string
+	// missing says that the message lacks a field.
+	missing bool
+	// ofBody says that a transform has a value, which cannot be written.
+	ofBody bool
 }
 
-var missingField = &filterFault{}
+// rehearsed is all of the message in a rehearsal.
+var rehearsed = &filterFault{missing: true}
+
+// missingField is made when a lookup is planned, since most messages of a filter may lack the field. The name is from the expression, or empty.
+func missingField(at filterPlace, name string) *filterFault {
+	if name == "" {
+		return &filterFault{at: at, missing: true, reason: "the message has no such field"}
+	}
+	return &filterFault{at: at, missing: true, reason: fmt.Sprintf("the message has no field %.64q", name)}
+}
+
+func (f *filterFault) isMissing() bool { return f != nil && f.missing }
 
 func (r *filterRun) fail(at filterPlace, reason string) (ref.Val, *filterFault) {
 	r.charge(priceFault)
-	return nil, &filterFault{at, reason}
+	return nil, &filterFault{at: at, reason: reason}
 }
 
 // result takes what one of CEL's functions returned.
@@ -69,18 +84,25 @@ func (r *filterRun) result(at filterPlace, value ref.Val) (ref.Val, *filterFault
 
 // graver picks what || and && report, and so exists() and all(): a missing field must not hide another fault.
 func graver(first, second *filterFault) *filterFault {
-	if first == nil || (first == missingField && second != nil) {
+	if first == nil || (first.missing && second != nil) {
 		return second
 	}
 	return first
 }
 
+// err is the fault as a filter's.
 func (f *filterFault) err() error {
-	switch {
-	case f == missingField:
+	if f.missing {
 		return ErrMissingField
-	case f.at.line > 0:
-		return fmt.Errorf("the filter failed at line %d, column %d: %s", f.at.line, f.at.column, f.reason)
 	}
-	return errors.New("the filter failed: " + f.reason)
+	return f
+}
+
+func (f *filterFault) Error() string { return f.describe("filter") }
+
+func (f *filterFault) describe(subject string) string {
+	if f.at.line > 0 {
+		return fmt.Sprintf("the %s failed at line %d, column %d: %s", subject, f.at.line, f.at.column, f.reason)
+	}
+	return "the " + subject + " failed: " + f.reason
 }

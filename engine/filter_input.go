@@ -44,7 +44,7 @@ func newDataDecoder(data []byte) *jsontext.Decoder {
 
 var (
 	erasedData = &filterFault{reason: "message.data is erased"}
-	errNotJSON = errors.New("the filter failed: message.data is not JSON")
+	errNotJSON = &filterFault{reason: "message.data is not JSON"}
 )
 
 // requireJSON ends the evaluation. Publishing accepts only JSON, so no step is troubled with that.
@@ -58,7 +58,7 @@ func requireJSON(holds bool) {
 func labelStep(read func(*filterRun, *Message) ref.Val) filterStep {
 	return func(r *filterRun) (ref.Val, *filterFault) {
 		if r.rehearsing() {
-			return nil, missingField
+			return nil, rehearsed
 		}
 		return read(r, r.input.message), nil
 	}
@@ -67,6 +67,15 @@ func labelStep(read func(*filterRun, *Message) ref.Val) filterStep {
 var (
 	typeStep        = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Type) })
 	orderingKeyStep = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.OrderingKey) })
+	idStep = labelStep(func(r *filterRun, m *Message) ref.Val {
+		r.charge(priceConversion)
+		return types.String(m.ID.String())
+	})
+	tenantStep = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Tenant) })
+	timestampStep = labelStep(func(r *filterRun, m *Message) ref.Val {
+		r.charge(2 * priceItem)
+		return types.Timestamp{Time: m.Timestamp.UTC()}
+	})
 	channelsStep    = labelStep(func(r *filterRun, m *Message) ref.Val {
 		r.charge(priceItem * Work(2+len(m.Channels)))
 		items := make([]ref.Val, len(m.Channels))
@@ -79,7 +88,7 @@ var (
 
 func (r *filterRun) messageData() (ref.Val, *filterFault) {
 	if r.rehearsing() {
-		return nil, missingField
+		return nil, rehearsed
 	}
 	if r.input.data == "" {
 		return nil, erasedData
@@ -109,7 +118,15 @@ func (r *filterRun) read(span dataSpan) ref.Val {
 
 func (r *filterRun) decode(span dataSpan) ref.Val {
 	r.charge(priceItem)
-	switch text := r.input.data[span.from:span.to]; {
+	text := r.input.data[span.from:span.to]
+	if r.keepsText {
+		return r.withText(r.parse(span, text), text)
+	}
+	return r.parse(span, text)
+}
+
+func (r *filterRun) parse(span dataSpan, text string) ref.Val {
+	switch {
 	case text == "null":
 		return types.NullValue
 	case text == "true" || text == "false":

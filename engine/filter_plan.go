@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,30 +20,24 @@ type filterPlanner struct {
 	*filterLanguage
 	meter
 	tree    *ast.AST
-	filter  Filter
+	program program
 	scope   []string // the names of the variables in reach, each at its index in filterRun.variables
 	refusal error
 }
 
-func planFilter(source string) (_ *Filter, err error) {
-	language, err := loadFilterLanguage()
-	if err != nil {
-		return nil, fmt.Errorf("set up CEL: %w", err)
-	}
+func (l *filterLanguage) planProgram(source string) (_ program, err error) {
 	defer recoverMeter(&err)
-	p := &filterPlanner{filterLanguage: language, meter: meter{maxFilterCompileWork, maxFilterCompileWork}}
-	if p.tree, err = language.check(source, &p.meter); err != nil {
-		return nil, err
+	p := &filterPlanner{filterLanguage: l, meter: meter{maxFilterCompileWork, maxFilterCompileWork}}
+	if p.tree, err = l.check(source, &p.meter); err != nil {
+		return program{}, err
 	}
 	p.hold(len(source))
-	if p.filter.root = p.plan(p.tree.Expr()); p.refusal != nil {
-		return nil, p.refusal
-	}
-	return new(p.filter), nil // a copy, which lets go of the tree
+	p.program.root = p.plan(p.tree.Expr())
+	return p.program, p.refusal
 }
 
 func (p *filterPlanner) hold(bytes int) {
-	if p.filter.size += bytes; p.filter.size > maxFilterSize {
+	if p.program.size += bytes; p.program.size > maxFilterSize {
 		panic(meterStop{errFilterLimit})
 	}
 }
@@ -53,9 +46,16 @@ func (p *filterPlanner) place(e ast.Expr) filterPlace {
 	return placeOf(p.tree.SourceInfo().GetStartLocation(e.ID()))
 }
 
+// missing is the fault of a lookup. The key is nil unless it is a literal.
+func (p *filterPlanner) missing(lookup ast.Expr, key ref.Val) *filterFault {
+	name, _ := key.(types.String)
+	p.hold(2 * stepSize)
+	return missingField(p.place(lookup), string(name))
+}
+
 func (p *filterPlanner) refuse(e ast.Expr, reason string) filterStep {
 	if at := p.place(e); p.refusal == nil {
-		p.refusal = refuse("filter", "line %d, column %d: %.200s", at.line, at.column, reason)
+		p.refusal = refuse(p.field, "line %d, column %d: %.200s", at.line, at.column, reason)
 	}
 	return nil
 }
@@ -74,7 +74,8 @@ func (p *filterPlanner) plan(e ast.Expr) filterStep {
 		return p.planName(e)
 	case ast.SelectKind:
 		field := e.AsSelect()
-		return indexStep(p.place(e), p.plan(field.Operand()), constantStep(types.String(field.FieldName())), lookupFor(field))
+		name := types.String(field.FieldName())
+		return indexStep(p.missing(e, name), p.plan(field.Operand()), constantStep(name), lookupFor(field))
 	case ast.CallKind:
 		return p.planCall(e)
 	case ast.ListKind:
@@ -132,6 +133,12 @@ func (p *filterPlanner) planName(e ast.Expr) filterStep {
 		return orderingKeyStep
 	case filterChannelsVariable:
 		return channelsStep
+	case transformIDVariable:
+		return idStep
+	case transformTenantVariable:
+		return tenantStep
+	case transformTimeVariable:
+		return timestampStep
 	case filterDataVariable:
 		return (*filterRun).messageData
 	}
@@ -150,7 +157,7 @@ func (r *filterRun) evalParts(steps []filterStep) (values []ref.Val, first *filt
 	values = make([]ref.Val, len(steps))
 	for i, step := range steps {
 		var fault *filterFault
-		if values[i], fault = r.eval(step); first == nil || fault == missingField {
+		if values[i], fault = r.eval(step); first == nil || (fault.isMissing() && !first.missing) {
 			first = fault
 		}
 	}
@@ -223,7 +230,7 @@ func (p *filterPlanner) planMessage(e ast.Expr) filterStep {
 		r.charge(priceMessage)
 		fields := map[string]ref.Val{}
 		for i, value := range values {
-			if value == nil {
+			if value = plain(value); value == nil {
 				continue
 			}
 			if !types.IsPrimitiveType(value) && value != types.NullValue {
@@ -249,7 +256,7 @@ func (p *filterPlanner) planLoop(e ast.Expr) filterStep {
 	l := &filterLoop{at: p.place(e), over: p.plan(loop.IterRange()), start: p.plan(loop.AccuInit()), index: len(p.scope)}
 	l.gathers = loop.AccuVar() == parser.HiddenAccumulatorName && loop.AccuInit().Kind() == ast.ListKind
 	p.scope = append(p.scope, loop.AccuVar(), loop.IterVar())
-	p.filter.variables = max(p.filter.variables, len(p.scope))
+	p.program.variables = max(p.program.variables, len(p.scope))
 	l.more, l.step = p.plan(loop.LoopCondition()), p.plan(loop.LoopStep())
 	p.scope[l.index+1] = ""
 	l.result = p.plan(loop.Result())

@@ -54,8 +54,8 @@ func (p *filterPlanner) planMatch(at filterPlace, pattern ast.Expr) binaryOperat
 		p.hold(constant.size())
 	}
 	return func(r *filterRun, left, right ref.Val) (ref.Val, *filterFault) {
-		text, isText := left.(types.String)
-		pattern, isPattern := right.(types.String)
+		text, isText := plain(left).(types.String)
+		pattern, isPattern := plain(right).(types.String)
 		if !isText || !isPattern {
 			return r.fail(at, reasonWrongType)
 		}

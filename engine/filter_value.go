@@ -56,7 +56,7 @@ func (r *filterRun) newMap(parts []ref.Val) *builtMap {
 	r.charge(4 * priceContainer)
 	m, entries := &builtMap{}, map[ref.Val]ref.Val{}
 	for entry := range slices.Chunk(parts, 2) {
-		key, value := entry[0], entry[1]
+		key, value := plain(entry[0]), entry[1]
 		r.charge(priceEntry + 3*priceOfScan(textLength(key)))
 		switch _, repeated := entries[key]; {
 		case value != nil:
@@ -86,7 +86,7 @@ func (m *builtMap) find(key ref.Val, _ bool) ref.Val {
 
 // itemsOf gives what a macro walks: the items of a list, or the keys of a map.
 func itemsOf(value ref.Val) (length int, itemAt func(int) ref.Val, iterable bool) {
-	switch container := value.(type) {
+	switch container := plain(value).(type) {
 	case orderedMap:
 		return container.length(), container.keyAt, true
 	case traits.Lister:
@@ -106,7 +106,8 @@ func textLength(value ref.Val) int {
 }
 
 // lookup gives neither a value nor a fault for what is absent, unless the kind is lookupValue.
-func (r *filterRun) lookup(at filterPlace, container, key ref.Val, kind lookupKind) (ref.Val, *filterFault) {
+func (r *filterRun) lookup(missing *filterFault, container, key ref.Val, kind lookupKind) (ref.Val, *filterFault) {
+	at := missing.at
 	switch key.(type) {
 	case types.String, types.Int, types.Uint, types.Double, types.Bool:
 	default:
@@ -120,7 +121,7 @@ func (r *filterRun) lookup(at filterPlace, container, key ref.Val, kind lookupKi
 		}
 	case traits.Lister:
 		if key.Type() == types.StringType {
-			return nil, missingField
+			return nil, missing
 		}
 		index, err := types.GetOrError(key)
 		switch {
@@ -133,13 +134,14 @@ func (r *filterRun) lookup(at filterPlace, container, key ref.Val, kind lookupKi
 		}
 	}
 	if kind == lookupValue {
-		return nil, missingField
+		return nil, missing
 	}
 	return nil, nil
 }
 
 // equal pays as it goes: values share their parts, so one can be far larger than the work that built it.
 func (r *filterRun) equal(left, right ref.Val) bool {
+	left, right = plain(left), plain(right)
 	r.charge(2*priceStep + priceOfScan(min(textLength(left), textLength(right))))
 	switch left := left.(type) {
 	case types.String, types.Int, types.Double, types.Bool:

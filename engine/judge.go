@@ -22,7 +22,7 @@ type Attempt struct {
 	Answer   Answer
 	// Traceparent is what the request carried. It is not stored.
 	Traceparent string
-	// AwaitedRoom is how long it waited behind other large payloads before it started.
+	// AwaitedRoom is how long it waited behind other large payloads, or for its tenant's turn to run a transform, before it started.
 	AwaitedRoom time.Duration
 	// Unsent, if set, is how the delivery ends without a request. Answer.Error says why.
 	Unsent DeliveryStatus

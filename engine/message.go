@@ -34,6 +34,11 @@ type Message struct {
 	Position   Position
 	AcceptedAt time.Time
 
+	// StandIn says that Hookline made up the data, for a test request.
+	StandIn bool
+
+	// reshaped says that Data is the value of a transform.
+	reshaped bool
 	// envelope is set by Enveloped.
 	envelope []byte
 }

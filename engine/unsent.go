@@ -36,6 +36,11 @@ func Withhold(d Delivery, m *Message, now time.Time) *Attempt {
 	}
 }
 
+// Unshapable returns the attempt that ends a delivery on whose message the endpoint's transform has failed.
+func Unshapable(d Delivery, m *Message, fault error, now time.Time) *Attempt {
+	return &Attempt{Delivery: d, Type: m.Type, StartedAt: now, Unsent: Failed, Answer: Answer{Error: NotSent + fault.Error()}}
+}
+
 // judgeUnsent holds nothing against the receiver, which was not asked.
 func judgeUnsent(c *Circuit, out *Outcome, now time.Time) {
 	out.Result = out.Unsent
