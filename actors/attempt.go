@@ -15,21 +15,24 @@ type payload struct {
 	message   *engine.Message
 	largeSize int
 	read      fetch
+	// erasures is the store's count from before any of that.
+	erasures int64
 }
 
-// payloadOf lets go of a large message, which the attempt would keep alive while it waits for room.
-func payloadOf(m *engine.Message) payload {
+// note lets go of a large message, which the attempt would keep alive while it waits for room.
+func (p *payload) note(m *engine.Message) {
 	if isLarge(m) {
-		return payload{largeSize: len(m.Data)}
+		p.largeSize = len(m.Data)
+	} else {
+		p.message = m
 	}
-	return payload{message: m}
 }
 
 func (a *endpointActor) send(d engine.Delivery, slot slotKind) {
-	var p payload
+	p := payload{erasures: a.node.store.Journal.Erasures()}
 	if m := a.node.store.Journal.CachedMessage(d.MessageID); m != nil {
 		a.readAhead.hit()
-		p = payloadOf(m)
+		p.note(m)
 	} else if p.largeSize = a.node.largePayloads.sizeOf(d.MessageID); p.largeSize == 0 {
 		p.read = a.readAhead.miss(a.machine)
 	}
@@ -54,10 +57,22 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 		if err != nil || a.destination.Load() != to {
 			return attemptDropped{d.Place, err}
 		}
-		p = payloadOf(m)
+		p.note(m)
 	}
 	var awaitedRoom time.Duration
-	if p.largeSize > 0 {
+	room := ownRoom{actor: a}
+	defer room.keep(0)
+	if p.largeSize > 0 && to.transform != "" {
+		asked := time.Now()
+		if room.take(a.waits, p.largeSize+engine.MaxBodyBytes(p.largeSize)) != nil {
+			return attemptDropped{place: d.Place}
+		}
+		awaitedRoom = time.Since(asked)
+		var err error
+		if p.message, err = a.loadMessage(&d, fetch{}); err != nil {
+			return attemptDropped{d.Place, err}
+		}
+	} else if p.largeSize > 0 {
 		asked := time.Now()
 		sharedPayload, release, err := a.node.largePayloads.reserve(a.waits, a.room, newSharedPayload(a.tenant, d.MessageID, p.largeSize))
 		if err != nil {
@@ -77,6 +92,13 @@ func (a *endpointActor) attempt(to *destination, d engine.Delivery, p payload, s
 		if report := a.screen(to, d, p.message); report != nil {
 			return report
 		}
+	}
+	if to.transform != "" {
+		reshaped, took, report := a.reshape(to, d, p, &room)
+		if report != nil {
+			return report
+		}
+		p.message, awaitedRoom = reshaped, awaitedRoom+took
 	}
 	if !a.ownership.maySend() {
 		return attemptDropped{d.Place, errLeaseLapsed}

@@ -11,12 +11,12 @@ import (
 
 // destination is one version of an endpoint, as far as sending needs it.
 type destination struct {
-	id      engine.EndpointID
-	version engine.Position
-	tenant  engine.Tenant
-	target  *engine.Target
-	filter  string
-	allowed engine.AllowedTypes
+	id                engine.EndpointID
+	version           engine.Position
+	tenant            engine.Tenant
+	target            *engine.Target
+	filter, transform string
+	allowed           engine.AllowedTypes
 }
 
 // attempter is the one send path: first attempts, retries, replays, probes and test pings.

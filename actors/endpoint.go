@@ -250,7 +250,7 @@ func (a *endpointActor) takeEndpoint(read endpointRead, now time.Time) {
 	} else if !a.machine.Update(e) {
 		return
 	}
-	a.destination.Store(&destination{id: e.ID, version: e.Version, tenant: e.Tenant, target: target, filter: e.Filter, allowed: e.Terms.Limits.EventTypes})
+	a.destination.Store(&destination{id: e.ID, version: e.Version, tenant: e.Tenant, target: target, filter: e.Filter, transform: e.Transform, allowed: e.Terms.Limits.EventTypes})
 }
 
 // loading is a set of the things that an actor reads from the store.

@@ -38,11 +38,12 @@ func (r *ownRoom) keep(bytes int) {
 
 // reshape applies the endpoint's transform. It returns the message to send and the time
 // that it took, or else the message that reports back. Afterwards room holds the body, if that is large.
-func (a *endpointActor) reshape(to *destination, d engine.Delivery, m *engine.Message, erasures int64, room *ownRoom) (_ *engine.Message, took time.Duration, report any) {
-	journal, began := a.node.store.Journal, time.Now()
+func (a *endpointActor) reshape(to *destination, d engine.Delivery, p payload, room *ownRoom) (_ *engine.Message, took time.Duration, report any) {
+	journal, m, began := a.node.store.Journal, p.message, time.Now()
 	reshaped, err := journal.Reshape(a.waits, to.transform, m)
 	if body := reshaped.Message; body != nil && isLarge(body) && room.held == 0 {
 		// A small message has grown. The body is made again rather than kept during the wait.
+		reshaped.Message = nil
 		if err = room.take(a.waits, cap(body.Data)); err == nil {
 			reshaped, err = journal.Reshape(a.waits, to.transform, m)
 		}
@@ -50,7 +51,7 @@ func (a *endpointActor) reshape(to *destination, d engine.Delivery, m *engine.Me
 	if err != nil {
 		return nil, 0, attemptDropped{place: d.Place} // cancelled
 	}
-	if journal.Erasures() != erasures { // during a wait
+	if journal.Erasures() != p.erasures { // during a wait
 		_, err = a.loadMessage(&d, fetch{})
 	}
 	switch {

@@ -190,6 +190,8 @@ type PingRequest struct {
 	Headers map[string]*string `json:"headers,omitzero" doc:"Changes the endpoint's headers for this test, as a patch would."`
 	OAuth2  *OAuth2Fields      `json:"oauth2,omitzero" doc:"Likewise."`
 	TLS     *TLSFields         `json:"tls,omitzero" doc:"Likewise."`
+
+	Transform *string `json:"transform,omitzero" nullable:"false" doc:"Tests this transform in place of the endpoint's. Empty means none."`
 }
 
 // PingResult is what came of a test request.
@@ -198,6 +200,7 @@ type PingResult struct {
 	URL                string   `json:"url" doc:"Where it went, masked like an endpoint's."`
 	HeadersLeftOut     []string `json:"headers_left_out,omitzero" doc:"The saved headers that were not sent, because the URL is on another host."`
 	CredentialsLeftOut []string `json:"credentials_left_out,omitzero" doc:"Likewise, of oauth2 and tls.certificate."`
+	Untransformed      string   `json:"untransformed,omitzero" doc:"Why the transform failed on data that Hookline made up, which was then sent without it."`
 	Answer
 }
 

@@ -23,9 +23,9 @@ const (
 	filterKeyVariable      = "message.ordering_key"
 	filterChannelsVariable = "message.channels"
 	// Only transforms have these.
-	transformIDVariable = "message.id"
+	transformIDVariable     = "message.id"
 	transformTenantVariable = "message.tenant"
-	transformTimeVariable = "message.timestamp"
+	transformTimeVariable   = "message.timestamp"
 
 	// priceTypeCheck is for one node, times the square of its type's size.
 	priceTypeCheck Work = 400

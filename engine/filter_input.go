@@ -67,16 +67,16 @@ func labelStep(read func(*filterRun, *Message) ref.Val) filterStep {
 var (
 	typeStep        = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Type) })
 	orderingKeyStep = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.OrderingKey) })
-	idStep = labelStep(func(r *filterRun, m *Message) ref.Val {
+	idStep          = labelStep(func(r *filterRun, m *Message) ref.Val {
 		r.charge(priceConversion)
 		return types.String(m.ID.String())
 	})
-	tenantStep = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Tenant) })
+	tenantStep    = labelStep(func(_ *filterRun, m *Message) ref.Val { return types.String(m.Tenant) })
 	timestampStep = labelStep(func(r *filterRun, m *Message) ref.Val {
 		r.charge(2 * priceItem)
 		return types.Timestamp{Time: m.Timestamp.UTC()}
 	})
-	channelsStep    = labelStep(func(r *filterRun, m *Message) ref.Val {
+	channelsStep = labelStep(func(r *filterRun, m *Message) ref.Val {
 		r.charge(priceItem * Work(2+len(m.Channels)))
 		items := make([]ref.Val, len(m.Channels))
 		for i, channel := range m.Channels {

@@ -86,6 +86,7 @@ func (a *restAPI) routeREST() {
 	a.routeMessages()
 	a.routeEndpoints()
 	a.routeEndpointActions()
+	a.routePreview()
 	a.routeDeliveries()
 	a.routeDeliverySearch()
 	a.routeReplays()

@@ -48,7 +48,7 @@ func pingEndpoint(ctx context.Context, c *call, in *param.Item, body *api.PingRe
 	}
 	return replyWith(api.PingResult{
 		Success: pinged.Answer.Succeeded(), URL: pinged.URL, HeadersLeftOut: pinged.LeftOut, Answer: showAnswer(&pinged.Answer, pinged.Duration),
-		CredentialsLeftOut: pinged.CredentialsLeftOut,
+		CredentialsLeftOut: pinged.CredentialsLeftOut, Untransformed: reasonOf(pinged.Untransformed),
 	}), nil
 }
 
@@ -59,11 +59,12 @@ func trialIn(body *api.PingRequest, text []byte) service.EndpointEdit {
 		TLS    jsontext.Value `json:"tls"`
 	}
 	_ = json.Unmarshal(text, &named, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // it has been read once, or is empty
-	if body.URL == nil && body.Headers == nil && named.OAuth2 == nil && named.TLS == nil {
+	if body.URL == nil && body.Headers == nil && body.Transform == nil && named.OAuth2 == nil && named.TLS == nil {
 		return nil
 	}
 	return func(fields *api.EndpointFields) (service.Named, error) {
 		fields.URL, fields.Headers = cmp.Or(body.URL, fields.URL), service.MergeHeaders(fields.Headers, body.Headers)
+		fields.Transform = cmp.Or(body.Transform, fields.Transform)
 		proof, _ := json.Marshal(named, json.OmitZeroStructFields(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		return service.Named{}, input.Object(proof, fields, false)
 	}

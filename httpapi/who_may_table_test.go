@@ -84,6 +84,7 @@ var whoMay = map[string]contract{
 	"rotateSecret":        {may: managers, body: `{"secret":"` + secretCanary + `-#"}`, audited: "endpoint.updated"},
 	"revealSecret":        {may: managers, audited: "endpoint.secret_revealed"},
 	"testEndpoint":        {may: managers, unaudited: "it stores nothing"},
+	"previewRequest":      {may: readers &^ readKeyWithoutPayloads, unaudited: "it stores nothing"},
 	"listHistory":         {may: readers, query: "?order=asc"},
 	"exportAttempts":      {may: readers &^ readKeyWithoutPayloads, audited: "endpoint.exported"},
 

@@ -20,19 +20,21 @@ import (
 )
 
 type endpointsCommand struct {
-	List     listEndpoints    `cmd:"" default:"withargs" help:"List endpoints with their health: a tenant's, or all."`
-	Create   createEndpoint   `cmd:"" help:"Create an endpoint, and print its secret."`
-	Defaults endpointDefaults `cmd:"" help:"Print the settings that a new endpoint would have."`
-	Get      getEndpoint      `cmd:"" help:"Print an endpoint as JSON."`
-	Update   updateEndpoint   `cmd:"" help:"Change an endpoint with a JSON merge patch."`
-	Pause    pauseEndpoint    `cmd:"" help:"Collect deliveries, and send none."`
-	Resume   resumeEndpoint   `cmd:"" help:"Make an endpoint active, and close its breaker."`
-	Lock     lockFields       `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
-	Unlock   unlockFields     `cmd:"" help:"Let tokens change them again."`
-	Secret   revealSecret     `cmd:"" help:"Print an endpoint's signing secret, where HOOKLINE_REVEAL_SECRETS allows it."`
-	Rotate   rotateSecret     `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
-	Test     testEndpoint     `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
-	Delete   deleteEndpoint   `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
+	List      listEndpoints    `cmd:"" default:"withargs" help:"List endpoints with their health: a tenant's, or all."`
+	Create    createEndpoint   `cmd:"" help:"Create an endpoint, and print its secret."`
+	Defaults  endpointDefaults `cmd:"" help:"Print the settings that a new endpoint would have."`
+	Get       getEndpoint      `cmd:"" help:"Print an endpoint as JSON."`
+	Update    updateEndpoint   `cmd:"" help:"Change an endpoint with a JSON merge patch."`
+	Pause     pauseEndpoint    `cmd:"" help:"Collect deliveries, and send none."`
+	Resume    resumeEndpoint   `cmd:"" help:"Make an endpoint active, and close its breaker."`
+	Lock      lockFields       `cmd:"" help:"Keep tokens from changing some of an endpoint's fields."`
+	Unlock    unlockFields     `cmd:"" help:"Let tokens change them again."`
+	Secret    revealSecret     `cmd:"" help:"Print an endpoint's signing secret, where HOOKLINE_REVEAL_SECRETS allows it."`
+	Rotate    rotateSecret     `cmd:"" help:"Replace an endpoint's signing secret, and print the new one."`
+	Test      testEndpoint     `cmd:"" help:"Send a test ping, and exit 1 if it fails."`
+	Transform setTransform     `cmd:"" help:"Set the CEL expression that makes an endpoint's bodies."`
+	Preview   previewRequest   `cmd:"" help:"Print the request that a message would get, and send nothing."`
+	Delete    deleteEndpoint   `cmd:"" help:"Delete an endpoint, and cancel its backlog."`
 }
 
 type listEndpoints struct {
@@ -140,6 +142,7 @@ type createEndpoint struct {
 	EventTypes   []api.TypePattern `placeholder:"TYPE" help:"The types that it gets, such as invoice.*. Default: all."`
 	Channels     []api.Channel     `placeholder:"NAME" help:"Get only the messages that have one of these channels."`
 	Secret       *string           `placeholder:"SECRET" help:"Its signing secret. Default: a new one."`
+	Transform    *string           `placeholder:"CEL" help:"An expression whose value is the body, or @FILE."`
 	HeaderPrefix *api.HeaderPrefix `placeholder:"PREFIX" help:"svix also sends svix-id, svix-timestamp and svix-signature."`
 	Fields       string            `default:"{}" placeholder:"JSON" help:"Any other fields, as JSON or @FILE."`
 	DryRun       bool              `help:"Check the fields, and create nothing."`
@@ -159,7 +162,11 @@ func (c *createEndpoint) Run(ctx context.Context) error {
 	if !jsontext.Value(fields).IsValid() { // merging would keep the last of two
 		return errors.New("--fields: a field is given twice, or a character is not whole: keep one of each")
 	}
-	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Name: c.Name, EventTypes: c.EventTypes, Channels: c.Channels, Secret: c.Secret, HeaderPrefix: c.HeaderPrefix}) //nolint:gosec // it is sent to be stored
+	transform, err := readTransform(c.Transform)
+	if err != nil {
+		return err
+	}
+	flags, _ := json.Marshal(api.EndpointFields{URL: &c.Target, Transform: transform, Name: c.Name, EventTypes: c.EventTypes, Channels: c.Channels, Secret: c.Secret, HeaderPrefix: c.HeaderPrefix}) //nolint:gosec // it is sent to be stored
 	body, err := jsonpatch.MergePatch(fields, flags)
 	if err != nil {
 		return fmt.Errorf("--fields: %w", err)
@@ -330,6 +337,7 @@ func (c *testEndpoint) Run(ctx context.Context) error {
 		err = printJSON(ping.raw)
 	default:
 		fmt.Println(describeAnswer(&ping.value.Answer))
+		printUntransformed(ping.value.Untransformed)
 		for _, name := range ping.value.HeadersLeftOut {
 			fmt.Println("Sent without", oneLine(name)+": saved headers do not follow to another host.")
 		}

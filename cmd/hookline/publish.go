@@ -84,16 +84,9 @@ func asUTF8(input io.Reader) io.Reader {
 
 // readJSONArgument returns the JSON that an argument is, or names as @FILE or -.
 func readJSONArgument(argument string) ([]byte, error) {
-	text := []byte(argument)
-	if name, isFile := strings.CutPrefix(argument, "@"); isFile || argument == "-" {
-		file, err := openInput(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		if text, err = io.ReadAll(io.LimitReader(asUTF8(file), hookline.LargestPayload+1)); err != nil {
-			return nil, err
-		}
+	text, err := readArgument(argument)
+	if err != nil {
+		return nil, err
 	}
 	if len(text) > hookline.LargestPayload {
 		return nil, errors.New("the JSON is larger than 16 MiB, which no server accepts")
@@ -102,4 +95,18 @@ func readJSONArgument(argument string) ([]byte, error) {
 		return nil, fmt.Errorf("not one JSON value (%w): mind the shell's quoting, or give a file as @FILE", err)
 	}
 	return bytes.TrimSpace(text), nil
+}
+
+// readArgument takes the text itself, @FILE, or - for standard input. It stops just past the largest payload.
+func readArgument(argument string) ([]byte, error) {
+	name, isFile := strings.CutPrefix(argument, "@")
+	if !isFile && argument != "-" {
+		return []byte(argument), nil
+	}
+	file, err := openInput(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(asUTF8(file), hookline.LargestPayload+1))
 }

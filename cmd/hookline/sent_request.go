@@ -32,14 +32,18 @@ func (c *showSentRequest) Run(ctx context.Context) error {
 	if c.JSON {
 		return printJSON(sent.raw)
 	}
-	fmt.Fprintln(os.Stderr, "POST", oneLine(sent.value.URL))
-	for _, header := range sent.value.Headers {
+	return printRequest(sent.value.URL, sent.value.Headers, sent.value.Body)
+}
+
+// printRequest puts only the body on standard output, where a pipe gets its exact bytes.
+func printRequest(url string, headers []api.Header, body string) error {
+	fmt.Fprintln(os.Stderr, "POST", oneLine(url))
+	for _, header := range headers {
 		fmt.Fprintln(os.Stderr, oneLine(header.Name+": "+header.Value))
 	}
-	body := sent.value.Body
 	if term.IsTerminal(int(os.Stdout.Fd())) {
 		body = "\n" + printable(body) + "\n"
 	}
-	_, err = fmt.Print(body)
+	_, err := fmt.Print(body)
 	return err
 }

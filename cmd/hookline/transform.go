@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"unicode/utf8"
 
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/client"
@@ -19,7 +21,10 @@ func readTransform(argument *string) (*string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the transform: %w", err)
 	}
-	if input.IsBlank(text) { // as after a command that failed, and no wish to remove it
+	if !utf8.Valid(text) {
+		return nil, errors.New("the transform is not valid UTF-8: save it in that encoding")
+	}
+	if len(bytes.TrimSpace(text)) == 0 { // as after a command that failed, and no wish to remove it
 		return nil, errors.New("the transform is empty: to have none, give ''")
 	}
 	return new(string(text)), nil

@@ -66,7 +66,7 @@ type FilterResult struct {
 
 // Matches evaluates a filter within the budget or, beyond that, in the tenant's turn.
 func (p *FilterPass) Matches(ctx context.Context, source string, input *engine.FilterInput) (result FilterResult, err error) {
-	filter, err := p.store.filters.compiled(ctx, p.turn, source)
+	filter, err := p.store.filters.compiled(ctx, p.turn, expression{source: source})
 	if err != nil {
 		return result, err
 	}

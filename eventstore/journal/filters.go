@@ -22,19 +22,26 @@ const (
 	filterSlice = 20 * time.Millisecond
 )
 
-// filters keeps compiled filters, and shares out the processor among the tenants
-// whose filters are too costly for a publisher. They get half of the cores at most.
+// filters keeps compiled filters and transforms, and shares out the processor among the
+// tenants whose own are too costly to run at once. They get half of the cores at most.
 type filters struct {
-	cache     *lru.Cache[string, compiledFilter]
+	cache     *lru.Cache[expression, compiledFilter]
 	bytes     atomic.Int64
 	processor *fair.Share
+}
+
+// expression is the text of a filter or of a transform.
+type expression struct {
+	source      string
+	isTransform bool
 }
 
 // compiledFilter keeps the error too: a filter that an earlier version accepted may not compile.
 // In place of one that is not kept, that is engine.ErrOverBudget.
 type compiledFilter struct {
-	filter *engine.Filter
-	err    error
+	filter    *engine.Filter
+	transform *engine.Transform
+	err       error
 }
 
 func (c compiledFilter) matchesWithin(input *engine.FilterInput, budget *engine.Work) (bool, error) {
@@ -53,36 +60,46 @@ func (c compiledFilter) matches(input *engine.FilterInput) (bool, error) {
 
 func newFilters() *filters {
 	f := &filters{processor: fair.New(fair.Rule{Capacity: int64(max(1, runtime.GOMAXPROCS(0)/2))})}
-	f.cache, _ = lru.NewWithEvict(math.MaxInt32, func(source string, c compiledFilter) { f.bytes.Add(-c.size(source)) }) // it refuses only a size below 1
+	f.cache, _ = lru.NewWithEvict(math.MaxInt32, func(e expression, c compiledFilter) { f.bytes.Add(-c.size(e)) }) // it refuses only a size below 1
 	return f
 }
 
-func (c compiledFilter) size(source string) int64 {
+func (c compiledFilter) size(e expression) int64 {
 	const entryBytes = 256
-	if c.filter == nil {
-		return int64(entryBytes + len(source))
+	size := entryBytes + len(e.source)
+	if c.filter != nil {
+		size += c.filter.Size()
 	}
-	return int64(entryBytes + len(source) + c.filter.Size())
+	if c.transform != nil {
+		size += c.transform.Size()
+	}
+	return int64(size)
 }
 
-func (f *filters) cached(source string) (compiledFilter, bool) { return f.cache.Get(source) }
+func (f *filters) cached(source string) (compiledFilter, bool) {
+	return f.cache.Get(expression{source: source})
+}
 
 // compiled fails only if ctx ends before the turn comes.
-func (f *filters) compiled(ctx context.Context, turn *filterTurn, source string) (compiledFilter, error) {
-	compiled, known := f.cache.Get(source)
+func (f *filters) compiled(ctx context.Context, turn *filterTurn, e expression) (compiledFilter, error) {
+	compiled, known := f.cache.Get(e)
 	if known && !errors.Is(compiled.err, engine.ErrOverBudget) {
 		return compiled, nil
 	}
 	if err := turn.take(ctx); err != nil {
 		return compiled, err
 	}
-	compiled.filter, compiled.err = engine.CompileFilter(source)
+	if e.isTransform {
+		compiled.transform, compiled.err = engine.CompileTransform(e.source)
+	} else {
+		compiled.filter, compiled.err = engine.CompileFilter(e.source)
+	}
 	kept := compiled
-	if kept.size(source) > largestKept {
+	if kept.size(e) > largestKept {
 		kept = compiledFilter{err: engine.ErrOverBudget}
 	}
-	if known, _ := f.cache.ContainsOrAdd(source, kept); !known {
-		for f.bytes.Add(kept.size(source)); f.bytes.Load() > compiledBytes; {
+	if known, _ := f.cache.ContainsOrAdd(e, kept); !known {
+		for f.bytes.Add(kept.size(e)); f.bytes.Load() > compiledBytes; {
 			f.cache.RemoveOldest()
 		}
 	}
@@ -125,7 +142,7 @@ func (t *filterTurn) end() {
 	}
 }
 
-// InFilterTurn runs work, which compiles or evaluates one filter, when it is the tenant's turn. It fails if ctx ends first.
+// InFilterTurn runs work, which compiles or evaluates one expression, when it is the tenant's turn. It fails if ctx ends first.
 func (s *Store) InFilterTurn(ctx context.Context, tenant engine.Tenant, work func()) error {
 	turn := s.filters.turn(tenant)
 	defer turn.end()

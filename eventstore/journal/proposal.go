@@ -140,7 +140,7 @@ func (d *directory) compileLater(tenant engine.Tenant, l *listing) {
 		turn := d.store.filters.turn(tenant)
 		defer turn.end()
 		for _, source := range sources {
-			if _, err := d.store.filters.compiled(d.store.nodes.Lifetime(), turn, source); err != nil {
+			if _, err := d.store.filters.compiled(d.store.nodes.Lifetime(), turn, expression{source: source}); err != nil {
 				return
 			}
 		}

@@ -26,7 +26,7 @@ const (
 	Publish
 	// Read looks at a tenant's messages, endpoints and deliveries.
 	Read
-	// ReadRequest looks at a request as it was sent.
+	// ReadRequest looks at a request as it was sent, or would be.
 	ReadRequest
 	// ReadAudit looks at the audit trail.
 	ReadAudit

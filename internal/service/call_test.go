@@ -31,7 +31,7 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail",
 		"Search", "TenantRecord", "DefaultEndpoint", "EndpointID",
 	}
-	payloads, catalogue := []string{"Export", "SentRequest"}, []string{"EventType", "EventTypes"}
+	payloads, catalogue := []string{"Export", "SentRequest", "Preview"}, []string{"EventType", "EventTypes"}
 	inspections := []string{"Tenants", "TenantRecords", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows", "ParkedRecords", "ParkedRecord"}
 	changes := []string{
 		"CreateEndpoint", "CheckEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",

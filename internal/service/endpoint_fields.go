@@ -57,7 +57,7 @@ func ParseEndpointDefaults(text []byte) (EndpointDefaults, error) {
 	if err != nil {
 		return EndpointDefaults{}, err
 	}
-	return defaults, engine.ValidateFilter(defaults.plain.Filter)
+	return defaults, cmp.Or(engine.ValidateFilter(defaults.plain.Filter), engine.ValidateTransform(defaults.plain.Transform))
 }
 
 // fields returns a copy that may be changed.
@@ -197,7 +197,7 @@ func applyFields(fields *api.EndpointFields, e, previous *engine.Endpoint) error
 	givenURL := strings.TrimSpace(*fields.URL)
 	e.URL, e.Name, e.Metadata, e.Headers = givenURL, convert.ValueOr(fields.Name, ""), fields.Metadata, map[string]string{}
 	e.PrivateMetadata = fields.PrivateMetadata
-	e.Transform = strings.TrimRightFunc(convert.ValueOr(fields.Transform, ""), unicode.IsSpace) // what leads counts for the places of errors
+	e.Transform = tidyTransform(convert.ValueOr(fields.Transform, ""))
 	for name, value := range fields.Headers {
 		if value != nil {
 			e.Headers[name] = *value
@@ -247,6 +247,9 @@ func settingsFrom(fields *api.EndpointFields) engine.Settings {
 	}
 	return s
 }
+
+// tidyTransform keeps leading space, which counts for the places of faults.
+func tidyTransform(source string) string { return strings.TrimRightFunc(source, unicode.IsSpace) }
 
 func pathOf(address string) string {
 	parsed, err := url.Parse(address)

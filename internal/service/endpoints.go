@@ -194,16 +194,24 @@ func (c *Call) DeleteEndpoint(ctx context.Context, id engine.EndpointID) error {
 	})
 }
 
-// checkChanged checks a new URL and a new filter. One that is no longer allowed must not keep its endpoint from being paused.
+// checkChanged checks a new URL, filter and transform. One that is no longer allowed must not keep its endpoint from being paused.
 func (s *Service) checkChanged(ctx context.Context, e, previous *engine.Endpoint) (err error) {
 	if e.URL != previous.URL {
 		err = s.checkURL(e.URL)
 	}
 	err = cmp.Or(err, s.checkProof(e, previous))
-	if err != nil || e.Filter == previous.Filter || e.Filter == "" {
-		return err
+	if err == nil && e.Filter != previous.Filter && e.Filter != "" {
+		err = s.inTurn(ctx, e.Tenant, func() error { return engine.ValidateFilter(e.Filter) })
 	}
-	if busy := s.store.Journal.InFilterTurn(ctx, e.Tenant, func() { err = engine.ValidateFilter(e.Filter) }); busy != nil {
+	if err == nil && e.Transform != previous.Transform && e.Transform != "" {
+		err = s.inTurn(ctx, e.Tenant, func() error { return engine.ValidateTransform(e.Transform) })
+	}
+	return err
+}
+
+// inTurn runs work on an expression when it is the tenant's turn at the processor.
+func (s *Service) inTurn(ctx context.Context, tenant engine.Tenant, work func() error) (err error) {
+	if busy := s.store.Journal.InFilterTurn(ctx, tenant, func() { err = work() }); busy != nil {
 		return busy
 	}
 	return err

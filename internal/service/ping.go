@@ -23,6 +23,8 @@ const pingType = "test.ping"
 // Pinged is what came of a test request.
 type Pinged struct {
 	engine.Attempt
+	// Untransformed is why it went without the endpoint's transform.
+	Untransformed error
 	// URL is masked.
 	URL string
 	// LeftOut names the saved headers that could not follow the URL.
@@ -51,6 +53,29 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	if e.Terms.Suspended {
 		return nil, ErrSuspended
 	}
+	m, err := c.example(ctx, e, messageType, data)
+	if err != nil {
+		return nil, err
+	}
+	done, err := c.service.turns[pingTurn].take(ctx, string(e.Tenant))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	reshaped, err := c.service.store.Journal.Reshape(ctx, e.Transform, m)
+	if err != nil {
+		return nil, err
+	}
+	if pinged.URL = c.mask(e, engine.Workload{}).URL; reshaped.Message == nil {
+		pinged.Attempt = *engine.Unshapable(engine.Delivery{}, m, reshaped.Fault, m.Timestamp)
+	} else {
+		pinged.Attempt, pinged.Untransformed = c.service.deliverer.Ping(ctx, e, reshaped.Message), reshaped.Fault
+	}
+	return pinged, nil
+}
+
+// example makes up a message for the endpoint, as Ping describes.
+func (c *Call) example(ctx context.Context, e *engine.Endpoint, messageType engine.MessageType, data []byte) (*engine.Message, error) {
 	if messageType != "" && messageType != pingType {
 		if err := e.Terms.Limits.CheckType("type", messageType); err != nil {
 			return nil, err
@@ -61,23 +86,18 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 		Timestamp: time.Now().UTC().Truncate(time.Microsecond), Data: data,
 	}
 	if m.Data == nil && messageType != "" {
+		var err error
 		if m.Data, err = c.exampleOf(ctx, messageType); err != nil {
 			return nil, err
 		}
 	}
 	if m.Data == nil {
-		m.Data = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID)
+		m.Data, m.StandIn = fmt.Appendf(nil, `{"endpoint_id":"%s"}`, e.ID), true
 	}
 	if err := cmp.Or(m.Validate(), input.CheckSize(m.Data, c.service.maxPayload), input.CheckDepth("data", m.Data)); err != nil {
 		return nil, err
 	}
-	done, err := c.service.turns[pingTurn].take(ctx, string(e.Tenant))
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	pinged.Attempt, pinged.URL = c.service.deliverer.Ping(ctx, e, m), c.mask(e, engine.Workload{}).URL
-	return pinged, nil
+	return m, nil
 }
 
 // tryOut changes e under the rules of a change that is saved. Where those would ask for saved headers or credentials again, it leaves them out.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hookline/hookline/engine"
@@ -31,6 +32,10 @@ func (c *Call) SentRequest(ctx context.Context, endpoint engine.EndpointID, deli
 	if m.Data == nil || !c.sees.Allow(m.Type) {
 		return nil, engine.ErrNotFound
 	}
-	request, err := sent.Request(m, c.caller.may(Manage, c.tenant) == nil)
+	reshaped, err := c.service.store.Journal.Reshape(ctx, sent.Endpoint.Transform, m)
+	if err != nil || reshaped.Message == nil { // a later version may refuse what an earlier one ran
+		return nil, cmp.Or(err, engine.ErrNotFound)
+	}
+	request, err := sent.Request(reshaped.Message, c.caller.may(Manage, c.tenant) == nil)
 	return &SentRequest{request, m.ID, sent.Attempt}, err
 }
