@@ -8,6 +8,7 @@ import (
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/httpapi/internal/param"
 	"github.com/hookline/hookline/internal/convert"
+	"github.com/hookline/hookline/internal/input"
 	"github.com/hookline/hookline/internal/service"
 )
 
@@ -26,8 +27,8 @@ func previewRequest(ctx context.Context, c *call, in *param.Item, body *api.Prev
 	}
 	q := service.PreviewQuery{Type: engine.MessageType(body.Type), Data: body.Data, Transform: body.Transform}
 	if body.MessageID != "" {
-		if err := pathID(string(body.MessageID), &q.MessageID); err != nil {
-			return nil, err
+		if q.MessageID.UnmarshalText([]byte(body.MessageID)) != nil {
+			return nil, input.Invalid("message_id", "use the id of a message")
 		}
 	}
 	preview, err := c.Preview(ctx, id, q)

@@ -100,7 +100,7 @@ func atEndpoint(page func(*visit, *endpointFrame) error) handler {
 		f.SecretLocked = v.lockedOut(e, api.LockSecret)
 		f.Revealable = v.mayReveal(e)
 		if v.canManage() {
-			f.Tabs = append(f.Tabs, link{Label: "Settings", URL: base + "/settings"})
+			f.Tabs = append(f.Tabs, link{Label: "Transform", URL: base + "/transform"}, link{Label: "Settings", URL: base + "/settings"})
 		}
 		return page(v, f)
 	}

@@ -42,14 +42,15 @@ type messageView struct{ api.Message }
 func (m messageView) Preview() string { return cut(m.Data, maxPreview) }
 func (m messageView) Size() string    { return humanize.IBytes(uint64(len(m.Data))) }
 func (m messageView) TooLong() bool   { return len(m.Data) > maxShownPayload }
+func (m messageView) Payload() string { return readable(m.Data) }
 
-// Payload changes only the space between the tokens.
-func (m messageView) Payload() string {
-	var indented bytes.Buffer
-	if m.TooLong() || isDeep(m.Data) || json.Indent(&indented, m.Data, "", "  ") != nil {
-		return cut(m.Data, maxShownPayload)
+// readable changes only the space between the tokens.
+func readable(data []byte) string {
+	var text bytes.Buffer
+	if len(data) > maxShownPayload || isDeep(data) || json.Indent(&text, data, "", "  ") != nil {
+		return cut(data, maxShownPayload)
 	}
-	return indented.String()
+	return text.String()
 }
 
 func isDeep(data []byte) bool {

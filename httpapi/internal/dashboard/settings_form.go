@@ -62,8 +62,7 @@ var settingGroups = []settingGroup{
 		}}, func(e *endpoint) string { return string(e.Format) }, nil},
 		{field{Name: "timeout", Label: "Timeout", Control: code, Placeholder: "15s", Hint: "For a whole attempt. At most 30s."},
 			func(e *endpoint) string { return e.Timeout.String() }, parseDuration},
-		{field{Name: transformField, Label: "Transform", Control: lines, Wide: true, Placeholder: `{"event": message.type, "id": message.data.id}`,
-			Hint: "A CEL expression whose value is the body, or the text of a chat message."}, func(e *endpoint) string { return orZero(e.Transform) }, nil},
+		transformSetting,
 		{field{Name: headersField, Label: "Extra headers", Control: lines, Wide: true, Placeholder: "Authorization: Bearer …",
 			Hint: "One on each line. Their values are not shown again."}, showHeaders, parseHeaders},
 	}},
@@ -124,10 +123,9 @@ var settingGroups = []settingGroup{
 }
 
 const (
-	staffGroup     = "For staff"
-	headersField   = "headers"
-	transformField = "transform"
-	legacyHeader   = "legacy_signature.header"
+	staffGroup   = "For staff"
+	headersField = "headers"
+	legacyHeader = "legacy_signature.header"
 	// wasPrefix names the hidden copy of what a field first showed. Only fields that differ from it are
 	// sent, so that saving neither undoes someone else's change nor fixes a default in place.
 	wasPrefix = "was:"

@@ -144,3 +144,19 @@ func TestADeletedTenantsRowsAreParkedAndDoNotBringItBack(t *testing.T) {
 	require.Equal(t, []string{"orders.delete"}, field(former, "type"))
 	require.Equal(t, "Discarded 599 parked rows.\n", server.Command("outbox", "discard", "--tenant", "former").Run(t).Output())
 }
+
+func TestAWatchedTableFeedsAFlatEnvelope(t *testing.T) {
+	app := newApplication(t)
+	app.run(`CREATE TABLE orders (id bigint PRIMARY KEY, total numeric(8, 2))`)
+	app.apply("watch", "orders", "--tenant", "acme", "--columns", "id,total")
+	server, receiver := blackbox.Start(t, app.env()), blackbox.NewReceiver(t)
+	server.TenantNamed(t, "acme").Endpoint(receiver, J{"transform": `{
+		"event": message.type,
+		"id": message.data.record.?id.or(message.data.old_record.?id),
+		?"total": message.data.record.?total
+	}`})
+	app.run(`INSERT INTO orders VALUES (9007199254740993, 1.10); DELETE FROM orders`)
+	requests := receiver.WaitRequests(2)
+	require.Equal(t, []string{`{"event":"orders.insert","id":9007199254740993,"total":1.10}`, `{"event":"orders.delete","id":9007199254740993}`},
+		[]string{string(requests[0].Body), string(requests[1].Body)})
+}
