@@ -5,7 +5,7 @@ import "time"
 // SearchResult is what a search has found.
 type SearchResult struct {
 	Tenants    []TenantSummary `json:"tenants" nullable:"false" doc:"By a part of the id or name. Empty for a search within a tenant."`
-	Endpoints  []FoundEndpoint `json:"endpoints" nullable:"false" doc:"By the id, or a part of the name, URL or external_id."`
+	Endpoints  []FoundEndpoint `json:"endpoints" nullable:"false" doc:"By the id or former_id, or a part of the name, URL or external_id."`
 	Messages   []FoundMessage  `json:"messages" nullable:"false" doc:"By the id or the idempotency key."`
 	Incomplete bool            `json:"incomplete" doc:"There was more than a search shows or looks at. Give more of the text, or search within a tenant."`
 }

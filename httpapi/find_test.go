@@ -72,7 +72,7 @@ func TestOneSearchFindsWhatIsTypedOrPasted(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	e, path := f.createEndpoint("https://user:hidden@receiver.invalid/orders?key=hidden",
-		`,"status":"paused","name":"Société","external_id":"crm-7","private_metadata":{"a":"hidden"}`)
+		`,"status":"paused","name":"Société","external_id":"crm-7","former_id":"ep_1srOrx2ZWZBpBUvZwXKQmoEYga2","private_metadata":{"a":"hidden"}`)
 	endpoint, message := e.ID.String(), f.publish(`{"type":"a","data":1,"idempotency_key":"Order 17"}`).ID.String()
 	quoted := f.publish(`{"type":"a","data":1,"idempotency_key":"'18',"}`).ID.String()
 	f.delete(acme + "/messages/" + quoted + "/payload").is(http.StatusNoContent)
@@ -82,15 +82,15 @@ func TestOneSearchFindsWhatIsTypedOrPasted(t *testing.T) {
 		"webhook-id: " + message + ".": {message}, "Webhook-Id: " + strings.ToUpper(message) + "webhook-timestamp: 1": {message},
 		"Order 17": {message}, ` "idempotency_key": "Order 17",` + "\n": {message}, "Idempotency-Key: Order 17": {message}, "'18',": {quoted},
 		"/messages/" + message + "?endpoint=" + endpoint: {endpoint, message},
-		"SOCIE\u0301T": {endpoint}, "crm-7": {endpoint}, "invalid/ORDERS": {endpoint},
+		"SOCIE\u0301T": {endpoint}, "crm-7": {endpoint}, "ep_1srOrx2ZWZBpBUvZwXKQmoEYga2": {endpoint}, "invalid/ORDERS": {endpoint},
 		"hidden": nil, "%": nil, message[:20]: nil,
 	} {
 		assert.Equal(t, want, f.find("/v1", text), text)
 		assert.Equal(t, want, customer.find(acme, text), text)
 		assert.Empty(t, stranger.find("/v1/tenants/other", text), text)
 	}
-	f.patch(acme, `{"name":"Größe ООО","limits":{"event_types":["b"]}}`).is(http.StatusOK)
-	for _, text := range []string{"CM", "GRÖSSE ооо"} {
+	f.patch(acme, `{"name":"Größe ООО","external_id":"Org-9","limits":{"event_types":["b"]}}`).is(http.StatusOK)
+	for _, text := range []string{"CM", "GRÖSSE ооо", "org-9"} {
 		assert.Equal(t, []string{"acme"}, f.find("/v1", text), text)
 	}
 	assert.Empty(t, customer.find(acme, message), "its type is not allowed")

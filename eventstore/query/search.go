@@ -130,6 +130,9 @@ func (s *Store) searchEndpoints(ctx context.Context, tenant engine.Tenant, probe
 			UNION ALL
 			(SELECT true, * FROM hookline.endpoints WHERE tenant = ANY ($3) AND external_id = ANY ($4) AND status <> 'deleted' LIMIT $5)
 			UNION ALL
+			(SELECT true, * FROM (SELECT * FROM hookline.endpoints WHERE settings ->> 'former_id' = ANY ($4) OFFSET 0) moved
+			 WHERE ($1 = '' OR tenant = $1) AND status <> 'deleted' LIMIT $5)
+			UNION ALL
 			(SELECT false, * FROM hookline.endpoints WHERE status <> 'deleted' AND `+newest+` LIMIT $6)) e`,
 		tenant, convert.Each(search.Endpoints, func(id engine.EndpointID) [16]byte { return id }), probed, search.Keys, maxFound+1, limit)
 	return found, opened, err

@@ -18,6 +18,7 @@ func TestStaffLimitSuspendAndDeleteATenantWhosePortalSaysSo(t *testing.T) {
 
 	form := staff.get(settings).form(settings)
 	form.Set("name", "<Acme>")
+	form.Set("external_id", "crm-"+tenant.Name)
 	form.Set("metadata", `{"plan": "gold"}`)
 	form.Set("limits.event_types", "order.*, user.created")
 	form.Set("limits.endpoints", "-1")
@@ -27,6 +28,7 @@ func TestStaffLimitSuspendAndDeleteATenantWhosePortalSaysSo(t *testing.T) {
 	assert.Contains(t, saved.text(), "<Acme>")
 	stored := tenant.Get("")
 	assert.JSONEq(t, `[1000000, ["order.*", "user.created"], "gold"]`, stored.Get("[limits.endpoints,limits.event_types,metadata.plan]").Raw)
+	assert.Equal(t, "crm-"+tenant.Name, stored.Str("external_id"))
 	staff.post(settings, saved.form(settings)).expect(http.StatusOK)
 	assert.Equal(t, stored.Body, tenant.Get("").Body, "an untouched form changes nothing")
 	assert.Contains(t, staff.post(settings, form).expect(http.StatusUnprocessableEntity).text(), "Someone has changed this tenant")
