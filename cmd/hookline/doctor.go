@@ -119,6 +119,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, log *slog.Logger, r *
 	r.addServers(e)
 	r.addFailures(e.Failures)
 	r.addSources(e.UnconfiguredSources)
+	r.addBrokers(e.Brokers)
 	r.addEndpoints(e.DisabledEndpoints)
 	r.addBacklogs(e.BehindEndpoints)
 	r.addMessages(e.Unsubscribed)

@@ -23,7 +23,7 @@ type commands struct {
 	Publish    publishCommand    `cmd:"" group:"Call the API" help:"Publish a message, or a JSON Lines file of them."`
 	Endpoints  endpointsCommand  `cmd:"" group:"Call the API" help:"List, create and control endpoints."`
 	EventTypes eventTypesCommand `cmd:"" group:"Call the API" help:"Read and write the event catalogue."`
-	Sources    sourcesCommand    `cmd:"" group:"Call the API" help:"Take in other services' webhooks."`
+	Sources    sourcesCommand    `cmd:"" group:"Call the API" help:"Take in other services' webhooks, and topics of Kafka and NATS."`
 	Messages   messagesCommand   `cmd:"" group:"Call the API" help:"List a tenant's messages."`
 	Deliveries deliveriesCommand `cmd:"" group:"Call the API" help:"List deliveries, or print the request of one."`
 	Find       findCommand       `cmd:"" group:"Call the API" help:"Find tenants, endpoints and messages by a name, an id or a key."`

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,9 +17,13 @@ import (
 type sourcesCommand struct {
 	List   listSources  `cmd:"" default:"withargs" help:"List a tenant's sources, with when each last accepted and refused a request."`
 	Get    getSource    `cmd:"" help:"Print a source as JSON."`
-	Create createSource `cmd:"" help:"Create a source, and print the URL for its sender."`
+	Create createSource `cmd:"" help:"Create a source, and print the URL for its sender, or with a broker its id."`
 	Set    setSource    `cmd:"" help:"Change some fields of a source, and keep the others."`
 	Delete deleteSource `cmd:"" help:"Delete a source. Its messages stay."`
+
+	Parked  listParkedRecords    `cmd:"" help:"List the broker's records that a source has parked, or print one."`
+	Retry   retryParkedRecords   `cmd:"" help:"Have parked records judged again."`
+	Discard discardParkedRecords `cmd:"" help:"Delete parked records."`
 }
 
 type listSources struct{ listFlags }
@@ -28,14 +33,25 @@ func (c *listSources) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	heading := []string{"ID", "NAME", "PRESET", "TYPE", "ACCEPTED", "REFUSED", "WHY"}
+	heading := []string{"ID", "NAME", "FROM", "TYPE", "ACCEPTED", "REFUSED", "NOTE"}
 	return printList(ctx, &c.listFlags, server.ListSources(server.tenant), heading, func(s *api.Source) []string {
 		var refused, why string
 		if last := s.LastRefused; last != nil {
 			refused, why = localTime(&last.At), last.Detail
 		}
-		return []string{s.ID.String(), s.Name, string(s.Preset), string(s.Type), localTime(s.LastAcceptedAt), refused, why}
+		if s.Consumption != nil {
+			why = describeConsumption(s.Consumption)
+		}
+		return []string{s.ID.String(), s.Name, cmp.Or(string(s.Preset), s.Broker.Topic), string(s.Type), localTime(s.LastAcceptedAt), refused, why}
 	})
+}
+
+func describeConsumption(c *api.SourceConsumption) string {
+	text := fmt.Sprintf("%s, lag %d, %d waiting, %d parked", c.State, c.Lag, c.Waiting, c.Parked)
+	if c.Problem != "" {
+		text += ": " + c.Problem
+	}
+	return text
 }
 
 // oneSource is the argument and flags of a command about one source.
@@ -64,6 +80,12 @@ type (
 		SecretFile       string  `placeholder:"PATH" xor:"secret" help:"File that holds it."`
 		SecondSecret     *string `placeholder:"SECRET" xor:"second" help:"Another that is accepted, during a rotation; '' for none."`
 		SecondSecretFile string  `placeholder:"PATH" xor:"second" help:"File that holds it."`
+
+		Broker       *string `placeholder:"URL" help:"Consume nats://host:4222 or kafka://host:9092, and take no requests."`
+		Topic        *string `placeholder:"NAME" help:"Its topic or subject."`
+		Username     *string `placeholder:"NAME" help:"Who signs in there."`
+		PasswordFile string  `placeholder:"PATH" help:"File that holds the password."`
+		Paused       *bool   `negatable:"" help:"Leave the records in the broker for now."`
 	}
 )
 
@@ -84,13 +106,18 @@ func (f *sourceFlags) body() ([]byte, error) {
 			fields[name] = *value
 		}
 	}
-	if err := errors.Join(putSecret(fields, "secret", f.Secret, f.SecretFile), putSecret(fields, "second_secret", f.SecondSecret, f.SecondSecretFile)); err != nil {
+	put(fields, "broker", "url", f.Broker)
+	put(fields, "broker", "topic", f.Topic)
+	put(fields, "broker", "username", f.Username)
+	put(fields, "broker", "paused", f.Paused)
+	if err := errors.Join(putSecret(fields, "verify", "secret", f.Secret, f.SecretFile),
+		putSecret(fields, "verify", "second_secret", f.SecondSecret, f.SecondSecretFile), putSecret(fields, "broker", "password", nil, f.PasswordFile)); err != nil {
 		return nil, err
 	}
 	return json.Marshal(fields)
 }
 
-func putSecret(fields map[string]any, name string, secret *string, path string) error {
+func putSecret(fields map[string]any, group, name string, secret *string, path string) error {
 	if path != "" {
 		text, err := setup.ReadSecret(path)
 		if err != nil {
@@ -98,18 +125,23 @@ func putSecret(fields map[string]any, name string, secret *string, path string) 
 		}
 		secret = &text
 	}
-	if secret == nil {
-		return nil
-	}
-	verify, given := fields["verify"].(map[string]any)
-	if !given {
-		verify = map[string]any{}
-	}
-	verify[name], fields["verify"] = *secret, verify
+	put(fields, group, name, secret)
 	return nil
 }
 
-// save sends the fields by a call that takes them as its options, and prints the source's URL.
+// put sets a field of a group, unless the value is nil.
+func put[T any](fields map[string]any, group, name string, value *T) {
+	if value == nil {
+		return
+	}
+	members, given := fields[group].(map[string]any)
+	if !given {
+		members = map[string]any{}
+	}
+	members[name], fields[group] = *value, members
+}
+
+// save sends the fields by a call that takes them as its options, and prints the source's URL, or else its id.
 func (f *sourceFlags) save(settings *clientSettings, call func(*connection, ...client.CallOption) (*api.Source, error)) error {
 	body, err := f.body()
 	if err != nil {
@@ -127,7 +159,7 @@ func (f *sourceFlags) save(settings *clientSettings, call func(*connection, ...c
 	case settings.JSON:
 		return printJSON(reply.Body)
 	}
-	fmt.Println(oneLine(source.URL))
+	fmt.Println(oneLine(cmp.Or(source.URL, source.ID.String())))
 	if source.Verify.Param != "" {
 		fmt.Fprintf(os.Stderr, "Give it to the sender with ?%s= and the secret at its end.\n", oneLine(source.Verify.Param))
 	}

@@ -128,3 +128,32 @@ groups:
         annotations:
           summary: "{{ $value }} outbox rows are unfit to send"
           description: Mend them and run hookline outbox retry, or run hookline outbox discard.
+
+      - alert: HooklineBrokerStuck
+        expr: max by (job, source) (hookline_broker_up) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The source {{ $labels.source }} cannot consume its broker"
+          description: Its records stay in the broker for as long as that keeps them. The source and hookline doctor say why.
+
+      - alert: HooklineBrokerDropped
+        expr: sum by (job, source) (increase(hookline_broker_dropped_total[1h])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "The broker removed records before {{ $labels.source }} had read them"
+          description: Publish them again, and have the broker keep records for longer.
+
+      - alert: HooklineBrokerParked
+        expr: max by (job, source) (hookline_broker_parked) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} records of {{ $labels.source }} are unfit to send"
+          description: See why with hookline sources parked, and retry or discard them.
+
+      - alert: HooklineBrokerWaiting
+        expr: max by (job, source) (hookline_broker_waiting) > 50000
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} records of {{ $labels.source }} wait for their tenants"
+          description: At 100,000 the whole topic waits. Raise the publish_rate of those tenants, or have them produce less.

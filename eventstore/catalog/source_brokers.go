@@ -12,6 +12,8 @@ const (
 	// consumptionLasts outlasts the pause between a consumer's reports, and their way to the database.
 	consumptionLasts = 3 * time.Minute
 	maxProblemBytes  = 1000
+
+	withBroker = `WHERE settings ? 'broker' ORDER BY number`
 )
 
 // Consumption is what a source's consumer has reported. Its JSON is the stored format.
@@ -24,7 +26,16 @@ type Consumption struct {
 
 // BrokerSources returns the sources of all tenants that consume a broker.
 func (s *Store) BrokerSources(ctx context.Context) ([]*Source, error) {
-	return pg.CollectByIndex(ctx, s.db, s.scanSource, selectSources+`WHERE settings ? 'broker' ORDER BY number`)
+	return pg.CollectByIndex(ctx, s.db, s.scanSource, selectSources+withBroker)
+}
+
+// BrokerActivity is BrokerSources with their activity, and without their secrets. It needs no key.
+func (s *Store) BrokerActivity(ctx context.Context) ([]*Source, error) {
+	sources, err := pg.CollectByIndex(ctx, s.db, s.scanSource, `SELECT `+sourceFields+`, NULL::bytea FROM hookline.sources `+withBroker)
+	if err != nil {
+		return nil, err
+	}
+	return sources, s.AddActivity(ctx, sources...)
 }
 
 // NoteConsumption is NoteActivity for a source's consumer.

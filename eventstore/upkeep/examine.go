@@ -31,6 +31,7 @@ type Examination struct {
 	Failures []Failure
 
 	UnconfiguredSources Examples[NamedSource]
+	Brokers             []BrokerSource
 	DisabledEndpoints   Examples[DisabledEndpoint]
 	BehindEndpoints     Examples[BehindEndpoint]
 	// Unsubscribed are the types of recent messages for which no delivery was made.
@@ -106,6 +107,9 @@ func Examine(ctx context.Context, config *pgx.ConnConfig, keyring engine.Keyring
 	if err := e.DisabledEndpoints.read(ctx, db, func(d *DisabledEndpoint) []any { return []any{&d.Tenant, &d.ID, &d.Reason} }, `
 		SELECT tenant, id, coalesce(settings ->> 'disabled_reason', '') AS reason, count(*) OVER () FROM hookline.endpoints
 		WHERE status = 'disabled' ORDER BY settings ->> 'disabled_reason' = $2, version DESC LIMIT $1`, engine.DisabledManually); err != nil {
+		return nil, err
+	}
+	if e.Brokers, err = examineBrokers(ctx, db); err != nil {
 		return nil, err
 	}
 	if e.BehindEndpoints, err = examineBehind(ctx, db); err != nil {

@@ -56,6 +56,7 @@ func (s *Consumers) start(ctx context.Context, source *catalog.Source) *consumer
 	if source.Broker.Paused {
 		return c
 	}
+	c.dropped.Add(ctx, 0, c.labels()) // so that a rate sees its first increase
 	c.running.Go(func() { c.publishWaiting(ctx) })
 	c.running.Go(func() {
 		for ctx.Err() == nil {

@@ -60,6 +60,8 @@ func TestInABrowserEveryPageIsAccessibleAndFitsAPhone(t *testing.T) {
 	server := blackbox.Start(t, companyEnv(t), outbox, blackbox.Env{"HOOKLINE_PORTAL_NAME": long})
 	tenant := server.TenantNamed(t, long[:64])
 	endpoint := furnish(t, server, tenant, long)
+	tenant.Post("/sources", J{"type": "shop", "broker": J{"url": unfitTopic(t, long).URL(), "topic": "events"}}).Expect(http.StatusCreated)
+	awaitParked(t, tenant)
 
 	examine := func(link string) {
 		b.open(link)

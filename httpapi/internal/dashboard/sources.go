@@ -51,11 +51,30 @@ var (
 		{Name: "type_pointer", Label: "Or a pointer to that in the body", Control: code, Placeholder: "/type"},
 		{Name: "id_header", Label: "Header with an id", Control: code, Placeholder: "X-Delivery", Hint: "Repeats of an id are dropped."},
 		{Name: "id_pointer", Label: "Or a pointer to the id in the body", Control: code, Placeholder: "/id"},
+		{Name: "ordering_key_header", Label: "Header with an ordering key", Control: code},
+		{Name: "ordering_key_pointer", Label: "Or a pointer to that key in the body", Control: code},
 		{Name: successStatus, Label: "Status of success", Control: menu, Choices: []choice{{"", "The usual: 202"}, {"200", "200"}}},
 		{Name: "handshake", Label: "Handshake", Control: menu, Choices: []choice{{"", "None"}, {"slack", "Slack's"}}},
 	}
 	sourceFields = slices.Concat(sourceBasics, []field{secondSecretField}, sourceDetails)
+
+	inboundForm = sourceForm{fields: sourceFields, render: renderSource, read: readSource, created: "The source was created. Give its address to the sender."}
 )
+
+// sourceForm is that of one kind of source: one that is posted to, or one with a broker.
+type sourceForm struct {
+	fields  []field
+	render  func(*visit, *api.Source, fieldErrors) error
+	read    func(*visit) client.CallOption
+	created string
+}
+
+func formOf(s *api.Source) *sourceForm {
+	if s.Consumption != nil {
+		return &brokerForm
+	}
+	return &inboundForm
+}
 
 func (v *visit) sourceID() api.SourceID { return api.SourceID(v.r.PathValue("source")) }
 
@@ -69,7 +88,7 @@ func listSources(v *visit) error {
 	return v.render(screen{Template: "sources", Title: sourcesSection, Section: sourcesSection}, sources)
 }
 
-func newSource(v *visit) error { return renderSource(v, nil, nil) }
+func (f *sourceForm) blank(v *visit) error { return f.render(v, nil, nil) }
 
 // atSource fetches the source in the path, with its ETag.
 func atSource(page func(*visit, *api.Source, string) error) handler {
@@ -90,11 +109,13 @@ func showSource(v *visit, s *api.Source, etag string) error {
 		"type_header": s.TypeHeader, "type_pointer": s.TypePointer, "id_header": s.IDHeader, "id_pointer": s.IDPointer,
 		"preset": string(s.Preset), "verify.signed": s.Verify.Signed, "verify.timestamp_header": s.Verify.TimestampHeader, "handshake": string(s.Handshake),
 		secondSecret: "", successStatus: strconv.Itoa(s.SuccessStatus),
+		"ordering_key_header": s.OrderingKeyHeader, "ordering_key_pointer": s.OrderingKeyPointer, "tenant_header": s.TenantHeader, "tenant_pointer": s.TenantPointer,
 	})
+	prefillBroker(v, &s.Broker)
 	if s.Verify.Tolerance != 0 {
 		v.r.Form.Set(tolerance, s.Verify.Tolerance.String())
 	}
-	return renderSource(v, s, nil)
+	return formOf(s).render(v, s, nil)
 }
 
 // renderSource takes nil for a new one.
@@ -147,18 +168,18 @@ func readSource(v *visit) client.CallOption {
 	return asTyped(source)
 }
 
-func createSource(v *visit) error {
-	s, err := v.rest.CreateSource(v.asVisitor, v.tenant, api.SourceFields{}, readSource(v))
+func (f *sourceForm) create(v *visit) error {
+	s, err := v.rest.CreateSource(v.asVisitor, v.tenant, api.SourceFields{}, f.read(v))
 	if err != nil {
-		return refuseSource(v, nil, err)
+		return f.refuse(v, nil, err)
 	}
-	return v.done(v.sourcesURL()+"/"+s.ID.String(), savedSource(s, "The source was created. Give its address to the sender."))
+	return v.done(v.sourcesURL()+"/"+s.ID.String(), savedSource(s, f.created))
 }
 
 func saveSource(v *visit, present *api.Source, _ string) error {
-	s, err := v.rest.UpdateSource(v.asVisitor, v.tenant, present.ID, api.SourceFields{}, append(v.ifUnchanged(), readSource(v))...)
+	s, err := v.rest.UpdateSource(v.asVisitor, v.tenant, present.ID, api.SourceFields{}, append(v.ifUnchanged(), formOf(present).read(v))...)
 	if err != nil {
-		return refuseSource(v, present, err)
+		return formOf(present).refuse(v, present, err)
 	}
 	return v.done(v.sourcesURL(), savedSource(s, "The source was saved."))
 }
@@ -170,13 +191,14 @@ func savedSource(s *api.Source, text string) notice {
 	return notice{Text: text}
 }
 
-func refuseSource(v *visit, s *api.Source, err error) error {
+func (f *sourceForm) refuse(v *visit, s *api.Source, err error) error {
 	if statusOf(err) == http.StatusPreconditionFailed {
-		return renderSource(v, s, v.overtaken())
+		return f.render(v, s, v.overtaken())
 	}
 	faults := fieldErrors{}
-	names := convert.Each(sourceFields, func(f field) string { return f.Name })
-	return orElse(faults.blame(err, names...), func() error { return renderSource(v, s, faults) })
+	names := convert.Each(f.fields, func(f field) string { return f.Name })
+	slices.Reverse(names) // a part of a group before the group
+	return orElse(faults.blame(err, names...), func() error { return f.render(v, s, faults) })
 }
 
 func deleteSource(v *visit) error {
