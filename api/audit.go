@@ -11,7 +11,7 @@ type AuditEntry struct {
 	Tenant     *Tenant           `json:"tenant" doc:"Null for what concerns no one tenant."`
 	Object     *string           `json:"object" doc:"The id or name of what it was done to. For a replay or a backlog, that is the endpoint. Null for a sign-in."`
 	Changed    []string          `json:"changed" nullable:"false" doc:"The fields that an update changed, secret ones included."`
-	Details    map[string]string `json:"details,omitzero" doc:"By action: replay_id, task_id, an export's since and until, a token's scope and subject, a key's name, role and payloads, the number of parked rows."`
+	Details    map[string]string `json:"details,omitzero" doc:"By action: replay_id, task_id, delivery_id, an export's since and until, a token's scope and subject, a key's name, role and payloads, the number of parked rows."`
 }
 
 // AuditEntryID names an entry of the audit trail.
@@ -60,7 +60,7 @@ func (AuditAction) Values() []AuditAction {
 	return []AuditAction{
 		"endpoint.created", "endpoint.updated", "endpoint.disabled", "endpoint.deleted", "endpoint.exported", "endpoint.secret_revealed",
 		"replay.requested", "replay.cancelled", "replay_job.started", "replay_job.cancelled", "backlog.cancelled", "backlog.hastened",
-		"message.erased", "erasure.requested", "source.created", "source.updated", "source.deleted", "source.retried", "source.discarded",
+		"message.erased", "message.response_erased", "erasure.requested", "source.created", "source.updated", "source.deleted", "source.retried", "source.discarded",
 		"tenant.created", "tenant.updated", "tenant.deleted", "event_type.created", "event_type.updated", "event_type.deleted",
 		"token.created", "token.revoked", "key.created", "key.revoked", "session.started", "outbox.retried", "outbox.discarded",
 	}

@@ -45,6 +45,7 @@ type AuditAction string
 const (
 	AuditEndpointExported AuditAction = "endpoint.exported"
 	AuditSecretRevealed   AuditAction = "endpoint.secret_revealed" //nolint:gosec // words about a secret
+	AuditResponseErased   AuditAction = "message.response_erased"
 	AuditJobStarted       AuditAction = "replay_job.started"
 	AuditJobCancelled     AuditAction = "replay_job.cancelled"
 	AuditSourceCreated    AuditAction = "source.created"

@@ -27,6 +27,8 @@ type Message struct {
 	IdempotencyKey string
 	OrderingKey    string
 	Channels       Channels
+	// Nonce, unless empty, must also be equal for a repeat of the idempotency key to be a duplicate. Only the Fingerprint keeps it.
+	Nonce string
 	// Traceparent is the W3C trace context that deliveries continue.
 	Traceparent string
 
@@ -68,6 +70,9 @@ func (m *Message) Fingerprint() [sha256.Size]byte {
 	hash.Write(m.Data)
 	if len(m.Channels) > 0 { // nor can JSON
 		hash.Write([]byte("\x00" + m.Channels.String()))
+	}
+	if m.Nonce != "" { // no channel is empty
+		hash.Write([]byte("\x00\x00" + m.Nonce))
 	}
 	return [sha256.Size]byte(hash.Sum(nil))
 }

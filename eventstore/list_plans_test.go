@@ -2,6 +2,7 @@ package eventstore_test
 
 import (
 	"context"
+	"crypto/md5"
 	"log/slog"
 	"testing"
 	"time"
@@ -52,10 +53,10 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 		CREATE TEMPORARY VIEW made AS SELECT n, 10000 + 2 * n AS position, md5((CASE WHEN n <= 40 THEN n ELSE 0 END)::text)::uuid AS endpoint,
 			(CASE WHEN n <= 20 THEN 'failed' WHEN n <= 40 THEN 'pending' ELSE 'succeeded' END)::hookline.delivery_status AS status,
 			now() - interval '10 minutes' AS at FROM generate_series(1, 20000) n;
-		INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type)
-		SELECT position, at, md5(n::text)::uuid, 'message.published', CASE WHEN n <= 40 THEN 'small' ELSE 'busy' END, 't' FROM made;
-		INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, message, result, number, queued_at, started_at, duration_us, data)
-		SELECT position + 1, at, md5(n::text)::uuid, 'attempt.finished', endpoint, position, status, 1, at, at, 1,
+		INSERT INTO hookline.events (position, occurred_at, id, kind, tenant, type, timestamp)
+		SELECT position, at, md5(n::text)::uuid, 'message.published', CASE WHEN n <= 40 THEN 'small' ELSE 'busy' END, 't', at FROM made;
+		INSERT INTO hookline.events (position, occurred_at, id, kind, endpoint_id, cause, message, result, number, queued_at, started_at, duration_us, data)
+		SELECT position + 1, at, md5(n::text)::uuid, 'attempt.finished', endpoint, position, position, status, 1, at, at, 1,
 			CASE WHEN n <= 40 THEN jsonb_build_object('failing_since', at) END FROM made;
 		INSERT INTO hookline.finished SELECT endpoint, position, position, status, ARRAY[position + 1] FROM made WHERE status <> 'pending';
 		INSERT INTO hookline.backlog SELECT endpoint, position, position, md5(n::text)::uuid, 0, at FROM made WHERE status = 'pending';
@@ -105,6 +106,31 @@ func TestListsReadLittleMoreThanTheyShow(t *testing.T) {
 			list, err := store.Query.SearchDeliveries(ctx, search, paging)
 			require.NoError(t, err)
 			assert.Len(t, list.Items, paging.Limit, search)
+		})
+	}
+	busy, message := engine.EndpointID(md5.Sum([]byte("0"))), engine.MessageID(md5.Sum([]byte("10000")))
+	storetest.Exec(t, conn, `INSERT INTO hookline.payloads SELECT md5(n::text)::uuid, position, NULL, NULL, '{}' FROM made`)
+	for _, paging := range []engine.Paging{paging, {Limit: 5, Ascending: true}, {Limit: 5, After: engine.Cursor{Major: 40000}}} {
+		for _, filter := range []query.AttemptFilter{
+			{Endpoint: busy}, {Endpoint: busy, About: query.About{Types: []engine.MessageType{"t"}}},
+			{Message: message}, {Message: message, Endpoint: busy}, {Message: message, Position: 30001},
+		} {
+			weigh(filter, func(ctx context.Context) {
+				list, err := store.Query.Attempts(ctx, "busy", filter, paging)
+				require.NoError(t, err)
+				assert.NotEmpty(t, list.Items, filter)
+			})
+		}
+		for _, statuses := range [][]engine.DeliveryStatus{nil, {engine.Succeeded}, {engine.Pending}, {engine.Failed, engine.Cancelled}} {
+			weigh(statuses, func(ctx context.Context) {
+				_, _, err := store.Query.LatestDeliveries(ctx, "busy", busy, query.LatestFilter{Statuses: statuses}, paging)
+				require.NoError(t, err)
+			})
+		}
+		weigh("a message's destinations", func(ctx context.Context) {
+			list, _, err := store.Query.Destinations(ctx, "busy", message, paging)
+			require.NoError(t, err)
+			assert.Len(t, list.Items, 1)
 		})
 	}
 	patience := store.Nodes.Intervals().Patience()

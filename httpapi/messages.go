@@ -50,7 +50,8 @@ func listMessages(ctx context.Context, c *call, in *listMessagesInput) (*reply[a
 	if err := cmp.Or(pagingErr, periodErr); err != nil {
 		return nil, err
 	}
-	filter := query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey, OrderingKey: in.OrderingKey, Channel: in.Channel}
+	filter := query.MessageFilter{Period: period, Type: in.Type, IdempotencyKey: in.IdempotencyKey, OrderingKey: in.OrderingKey}
+	filter.Channel = in.Channel
 	list, err := c.Messages(ctx, filter, paging)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 const (
 	svixApp      = "/app/{app}"
 	svixEndpoint = svixApp + "/endpoint/{endpoint}"
+	svixMessage  = svixApp + "/msg/{message}"
 	svixTarget   = `{"url":"` + nowhere + `","description":"#"}`
 	svixHeaders  = `{"headers":{"X-Key":"` + secretCanary + `"}}`
 	// acmeUID is the external id of the scene's tenant.
@@ -51,6 +52,24 @@ var svixTwins = map[string]twin{
 	"PATCH " + svixEndpoint + "/headers":      {of: "updateEndpoint", body: svixHeaders},
 	"GET " + svixEndpoint + "/secret":         {of: "revealSecret"},
 	"POST " + svixEndpoint + "/secret/rotate": {of: "rotateSecret"},
+
+	"POST " + svixApp + "/msg":               {of: "publishMessage", body: `{"eventType":"a","payload":{}}`},
+	"GET " + svixApp + "/msg":                {of: "listMessages", query: "?order=ascending"},
+	"GET " + svixMessage:                     {of: "getMessage"},
+	"DELETE " + svixMessage + "/content":     {of: "erasePayload"},
+	"GET " + svixMessage + "/endpoint":       {of: "getMessage"},
+	"GET " + svixEndpoint + "/msg":           {of: "listDeliveries"},
+	"GET " + svixEndpoint + "/stats":         {of: "getEndpointStats"},
+	"POST " + svixEndpoint + "/recover":      {of: "startReplay", body: `{"since":"2020-01-01T00:00:00Z"}`},
+	"POST " + svixEndpoint + "/send-example": {of: "testEndpoint", body: `{"eventType":"svix.ping"}`},
+
+	"GET " + svixApp + "/attempt/endpoint/{endpoint}":      {of: "listDeliveries"},
+	"GET " + svixApp + "/attempt/msg/{message}":            {of: "getMessage"},
+	"GET " + svixMessage + "/attempt":                      {of: "getMessage"},
+	"GET " + svixMessage + "/attempt/{attempt}":            {of: "getMessage"},
+	"DELETE " + svixMessage + "/attempt/{attempt}/content": {of: "erasePayload", audited: "message.response_erased"},
+	"GET " + svixMessage + "/endpoint/{endpoint}/attempt":  {of: "getMessage"},
+	"POST " + svixMessage + "/endpoint/{endpoint}/resend":  {of: "startReplay"},
 
 	"GET /event-type":           {of: "listEventTypes"},
 	"POST /event-type":          {of: "putEventType", body: `{"name":"new#"}`, audited: "event_type.created"},
@@ -106,13 +125,27 @@ func (s *scene) fillSvix(method, template string, fresh bool) string {
 		app = s.create("/v1/tenants")
 	}
 	path := strings.Replace(template, "{app}", app, 1)
-	for name, own := range map[string]string{"{endpoint}": endpointPath, "{msg}": tenantPath + "/messages/{id}", "{name}": eventTypePath} {
+	if ofMessage, rest, found := strings.Cut(path, "{message}/attempt/{attempt}"); found {
+		return ofMessage + s.answeredAttempt() + rest
+	}
+	for name, own := range map[string]string{"{endpoint}": endpointPath, "{message}": tenantPath + "/messages/{id}", "{name}": eventTypePath} {
 		if strings.Contains(path, name) {
 			filled := s.fill(own, fresh)
 			path = strings.Replace(path, name, filled[strings.LastIndex(filled, "/")+1:], 1)
 		}
 	}
 	return path
+}
+
+// answeredAttempt returns the path from a new message's id to an attempt of it that has a response.
+func (s *scene) answeredAttempt() string {
+	message := decode[api.Receipt](s.post(acme+"/messages", `{"type":"`+s.name.Type+`","data":{}}`), http.StatusAccepted).ID.String()
+	var attempts []struct{ ID string }
+	s.await("an attempt", func() bool {
+		attempts = decode[struct{ Data []struct{ ID string } }](s.get(svix.Root+"/app/acme/attempt/msg/"+message+"?status=0"), http.StatusOK).Data
+		return len(attempts) > 0
+	})
+	return message + "/attempt/" + attempts[0].ID
 }
 
 func TestSvixsRoutesKeepToLocksAndTerms(t *testing.T) {

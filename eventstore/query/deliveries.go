@@ -45,6 +45,8 @@ type Attempt struct {
 	Answer    engine.Answer
 	// URL is masked as for a token. It is empty if there was no request, or if it is no longer known.
 	URL string
+	// ResponseErased says that the answer's body alone was erased.
+	ResponseErased bool
 }
 
 // DeliveryFilter narrows an endpoint's deliveries. Zero fields narrow nothing.
@@ -127,19 +129,9 @@ func (s *Store) MessageDeliveries(ctx context.Context, m *engine.Message) (*engi
 
 // Deliveries lists an endpoint's deliveries in the order of its queue, also after its deletion.
 func (s *Store) Deliveries(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, filter DeliveryFilter, paging engine.Paging) (*engine.List[*Delivery], error) {
-	if err := s.checkOwner(ctx, tenant, id); err != nil {
-		return nil, err
-	}
-	if err := s.journal.AwaitTenant(ctx, tenant); err != nil {
-		return nil, err
-	}
-	within, err := s.spanOf(ctx, filter.Period)
+	within, start, err := s.queueRange(ctx, tenant, id, filter.Period, paging)
 	if err != nil {
 		return nil, err
-	}
-	start := paging.Start()
-	if paging.Ascending && start.Major < within.First { // no cause comes before its message
-		start = engine.Cursor{Major: within.First}
 	}
 	if filter.Unrecovered {
 		found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundDelivery], `
@@ -159,6 +151,21 @@ func (s *Store) Deliveries(ctx context.Context, tenant engine.Tenant, id engine.
 	}
 	list := engine.NewList(paging, deliveries, deliveryCursor)
 	return list, s.addAttempts(ctx, list.Items)
+}
+
+// queueRange readies a list of an endpoint's deliveries. It returns the span of their messages, and the cursor past which they lie.
+func (s *Store) queueRange(ctx context.Context, tenant engine.Tenant, id engine.EndpointID, period engine.Period, paging engine.Paging) (within span, start engine.Cursor, err error) {
+	if err := s.checkOwner(ctx, tenant, id); err != nil {
+		return within, start, err
+	}
+	if err := s.journal.AwaitTenant(ctx, tenant); err != nil {
+		return within, start, err
+	}
+	within, err = s.spanOf(ctx, period)
+	if start = paging.Start(); paging.Ascending && start.Major < within.First { // no cause comes before its message
+		start = engine.Cursor{Major: within.First}
+	}
+	return within, start, err
 }
 
 func deliveriesQuery(status engine.DeliveryStatus, paging engine.Paging) string {
@@ -207,6 +214,7 @@ func (s *Store) addAttempts(ctx context.Context, deliveries []*Delivery) error {
 	}
 	attempts, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (a recorded, err error) {
 		err = row.Scan(&a.position, &a.Number, &a.StartedAt, &a.Duration, &a.Answer.StatusCode, &a.Answer.Error, &a.Answer.Body, &a.latency)
+		a.ResponseErased = a.Answer.Body != nil && len(a.Answer.Body) == 0 // an empty one is not stored
 		return a, err
 	}, `SELECT a.position, a.number, a.started_at, a.duration_us * interval '1 microsecond', coalesce(a.status_code, 0), coalesce(a.error, ''),
 		       (SELECT body FROM hookline.responses WHERE message = a.message AND position = a.position), a.latency

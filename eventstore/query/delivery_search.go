@@ -67,10 +67,7 @@ func (s *Store) loadFound(ctx context.Context, found []foundDelivery, status eng
 		}
 		list.Last, list.More = cursor(d), d.EndsScan
 	}
-	const ofKey = `WHERE message = wanted.m AND endpoint_id = wanted.e AND cause = wanted.c`
-	deliveries, err := pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries, `
-		SELECT found.* FROM unnest($1::bigint[], $2::uuid[], $3::bigint[]) AS wanted (m, e, c),
-		       LATERAL ((`+fromBacklog+ofKey+`) UNION ALL (`+fromFinished+ofKey+`) LIMIT 1) found`), messages, endpoints, causes)
+	deliveries, err := s.loadDeliveries(ctx, messages, endpoints, causes)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +77,14 @@ func (s *Store) loadFound(ctx context.Context, found []foundDelivery, status eng
 		d.Endpoint.Tenant = tenants[d.Endpoint.ID]
 	}
 	return list, s.addAttempts(ctx, list.Items)
+}
+
+// loadDeliveries reads those that have these keys, without attempts.
+func (s *Store) loadDeliveries(ctx context.Context, messages []int64, endpoints [][16]byte, causes []int64) ([]*Delivery, error) {
+	const ofKey = `WHERE message = wanted.m AND endpoint_id = wanted.e AND cause = wanted.c`
+	return pg.CollectByIndex(ctx, s.db, scanDelivery, fmt.Sprintf(selectDeliveries, `
+		SELECT found.* FROM unnest($1::bigint[], $2::uuid[], $3::bigint[]) AS wanted (m, e, c),
+		       LATERAL ((`+fromBacklog+ofKey+`) UNION ALL (`+fromFinished+ofKey+`) LIMIT 1) found`), messages, endpoints, causes)
 }
 
 func (s *Store) findDeliveries(ctx context.Context, search *DeliverySearch, paging engine.Paging) ([]foundDelivery, error) {

@@ -19,9 +19,7 @@ var errExportOvertaken = errors.New("retention or a failover has taken what the 
 
 // SentAttempt is a request that an endpoint was sent, with its answer.
 type SentAttempt struct {
-	Position engine.Position
-	// Delivery has this one attempt, and the Status that followed from it.
-	Delivery
+	LoggedAttempt
 	// Data is nil once it is erased or removed.
 	Data []byte
 

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -25,12 +24,11 @@ const (
 // MessageFilter narrows a tenant's messages. Zero fields narrow nothing.
 type MessageFilter struct {
 	engine.Period
+	About
 	Type           engine.TypePattern
-	Allowed        engine.AllowedTypes
 	IdempotencyKey string
 	// OrderingKey finds no message that has been erased: its key went with its data.
 	OrderingKey string
-	Channel     engine.Channel
 }
 
 // messageFields reads what scanMessage takes, from the event e and the payload p.
@@ -43,12 +41,13 @@ func scanMessage(row pgx.CollectableRow) (*engine.Message, error) {
 		&m.IdempotencyKey, &m.OrderingKey, &m.Data)
 }
 
+// fromMessageByID takes an id and a tenant.
+const fromMessageByID = ` FROM hookline.payloads p, LATERAL (SELECT * FROM hookline.events WHERE position = p.position LIMIT 1) e
+	WHERE p.message_id = $1 AND e.tenant = $2 AND p.position > (SELECT hookline.tenant_floor($2))`
+
 // Message returns one of a tenant's messages.
 func (s *Store) Message(ctx context.Context, tenant engine.Tenant, id engine.MessageID) (*engine.Message, error) {
-	return pg.OneByIndex(ctx, s.db, scanMessage, `
-		SELECT `+messageFields+` FROM hookline.payloads p,
-		       LATERAL (SELECT * FROM hookline.events WHERE position = p.position LIMIT 1) e
-		WHERE p.message_id = $1 AND e.tenant = $2 AND p.position > (SELECT hookline.tenant_floor($2))`, id, tenant)
+	return pg.OneByIndex(ctx, s.db, scanMessage, `SELECT `+messageFields+fromMessageByID, id, tenant)
 }
 
 // Messages lists a tenant's messages with their data. A part may be short, or even empty, and still have More.
@@ -61,27 +60,21 @@ func (s *Store) Messages(ctx context.Context, tenant engine.Tenant, filter Messa
 	if err != nil {
 		return nil, err
 	}
-	list := &engine.List[*engine.Message]{Last: paging.After}
-	var (
-		positions []int64
-		bytes     int
-	)
-	for _, m := range found {
-		if len(positions) == paging.Limit || bytes >= maxListBytes {
-			list.More = true
-			break
-		}
-		if m.Matches {
-			list.First = cmp.Or(list.First, engine.Cursor{Major: m.Position})
-			positions, bytes = append(positions, m.Position), bytes+m.Bytes
-		}
-		list.Last, list.More = engine.Cursor{Major: m.Position}, m.EndsScan
-	}
-	list.Items, err = pg.CollectByIndex(ctx, s.db, scanMessage, `
+	part := partOf(found, paging)
+	messages, err := s.loadMessages(ctx, convert.Each(part.Items, major))
+	return filled(part, messages), err
+}
+
+func (s *Store) loadMessages(ctx context.Context, positions []int64) ([]*engine.Message, error) {
+	return pg.CollectByIndex(ctx, s.db, scanMessage, `
 		SELECT `+messageFields+` FROM unnest($1::bigint[]) AS wanted (position),
 		       LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) e,
 		       LATERAL (SELECT * FROM hookline.payloads WHERE message_id = e.id LIMIT 1) p`, positions)
-	return list, err
+}
+
+// messagePosition is where one of a tenant's messages lies in the log.
+func (s *Store) messagePosition(ctx context.Context, tenant engine.Tenant, id engine.MessageID) (engine.Position, error) {
+	return pg.OneByIndex(ctx, s.db, pgx.RowTo[engine.Position], `SELECT p.position`+fromMessageByID, id, tenant)
 }
 
 func (s *Store) messageSpan(ctx context.Context, tenant engine.Tenant, filter MessageFilter) (span, error) {
@@ -99,29 +92,22 @@ func (s *Store) messageSpan(ctx context.Context, tenant engine.Tenant, filter Me
 	return span{max(within.First, position), min(within.Last, position)}, err
 }
 
-type foundMessage struct {
-	Position int64
-	Bytes    int
-	// One that does not match is there only because it ends the scan.
-	Matches, EndsScan bool
-}
-
-func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter MessageFilter, within span, paging engine.Paging) ([]foundMessage, error) {
+func (s *Store) findMessages(ctx context.Context, tenant engine.Tenant, filter MessageFilter, within span, paging engine.Paging) ([]scanned, error) {
 	start, end := within.after(paging)
-	found, err := pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[foundMessage], pg.Directed(paging, `
-		SELECT position, coalesce((SELECT length(data) FROM hookline.payloads WHERE message_id = id), 0), matches, n = $6
+	return pg.CollectByIndex(ctx, s.db, pgx.RowToStructByPos[scanned], pg.Directed(paging, `
+		SELECT position, 0, coalesce((SELECT length(data) FROM hookline.payloads WHERE message_id = id), 0), matches, n = @scan
 		FROM (SELECT position, id, row_number() OVER () AS n,
-		             CASE WHEN $7 = '' THEN true
-		                  WHEN lane = $8 THEN (SELECT ordering_key FROM hookline.payloads WHERE message_id = id) IS NOT DISTINCT FROM $7
-		                  ELSE false END AND ($5 = '' OR type ~ $5) AND ($9 = '' OR $9 = ANY (channels)) IS TRUE AS matches
+		             CASE WHEN @key = '' THEN true
+		                  WHEN lane = @lane THEN (SELECT ordering_key FROM hookline.payloads WHERE message_id = id) IS NOT DISTINCT FROM @key
+		                  ELSE false END AND `+isAbout+` AS matches
 		      FROM (SELECT position, id, type, lane, channels FROM hookline.events
-		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[$1::text]) AND position {past} $2 AND position {upto} $3
-		              AND position > (SELECT hookline.tenant_floor($1))
-		            ORDER BY tenant {order}, position {order} LIMIT $6) scanned) judged
-		WHERE matches OR n = $6 LIMIT $4`),
-		tenant, start, end, paging.Limit+1, typeExpression(filter.Type, filter.Allowed), maxMessageScan,
-		filter.OrderingKey, int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()), string(filter.Channel))
-	return found, err
+		            WHERE kind = 'message.published' AND tenant = ANY (ARRAY[@tenant::text]) AND position {past} @start AND position {upto} @end
+		              AND position > (SELECT hookline.tenant_floor(@tenant))
+		            ORDER BY tenant {order}, position {order} LIMIT @scan) scanned) judged
+		WHERE matches OR n = @scan LIMIT @limit`), filter.with(filter.Type, pgx.NamedArgs{
+		"tenant": tenant, "start": start, "end": end, "limit": paging.Limit + 1, "scan": maxMessageScan,
+		"key": filter.OrderingKey, "lane": int64((&engine.Message{OrderingKey: filter.OrderingKey}).Lane()),
+	}))
 }
 
 // typeExpression is a regular expression for the allowed types that a valid pattern matches. It is empty if that is any type.

@@ -29,13 +29,13 @@ func TestEveryUseCaseRefusesWrongCallersWhateverTheyWereAdmittedFor(t *testing.T
 	reads := []string{
 		"Endpoint", "Endpoints", "EndpointAt", "History", "Messages", "Message", "Deliveries", "Task", "Replays", "Replay", "Stats", "EndpointStats",
 		"StatsGroups", "Slowest", "ReplayDeliveries", "ReplayJobs", "ReplayJob", "ReplaysOfJob", "SearchDeliveries", "AuditTrail",
-		"Search", "TenantRecord", "DefaultEndpoint", "EndpointID",
+		"Search", "TenantRecord", "DefaultEndpoint", "Attempts", "Attempt", "EndpointMessages", "Destinations", "FindMessage", "EndpointID",
 	}
 	payloads, catalogue := []string{"Export", "SentRequest", "Preview"}, []string{"EventType", "EventTypes"}
 	inspections := []string{"Tenants", "TenantRecords", "Tokens", "Keys", "Key", "Sources", "Source", "MessageTenant", "MissingEventTypes", "ParkedRows", "ParkedRecords", "ParkedRecord"}
 	changes := []string{
 		"CreateEndpoint", "CheckEndpoint", "UpdateEndpoint", "DeleteEndpoint", "RotateSecret", "CountCancel", "CancelDeliveries", "SendNow", "Ping", "PreviewReplay", "StartReplay", "CancelReplay",
-		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "RevealSecret",
+		"PreviewReplayJob", "StartReplayJob", "CancelReplayJob", "Recover", "RevealSecret",
 	}
 	own := []string{"RevokeOwnToken"}
 	noUseCases := []string{"End", "FindTenant", "Once", "OwnKey", "RevealsSecrets", "Tenant", "Token"}

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -51,7 +52,7 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 		return nil, err
 	}
 	if err := cmp.Or(checkPeriod(filter.Period), engine.ValidateLabel("idempotency_key", filter.IdempotencyKey),
-		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type), checkChannel(filter.Channel)); err != nil {
+		engine.ValidateLabel("ordering_key", filter.OrderingKey), checkTypePattern(filter.Type), checkAbout(filter.About)); err != nil {
 		return nil, err
 	}
 	filter.Allowed = c.sees
@@ -65,11 +66,48 @@ func (c *Call) Messages(ctx context.Context, filter query.MessageFilter, paging 
 	return list, nil
 }
 
-func checkChannel(channel engine.Channel) error {
-	if channel == "" {
+// FindMessage returns the message that has this id or, for a text that is no id, this idempotency key.
+func (c *Call) FindMessage(ctx context.Context, name string) (*engine.Message, error) {
+	ctx, err := c.begin(ctx, Read)
+	if err != nil {
+		return nil, err
+	}
+	var id engine.MessageID
+	if id.UnmarshalText([]byte(name)) != nil {
+		if name == "" || engine.ValidateLabel("", name) != nil {
+			return nil, engine.ErrNotFound
+		}
+		_, first, err := c.service.store.Journal.FirstUse(ctx, c.tenant, name)
+		if err != nil {
+			return nil, err
+		}
+		id = first.ID
+	}
+	return c.message(ctx, id)
+}
+
+func (c *Call) message(ctx context.Context, id engine.MessageID) (*engine.Message, error) {
+	m, err := c.service.store.Query.Message(ctx, c.tenant, id)
+	if err != nil {
+		return nil, err
+	}
+	if !c.sees.Allow(m.Type) {
+		return nil, engine.ErrNotFound
+	}
+	c.maskData(m)
+	return m, nil
+}
+
+const maxAboutTypes = 100
+
+func checkAbout(about query.About) error {
+	if len(about.Types) > maxAboutTypes || slices.ContainsFunc(about.Types, func(t engine.MessageType) bool { return !t.Valid() }) {
+		return input.Invalid("event_types", `list up to %d types without wildcards, such as "invoice.paid"`, maxAboutTypes)
+	}
+	if about.Channel == "" {
 		return nil
 	}
-	return channel.Validate("channel")
+	return about.Channel.Validate("channel")
 }
 
 func checkTypePattern(pattern engine.TypePattern) error {
@@ -85,18 +123,14 @@ func (c *Call) Message(ctx context.Context, id engine.MessageID) (*engine.Messag
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := c.service.store.Query.Message(ctx, c.tenant, id)
+	m, err := c.message(ctx, id)
 	if err != nil {
 		return nil, nil, err
-	}
-	if !c.sees.Allow(m.Type) {
-		return nil, nil, engine.ErrNotFound
 	}
 	deliveries, err := c.service.store.Query.MessageDeliveries(ctx, m)
 	if err != nil {
 		return nil, nil, err
 	}
-	c.maskData(m)
 	return m, c.explain(ctx, deliveries), nil
 }
 

@@ -23,6 +23,8 @@ const pingType = "test.ping"
 // Pinged is what came of a test request.
 type Pinged struct {
 	engine.Attempt
+	// Message is what was made up for it, before any transform. It is not stored.
+	Message *engine.Message
 	// Untransformed is why it went without the endpoint's transform.
 	Untransformed error
 	// URL is masked.
@@ -66,6 +68,7 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	if err != nil {
 		return nil, err
 	}
+	pinged.Message = m
 	if pinged.URL = c.mask(e, engine.Workload{}).URL; reshaped.Message == nil {
 		pinged.Attempt = *engine.Unshapable(engine.Delivery{}, m, reshaped.Fault, m.Timestamp)
 	} else {

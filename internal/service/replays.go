@@ -37,6 +37,22 @@ func (c *Call) StartReplay(ctx context.Context, id engine.EndpointID, request co
 	return c.service.store.Control.StartReplay(ctx, c.tenant, id, &request)
 }
 
+// Recover replays what has failed at an endpoint in a period, and ends its waits for retries, as a receiver wants that is well again.
+func (c *Call) Recover(ctx context.Context, id engine.EndpointID, period engine.Period) (*query.Replay, error) {
+	replay, err := c.StartReplay(ctx, id, control.ReplayRequest{Select: engine.SelectFailed, Since: period.Since, Until: period.Until})
+	if err != nil {
+		return nil, err
+	}
+	if e, err := c.Endpoint(ctx, id); err != nil || !e.Workload.Retrying && e.Circuit.Cooldown == 0 {
+		return replay, err
+	}
+	claim := c.claim
+	c.claim = nil // it stands for one change, and this one does no harm twice
+	_, err = c.SendNow(ctx, id)
+	c.claim = claim
+	return replay, err
+}
+
 // completeReplay checks a request, in which named messages need no selection.
 func completeReplay(r *control.ReplayRequest) error {
 	if r.MessageIDs != nil {

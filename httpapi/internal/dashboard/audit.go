@@ -17,7 +17,7 @@ var deeds = map[api.AuditAction]string{
 	"replay.requested": "Started a replay", "replay.cancelled": "Cancelled a replay",
 	"replay_job.started": "Started a replay to all", "replay_job.cancelled": "Cancelled a replay to all",
 	"backlog.cancelled": "Cancelled pending deliveries", "backlog.hastened": "Sent pending deliveries now",
-	"message.erased": "Erased a message", "erasure.requested": "Erased an ordering key’s messages",
+	"message.erased": "Erased a message", "message.response_erased": "Erased a response", "erasure.requested": "Erased an ordering key’s messages",
 	"source.created": "Created a source", "source.updated": "Changed a source", "source.deleted": "Deleted a source",
 	"tenant.created": "Created the account", "tenant.updated": "Changed the account", "tenant.deleted": "Deleted the account",
 	"event_type.created": "Added an event type", "event_type.updated": "Changed an event type", "event_type.deleted": "Deleted an event type",

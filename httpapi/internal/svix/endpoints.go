@@ -111,16 +111,16 @@ func refuseEmpty[T any](field string, list []T) error {
 }
 
 type endpointOut struct {
-	ID          string               `json:"id"`
-	UID         string               `json:"uid,omitzero"`
-	URL         string               `json:"url"`
-	Description string               `json:"description"`
-	Disabled    bool                 `json:"disabled"`
-	EventTypes  []engine.TypePattern `json:"eventTypes,omitempty"`
-	FilterTypes []engine.TypePattern `json:"filterTypes,omitempty"`
-	Channels    engine.Channels      `json:"channels,omitempty"`
-	Metadata    metadata             `json:"metadata"`
-	Version     int                  `json:"version"`
+	ID          string                      `json:"id"`
+	UID         string                      `json:"uid,omitzero"`
+	URL         string                      `json:"url"`
+	Description string                      `json:"description"`
+	Disabled    bool                        `json:"disabled"`
+	EventTypes  newer[[]engine.TypePattern] `json:"eventTypes,omitempty"`
+	FilterTypes []engine.TypePattern        `json:"filterTypes,omitempty"`
+	Channels    engine.Channels             `json:"channels,omitempty"`
+	Metadata    metadata                    `json:"metadata"`
+	Version     int                         `json:"version"`
 	rateOut
 	CreatedAt time.Time `json:"createdAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
@@ -132,7 +132,7 @@ func showEndpoint(e *service.Endpoint) endpointOut {
 		Metadata: showMetadata(e.Metadata), Version: 1, rateOut: showRate(e.RateLimit), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 	}
 	if !slices.Equal(e.EventTypes, engine.DefaultSettings().EventTypes) {
-		shown.EventTypes, shown.FilterTypes = e.EventTypes, e.EventTypes
+		shown.EventTypes.value, shown.FilterTypes = e.EventTypes, e.EventTypes
 	}
 	return shown
 }

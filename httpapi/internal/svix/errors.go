@@ -84,7 +84,7 @@ func (d *dialect) fail(w http.ResponseWriter, request *http.Request, r *route, e
 	default:
 		answer = reply{p.Status, httpError{cmp.Or(codes[p.Code], string(p.Code)), detail}}
 	}
-	_ = answer.write(w) // strings only
+	_ = answer.write(w, request) // strings only
 }
 
 // rename splits a field such as "event_types[2]" into the steps to it, in Svix's words.

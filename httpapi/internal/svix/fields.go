@@ -73,13 +73,13 @@ func (in *rateIn) apply(rate **float64, whole bool) error {
 }
 
 type rateOut struct {
-	ThrottleRate int `json:"throttleRate,omitzero"`
-	RateLimit    int `json:"rateLimit,omitzero"`
+	ThrottleRate newer[int] `json:"throttleRate,omitzero,omitempty"`
+	RateLimit    int        `json:"rateLimit,omitzero"`
 }
 
 func showRate(rate float64) rateOut {
 	whole := int(min(math.Ceil(rate), math.MaxUint16))
-	return rateOut{whole, whole}
+	return rateOut{newer[int]{whole}, whole}
 }
 
 // metadata holds only strings.

@@ -65,6 +65,11 @@ func newDialect(useCases *service.Service, host Host) *dialect {
 	d.routeEndpointSecrets()
 	d.routeEventTypes()
 	d.routePortal()
+	d.routePublishing()
+	d.routeMessages()
+	d.routeAttempts()
+	d.routeRecovery()
+	d.routeExamples()
 	d.routeHealth()
 	d.mux.HandleFunc("/", d.serveUnknown)
 	return d
@@ -173,7 +178,7 @@ func (d *dialect) serve(w http.ResponseWriter, request *http.Request, r *route, 
 		defer cancel()
 		answer, err := h(ctx, c)
 		if err == nil {
-			err = answer.write(w)
+			err = answer.write(w, request)
 		}
 		if err != nil {
 			d.fail(w, request, r, err)
@@ -208,11 +213,15 @@ func (d *dialect) admit(c *call, r *route) error {
 }
 
 // readQuery refuses a parameter that would be ignored, unless it asks for nothing.
-func (c *call) readQuery(r *route) (err error) {
-	if c.query, err = url.ParseQuery(c.request.URL.RawQuery); err != nil {
+func (c *call) readQuery(r *route) error {
+	sent, err := url.ParseQuery(c.request.URL.RawQuery)
+	if err != nil {
 		return input.Invalid("query", "it is not well formed: percent-encode each name and value")
 	}
-	for name, values := range c.query {
+	c.query = make(url.Values, len(sent))
+	for name, values := range sent {
+		name, _, _ = strings.Cut(name, "[") // some SDKs write a list as event_types[0]
+		c.query[name] = append(c.query[name], values...)
 		if !r.takes(name) && slices.ContainsFunc(values, func(value string) bool { return value != "" && value != "false" }) {
 			return notOffered(name, "leave it out")
 		}
@@ -221,10 +230,10 @@ func (c *call) readQuery(r *route) (err error) {
 }
 
 // write has written nothing if it fails.
-func (r reply) write(w http.ResponseWriter) (err error) {
+func (r reply) write(w http.ResponseWriter, request *http.Request) (err error) {
 	text, verbatim := r.body.(jsontext.Value)
 	if !verbatim && r.body != nil {
-		if text, err = json.Marshal(r.body, jsontext.AllowInvalidUTF8(true), json.Deterministic(true)); err != nil {
+		if text, err = json.Marshal(r.body, optionsFor(request)); err != nil {
 			return err
 		}
 	}
