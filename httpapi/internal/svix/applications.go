@@ -49,7 +49,7 @@ func (in *applicationIn) apply(fields *api.TenantFields, whole bool) error {
 		fields.Metadata = in.Metadata.value.replace(fields.Metadata)
 	}
 	fields.Limits = cmp.Or(fields.Limits, &api.TenantLimitFields{})
-	return cmp.Or(required("name", in.Name, whole), checkUID(in.UID.value, "app_"), in.rateIn.apply(&fields.Limits.RateLimit, whole))
+	return cmp.Or(required("name", in.Name, whole), checkUID(in.UID.value, "app_"), in.applyRate(&fields.Limits.RateLimit, whole))
 }
 
 type applicationOut struct {

@@ -84,7 +84,7 @@ func (in *endpointIn) edit(whole bool) service.EndpointEdit {
 		if in.Disabled.given || whole {
 			named.Status = setDisabled(fields, in.Disabled.value)
 		}
-		return named, cmp.Or(required("url", in.URL, whole), checkUID(in.UID.value, "ep_"), in.rateIn.apply(&fields.RateLimit, whole),
+		return named, cmp.Or(required("url", in.URL, whole), checkUID(in.UID.value, "ep_"), in.applyRate(&fields.RateLimit, whole),
 			refuseEmpty("filterTypes", types.value), refuseEmpty("channels", in.Channels.value))
 	}
 }

@@ -57,8 +57,8 @@ type rateIn struct {
 	RateLimit    optional[*int] `json:"rateLimit"`
 }
 
-// apply keeps a rate that is sent back as it was shown. With whole, one that is left out is removed.
-func (in *rateIn) apply(rate **float64, whole bool) error {
+// applyRate keeps a rate that is sent back as it was shown. With whole, one that is left out is removed.
+func (in *rateIn) applyRate(rate **float64, whole bool) error {
 	switch given := in.ThrottleRate.or(in.RateLimit, func(rate *int) bool { return rate != nil }); {
 	case given.value == nil:
 		if given.given || whole {
