@@ -50,7 +50,7 @@ func NewSource(address, token string) (*Source, error) {
 	base := strings.TrimSuffix(strings.TrimRight(address, "/"), apiPath)
 	if parsed, err := url.Parse(base); err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") ||
 		parsed.Hostname() == "" || parsed.User != nil || strings.ContainsAny(base, "?#") {
-		return nil, errors.New("Svix's URL is not that of a server: write it as https://api.eu.svix.com, without a password or a query") //nolint:staticcheck,revive // a name
+		return nil, errors.New("the URL for Svix is not that of a server: write it as https://api.eu.svix.com, without a password or a query")
 	}
 	if token = strings.TrimPrefix(token, "Bearer "); strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
 		return nil, errors.New("the token for Svix has a space, a line break or another character that none has: give the token alone")
