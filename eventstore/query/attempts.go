@@ -33,8 +33,8 @@ type AttemptFilter struct {
 	StatusClass *int
 }
 
-// Attempts lists attempts in the order of the log, also at a deleted endpoint. Of a message without an
-// endpoint, they are those of its first 10,000 deliveries. A part may be short, or even empty, and still have More.
+// Attempts lists attempts in the order of the log, also at a deleted endpoint, with the FormerID of each in its Endpoint. Of a
+// message without an endpoint, they are those of its first 10,000 deliveries. A part may be short, or even empty, and still have More.
 func (s *Store) Attempts(ctx context.Context, tenant engine.Tenant, filter AttemptFilter, paging engine.Paging) (*engine.List[*LoggedAttempt], error) {
 	var (
 		message engine.Position
@@ -97,10 +97,11 @@ func attemptSource(filter *AttemptFilter) string {
 func (s *Store) loadAttempts(ctx context.Context, positions []int64) ([]*LoggedAttempt, error) {
 	attempts, err := pg.CollectByIndex(ctx, s.db, func(row pgx.CollectableRow) (*LoggedAttempt, error) {
 		var a LoggedAttempt
-		err := row.Scan(&a.Position, &a.Endpoint.ID, &a.Place.Cause, &a.Place.Message, &a.MessageID, &a.Status, &a.Type)
+		err := row.Scan(&a.Position, &a.Endpoint.ID, &a.Place.Cause, &a.Place.Message, &a.MessageID, &a.Status, &a.Type, &a.Endpoint.FormerID)
 		a.attemptPositions = []int64{int64(a.Position)}
 		return &a, err
-	}, `SELECT a.position, a.endpoint_id, a.cause, a.message, a.id, a.result::text, m.type
+	}, `SELECT a.position, a.endpoint_id, a.cause, a.message, a.id, a.result::text, m.type,
+		       coalesce((SELECT settings ->> 'former_id' FROM hookline.endpoints WHERE id = a.endpoint_id), '')
 		FROM unnest($1::bigint[]) AS wanted (position),
 		     LATERAL (SELECT * FROM hookline.events WHERE position = wanted.position LIMIT 1) a,
 		     LATERAL (SELECT type FROM hookline.events WHERE position = a.message LIMIT 1) m`, positions)

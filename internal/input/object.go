@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"strconv"
@@ -42,14 +43,17 @@ var anyRFC3339 = json.WithUnmarshalers(json.UnmarshalFunc(func(value []byte, mom
 // Object reads an object into target, on top of what that holds: nested
 // objects merge, and null sets the zero value. carriesData lets pass what a message's data may hold.
 func Object[T any](text []byte, target *T, carriesData bool) error {
-	if err := CheckSyntax(text); err != nil {
-		return err
-	}
 	if jsontext.Value(text).Kind() != '{' {
-		return notAnObject("body")
+		return cmp.Or(CheckSyntax(text), notAnObject("body"))
 	}
 	err := json.Unmarshal(text, target, json.RejectUnknownMembers(true), anyRFC3339,
 		jsontext.AllowDuplicateNames(carriesData), jsontext.AllowInvalidUTF8(carriesData))
+	if err == nil {
+		return nil
+	}
+	if err := CheckSyntax(text); err != nil { // not being JSON comes before any field's fault
+		return err
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return Repeated(fieldAt(syntax.JSONPointer))

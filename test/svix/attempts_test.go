@@ -63,10 +63,18 @@ func TestAttemptsArePagedAndFiltered(t *testing.T) {
 	assert.Equal(t, responses, app.column(atFlaky+"?status=2", "response"))
 	assert.NotContains(t, string(app.Own.Get("/messages/"+first).Body), "later")
 	assert.Equal(t, first, d.Server.Admin(t).Get("/v1/audit?tenant="+app.ID+"&action=message.response_erased").Str("data.0.object"))
+}
 
-	others[0].Delete("").Expect(http.StatusNoContent)
-	assert.Contains(t, app.column("/msg/"+second+"/endpoint", "id"), others[0].ID)
-	assert.Contains(t, app.column("/attempt/msg/"+second, "endpointId"), others[0].ID)
+func TestHistoryNamesAnImportedEndpointByItsFormerID(t *testing.T) {
+	t.Parallel()
+	app := newApp(t, newDialect(t))
+	e := app.Own.Endpoint(blackbox.NewReceiver(t), blackbox.J{"former_id": "ep_former"})
+	id := app.send("a", nil)
+	e.WaitDeliveries("succeeded")
+	assert.Equal(t, []string{"ep_former"}, app.column("/attempt/endpoint/ep_former", "endpointId"))
+	e.Delete("").Expect(http.StatusNoContent)
+	assert.Equal(t, []string{"ep_former"}, app.column("/attempt/msg/"+id, "endpointId"))
+	assert.Equal(t, []string{"ep_former"}, app.column("/msg/"+id+"/endpoint", "id"))
 }
 
 func TestRecoverySendsWhatFailedAndWhatAwaitsARetry(t *testing.T) {

@@ -61,10 +61,10 @@ type attemptOut struct {
 	Response   string `json:"response"`
 }
 
-func showAttempt(logged *query.LoggedAttempt, endpointID string, withContent bool) attemptOut {
+func showAttempt(logged *query.LoggedAttempt, withContent bool) attemptOut {
 	a := &logged.Attempts[0]
 	shown := attemptOut{
-		ID: attemptID(logged.Position.EventID()), MessageID: logged.MessageID, EndpointID: endpointID,
+		ID: attemptID(logged.Position.EventID()), MessageID: logged.MessageID, EndpointID: shownID(&logged.Endpoint),
 		URL:       cmp.Or(a.URL, "about:blank"), // SDKs require one, also where no request was made
 		Timestamp: a.StartedAt.UTC(), Trigger: scheduled, statusOut: showStatus(attemptStatuses, logged.Status),
 		StatusCode: a.Answer.StatusCode, DurationMS: a.Duration.Milliseconds(),
@@ -110,14 +110,8 @@ func listAttempts(ctx context.Context, c *call) (reply, error) {
 			return reply{}, err
 		}
 	}
-	endpointIDs := map[engine.EndpointID]string{}
-	for _, a := range list.Items {
-		if endpointIDs[a.Endpoint.ID], err = c.shownEndpointID(ctx, a.Endpoint.ID); err != nil {
-			return reply{}, err
-		}
-	}
 	return ok(page(h.paging, list, func(a *query.LoggedAttempt) attemptOut {
-		return showAttempt(a, endpointIDs[a.Endpoint.ID], h.withContent)
+		return showAttempt(a, h.withContent)
 	})), nil
 }
 
@@ -158,8 +152,7 @@ func getAttempt(ctx context.Context, c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	endpointID, err := c.shownEndpointID(ctx, a.Endpoint.ID)
-	return ok(showAttempt(a, endpointID, true)), err
+	return ok(showAttempt(a, true)), nil
 }
 
 func expungeAttempt(ctx context.Context, c *call) (reply, error) {

@@ -2,7 +2,6 @@ package svix
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -22,8 +21,6 @@ type call struct {
 	query   url.Values
 	// body is valid until the handler returns.
 	body []byte
-
-	shownIDs map[engine.EndpointID]string
 }
 
 // flag reads a parameter that is true or false.
@@ -57,28 +54,9 @@ func (c *call) endpointID(ctx context.Context) (engine.EndpointID, error) {
 }
 
 // shownID is the id by which Svix's users know an endpoint.
-func shownID(e *service.Endpoint) string {
+func shownID(e *engine.Endpoint) string {
 	if e.FormerID != "" {
 		return e.FormerID
 	}
 	return e.ID.String()
-}
-
-// shownEndpointID is shownID for an id. That of a deleted endpoint is Hookline's own.
-func (c *call) shownEndpointID(ctx context.Context, id engine.EndpointID) (string, error) {
-	if shown, known := c.shownIDs[id]; known {
-		return shown, nil
-	}
-	shown := id.String()
-	switch e, err := c.Endpoint(ctx, id); {
-	case err == nil:
-		shown = shownID(e)
-	case !errors.Is(err, engine.ErrNotFound):
-		return "", err
-	}
-	if c.shownIDs == nil {
-		c.shownIDs = map[engine.EndpointID]string{}
-	}
-	c.shownIDs[id] = shown
-	return shown, nil
 }

@@ -128,7 +128,7 @@ type endpointOut struct {
 
 func showEndpoint(e *service.Endpoint) endpointOut {
 	shown := endpointOut{
-		ID: shownID(e), UID: e.ExternalID, URL: e.URL, Description: e.Name, Disabled: e.Status == engine.Disabled, Channels: e.Channels,
+		ID: shownID(&e.Endpoint), UID: e.ExternalID, URL: e.URL, Description: e.Name, Disabled: e.Status == engine.Disabled, Channels: e.Channels,
 		Metadata: showMetadata(e.Metadata), Version: 1, rateOut: showRate(e.RateLimit), CreatedAt: e.CreatedAt.UTC(), UpdatedAt: e.UpdatedAt.UTC(),
 	}
 	if !slices.Equal(e.EventTypes, engine.DefaultSettings().EventTypes) {
