@@ -78,6 +78,8 @@ type endpointActor struct {
 	slots       slotHolder
 	// room is the endpoint's share of the room for large payloads.
 	room *semaphore.Weighted
+	// transforming is held by attempts, never by the actor.
+	transforming sync.Mutex
 	// entered says that the ownership counts the endpoint as busy.
 	entered bool
 

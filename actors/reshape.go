@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hookline/hookline/engine"
@@ -40,16 +41,16 @@ func (r *ownRoom) keep(bytes int) {
 // that it took, or else the message that reports back. Afterwards room holds the body, if that is large.
 func (a *endpointActor) reshape(to *destination, d engine.Delivery, p payload, room *ownRoom) (_ *engine.Message, took time.Duration, report any) {
 	journal, m, began := a.node.store.Journal, p.message, time.Now()
-	reshaped, err := journal.Reshape(a.waits, to.transform, m)
+	reshaped, err := a.transform(to, m)
 	if body := reshaped.Message; body != nil && isLarge(body) && room.held == 0 {
 		// A small message has grown. The body is made again rather than kept during the wait.
 		reshaped.Message = nil
 		if err = room.take(a.waits, cap(body.Data)); err == nil {
-			reshaped, err = journal.Reshape(a.waits, to.transform, m)
+			reshaped, err = a.transform(to, m)
 		}
 	}
 	if err != nil {
-		return nil, 0, attemptDropped{place: d.Place} // cancelled
+		return nil, 0, attemptDropped{place: d.Place} // cancelled, or edited
 	}
 	if journal.Erasures() != p.erasures { // during a wait
 		_, err = a.loadMessage(&d, fetch{})
@@ -65,4 +66,17 @@ func (a *endpointActor) reshape(to *destination, d engine.Delivery, p payload, r
 		room.keep(0)
 	}
 	return reshaped.Message, time.Since(began), nil
+}
+
+var errEdited = errors.New("the endpoint has changed")
+
+// transform runs one at a time. So a costly one has a single place in its tenant's line for
+// the processor, where the edit that mends it has to wait too, and is not run on after that.
+func (a *endpointActor) transform(to *destination, m *engine.Message) (engine.Reshaped, error) {
+	a.transforming.Lock()
+	defer a.transforming.Unlock()
+	if a.destination.Load() != to {
+		return engine.Reshaped{}, errEdited
+	}
+	return a.node.store.Journal.Reshape(a.waits, to.transform, m)
 }

@@ -108,7 +108,7 @@ type filterRun struct {
 	large     map[dataSpan]ref.Val
 	regexes   map[types.String]*filterRegex
 	threads   regexThreads
-	keepsText bool // it makes a body: see verbatim
+	makesBody bool // it is a transform's, whose values are verbatim
 }
 
 // filterVariable is a macro's variable, or its result so far.

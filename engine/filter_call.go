@@ -309,6 +309,9 @@ func (f filterFunction) binary(r *filterRun, left, right ref.Val) (ref.Val, *fil
 	}
 	if zone, isText := right.(types.String); isText && strings.HasPrefix(f.name, "get") {
 		r.charge(priceOfZone(string(zone)))
+		if zone == "Local" && r.makesBody { // it would differ from node to node
+			return r.fail(f.at, `name a time zone, such as "Europe/Paris"`)
+		}
 	}
 	switch {
 	case !f.accepts(left):

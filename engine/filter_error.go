@@ -42,7 +42,7 @@ type filterPlace struct{ line, column int32 }
 type filterFault struct {
 	at     filterPlace
 	reason string
-	// missing says that the message lacks a field.
+	// missing says that the message lacks a field. The reason is then its name, if the expression spells that out.
 	missing bool
 	// ofBody says that a transform has a value, which cannot be written.
 	ofBody bool
@@ -50,14 +50,6 @@ type filterFault struct {
 
 // rehearsed is all of the message in a rehearsal.
 var rehearsed = &filterFault{missing: true}
-
-// missingField is made when a lookup is planned, since most messages of a filter may lack the field. The name is from the expression, or empty.
-func missingField(at filterPlace, name string) *filterFault {
-	if name == "" {
-		return &filterFault{at: at, missing: true, reason: "the message has no such field"}
-	}
-	return &filterFault{at: at, missing: true, reason: fmt.Sprintf("the message has no field %.64q", name)}
-}
 
 func (f *filterFault) isMissing() bool { return f != nil && f.missing }
 
@@ -101,8 +93,15 @@ func (f *filterFault) err() error {
 func (f *filterFault) Error() string { return f.describe("filter") }
 
 func (f *filterFault) describe(subject string) string {
-	if f.at.line > 0 {
-		return fmt.Sprintf("the %s failed at line %d, column %d: %s", subject, f.at.line, f.at.column, f.reason)
+	reason := f.reason
+	switch {
+	case f.missing && reason == "":
+		reason = "the message has no such field"
+	case f.missing:
+		reason = fmt.Sprintf("the message has no field %.64q", reason)
 	}
-	return "the " + subject + " failed: " + f.reason
+	if f.at.line > 0 {
+		return fmt.Sprintf("the %s failed at line %d, column %d: %s", subject, f.at.line, f.at.column, reason)
+	}
+	return "the " + subject + " failed: " + reason
 }

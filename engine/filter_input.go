@@ -119,7 +119,7 @@ func (r *filterRun) read(span dataSpan) ref.Val {
 func (r *filterRun) decode(span dataSpan) ref.Val {
 	r.charge(priceItem)
 	text := r.input.data[span.from:span.to]
-	if r.keepsText {
+	if r.makesBody {
 		return r.withText(r.parse(span, text), text)
 	}
 	return r.parse(span, text)

@@ -46,11 +46,11 @@ func (p *filterPlanner) place(e ast.Expr) filterPlace {
 	return placeOf(p.tree.SourceInfo().GetStartLocation(e.ID()))
 }
 
-// missing is the fault of a lookup. The key is nil unless it is a literal.
+// missing is the fault of a lookup, made ahead because most messages may lack the field. The key is nil unless it is a literal.
 func (p *filterPlanner) missing(lookup ast.Expr, key ref.Val) *filterFault {
 	name, _ := key.(types.String)
-	p.hold(2 * stepSize)
-	return missingField(p.place(lookup), string(name))
+	p.hold(stepSize / 2)
+	return &filterFault{at: p.place(lookup), missing: true, reason: string(name)}
 }
 
 func (p *filterPlanner) refuse(e ast.Expr, reason string) filterStep {

@@ -86,7 +86,7 @@ func Unshaped(m *Message, fault error) Reshaped {
 
 // body fails with a *filterFault, or with ErrOverBudget.
 func (t *Transform) body(input *FilterInput, budget Work) (_ []byte, err error) {
-	run := &filterRun{meter: meter{limit: MaxFilterWork, budget: budget}, input: input, keepsText: true}
+	run := &filterRun{meter: meter{limit: MaxFilterWork, budget: budget}, input: input, makesBody: true}
 	defer recoverMeter(&err)
 	value, fault := run.start(&t.program)
 	if fault != nil {

@@ -71,11 +71,12 @@ func TestEachValueOfATransformHasADefinedResult(t *testing.T) {
 		`[message.timestamp, int(message.timestamp), timestamp("2026-01-01T01:00:00+01:00")]`:  `["2026-01-02T02:04:05.000006Z",1767319445,"2026-01-01T00:00:00Z"]`,
 		`[message.id, message.tenant, message.type, message.ordering_key, message.channels]`:   `["` + MessageID{}.String() + `","acme","ab","k",["eu"]]`,
 
-		`[0.0 / 0.0]`:          failed + "it gives NaN or an infinite number, which JSON cannot hold",
-		`-1.0 / 0.0`:           failed + "it gives NaN or an infinite number, which JSON cannot hold",
-		`{message.data.n: 1}`:  failed + "it gives a map with a key that is not a text: convert that with string()",
-		`type(message.data.n)`: failed + "it gives a value that JSON cannot hold, such as a type",
-		`int(message.data.a)`:  "the transform failed at line 1, column 4: a value cannot be converted to that type",
+		`[0.0 / 0.0]`:                         failed + "it gives NaN or an infinite number, which JSON cannot hold",
+		`-1.0 / 0.0`:                          failed + "it gives NaN or an infinite number, which JSON cannot hold",
+		`{message.data.n: 1}`:                 failed + "it gives a map with a key that is not a text: convert that with string()",
+		`type(message.data.n)`:                failed + "it gives a value that JSON cannot hold, such as a type",
+		`int(message.data.a)`:                 "the transform failed at line 1, column 4: a value cannot be converted to that type",
+		`message.timestamp.getHours("Local")`: `the transform failed at line 1, column 27: name a time zone, such as "Europe/Paris"`,
 		"[message.data.x || true,\n message.data.y, message.data.w]": `the transform failed at line 2, column 14: the message has no field "y"`,
 		`message.data[message.data.a]`:                               "the transform failed at line 1, column 13: the message has no such field",
 	} {

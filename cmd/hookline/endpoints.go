@@ -244,8 +244,9 @@ type (
 	}
 	testEndpoint struct {
 		oneEndpoint
-		Type api.MessageType `placeholder:"TYPE" help:"Send this type, with its example from the catalogue. Default: test.ping."`
-		To   *string         `placeholder:"URL" help:"Test this URL in place of the endpoint's, without saving it."`
+		Type      api.MessageType `placeholder:"TYPE" help:"Send this type, with its example from the catalogue. Default: test.ping."`
+		To        *string         `placeholder:"URL" help:"Test this URL in place of the endpoint's, without saving it."`
+		Transform *string         `placeholder:"CEL" help:"Test this transform or @FILE in place of the endpoint's, without saving it."`
 		proofFlags
 	}
 	updateEndpoint struct {
@@ -327,8 +328,12 @@ func (c *testEndpoint) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	transform, err := readTransform(c.Transform)
+	if err != nil {
+		return err
+	}
 	ping, err := ask(&c.clientSettings, func(server *connection, record client.CallOption) (*api.PingResult, error) {
-		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type, URL: c.To, OAuth2: trial.OAuth2, TLS: trial.TLS}, record)
+		return server.TestEndpoint(ctx, server.tenant, c.Endpoint, api.PingRequest{Type: c.Type, URL: c.To, OAuth2: trial.OAuth2, TLS: trial.TLS, Transform: transform}, record)
 	})
 	switch {
 	case err != nil:
