@@ -81,35 +81,28 @@ func TestATransformsErrorFailsOnlyThatDelivery(t *testing.T) {
 	require.Equal(t, []string{`{"n":2}`, `["test.ping"]`, `{"n":"PRIVATE"}`}, bodiesOf(slices.Concat(requests[1:2], requests[3:])))
 }
 
-// An endpoint has 16 MiB for large payloads in flight.
 func TestReshapedBodiesCountAsPayloadsInFlight(t *testing.T) {
-	for name, c := range map[string]struct {
-		transform         string
-		dataBytes, count  int
-		fewest, most, got int
-	}{
-		"large and doubled": {`[message.data, message.data]`, 1_000_000, 10, 4, 8, 2_000_003},
-		"large and cut":     {`size(message.data)`, 1_000_000, 20, 20, 20, len("999998")},
-		"small and grown":   {`[1, 2, 3, 4, 5, 6].map(i, message.data)`, 16_000, 200, 150, 174, 96_007},
-	} {
-		t.Run(name, func(t *testing.T) {
-			tenant, receiver := setUp(t)
-			held, release := blackbox.Hold(blackbox.Status(http.StatusOK))
-			defer release()
-			endpoint := tenant.Endpoint(receiver, J{"transform": c.transform, "ordering": "best_effort", "max_in_flight": 256, "timeout": "30s"})
-			receiver.Script(held)
-			for range c.count {
-				tenant.Publish("a", `"`+strings.Repeat("x", c.dataBytes-2)+`"`)
-			}
-			receiver.WaitRequests(c.fewest)
-			endpoint.Post("/preview", nil).Expect(http.StatusOK) // time for more to start, if they could
-			require.LessOrEqual(t, receiver.Count(), c.most)
-			release()
-			for _, request := range receiver.WaitRequests(c.count) {
-				require.Len(t, request.Body, c.got)
-			}
-		})
+	held, release := blackbox.Hold(blackbox.Status(http.StatusOK))
+	tenant, receiver := setUp(t, held)
+	defer release()
+	endpoint := tenant.Endpoint(receiver, J{
+		"ordering": "best_effort", "max_in_flight": 64, "timeout": "30s",
+		"transform": `(message.type == "large" ? [1, 2] : [1, 2, 3, 4, 5, 6]).map(i, message.data)`,
+	})
+	publish := func(count int, messageType string, bytes int) {
+		tenant.PublishAll(slices.Repeat([]blackbox.Message{{Type: messageType, Data: `"` + strings.Repeat("x", bytes) + `"`}}, count)...)
 	}
+	// Of an endpoint's 16 MiB, the large ones keep 2 MB each for their bodies. The small ones grow to 96 kB, so 28 fit beside them.
+	const large, small, fit = 7, 34, 28
+	for range large {
+		publish(1, "large", 1_000_000)
+	}
+	receiver.WaitRequests(large)
+	publish(small, "small", 16_000)
+	endpoint.WaitDeliveries(times(large+small, "in_flight")...)
+	require.Len(t, receiver.WaitRequests(large+fit), large+fit)
+	release()
+	endpoint.WaitDeliveries(times(large+small, "succeeded")...)
 }
 
 func TestCommandsSetAndPreviewATransform(t *testing.T) {
