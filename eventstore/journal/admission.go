@@ -19,8 +19,8 @@ const (
 	// maxLead is how many deliveries a tenant may be ahead of the router. A message counts as one at least.
 	maxLead = 20_000
 
-	// admissionWait lets a burst slow down instead of failing.
-	admissionWait       = 2 * time.Second
+	// AdmissionWait lets a burst slow down instead of failing.
+	AdmissionWait       = 2 * time.Second
 	maxWaitingPublishes = 4096
 	// catchUpTime is the lead at which the router is about to catch up with a tenant.
 	catchUpTime = 50 * time.Millisecond
@@ -63,8 +63,8 @@ func newAdmission() *admission {
 	}
 }
 
-// admit waits a little for room. The ticket is given back with appended.
-func (a *admission) admit(ctx context.Context, messages []*engine.Message, p *proposal) (ticket, error) {
+// admit waits so long for room. The ticket is given back with appended.
+func (a *admission) admit(ctx context.Context, patience time.Duration, messages []*engine.Message, p *proposal) (ticket, error) {
 	t := ticket{messages[0].Tenant, int64(payloadBytes(messages) + queuedMessageBytes*len(messages)), int64(max(p.deliveries, len(messages)))}
 	if p.matched {
 		a.letRouterCatchUp(t.tenant)
@@ -73,7 +73,7 @@ func (a *admission) admit(ctx context.Context, messages []*engine.Message, p *pr
 	if hasLead && a.queue.TryAcquire(t.tenant, t.bytes) {
 		return t, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, admissionWait)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if !hasLead && a.lead.Acquire(ctx, t.tenant, t.lead) != nil {
 		return t, engine.ErrOverloaded

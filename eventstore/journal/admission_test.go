@@ -18,7 +18,7 @@ type publisher struct {
 }
 
 func (p *publisher) publish(tenant engine.Tenant, proposed proposal) error {
-	admitted, err := p.admit(p.Context(), []*engine.Message{{Tenant: tenant}}, &proposed)
+	admitted, err := p.admit(p.Context(), AdmissionWait, []*engine.Message{{Tenant: tenant}}, &proposed)
 	if err == nil {
 		p.position++
 		p.appended(admitted, p.position)
@@ -34,8 +34,12 @@ func TestATenantThatOutrunsTheRouterIsSlowedThenRefusedAlone(t *testing.T) {
 		}
 		require.ErrorIs(t, p.publish("flood", wide), engine.ErrOverloaded)
 		require.NoError(t, p.publish("quiet", wide))
+		asked := time.Now()
+		_, err := p.admit(t.Context(), time.Millisecond, []*engine.Message{{Tenant: "flood"}}, &wide)
+		require.ErrorIs(t, err, engine.ErrOverloaded)
+		require.Equal(t, time.Millisecond, time.Since(asked), "a caller that others wait behind")
 
-		time.AfterFunc(admissionWait/2, func() { p.routed("flood", 2, time.Time{}) })
+		time.AfterFunc(AdmissionWait/2, func() { p.routed("flood", 2, time.Time{}) })
 		require.NoError(t, p.publish("flood", wide), "it waits for the router to make room")
 		require.ErrorIs(t, p.publish("flood", wide), engine.ErrOverloaded)
 
@@ -71,7 +75,7 @@ func TestNoFewTenantsCanFillTheAppendersQueue(t *testing.T) {
 		large := make([]byte, maxQueuedBytes/16)
 		accepted := func(tenant engine.Tenant) (count int) {
 			for ; ; count++ {
-				if _, err := a.admit(t.Context(), []*engine.Message{{Tenant: tenant, Data: large}}, &proposal{}); err != nil {
+				if _, err := a.admit(t.Context(), AdmissionWait, []*engine.Message{{Tenant: tenant, Data: large}}, &proposal{}); err != nil {
 					return count
 				}
 			}

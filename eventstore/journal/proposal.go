@@ -46,7 +46,7 @@ func (p *proposal) of(index int) []engine.Match {
 func (d *directory) propose(ctx context.Context, messages []*engine.Message) *proposal {
 	p, listed := d.match(messages)
 	if started := p.started; !listed {
-		ctx, cancel := context.WithTimeout(ctx, admissionWait)
+		ctx, cancel := context.WithTimeout(ctx, AdmissionWait)
 		defer cancel()
 		for _, l := range d.request(messages) {
 			select {

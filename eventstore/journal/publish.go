@@ -29,17 +29,22 @@ type Receipt struct {
 //
 // The first message's tenant is the one whose terms apply.
 func (s *Store) Publish(ctx context.Context, messages ...*engine.Message) ([]Receipt, error) {
+	return s.PublishWithin(ctx, AdmissionWait, messages...)
+}
+
+// PublishWithin is Publish for a caller that says how long it waits for room, before it gets engine.ErrOverloaded.
+func (s *Store) PublishWithin(ctx context.Context, patience time.Duration, messages ...*engine.Message) ([]Receipt, error) {
 	if len(messages) == 0 {
 		return nil, nil
 	}
 	spans := s.instruments.startAppend(messages)
-	receipts, stored, err := s.publish(ctx, messages)
+	receipts, stored, err := s.publish(ctx, patience, messages)
 	s.instruments.endAppend(spans, messages, receipts, stored, err)
 	return receipts, err
 }
 
 // publish also returns how many of the messages were new.
-func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receipts []Receipt, stored int, err error) {
+func (s *Store) publish(ctx context.Context, patience time.Duration, messages []*engine.Message) (receipts []Receipt, stored int, err error) {
 	r := &request{tenant: messages[0].Tenant}
 	for _, m := range messages {
 		if m.ID.IsZero() {
@@ -64,7 +69,7 @@ func (s *Store) publish(ctx context.Context, messages []*engine.Message) (receip
 		}
 		defer func() { s.rates.settle(r.tenant, len(r.messages), stored) }()
 	}
-	admitted, err := s.admission.admit(ctx, r.messages, r.proposal)
+	admitted, err := s.admission.admit(ctx, patience, r.messages, r.proposal)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/eventstore/journal"
 )
 
 const (
@@ -17,7 +18,9 @@ const (
 	// runsPerSecond cuts a publish_rate into runs, so that none has to wait for the whole allowance, or leaves a debt.
 	runsPerSecond = 4
 	// overloadRest is how long a tenant that is ahead of the router is left alone.
-	overloadRest = time.Second
+	overloadRest = 250 * time.Millisecond
+	// sharedPatience is how long such a tenant may keep a page waiting that has others' records too.
+	sharedPatience = 100 * time.Millisecond
 )
 
 // entry is a record, and what has been made of it.
@@ -99,10 +102,14 @@ func (c *consumer) publishRun(ctx context.Context, run []*entry) error {
 	for i, e := range run {
 		messages[i] = new(e.message) // the log takes it over
 	}
-	_, err := c.Store.Journal.Publish(ctx, messages...)
+	patience := journal.AdmissionWait
+	if c.source.FeedsManyTenants() {
+		patience = sharedPatience
+	}
+	_, err := c.Store.Journal.PublishWithin(ctx, patience, messages...)
 	if errors.Is(err, engine.ErrIdempotencyConflict) { // the id decides, as for any source
 		if messages, err = c.unseen(ctx, run); err == nil {
-			_, err = c.Store.Journal.Publish(ctx, messages...)
+			_, err = c.Store.Journal.PublishWithin(ctx, patience, messages...)
 		}
 	}
 	if err != nil {
