@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/api"
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/internal/input"
+	"github.com/hookline/hookline/internal/service"
 )
 
 var (
@@ -24,6 +25,8 @@ var reworded = []struct{ err, instead error }{
 	{engine.ErrNotFound, notFound("not found: check the ids, uids and names in the path; it may also be deleted, or past retention")},
 	{engine.ErrTenantExternalIDTaken, conflict("another application has this uid")},
 	{engine.ErrExternalIDTaken, conflict("another endpoint of this application has this uid")},
+	{service.ErrSecretsHidden, &api.Problem{Status: http.StatusForbidden, Code: api.CodeForbidden,
+		Detail: "this server does not show secrets: rotate to a key of your own, or ask the operator to set HOOKLINE_REVEAL_SECRETS=true"}},
 }
 
 // codes are Svix's. For the rest it has none, and Hookline's own are used.
