@@ -34,7 +34,7 @@ try_dev() {
 		setpriv --reuid "${2:-root}" --regid "${2:-root}" --clear-groups "$1" dev >"$home.log" 2>&1 &
 	pid=$!
 	for _ in {1..240}; do
-		grep -q 'demo webhook was delivered' "$home.log" && delivered=yes && break
+		grep -qs 'demo webhook was delivered' "$home.log" && delivered=yes && break
 		kill -0 "$pid" || break
 		sleep 0.5
 	done
