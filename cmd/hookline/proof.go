@@ -60,6 +60,9 @@ func (f *proofFlags) addTo(object []byte) ([]byte, error) {
 	if err != nil || (fields.OAuth2 == nil && fields.TLS == nil) {
 		return object, err
 	}
+	if object[0] != '{' { // merging would drop it
+		return nil, errors.New("the patch is not a JSON object")
+	}
 	flags, _ := json.Marshal(fields) //nolint:gosec // it is sent to be stored
 	return jsonpatch.MergeMergePatches(object, flags)
 }
