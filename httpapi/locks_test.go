@@ -31,9 +31,9 @@ func TestEachLockBindsTokensAndOnlyItsField(t *testing.T) {
 		"event_types": `["a"]`, "filter": `"true"`, "secret": `"sixteen characters or more"`, "signature": `"ed25519"`,
 		"legacy_signature": `{"header":"X-Signed"}`, "headers": `{"X-A":"b"}`, "format": `"raw"`, "transform": `"message.data"`, "timeout": `"1s"`, "retry": `{"stop_on_4xx":true}`,
 		"ordering": `"strict"`, "max_in_flight": `2`, "rate_limit": `3`, "breaker": `{"failures":9}`,
-		"header_prefix": `"svix"`,
-		"oauth2":        `{"token_url":"https://issuer.invalid","client_id":"id","client_secret":"secret"}`,
-		"tls":           fmt.Sprintf(`{"ca":%q}`, certs.Issue(t, nil, "authority", certs.Year).PEM),
+		"header_prefix": `"svix"`, "channels": `["a"]`,
+		"oauth2": `{"token_url":"https://issuer.invalid","client_id":"id","client_secret":"secret"}`,
+		"tls":    fmt.Sprintf(`{"ca":%q}`, certs.Issue(t, nil, "authority", certs.Year).PEM),
 	}
 	for _, field := range api.Lock("").Values() {
 		require.Contains(t, changes, field)

@@ -10,7 +10,7 @@ var lockChoices = []choice{
 	{"url", "URL"}, {"name", "Name"}, {"status", "Status"}, {"event_types", "Event types"}, {"filter", "Filter"}, {"format", "Body"}, {"transform", "Transform"},
 	{"timeout", "Timeout"}, {"headers", "Extra headers"}, {"retry", "Retries"}, {"breaker", "Breaker"}, {"ordering", "Ordering"},
 	{"max_in_flight", "Requests at once"}, {"rate_limit", "Attempts a second"}, {"secret", "Signing secret"}, {"signature", "Scheme"},
-	{"header_prefix", "Signature headers"},
+	{"header_prefix", "Signature headers"}, {"channels", "Channels"},
 	{"legacy_signature", "Legacy signature"}, {"oauth2", "OAuth2"}, {"tls", "Certificates"}, {"external_id", "External id"}, {"metadata", "Metadata"},
 }
 
