@@ -18,7 +18,7 @@ const certificatesAtOnce = 100
 const selectUnannounced = `
 	SELECT id, tenant, version, settings, coalesce(hookline.terms_of(tenant), '{}') FROM hookline.endpoints
 	WHERE settings ? 'tls_expiry' AND settings #> '{tls_expiry,announced}' IS NULL AND status <> 'deleted'
-	ORDER BY settings #>> '{tls_expiry,at}' COLLATE "C" LIMIT $1`
+	ORDER BY (settings #>> '{tls_expiry,at}') COLLATE "C" LIMIT $1`
 
 // AnnounceCertificates announces the certificates that expire soon, and returns when the next is due: never, if that is zero.
 // The event that announces one also marks it in the endpoint's settings, for their version only, so no other node or start repeats it.
