@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,39 +23,49 @@ func (s *session) isOfFormerTopic(mark string) bool {
 	return strings.HasPrefix(mark, markPrefix) && mark != s.mark() && mark != markPrefix+kadm.TopicID{}.String()
 }
 
-// positions returns the first unacknowledged offset of each partition.
-func (s *session) positions(ctx context.Context) (map[int32]kgo.EpochOffset, error) {
-	var starts kadm.ListedOffsets
-	var err error
-	if s.since.IsZero() {
-		starts, err = s.admin.ListStartOffsets(ctx, s.topic)
-	} else {
-		starts, err = s.admin.ListOffsetsAfterMilli(ctx, s.since.UnixMilli(), s.topic)
-	}
+// position is a partition's first unacknowledged offset, and how many follow from there.
+type position struct {
+	kgo.EpochOffset
+	lag int64
+}
+
+func (s *session) positions(ctx context.Context) (map[int32]position, error) {
+	starts, err := s.list(s.admin.ListStartOffsets(ctx, s.topic))
 	if err != nil {
-		return nil, fmt.Errorf("asking where the topic %s starts: %w", s.topic, err)
+		return nil, err
+	}
+	ends, err := s.list(s.admin.ListCommittedOffsets(ctx, s.topic))
+	if err != nil {
+		return nil, err
+	}
+	firsts := starts
+	if !s.since.IsZero() {
+		if firsts, err = s.list(s.admin.ListOffsetsAfterMilli(ctx, s.since.UnixMilli(), s.topic)); err != nil {
+			return nil, err
+		}
 	}
 	commits, err := s.admin.FetchOffsets(ctx, s.group)
-	if err == nil {
-		err = commits.Error()
-	}
-	if err != nil && !isNewGroup(err) {
+	if err = cmp.Or(err, commits.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, fmt.Errorf("asking for the offsets of the group %s: %w", s.group, err)
 	}
-	positions := map[int32]kgo.EpochOffset{}
-	for partition, start := range starts[s.topic] {
+	positions := map[int32]position{}
+	for partition, end := range ends {
+		// Where no record is late enough, kadm answers with a later end, which may be past one that is.
+		at := kgo.EpochOffset{Epoch: -1, Offset: min(firsts[partition].Offset, end.Offset)}
 		if c, found := commits.Lookup(s.topic, partition); found && c.At >= 0 && !s.isOfFormerTopic(c.Metadata) {
-			positions[partition] = kgo.EpochOffset{Epoch: c.LeaderEpoch, Offset: c.At}
-		} else if start.Err == nil {
-			positions[partition] = kgo.EpochOffset{Epoch: -1, Offset: start.Offset}
-		} else {
-			return nil, fmt.Errorf("asking where partition %d of %s starts: %w", partition, s.topic, start.Err)
+			at = kgo.EpochOffset{Epoch: c.LeaderEpoch, Offset: c.At}
 		}
+		positions[partition] = position{at, max(0, end.Offset-max(at.Offset, starts[partition].Offset))}
 	}
 	return positions, nil
 }
 
-func isNewGroup(err error) bool { return errors.Is(err, kerr.GroupIDNotFound) }
+func (s *session) list(offsets kadm.ListedOffsets, err error) (map[int32]kadm.ListedOffset, error) {
+	if err = cmp.Or(err, offsets.Error()); err != nil {
+		return nil, fmt.Errorf("asking for the offsets of the topic %s: %w", s.topic, err)
+	}
+	return offsets[s.topic], nil
+}
 
 // startAtPositions runs after each rebalance.
 func (s *session) startAtPositions(ctx context.Context, assigned map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
@@ -106,34 +117,15 @@ func (s *session) commit(ctx context.Context, c commit) error {
 	return nil
 }
 
-func (s *session) Lag(ctx context.Context) (int64, error) {
-	lag, err := s.lag(ctx)
-	return lag, explain(err)
-}
-
-func (s *session) lag(ctx context.Context) (lag int64, err error) {
+func (s *session) Lag(ctx context.Context) (lag int64, err error) {
 	if id, err := s.topicID(ctx); err != nil {
-		return 0, err
+		return 0, explain(err)
 	} else if id != s.id {
 		return 0, s.errMadeAnew()
 	}
 	positions, err := s.positions(ctx)
-	if err != nil {
-		return 0, err
+	for _, at := range positions {
+		lag += at.lag
 	}
-	starts, err := s.admin.ListStartOffsets(ctx, s.topic)
-	if err != nil {
-		return 0, fmt.Errorf("asking where the topic %s starts: %w", s.topic, err)
-	}
-	ends, err := s.admin.ListCommittedOffsets(ctx, s.topic)
-	if err == nil {
-		err = ends.Error()
-	}
-	if err != nil {
-		return 0, fmt.Errorf("asking where the topic %s ends: %w", s.topic, err)
-	}
-	for partition, end := range ends[s.topic] {
-		lag += max(0, end.Offset-max(positions[partition].Offset, starts[s.topic][partition].Offset))
-	}
-	return lag, nil
+	return lag, explain(err)
 }
