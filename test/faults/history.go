@@ -3,6 +3,9 @@ package faults
 // Tick orders the events of a history. All are drawn from one counter.
 type Tick int64
 
+// Never is after all events.
+const Never Tick = 1<<63 - 1
+
 // History is a run as seen from outside.
 type History struct {
 	Messages  []Message
@@ -18,6 +21,9 @@ type Message struct {
 	Sent, Accepted Tick
 	// Index is its place in its batch, whose messages share Sent.
 	Index int
+	// Seen is only for one that a broker accepted, whose producer hears nothing of Hookline's commit.
+	// It is its first receipt, or [Never].
+	Seen Tick
 	// Lost says that Postgres did not have it after a failover.
 	Lost bool
 }
@@ -64,4 +70,4 @@ type Episode struct {
 type Loss struct{ From, To Tick }
 
 // touches says whether a message may have been committed in that time.
-func (l Loss) touches(m Message) bool { return m.Sent < l.To && m.Accepted > l.From }
+func (l Loss) touches(m Message) bool { return m.Sent < l.To && max(m.Accepted, m.Seen) > l.From }

@@ -94,6 +94,17 @@ var kinds = []kind{
 			s.receiver.HangUp()
 		}
 	}},
+	{name: "broker killed", graceful: true, calm: true, inject: func(r *rig, f fault) { r.withoutBroker(f, func() {}) }},
+	{name: "broker and all nodes killed", calm: true, inject: func(r *rig, f fault) {
+		r.withoutBroker(f, func() {
+			for _, node := range r.nodes {
+				node.Kill()
+			}
+			for _, node := range r.nodes {
+				node.Restart()
+			}
+		})
+	}},
 	{name: "role short of connections", inject: limitConnections},
 	{name: "hostile tenant", graceful: true, calm: true, inject: func(r *rig, _ fault) {
 		r.besideAHostileTenant(func() {})

@@ -56,6 +56,8 @@ type load struct {
 	episodes []Episode
 	// unanswered has the Sent of each publish that is under way.
 	unanswered map[Tick]bool
+	// topic, if there is one, takes the last tenant's messages.
+	topic *topic
 }
 
 // newLoad creates the endpoints. Producers use any of the nodes. If those trust the receivers, two in three have TLS.
@@ -67,14 +69,17 @@ func newLoad(t *testing.T, tenants int, nodes ...*blackbox.Server) *load {
 	if nodes[0].Env["SSL_CERT_FILE"] != "" {
 		protocols = append(protocols, blackbox.TLS, blackbox.HTTP2)
 	}
-	for n := range tenants {
-		tenant := nodes[0].Tenant(t)
-		l.tenants = append(l.tenants, tenant.Name)
-		for i, ordering := range []Ordering{Strict, ByKey, BestEffort} {
-			l.sinks = append(l.sinks, l.newSink(tenant, ordering, protocols[(n+i+1)%len(protocols)]))
-		}
+	for range tenants {
+		l.addTenant(nodes[0].Tenant(t), protocols...)
 	}
 	return l
+}
+
+func (l *load) addTenant(tenant blackbox.Tenant, protocols ...blackbox.Protocol) {
+	l.tenants = append(l.tenants, tenant.Name)
+	for i, ordering := range []Ordering{Strict, ByKey, BestEffort} {
+		l.sinks = append(l.sinks, l.newSink(tenant, ordering, protocols[(len(l.tenants)+i)%len(protocols)]))
+	}
 }
 
 func (l *load) publishThrough(nodes ...*blackbox.Server) {
@@ -120,6 +125,9 @@ func (l *load) publish(tenant string, count int) (accepted bool) {
 		m := Message{Tenant: tenant, Index: i, OrderingKey: orderingKeys[l.draw(len(orderingKeys))], Data: fmt.Sprintf(`{"n":  %d.0}`, serial)}
 		messages[i] = m
 		bodies[i] = blackbox.Message{Type: "order.paid", Data: m.Data, OrderingKey: m.OrderingKey, IdempotencyKey: fmt.Sprint(serial)}.JSON()
+	}
+	if l.topic != nil && l.topic.tenant == tenant {
+		return l.produce(messages)
 	}
 	path, body, ids := "/messages", bodies[0], "[id]"
 	if count > 1 {
@@ -196,6 +204,7 @@ func (l *load) begin(name string, graceful bool) {
 }
 
 // failedOver gives the open episode its loss, and marks the messages whose data the new primary has not stored.
+// It counts those that had a 202.
 func (l *load) failedOver(loss Loss, stored func() map[string]bool) (lost int) {
 	l.t.Helper()
 	blackbox.Wait(l.t, "the publishes from before the promotion to be accepted", func() bool {
@@ -210,7 +219,9 @@ func (l *load) failedOver(loss Loss, stored func() map[string]bool) (lost int) {
 	for i, m := range l.messages {
 		if loss.touches(m) && !present[m.Data] {
 			l.messages[i].Lost = true
-			lost++
+			if m.Seen == 0 { // A broker may give its message again.
+				lost++
+			}
 		}
 	}
 	return lost

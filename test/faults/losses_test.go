@@ -52,7 +52,7 @@ func (r *rig) burstAround(f fault, before, after func()) {
 		time.Sleep(f.delay)
 		before()
 	}, func() { l.publishToAll(burstSize / 10) })
-	require.GreaterOrEqual(r.t, lost, len(l.tenants)*burstSize/2)
+	require.GreaterOrEqual(r.t, lost, rigTenants*burstSize/2)
 	after()
 	l.moveAll()
 }

@@ -56,6 +56,7 @@ func (l *load) flaky(s *sink) blackbox.Answer {
 			l.mu.Lock()
 			s.Receipts = append(s.Receipts, Receipt{ID: request.ID, Data: string(request.Body), At: l.tick(), Address: address})
 			s.received[request.ID] = true
+			l.recognize(s.Receipts[len(s.Receipts)-1])
 			l.mu.Unlock()
 			w.WriteHeader(http.StatusOK)
 		}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/internal/testkit/brokertest"
 )
 
 // longestRound is how many faults one cluster gets. That bounds its history, and what has to be run again after a failure.
@@ -29,13 +31,16 @@ func TestGuaranteesHoldThroughFaults(t *testing.T) {
 	running.SetLimit(*clusters)
 	rounds := slices.Collect(slices.Chunk(plan(kinds, *seed, *faultCount), min(longestRound, (*faultCount+*clusters-1) / *clusters)))
 	for i, faults := range rounds {
+		var upgrade []fault
 		if len(upgrades) > 0 {
-			faults = slices.Concat(plan(upgrades, *seed, i+1)[i:], faults)
+			upgrade = plan(upgrades, *seed, i+1)[i:]
 		}
 		running.Go(func() error {
 			t.Run(fmt.Sprint("round ", i+1), func(t *testing.T) {
 				r := newRig(t, program)
-				recoveries := r.suffer(faults)
+				recoveries := r.suffer(upgrade)
+				r.addBroker([]brokertest.Start{brokertest.NATS, brokertest.Kafka}[i%2](t))
+				recoveries = append(recoveries, r.suffer(faults)...)
 				report := r.load.requireSound()
 				requireProjectionsMatch(t, r.nodes[0])
 				if !t.Failed() {
