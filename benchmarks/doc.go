@@ -19,6 +19,7 @@
 // the kernel reports more than --max-stolen of its timed phase as stolen. The
 // third try stands whatever it reports, and the table of costs shows the share.
 //
-// rows.go, scenarios.go, memory.go, lists.go and pages.go list the rows; workloads.go and neighbour.go have
-// their methods, and the folder baseline has the relay and the queue. The harness needs Linux.
+// rows.go, scenarios.go, brokers.go, memory.go, lists.go and pages.go list the rows; workloads.go and neighbour.go have
+// their methods, and the folder baseline has the relay and the queue. The harness needs Linux, and
+// nats-server for the row nats.
 package main

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/benchmarks/internal/hosts"
+	"github.com/hookline/hookline/benchmarks/internal/rig"
 	"github.com/hookline/hookline/benchmarks/internal/traffic"
 )
 
@@ -69,7 +70,9 @@ func throughputRows(s scale) []*row {
 		name: "limited", systems: []system{hookline}, method: underLimits{single}.run, shown: rate,
 		title:   "The first row with every limit set on every tenant, and none reached",
 		targets: []target{{metric: deliveredPerSecond, against: firstRow, reach: 0.95}},
-	}, slowRow(toSlow{64, s.of(100)}), slowRow(toSlow{256, s.of(100)})}
+	}, brokerRow("nats", "one JetStream subject of nats-server", rig.StartNATS, batch),
+		brokerRow("kafka", "one Kafka topic of kfake, with 4 partitions", rig.StartKafka, batch),
+		slowRow(toSlow{64, s.of(100)}), slowRow(toSlow{256, s.of(100)})}
 }
 
 func slowRow(w toSlow) *row {

@@ -26,7 +26,7 @@ var sampled = []string{
 	"single-queue", "batch-queue", "fanout-queue", "tls-relay", "http2-relay", "fanout-hookline", "tracing-hookline", "slow64-hookline",
 	"distant-hookline", "cold-hookline", "hanging-hookline", "endpoints-hookline", "backlog-hookline", "history-hookline", "idle-hookline",
 	"filter-objects-hookline", "large-slow-hookline", "recovering-hookline", "replays-hookline", "hosts-hookline", "lists-hookline",
-	"pages-hookline",
+	"pages-hookline", "nats-hookline", "kafka-hookline",
 }
 
 // TestTrial runs the real programs at a tiny scale. This tree's binary stands in for the release, which a shallow clone lacks.
@@ -48,6 +48,9 @@ func TestTrial(t *testing.T) {
 			require.Len(t, plan, len(sampled))
 			friendly := scenario{name: "shared", hostile: oneTenant(1), sharedHost: true, flood: traffic.Flood{Data: usual, Requests: 1}}
 			plan = append(plan, slot{friendly.row(), hookline, 1})
+		}
+		if _, err := rig.FindNATS(); err != nil && os.Getenv("CI") == "" {
+			plan = slices.DeleteFunc(plan, func(s slot) bool { return s.row.name == "nats" })
 		}
 		b, err := openBench(t.Context(), o, plan, startProgress(t.Output(), len(plan)))
 		require.NoError(t, err)
