@@ -321,6 +321,9 @@ linters:
         path: _test\.go$
       - linters: [gosec]
         path: ^(internal/testkit|test)/
+      # These functions are the bodies of tests.
+      - linters: [thelper]
+        source: withTopic\(|brokertest\.Each\(
       # Its job is to run programs and to set the modes of folders.
       - linters: [gosec]
         path: ^adapters/localpg/

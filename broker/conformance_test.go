@@ -145,7 +145,7 @@ func TestABrokerThatDiesIsReportedAndPickedUpAgain(t *testing.T) {
 		s := c.fill(newStore(), 1)
 		page := c.page()
 		server.Kill()
-		t.Log(c.waitAway())
+		require.Error(t, c.waitAway())
 		server.Start()
 		server.Publish(topic, numbered(3500, 4000, partitions)...)
 		s.add(page)
@@ -226,34 +226,31 @@ func TestPagesAreBoundedInBytesAndALargerRecordPasses(t *testing.T) {
 func TestEachWayToSignInWorksOverTLSAndARefusalNamesNoCredential(t *testing.T) {
 	t.Parallel()
 	const refused = "(?i)authorization violation|SASL_AUTHENTICATION_FAILED|other credentials"
-	password := func(mechanism broker.Mechanism) func(*testing.T) broker.Credentials {
-		return func(*testing.T) broker.Credentials {
-			return broker.Credentials{Username: "ann", Password: "p@ss, " + rand.Text(), Mechanism: mechanism}
+	password := func(mechanism broker.Mechanism) [2]broker.Credentials {
+		return [2]broker.Credentials{
+			{Username: "ann", Password: "p@ss, " + rand.Text(), Mechanism: mechanism}, {Username: "ann", Password: rand.Text(), Mechanism: mechanism},
 		}
 	}
 	for name, way := range map[string]struct {
-		start brokertest.Start
-		draw  func(*testing.T) broker.Credentials
+		start         brokertest.Start
+		rightAndWrong [2]broker.Credentials
 	}{
-		"nats password": {brokertest.NATS, password("")},
-		"nats token":    {brokertest.NATS, func(*testing.T) broker.Credentials { return broker.Credentials{Token: rand.Text()} }},
-		"nats seed":     {brokertest.NATS, func(t *testing.T) broker.Credentials { return broker.Credentials{NKey: brokertest.NewSeed(t)} }},
-		"nats file": {brokertest.NATS, func(t *testing.T) broker.Credentials {
-			return broker.Credentials{NKey: brokertest.NewCredentialsFile(t)}
-		}},
+		"nats password":       {brokertest.NATS, password("")},
+		"nats token":          {brokertest.NATS, [2]broker.Credentials{{Token: rand.Text()}, {Token: rand.Text()}}},
+		"nats seed":           {brokertest.NATS, [2]broker.Credentials{{NKey: brokertest.NewSeed(t)}, {NKey: brokertest.NewSeed(t)}}},
+		"nats file":           {brokertest.NATS, [2]broker.Credentials{{NKey: brokertest.NewCredentialsFile(t)}, {NKey: brokertest.NewCredentialsFile(t)}}},
 		"kafka plain":         {brokertest.Kafka, password("")},
 		"kafka scram-sha-256": {brokertest.Kafka, password(broker.ScramSHA256)},
 		"kafka scram-sha-512": {brokertest.Kafka, password(broker.ScramSHA512)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			server := way.start(t, brokertest.Options{Credentials: way.draw(t), TLS: true})
+			server := way.start(t, brokertest.Options{Credentials: way.rightAndWrong[0], TLS: true})
 			server.CreateTopic(topic, 1)
 			server.Publish(topic, numbered(0, 3, 1)...)
 			consume(t, server).fill(newStore(), 3).requireNumbers(t, 0, 3)
 
-			wrong := way.draw(t)
-			cause := consume(t, server, func(s *broker.Settings) { s.Credentials = wrong }).waitAway()
+			cause := consume(t, server, func(s *broker.Settings) { s.Credentials = way.rightAndWrong[1] }).waitAway()
 			require.Regexp(t, refused, cause)
 			require.NotRegexp(t, "[A-Z2-7]{26}", cause, "each credential has such a run")
 		})
@@ -269,7 +266,7 @@ func TestTLSNeedsTrustOnBothSides(t *testing.T) {
 		with := func(tls *broker.TLS) *consumer { return consume(t, server, func(s *broker.Settings) { s.TLS = tls }) }
 		with(&known).waitLag(0)
 		require.ErrorContains(t, with(&broker.TLS{CA: stranger.CA, Certificate: known.Certificate, Key: known.Key}).waitAway(), "unknown authority")
-		t.Log(with(&broker.TLS{CA: known.CA}).waitAway())
+		require.Error(t, with(&broker.TLS{CA: known.CA}).waitAway())
 		require.Regexp(t, "(?i)tls", with(nil).waitAway())
 
 		plain := start(t)

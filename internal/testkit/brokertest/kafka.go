@@ -32,7 +32,10 @@ type KafkaServer struct {
 }
 
 // Kafka starts a [KafkaServer].
-func Kafka(tb testing.TB, options ...Options) Server { return NewKafka(tb, options...) }
+func Kafka(tb testing.TB, options ...Options) Server {
+	tb.Helper()
+	return NewKafka(tb, options...)
+}
 
 // NewKafka is [Kafka] with the precise type.
 func NewKafka(tb testing.TB, options ...Options) *KafkaServer {

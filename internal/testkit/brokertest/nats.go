@@ -33,7 +33,10 @@ type NATSServer struct {
 }
 
 // NATS starts a [NATSServer].
-func NATS(tb testing.TB, options ...Options) Server { return NewNATS(tb, options...) }
+func NATS(tb testing.TB, options ...Options) Server {
+	tb.Helper()
+	return NewNATS(tb, options...)
+}
 
 // NewNATS is [NATS] with the precise type.
 func NewNATS(tb testing.TB, options ...Options) *NATSServer {

@@ -56,6 +56,7 @@ type access struct {
 }
 
 func newAccess(tb testing.TB, options []Options) (a access) {
+	tb.Helper()
 	for _, o := range options {
 		a.credentials = o.Credentials
 		if o.TLS {
