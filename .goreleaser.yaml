@@ -9,15 +9,9 @@ before:
     # The unit is written for a binary that was installed by hand.
     - sh -c "sed s,/usr/local/bin/,/usr/bin/, deploy/hookline.service >dist/hookline.service"
 
-# What Go itself would stamp: the commit's tag, or else its pseudo-version.
+# The script names the version, since GoReleaser knows neither tag nor commit in a repository without a remote.
 snapshot:
-  version_template: >-
-    {{- if eq .Summary .Tag }}{{ trimprefix .Tag "v" }}
-    {{- else }}
-    {{- if eq .Tag "v0.0.0" }}0.0.0-{{ else }}{{ incpatch .Version }}-0.{{ end }}
-    {{- replace (replace (replace (replace .CommitDate "-" "") ":" "") "T" "") "Z" "" }}-{{ slice .FullCommit 0 12 }}
-    {{- if .IsGitDirty }}+dirty{{ end }}
-    {{- end }}
+  version_template: '{{ envOrDefault "PACKAGE_VERSION" (print .Version "-SNAPSHOT-" .ShortCommit) }}'
 
 builds:
   - main: ./cmd/hookline
@@ -26,7 +20,6 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/hookline/hookline/internal/setup.version=v{{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - wrap_in_directory: true

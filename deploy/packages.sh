@@ -16,7 +16,24 @@ expect() {
 	echo "ok: $1"
 }
 
+# commit_version prints what Go itself would stamp, without the v: the commit's tag, or else its pseudo-version.
+commit_version() {
+	local tag base=0.0.0- describe=(git describe --tags --match 'v[0-9]*.*.*')
+	if tag=$("${describe[@]}" --exact-match 2>/dev/null); then
+		printf %s "${tag#v}"
+	else
+		if tag=$("${describe[@]}" --abbrev=0 2>/dev/null); then
+			tag=${tag#v}
+			if [[ $tag == *-* ]]; then base=$tag.0.; else base=${tag%.*}.$((${tag##*.} + 1))-0.; fi
+		fi
+		printf %s "$base$(TZ=UTC git log -1 --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=%cd-%h)"
+	fi
+	[[ -z $(git status --porcelain) ]] || printf +dirty
+}
+
 build() {
+	PACKAGE_VERSION=$(commit_version)
+	export PACKAGE_VERSION
 	if command -v goreleaser >/dev/null; then
 		goreleaser release --snapshot --clean "$@"
 	else
