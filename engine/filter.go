@@ -94,7 +94,7 @@ func (f *Filter) MatchesWithin(input *FilterInput, budget *Work) (matches bool, 
 	}
 	verdict, isBool := result.(types.Bool)
 	if !isBool {
-		return false, &filterFault{reason: "it gave " + result.Type().TypeName() + ", not true or false"}
+		return false, (&filterFault{reason: "it gave " + result.Type().TypeName() + ", not true or false"}).err()
 	}
 	return bool(verdict), nil
 }

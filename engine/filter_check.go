@@ -55,7 +55,7 @@ var (
 	})
 	loadTransformLanguage = sync.OnceValues(func() (*filterLanguage, error) {
 		return setUpLanguage(&filterLanguage{
-			field: "transform", advice: `write a CEL expression over the fields of message, such as {"event": message.type, "id": message.data.id}`,
+			field: "transform", advice: `write a CEL expression over message.id, .type, .timestamp and .data, such as {"event": message.type, "id": message.data.id}`,
 		}, cel.Variable(transformIDVariable, cel.StringType), cel.Variable(transformTenantVariable, cel.StringType), cel.Variable(transformTimeVariable, cel.TimestampType))
 	})
 )

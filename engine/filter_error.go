@@ -12,7 +12,7 @@ import (
 // ErrMissingField means that a message lacks a field that the filter reads, and so does not match.
 var ErrMissingField = errors.New("the message lacks a field that the filter reads")
 
-var errFilterLimit error = &filterFault{reason: fmt.Sprintf("it passed its cost limit, which is about %d ms of work", MaxFilterWork/WorkMillisecond)}
+var errFilterLimit error = faultError{&filterFault{reason: fmt.Sprintf("it passed its cost limit, which is about %d ms of work", MaxFilterWork/WorkMillisecond)}}
 
 // Undecided reports whether an error of Matches leaves open if the endpoint wants the message.
 func Undecided(err error) bool { return err != nil && !errors.Is(err, ErrMissingField) }
@@ -87,10 +87,13 @@ func (f *filterFault) err() error {
 	if f.missing {
 		return ErrMissingField
 	}
-	return f
+	return faultError{f}
 }
 
-func (f *filterFault) Error() string { return f.describe("filter") }
+// faultError is a fault that has ended a run.
+type faultError struct{ *filterFault }
+
+func (e faultError) Error() string { return e.describe("filter") }
 
 func (f *filterFault) describe(subject string) string {
 	reason := f.reason

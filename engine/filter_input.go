@@ -44,7 +44,7 @@ func newDataDecoder(data []byte) *jsontext.Decoder {
 
 var (
 	erasedData = &filterFault{reason: "message.data is erased"}
-	errNotJSON = &filterFault{reason: "message.data is not JSON"}
+	errNotJSON = faultError{&filterFault{reason: "message.data is not JSON"}}
 )
 
 // requireJSON ends the evaluation. Publishing accepts only JSON, so no step is troubled with that.

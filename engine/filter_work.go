@@ -79,6 +79,6 @@ func recoverMeter(err *error) {
 	case meterStop:
 		*err = cause.reason
 	default:
-		*err = &filterFault{reason: reasonOther}
+		*err = (&filterFault{reason: reasonOther}).err()
 	}
 }

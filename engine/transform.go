@@ -43,7 +43,7 @@ func (t *Transform) Validate() error {
 			return refuse("transform", tooCostlyToRun)
 		}
 		// A rehearsal gets as far as writing only if the value owes nothing to the message.
-		if fault, failed := errors.AsType[*filterFault](err); failed && input == nil && fault.ofBody {
+		if fault, failed := errors.AsType[faultError](err); failed && input == nil && fault.ofBody {
 			return refuse("transform", "%s", fault.reason)
 		}
 	}
@@ -67,7 +67,7 @@ func (t *Transform) Reshape(m *Message, budget Work) (Reshaped, error) {
 	if errors.Is(err, ErrOverBudget) {
 		return Reshaped{}, err
 	}
-	if fault, failed := errors.AsType[*filterFault](err); failed {
+	if fault, failed := errors.AsType[faultError](err); failed {
 		return Unshaped(m, errors.New(fault.describe("transform"))), nil
 	}
 	reshaped := *m
@@ -84,13 +84,13 @@ func Unshaped(m *Message, fault error) Reshaped {
 	return Reshaped{Fault: fault}
 }
 
-// body fails with a *filterFault, or with ErrOverBudget.
+// body fails with a faultError, or with ErrOverBudget.
 func (t *Transform) body(input *FilterInput, budget Work) (_ []byte, err error) {
 	run := &filterRun{meter: meter{limit: MaxFilterWork, budget: budget}, input: input, makesBody: true}
 	defer recoverMeter(&err)
 	value, fault := run.start(&t.program)
 	if fault != nil {
-		return nil, fault
+		return nil, faultError{fault}
 	}
 	w := bodyWriter{run: run, limit: MaxBodyBytes(0)}
 	if input != nil {
@@ -118,5 +118,5 @@ func loosenBranches(tree *ast.AST) {
 }
 
 func bodyFault(format string, args ...any) meterStop {
-	return meterStop{&filterFault{reason: fmt.Sprintf(format, args...), ofBody: true}}
+	return meterStop{faultError{&filterFault{reason: fmt.Sprintf(format, args...), ofBody: true}}}
 }

@@ -227,7 +227,7 @@ func requireAsInterpreted(t require.TestingT, env *cel.Env, source, data string)
 	transform, err := CompileTransform(source)
 	require.NoError(t, err, source)
 	body, err := transform.body(NewFilterInput(&Message{Type: "ab", Data: []byte(data)}), MaxFilterWork)
-	if fault, failed := errors.AsType[*filterFault](err); failed && fault.ofBody {
+	if fault, failed := errors.AsType[faultError](err); failed && fault.ofBody {
 		require.NoError(t, failure, source)
 		return
 	}
