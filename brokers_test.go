@@ -73,7 +73,7 @@ func TestARecordBecomesOneMessage(t *testing.T) {
 	topic.add(`{"id":"a","but":"later"}`, "type=other")
 	topic.add(`2`, "type=plain")
 	topic.waitAcked(t)
-	require.Equal(t, awkward+" 1 1 2", logged(t, config, "acme"))
+	require.Equal(t, awkward+" 1 1 2", logged(t, config, "acme")) //nolint:testifylint // the bytes matter
 	assert.Contains(t, string(receiver.WaitRequests(4)[0].Body), awkward)
 
 	messages := e.tenant.List("/messages?order=asc")

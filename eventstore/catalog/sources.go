@@ -72,7 +72,7 @@ func (s *Store) scanSource(row pgx.CollectableRow) (*Source, error) {
 // sealSourceSecrets puts each on a line, or a broker's in JSON.
 func (s *Store) sealSourceSecrets(id engine.SourceID, source *engine.Source) []byte {
 	if source.HasBroker() {
-		secrets, _ := json.Marshal(source.BrokerSecrets) // strings
+		secrets, _ := json.Marshal(source.BrokerSecrets) //nolint:gosec // to be sealed
 		return s.db.Sealer.Seal(secrets, id[:])
 	}
 	if source.Secret == "" {

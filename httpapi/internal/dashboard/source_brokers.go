@@ -30,7 +30,7 @@ var (
 		{Name: "ordering_key_pointer", Label: "Or a pointer to the ordering key", Control: code},
 		{Name: "id_header", Label: "Header with an id", Control: code, Hint: "Repeats of an id are dropped."},
 		{Name: "id_pointer", Label: "Or a pointer to the id", Control: code},
-		{Name: brokerPaused, Label: "Consuming", Control: checks, Choices: []choice{{"yes", "Pause it, and leave the records in the broker"}}},
+		{Name: brokerPaused, Label: "Consuming", Hint: "Records stay in the broker meanwhile.", Control: checks, Choices: []choice{{"yes", "Pause it"}}},
 	}
 	brokerSecrets = []field{
 		{Name: "broker.username", Label: "Username", Control: code, Hint: keepHint},
@@ -39,7 +39,7 @@ var (
 		{Name: "broker.nkey", Label: "Or a NATS seed or credentials file", Control: lines, Hint: keepHint},
 		{Name: "broker.tls.key", Label: "Key of the client certificate", Control: lines, Hint: keepHint},
 	}
-	forgetField   = field{Name: "forget", Label: "Saved credentials", Control: checks, Choices: []choice{{"yes", "Drop those that are not typed here"}}}
+	forgetField   = field{Name: "forget", Label: "Saved credentials", Hint: "Any that you type here are saved instead.", Control: checks, Choices: []choice{{"yes", "Drop them"}}}
 	brokerDetails = slices.Concat([]field{
 		{Name: "broker.consumer", Label: "Group or durable consumer", Control: code, Hint: "By default one of this source’s own."},
 		{Name: "broker.start", Label: "Where a new one begins", Control: menu, Choices: []choice{{"", "At the oldest record"}, {"now", "From now on"}}},
