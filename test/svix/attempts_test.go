@@ -99,7 +99,7 @@ func TestRecoverySendsWhatFailedAndWhatAwaitsARetry(t *testing.T) {
 		assert.Equal(t, want, app.column(at+"/msg?"+query, "id"), query)
 	}
 	assert.Len(t, app.column(at+"/msg", "nextAttempt"), 1)
-	assert.JSONEq(t, `{"success":1,"fail":1,"sending":1,"pending":0,"canceled":0}`, string(app.Get(at+"/stats").Body)) //nolint:misspell // Svix's name
+	assert.JSONEq(t, `{"success":1,"fail":1,"sending":1,"pending":0,"canceled":0}`, string(app.Get(at+"/stats").Body))
 	assert.Zero(t, app.Get(at+"/stats?until=2020-01-01T00:00:00Z").Int("success"))
 
 	receiver.Script()

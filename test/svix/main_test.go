@@ -12,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	sdk "github.com/svix/svix-webhooks/go"
 
@@ -53,7 +52,9 @@ func dialectOf(t *testing.T, server *blackbox.Server) *dialect {
 		_ = reply.Body.Close()
 		reply.Body = io.NopCloser(bytes.NewReader(body))
 		method, path := reply.Request.Method, reply.Request.URL.EscapedPath()
-		assert.NoError(t, document.checkReply(method, path, reply.StatusCode, body), "%s %s: %.2000s", method, path, body)
+		if err := document.checkReply(method, path, reply.StatusCode, body); err != nil {
+			t.Errorf("%s %s: %v: %.2000s", method, path, err, body)
+		}
 		if operation := document.find(method, path); operation != nil && reply.StatusCode < http.StatusMultipleChoices {
 			d.mu.Lock()
 			defer d.mu.Unlock()

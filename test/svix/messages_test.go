@@ -21,9 +21,9 @@ func TestAPayloadKeepsItsBytes(t *testing.T) {
 	app.endpoint(receiver)
 	const payload = `{"z":1,  "a":"<b>&\u0000\ud800","z":12345678901234567890,"n":1.10}`
 	created := app.Post("/msg", `{"eventType":"a","payload": `+payload+` }`).Expect(http.StatusAccepted)
-	assert.Equal(t, payload, string(receiver.WaitRequests(1)[0].Body))
+	assert.Equal(t, payload, string(receiver.WaitRequests(1)[0].Body)) //nolint:testifylint // the bytes matter
 	for _, shown := range []string{created.Get("payload").Raw, app.Get("/msg/" + created.Str("id")).Get("payload").Raw, app.Get("/msg").Get("data.0.payload").Raw} {
-		assert.Equal(t, strings.ReplaceAll(payload, " ", ""), shown)
+		assert.Equal(t, strings.ReplaceAll(payload, " ", ""), shown) //nolint:testifylint // as above
 	}
 	assert.Equal(t, []string{"{}"}, app.column("/msg?with_content=false", "payload"))
 

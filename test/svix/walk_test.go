@@ -65,7 +65,7 @@ func TestTheNodeSDKsWalkThroughEveryOperation(t *testing.T) {
 			node := exec.CommandContext(ctx, "node", script, name)
 			node.Env = append(os.Environ(), "SVIX_URL="+d.URL, "SVIX_TOKEN="+d.Key)
 			output, err := node.CombinedOutput()
-			assert.NoError(t, err, "%s", output)
+			require.NoError(t, err, "%s", output)
 			d.assertWalkedAll(t, lacks...)
 		})
 	}

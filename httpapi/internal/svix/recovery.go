@@ -85,7 +85,7 @@ type statsOut struct {
 	Fail     int64        `json:"fail"`
 	Sending  int64        `json:"sending"`
 	Pending  int64        `json:"pending"`
-	Canceled newer[int64] `json:"canceled,omitempty"` //nolint:misspell // Svix's name
+	Canceled newer[int64] `json:"canceled,omitempty"`
 }
 
 func getStats(ctx context.Context, c *call) (reply, error) {
