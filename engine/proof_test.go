@@ -75,7 +75,7 @@ func TestPEMIsReadAsPeopleSaveIt(t *testing.T) {
 
 func TestUnfitPEMIsRefusedByName(t *testing.T) {
 	pair, other, expired := certs.Issue(t, nil, "a", certs.Year), certs.Issue(t, nil, "b", certs.Year), certs.Issue(t, nil, "c", -time.Hour)
-	short, err := rsa.GenerateKey(rand.Reader, 1024) //nolint:gosec // to be refused
+	short, err := rsa.GenerateKey(rand.Reader, 1024)
 	require.NoError(t, err)
 	odd, err := ecdsa.GenerateKey(elliptic.P224(), rand.Reader)
 	require.NoError(t, err)

@@ -9,9 +9,9 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// noToken begins the error of an attempt that failed at the token server. Such
+// notAuthorized begins the error of an attempt that failed at the token server. Such
 // an attempt has no status code, so nothing takes that server's for the receiver's.
-const noToken = "no OAuth2 token: "
+const notAuthorized = "no OAuth2 token: "
 
 // authorized is one call of Send for a request that needs a token. All of its exchanges share the request's timeout.
 type authorized struct {
@@ -42,12 +42,12 @@ func (s *Sender) sendAuthorized(ctx context.Context, request *engine.Request) en
 func (c *authorized) deliver(ctx context.Context) engine.Answer {
 	first := c.token(ctx, nil)
 	if first.failure != "" {
-		return engine.Answer{Error: noToken + first.failure}
+		return engine.Answer{Error: notAuthorized + first.failure}
 	}
 	answer, last := c.sendWith(ctx, first), first
 	if answer.StatusCode == http.StatusUnauthorized {
 		if last = c.token(ctx, first); last.failure != "" {
-			return engine.Answer{Error: noToken + last.failure + "; the receiver had answered 401 to the token before"}
+			return engine.Answer{Error: notAuthorized + last.failure + "; the receiver had answered 401 to the token before"}
 		}
 		if c.request.SignAgain != nil {
 			c.request.SignAgain(c.request.Headers)
