@@ -6,7 +6,8 @@
 CREATE TABLE hookline.portal_links (
     token_id   uuid PRIMARY KEY REFERENCES hookline.tokens ON DELETE CASCADE,
     hash       bytea NOT NULL UNIQUE, -- SHA-256, as for a token
-    expires_at timestamptz NOT NULL
+    expires_at timestamptz NOT NULL,
+    return_url text NOT NULL DEFAULT ''
 );
 
 CREATE TABLE hookline.sessions (

@@ -1,4 +1,4 @@
--- Routing by tenant.
+-- Routing by tenant, and by channel.
 
 -- +goose Up
 
@@ -12,3 +12,6 @@ CREATE TABLE hookline.deferrals (
     PRIMARY KEY (tenant, position, routed)
 ) WITH (vacuum_truncate = false);
 CREATE INDEX deferrals_waiting ON hookline.deferrals (position) WHERE NOT routed;
+
+-- A message's channels. Like its type they decide where it goes, also in a replay, so they are not erased.
+ALTER TABLE hookline.events ADD channels text[];

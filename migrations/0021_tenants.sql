@@ -8,16 +8,19 @@ ALTER TYPE hookline.event_kind ADD VALUE 'tenant.updated';
 -- A row is made by a tenant's first use, and goes only with its deletion: it outlives the events that set it.
 -- No message updates it.
 CREATE TABLE hookline.tenants (
-    id         text COLLATE "C" PRIMARY KEY,
-    number     bigint GENERATED ALWAYS AS IDENTITY UNIQUE, -- the order of lists
-    created_at timestamptz NOT NULL,
-    updated_at timestamptz NOT NULL,
-    version    bigint NOT NULL DEFAULT 0,   -- position of the last change; 0 if it has only been used
-    endpoints  integer NOT NULL DEFAULT 0,  -- that are not deleted
-    terms      jsonb NOT NULL DEFAULT '{}', -- status, limits and notices, as in that change
-    name       text NOT NULL DEFAULT '',    -- this and the metadata are not in the log
-    metadata   json
+    id          text COLLATE "C" PRIMARY KEY,
+    number      bigint GENERATED ALWAYS AS IDENTITY UNIQUE, -- the order of lists
+    created_at  timestamptz NOT NULL,
+    updated_at  timestamptz NOT NULL,
+    version     bigint NOT NULL DEFAULT 0,   -- position of the last change; 0 if it has only been used
+    endpoints   integer NOT NULL DEFAULT 0,  -- that are not deleted
+    terms       jsonb NOT NULL DEFAULT '{}', -- status, limits and notices, as in that change
+    name        text NOT NULL DEFAULT '',    -- this and what follows are not in the log
+    metadata    json,
+    folded_name text,                        -- as engine.Fold leaves it: what Postgres makes of a letter's case depends on its locale
+    external_id text COLLATE "C"
 ) WITH (fillfactor = 90);
+CREATE UNIQUE INDEX tenants_by_external_id ON hookline.tenants (external_id) WHERE external_id IS NOT NULL;
 
 -- The tenants that must have a row, because they have something. It skips through the index of messages.
 CREATE VIEW hookline.used_tenants AS

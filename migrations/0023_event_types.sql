@@ -11,5 +11,6 @@ CREATE TABLE hookline.event_types (
     deprecated  boolean NOT NULL,
     description text NOT NULL,
     schema      bytea,
-    example     bytea
+    example     bytea,
+    archived    boolean NOT NULL DEFAULT false
 );

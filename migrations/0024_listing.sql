@@ -2,9 +2,6 @@
 
 -- +goose Up
 
--- The name as engine.Fold leaves it. What Postgres makes of a letter's case depends on its locale.
-ALTER TABLE hookline.tenants ADD folded_name text;
-
 -- A narrow row for each tenant, so that a list can afford to read them all. No figure has an index, so an update stays in its page.
 -- Triggers, which the contract adds, make the rows and note whose figures are out of date. rank_tenants renews those.
 CREATE TABLE hookline.tenant_list (

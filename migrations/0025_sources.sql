@@ -1,11 +1,18 @@
--- Sources that consume a broker.
+-- What sources have last done, and those that consume a broker.
 
 -- +goose Up
 
-CREATE INDEX sources_with_broker ON hookline.sources (number) WHERE settings ? 'broker';
+-- It lies beside the source, whose row each request reads, so that this one's dead versions slow none.
+CREATE TABLE hookline.source_activity (
+    id          uuid PRIMARY KEY REFERENCES hookline.sources ON DELETE CASCADE,
+    accepted_at timestamptz,
+    refused_at  timestamptz,
+    refusal     jsonb,
+    reported_at timestamptz, -- when its consumer last reported, and what
+    consumption jsonb
+);
 
--- When the source's consumer last reported, and what.
-ALTER TABLE hookline.source_activity ADD reported_at timestamptz, ADD consumption jsonb;
+CREATE INDEX sources_with_broker ON hookline.sources (number) WHERE settings ? 'broker';
 
 -- Records that are acknowledged at their broker, and are no messages yet. One
 -- with a reason is parked until a person acts; one without waits for its tenant's turn.
