@@ -53,7 +53,7 @@ func TestTheVersionsThatAnOldSnapshotKeepsCostNoPages(t *testing.T) {
 		"lane": `SELECT hookline.load_window(` + endpoint + `, 'key', now(), 99999, 99999, 4, '{7}', now(), 0, 0, 4, '{7}', 4, 0,
 			'{"7": {"Cause": 99999, "Message": 99999}}')`,
 		"follow":  `SELECT hookline.follow(100000, 100000, 100000, '{acme}')`,
-		"dry run": `SELECT hookline.replay_candidates('acme', ` + endpoint + `, 0, 100000, NULL, 20, 100000)`,
+		"dry run": `SELECT hookline.replay_candidates('acme', ` + endpoint + `, 0, 100000, NULL, 20, 100000, NULL)`,
 	}
 	pagesAfter := func(rounds int) map[string]int {
 		run(`DO $$ BEGIN FOR n IN 1 .. ` + strconv.Itoa(rounds) + ` LOOP

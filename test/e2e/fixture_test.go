@@ -7,11 +7,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +36,9 @@ type fixture struct {
 	Source string `json:"source"`
 	// Replies are by path, below the tenant.
 	Replies map[string]json.RawMessage `json:"replies"`
+	// AdminReplies are by whole path. They and Key, which is a named one, are not in the first release's.
+	AdminReplies map[string]json.RawMessage `json:"admin_replies,omitempty"`
+	Key          string                     `json:"key,omitempty"`
 }
 
 const (
@@ -74,11 +75,10 @@ func openFixture(t *testing.T, name string) {
 
 	server := blackbox.Start(t, fixtureEnv, Env{"HOOKLINE_DATABASE_URL": database, "HOOKLINE_ENCRYPTION_KEY": f.EncryptionKey, "HOOKLINE_RETENTION": "0"})
 	tenant := server.TenantNamed(t, fixtureTenant)
-	for path, reply := range f.Replies {
-		var want, got any
-		require.NoError(t, json.Unmarshal(reply, &want))
-		require.NoError(t, json.Unmarshal(tenant.Get(path).Expect(http.StatusOK).Body, &got))
-		requireStillSaid(t, path, want, got)
+	requireReplies(t, tenant.Client, f.Replies)
+	requireReplies(t, server.Admin(t), f.AdminReplies)
+	if f.Key != "" {
+		tenant.WithToken(f.Key).Get("/endpoints").Expect(http.StatusOK)
 	}
 	requireVerified(t, server)
 	tenant.WithToken(f.Token).Get("/endpoints").Expect(http.StatusOK)
@@ -104,6 +104,19 @@ func openFixture(t *testing.T, name string) {
 	requireRebuiltEqual(t, server, tablesOf(t, server).projections())
 }
 
+func requireReplies(t *testing.T, client blackbox.Client, replies map[string]json.RawMessage) {
+	t.Helper()
+	for path, reply := range replies {
+		var want, got any
+		require.NoError(t, json.Unmarshal(reply, &want))
+		require.NoError(t, json.Unmarshal(client.Get(path).Expect(http.StatusOK).Body, &got))
+		requireStillSaid(t, path, want, got)
+	}
+}
+
+// passing are the fields that depend on when they are read.
+var passing = []string{"failure_rate", "lost", "stuck_since", "drain_rate", "caught_up_at", "ends_at", "backlog", "overlap_until", "portal_expires_at"}
+
 // overestimates are the percentiles that the first release put in the middle of the last bin, where they
 // could lie above the longest time, with the start of that bin.
 var overestimates = map[float64]float64{120.19: 110.22, 1.88: 1.72}
@@ -115,7 +128,9 @@ func requireStillSaid(t *testing.T, path string, want, got any) {
 	switch want := want.(type) {
 	case map[string]any:
 		for name, value := range want {
-			requireStillSaid(t, path+"."+name, value, got.(map[string]any)[name])
+			if !slices.Contains(passing, name) {
+				requireStillSaid(t, path+"."+name, value, got.(map[string]any)[name])
+			}
 		}
 	case []any:
 		require.Len(t, got, len(want), path)
@@ -130,68 +145,4 @@ func requireStillSaid(t *testing.T, path string, want, got any) {
 	default:
 		require.Equal(t, want, got, path)
 	}
-}
-
-// generateFixture leaves every endpoint paused, disabled or deleted, so that opening the fixture sends nothing unasked.
-func generateFixture(t *testing.T, name string) {
-	t.Helper()
-	started := time.Now().UTC()
-	server := blackbox.Start(t, fixtureEnv, Env{"HOOKLINE_RETENTION": "1s"})
-	tenant, db := server.TenantNamed(t, fixtureTenant), tablesOf(t, server)
-	unreached := blackbox.NewReceiver(t)
-	waiting := tenant.Endpoint(unreached, paused, J{"ordering": "strict", "headers": J{"X-Key": "a header's value"}, "external_id": "waiting"})
-	f := fixture{EncryptionKey: server.Env["HOOKLINE_ENCRYPTION_KEY"], Waiting: waiting.ID, Secret: unreached.Secret, Replies: map[string]json.RawMessage{}}
-	f.Backlog = []string{publishOne(tenant)}
-	db.waitCount(1, "carried_facts") // what retention leaves is part of the format
-	server.Stop()
-	server.Restart(Env{"HOOKLINE_RETENTION": "0"})
-
-	busy := tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Text(500, "sorry"), ok, blackbox.Status(404), broken).SkipVerifying(), J{
-		"name": "Busy", "metadata": J{"team": "billing"}, "signature": "ed25519", "filter": `message.type != "ignored"`,
-		"retry": J{"schedule": []string{"10ms", "1h"}, "stop_on_4xx": true}, "breaker": J{"failures": 1, "cooldown": "100ms"},
-	})
-	f.Keyed = tenant.PublishAll(fixtureMessage)[0]
-	busy.WaitDeliveries("succeeded")
-	busy.Update(noBreaker)
-	time.Sleep(changeLag)
-	failed, retried, erased := publishOne(tenant), publishOne(tenant), tenant.Publish("ignored", `"private"`)
-	blackbox.Wait(t, "the last retry to be scheduled", func() bool {
-		deliveries := busy.Deliveries()
-		return len(deliveries) == 3 && len(deliveries[2].Attempts) == 2
-	})
-	f.Backlog = append(f.Backlog, f.Keyed, failed, retried)
-	tenant.Delete("/messages/" + erased + "/payload").Expect(http.StatusNoContent)
-	busy.Post("/secret/rotate", J{}).Expect(http.StatusOK)
-	busy.Update(J{"status": "disabled"})
-	busy.Delete("/replays/" + replay(t, busy, J{"select": "failed"}).Str("id")).Expect(http.StatusOK)
-	replay(t, busy, J{"message_ids": []string{f.Keyed, retried}})
-	tenant.Endpoint(unreached).Delete("").Expect(http.StatusNoContent)
-	former := server.TenantNamed(t, "former")
-	publishOne(former)
-	former.Delete("").Expect(http.StatusNoContent)
-	f.Token = tenant.Post("/tokens", J{"scope": "read"}).Expect(http.StatusCreated).Str("token")
-	f.Source = tenant.Post("/sources", J{"name": "shop", "type": "shop", "verify": J{"scheme": "token", "secret": fixtureSourceSecret}}).
-		Expect(http.StatusCreated).Str("path")
-	db.waitCount(0, "tasks WHERE NOT done")
-	db.waitCount(1, "stats_offset WHERE through >= (SELECT max(position) FROM events)")
-
-	hour := started.Truncate(time.Hour)
-	for _, path := range []string{
-		"/endpoints", "/messages", "/tokens", "/sources", "/endpoints/" + waiting.ID + "/deliveries",
-		"/endpoints/" + busy.ID + "/deliveries", "/endpoints/" + busy.ID + "/history", "/endpoints/" + busy.ID + "/replays",
-		"/stats?step=2h&since=" + hour.Format(time.RFC3339) + "&until=" + hour.Add(2*time.Hour).Format(time.RFC3339),
-	} {
-		f.Replies[path] = tenant.Get(path).Expect(http.StatusOK).Body
-	}
-	server.Stop()
-
-	require.NoError(t, os.MkdirAll(fixtureFolder, 0o750))
-	runPostgresTool(t, "pg_dump", "--schema=hookline", "--no-owner", "--no-privileges", "--file="+name+".sql", server.Env["HOOKLINE_DATABASE_URL"])
-	text, err := os.ReadFile(name + ".sql")
-	require.NoError(t, err)
-	// Only a recent psql knows these commands.
-	require.NoError(t, os.WriteFile(name+".sql", regexp.MustCompile(`(?m)^\\(un)?restrict .*\n`).ReplaceAll(text, nil), 0o600))
-	text, err = json.MarshalIndent(f, "", "  ")
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(name+".json", append(text, '\n'), 0o600))
 }

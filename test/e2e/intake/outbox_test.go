@@ -148,7 +148,7 @@ func TestAnUnfitRowIsParkedAloneAndCanBeRetriedOrDiscarded(t *testing.T) {
 	unfit := [][2]string{
 		{`'acme', 'bad type', '1'`, "type:"},
 		{`'acme', 'big', to_json(repeat('x', 4095))`, "4097 bytes"},
-		{`'acme', 'first', '1', 'used'`, "another type, ordering_key or data"},
+		{`'acme', 'first', '1', 'used'`, "another type, ordering_key, channels or data"},
 		{`'_system', 'a', '1'`, "_system"},
 		{`'no such/tenant', 'a', '1'`, "tenant:"},
 		{`NULL, NULL, NULL`, "tenant:"},
