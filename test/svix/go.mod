@@ -9,6 +9,7 @@ require (
 	github.com/hookline/hookline v0.0.0
 	github.com/stretchr/testify v1.12.1
 	github.com/svix/svix-webhooks v1.44.0
+	github.com/tidwall/gjson v1.21.3
 )
 
 require (
@@ -24,7 +25,6 @@ require (
 	github.com/pressly/goose/v3 v3.30.2 // indirect
 	github.com/rogpeppe/go-internal v1.16.0 // indirect
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0 // indirect
-	github.com/tidwall/gjson v1.21.3 // indirect
 	github.com/tidwall/match v1.2.0 // indirect
 	github.com/tidwall/pretty v1.3.1 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
