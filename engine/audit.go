@@ -44,7 +44,7 @@ type AuditAction string
 // The actions that are no event of the log. api.AuditAction lists them all.
 const (
 	AuditEndpointExported AuditAction = "endpoint.exported"
-	AuditSecretRevealed   AuditAction = "endpoint.secret_revealed" //nolint:gosec // words about a secret
+	AuditSecretRevealed   AuditAction = "endpoint.secret_revealed"
 	AuditResponseErased   AuditAction = "message.response_erased"
 	AuditJobStarted       AuditAction = "replay_job.started"
 	AuditJobCancelled     AuditAction = "replay_job.cancelled"

@@ -61,7 +61,7 @@ func TestMessageKeepsItsFields(t *testing.T) {
 		m := f.message(receipt)
 		assert.Equal(t, api.Message{
 			ID: receipt.ID, Type: "invoice.paid", Timestamp: want, AcceptedAt: m.AcceptedAt,
-			OrderingKey: new(`é"`), Data: []byte("{}"), Deliveries: []api.Delivery{},
+			OrderingKey: new(`é"`), Channels: []api.Channel{}, Data: []byte("{}"), Deliveries: []api.Delivery{},
 		}, m)
 		assert.WithinDuration(t, time.Now(), m.AcceptedAt, timeLimit)
 	}

@@ -130,10 +130,12 @@ func (d *directory) request(messages []*engine.Message) (awaited []*listing) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	started := map[engine.Tenant]*listing{}
-	for i, m := range messages {
-		if (i > 0 && m.Tenant == messages[i-1].Tenant) || d.current(m.Tenant) != nil {
+	var last engine.Tenant
+	for _, m := range messages {
+		if m.Tenant == last || d.current(m.Tenant) != nil {
 			continue
 		}
+		last = m.Tenant
 		l := d.tenants[m.Tenant]
 		if l == nil || l.ready {
 			if l == nil {
