@@ -68,7 +68,7 @@ func (e *Endpoint) Differences(o *Endpoint) map[api.Lock]bool {
 		api.LockHeaders:         !maps.Equal(e.Headers, o.Headers),
 		api.LockOAuth2:          !e.OAuth2.Equal(o.OAuth2),
 		api.LockTLS:             !e.TLS.Equal(o.TLS),
-		api.LockFormat:          e.Format != o.Format,
+		api.LockFormat:          e.Format != o.Format || e.Transform != o.Transform, // which takes its place
 		api.LockTransform:       e.Transform != o.Transform,
 		api.LockTimeout:         e.Timeout != o.Timeout,
 		api.LockRetry: !slices.Equal(e.Retry.Schedule, o.Retry.Schedule) ||

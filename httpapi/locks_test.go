@@ -45,6 +45,7 @@ func TestEachLockBindsTokensAndOnlyItsField(t *testing.T) {
 			customer.patch(path, `{"name":"mine"}`).is(http.StatusOK)
 		}
 		assert.Equal(t, []api.Lock{field}, f.patched(path, change).Locked)
+		assert.Contains(t, f.trail("action=endpoint.*")[0].Changed, string(field), "the audit trail calls it by the same name")
 	}
 }
 
@@ -69,6 +70,19 @@ func TestNoWayLeadsRoundALock(t *testing.T) {
 	f.patch(path, `{"locked":["filtre"]}`).invalid("locked")
 	assert.Empty(t, f.patched(path, `{"locked":null}`).Locked)
 	customer.delete(path).is(http.StatusNoContent)
+}
+
+func TestALockedFormatHoldsTheTransformToo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, func(o *setup) { o.EndpointDefaults = []byte(`{"locked":["format"]}`) })
+	customer := f.asManager()
+	const raw = `"transform":"message.data"`
+	customer.post(acme+"/endpoints", `{"url":"`+nowhere+`",`+raw+`}`).locked(api.LockFormat)
+	_, path := customer.createEndpoint(nowhere, "")
+	customer.patch(path, `{`+raw+`}`).locked(api.LockFormat)
+	customer.post(path+"/test", `{`+raw+`}`).locked(api.LockFormat)
+	f.patch(path, `{`+raw+`}`).is(http.StatusOK)
+	customer.delete(path).locked(api.LockFormat)
 }
 
 func TestACeilingHidesNoChangeFromALock(t *testing.T) {

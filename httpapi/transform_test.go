@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"fmt"
 	"net/http"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -68,4 +70,24 @@ func TestAPreviewShowsOnlyWhatItsCallerMaySee(t *testing.T) {
 	require.NotNil(t, f.preview(endpoint, stored).Body)
 	f.delete(acme + "/messages/" + id + "/payload").is(http.StatusNoContent)
 	f.post(endpoint+"/preview", stored).notFound()
+}
+
+// Compiled expressions are kept for all tenants together. This test is not parallel, since it weighs the heap.
+func TestADraftIsNotKept(t *testing.T) {
+	f := newFixture(t)
+	_, endpoint := f.createEndpoint(newReceiver(t, func(http.ResponseWriter, *http.Request, []byte) {}), "")
+	heapAfter := func(from, to int) int64 {
+		for n := from; n < to; n++ {
+			draft := fmt.Sprintf(`{"transform":"[%d%s]"}`, n, strings.Repeat(",message.data.a", 100))
+			f.post(endpoint+"/test", draft).is(http.StatusOK)
+			f.preview(endpoint, draft)
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // which empties the pools
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc) //nolint:gosec // far below the limit
+	}
+	before := heapAfter(0, 3)
+	assert.Less(t, heapAfter(3, 103)-before, int64(512<<10))
 }

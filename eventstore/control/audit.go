@@ -11,6 +11,7 @@ import (
 // endpointFieldNames are the API's names of the stored fields that it does not have.
 var endpointFieldNames = map[string]string{
 	"retired": "secret", "ordering_by_default": "ordering", "disabled_reason": "status", "disabled_by": "status", "tls_expiry": "tls",
+	"svix_headers": "header_prefix",
 }
 
 // audited makes c the change that the audit trail records of the call. Its object is the endpoint or else the tenant.

@@ -46,7 +46,7 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 	if err != nil {
 		return nil, err
 	}
-	pinged := new(Pinged)
+	pinged, savedTransform := new(Pinged), e.Transform
 	if trial != nil {
 		if pinged.LeftOut, pinged.CredentialsLeftOut, err = c.tryOut(ctx, e, trial); err != nil {
 			return nil, err
@@ -64,7 +64,7 @@ func (c *Call) Ping(ctx context.Context, id engine.EndpointID, messageType engin
 		return nil, err
 	}
 	defer done()
-	reshaped, err := c.service.store.Journal.Reshape(ctx, e.Transform, m)
+	reshaped, err := c.service.reshape(ctx, e.Transform, savedTransform, m)
 	if err != nil {
 		return nil, err
 	}

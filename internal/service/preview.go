@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/input"
 )
 
@@ -42,12 +43,7 @@ func (c *Call) Preview(ctx context.Context, id engine.EndpointID, q PreviewQuery
 	if err != nil {
 		return nil, err
 	}
-	var reshaped engine.Reshaped
-	if q.Transform == nil {
-		reshaped, err = c.service.store.Journal.Reshape(ctx, e.Transform, m)
-	} else {
-		reshaped, err = c.service.reshapeByDraft(ctx, tidyTransform(*q.Transform), m)
-	}
+	reshaped, err := c.service.reshape(ctx, tidyTransform(convert.ValueOr(q.Transform, e.Transform)), e.Transform, m)
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +68,10 @@ func (c *Call) previewed(ctx context.Context, e *engine.Endpoint, q PreviewQuery
 	return m, err
 }
 
-// reshapeByDraft refuses what saving would. It keeps nothing, so drafts push no compiled expression out of memory.
-func (s *Service) reshapeByDraft(ctx context.Context, source string, m *engine.Message) (reshaped engine.Reshaped, err error) {
-	if source == "" {
-		return engine.Reshaped{Message: m}, nil
+// reshape applies the saved transform or a draft. It refuses a draft that saving would, and keeps none: they would push other tenants' out of memory.
+func (s *Service) reshape(ctx context.Context, source, saved string, m *engine.Message) (reshaped engine.Reshaped, err error) {
+	if source == "" || source == saved {
+		return s.store.Journal.Reshape(ctx, source, m)
 	}
 	var transform *engine.Transform
 	if err := s.inTurn(ctx, m.Tenant, func() (err error) {

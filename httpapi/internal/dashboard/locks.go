@@ -16,7 +16,7 @@ var lockChoices = []choice{
 
 // lockedOut reports whether a field is the operator's to change, and the visitor is someone else.
 func (v *visit) lockedOut(e *endpoint, field api.Lock) bool {
-	return !v.who.Admin && slices.Contains(e.Locked, field)
+	return !v.who.Admin && (slices.Contains(e.Locked, field) || field == api.LockTransform && slices.Contains(e.Locked, api.LockFormat))
 }
 
 // mayReveal reports whether the visitor can read the endpoint's secret again.
