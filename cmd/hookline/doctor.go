@@ -207,7 +207,7 @@ func (r *findings) addMessages(types upkeep.Examples[upkeep.UnsubscribedType]) {
 		return
 	}
 	r.add(warning, "messages", "no endpoint was subscribed to recent messages of "+english.Plural(types.Total, "type", ""),
-		`if they are wanted, check the tenant and its endpoints' event_types and filter, then replay with {"select": "missed"}`,
+		`if they are wanted, check the tenant and its endpoints' event_types, channels and filter, then replay with {"select": "missed"}`,
 		examples(types.Items, types.Total, func(t upkeep.UnsubscribedType) string {
 			return fmt.Sprintf("tenant %s, type %s: %s", t.Tenant, t.Type, english.Plural(t.Messages, "message", ""))
 		})...)
