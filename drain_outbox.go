@@ -74,6 +74,8 @@ func (l outboxLog) Publish(ctx context.Context, messages []*engine.Message) erro
 	case errors.Is(err, engine.ErrTenantDeleted):
 		// Not discarded: the row was committed, and the deletion may have been a mistake.
 		return &outbox.RefusedError{All: true, Reason: "tenant: it has been deleted: run `hookline outbox discard --tenant NAME`, or set it up again and retry"}
+	case errors.Is(err, engine.ErrNotTenantsID):
+		return &outbox.RefusedError{All: true, Reason: "tenant: this is a tenant's external_id: publish under its id"}
 	case errors.Is(err, engine.ErrNoTenant):
 		return &outbox.RefusedError{All: true, Reason: "tenant: there is no such tenant: create it, and run `hookline outbox retry`"}
 	default:

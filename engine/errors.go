@@ -20,7 +20,9 @@ var (
 	// ErrTenantDeleted means that nothing was stored, and nothing will be until the admin sets the tenant up again.
 	ErrTenantDeleted = errors.New("the tenant has been deleted")
 	// ErrNoTenant means that a tenant has not been created, and that this use does not create it.
-	ErrNoTenant        = errors.New("there is no such tenant")
+	ErrNoTenant = errors.New("there is no such tenant")
+	// ErrNotTenantsID is an ErrNoTenant. To create that tenant would take messages from the one that was meant.
+	ErrNotTenantsID    = fmt.Errorf("the id is another tenant's external_id: %w", ErrNoTenant)
 	ErrDisabledByAdmin = errors.New("only the admin can enable what the admin disabled")
 	// ErrFenced means that the lease under which an attempt was made has moved on.
 	ErrFenced = errors.New("the lease has passed to another owner")

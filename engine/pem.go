@@ -85,7 +85,7 @@ func readCertificates(field, text string, most int) (certificates []*x509.Certif
 	}
 	for i, content := range contents {
 		certificate, err := x509.ParseCertificate(content)
-		if err != nil {
+		if err != nil || certificate.NotAfter.After(lastTime) {
 			return nil, refuse(field, "certificate number %d is not valid X.509: copy it again, or have a new one issued", i+1)
 		}
 		if key, isRSA := certificate.PublicKey.(*rsa.PublicKey); isRSA && key.N.BitLen() > maxIssuerRSABits {

@@ -28,7 +28,10 @@ type TenantRecord struct {
 
 // Validate checks the names and the metadata. The error is a *FieldError.
 func (t *TenantRecord) Validate() error {
-	return cmp.Or(validateLabel("name", t.Name), validateLabel("external_id", t.ExternalID), validateMetadata("metadata", t.Metadata))
+	if t.ExternalID == string(SystemTenant) {
+		return refuse("external_id", "this name is reserved: choose another")
+	}
+	return cmp.Or(validateLabel("name", t.Name), validateLabel("external_id", t.ExternalID), refuseDots(t.ExternalID), validateMetadata("metadata", t.Metadata))
 }
 
 // Changed returns the API's names of the fields that differ in after.

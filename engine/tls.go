@@ -135,7 +135,7 @@ func (t *TLS) parse() (expiry TLSExpiry, err error) {
 
 // CheckExpiry refuses certificates that have expired, unless the endpoint had them before. The error is a *FieldError.
 func (e *Endpoint) CheckExpiry(previous *Endpoint, now time.Time) error {
-	if expiry := e.TLSExpiry; e.TLS != nil && expiry.At.Before(now) && !expiry.At.Equal(previous.TLSExpiry.At) {
+	if expiry := e.TLSExpiry; e.TLS != nil && expiry.At.Before(now) && (previous.TLS == nil || !expiry.At.Equal(previous.TLSExpiry.At)) {
 		return refuse(expiry.Of, "a certificate in it expired on %s: give a valid one", expiry.At.Format(time.DateOnly))
 	}
 	return nil

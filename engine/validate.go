@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -15,6 +16,20 @@ const (
 	// maxYear is the last that RFC 3339 can write.
 	maxYear = 9999
 )
+
+var firstTime, lastTime = time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(maxYear, 12, 31, 23, 59, 59, 0, time.UTC)
+
+// Writable returns the nearest time that RFC 3339 can write in UTC. One that was read in another zone may lie beyond those.
+func Writable(t time.Time) time.Time {
+	switch {
+	case t.Before(firstTime):
+		return firstTime
+	case t.After(lastTime):
+		return lastTime
+	default:
+		return t.UTC()
+	}
+}
 
 // refuse returns a *FieldError.
 func refuse(field, remedy string, args ...any) error {
@@ -57,6 +72,14 @@ func isAlphanumeric(c byte) bool {
 func isSegmentByte(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
 
 func validateLabel(field, text string) error { return validateLine(field, text, maxLabelLength) }
+
+// refuseDots is for an external id. In a path, clients take ".." for the record above, and would delete that.
+func refuseDots(name string) error {
+	if name != "" && strings.Trim(name, ".") == "" {
+		return refuse("external_id", "use more than dots")
+	}
+	return nil
+}
 
 // validateLine checks one line of free text. It never quotes the text, which may be secret.
 func validateLine(field, text string, maxCharacters int) error {

@@ -15,6 +15,9 @@ func (e *Endpoint) ValidateChange(previous *Endpoint) error {
 	if previous != nil && e.FormerID != previous.FormerID {
 		return refuse("former_id", "it is given when the endpoint is made, and stays: leave it out")
 	}
+	if err := refuseDots(e.ExternalID); err != nil && (previous == nil || e.ExternalID != previous.ExternalID) {
+		return err
+	}
 	if previous == nil || e.Secret != previous.Secret {
 		if err := refuseMask("secret", string(e.Secret)); err != nil {
 			return err

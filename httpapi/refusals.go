@@ -72,6 +72,8 @@ var refusals = []struct {
 		`not found: the path has neither an endpoint's id, which is "ep_" and 26 letters or digits, nor the external_id of one of this tenant's`)},
 	{engine.ErrNotFound, newProblem(http.StatusNotFound, api.CodeNotFound,
 		"not found: check the tenant and the id in the path; it may also be deleted, or past retention")},
+	{engine.ErrNotTenantsID, newProblem(http.StatusConflict, api.CodeExternalIDTaken,
+		"this is a tenant's external_id: use its id, which GET /v1/tenants?q= finds").about("tenant")},
 	{engine.ErrNoTenant, newProblem(http.StatusNotFound, api.CodeTenantNotFound,
 		"there is no such tenant: check its id, or create it with PUT /v1/tenants/{tenant}")},
 	{engine.ErrExternalIDTaken, newProblem(http.StatusConflict, api.CodeExternalIDTaken,

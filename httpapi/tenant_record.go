@@ -21,13 +21,13 @@ func (a *restAPI) routeTenantRecord() {
 		id: "getTenant", tag: "Tenants", summary: "Get a tenant, with its status and limits",
 	}, getTenant)
 	handleBody(a, route{
-		method: http.MethodPut, path: tenantPath, conditional: true, optionalBody: true,
+		method: http.MethodPut, path: tenantPath, conditional: true, optionalBody: true, conflicts: true,
 		id: "putTenant", tag: "Tenants", summary: "Create a tenant, or replace its fields",
 		description: "What is left out goes back to its default, also the status.",
 		replies:     map[int]reflect.Type{http.StatusCreated: reflect.TypeFor[api.TenantRecord]()},
 	}, putTenant)
 	handleBody(a, route{
-		method: http.MethodPatch, path: tenantPath, conditional: true,
+		method: http.MethodPatch, path: tenantPath, conditional: true, conflicts: true,
 		id: "updateTenant", tag: "Tenants", summary: "Change a tenant",
 		description: "A JSON merge patch: what is left out stays, and null resets a field.",
 	}, updateTenant)

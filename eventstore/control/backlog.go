@@ -69,7 +69,7 @@ func (s *Store) CancelDeliveries(ctx context.Context, tenant engine.Tenant, id e
 }
 
 func (s *Store) planCancel(ctx context.Context, e *engine.Endpoint, request *CancelRequest) (*journal.CancelPlan, error) {
-	plan := &journal.CancelPlan{Since: request.Since.UTC(), Until: request.Until.UTC(), EventTypes: request.EventTypes}
+	plan := &journal.CancelPlan{Since: engine.Writable(request.Since), Until: engine.Writable(request.Until), EventTypes: request.EventTypes}
 	err := s.db.Queries.QueryRow(ctx, `SELECT coalesce(hookline.position_at($1), 0), coalesce(hookline.position_at($2) - 1, $3)`,
 		pg.NullTime(request.Since), pg.NullTime(request.Until), int64(math.MaxInt64)).Scan(&plan.First, &plan.Last)
 	if err != nil {

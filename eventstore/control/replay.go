@@ -202,7 +202,7 @@ func (s *Store) checkRoomFor(ctx context.Context, e *engine.Endpoint, plan *jour
 // planReplay returns all of a plan that does not depend on the endpoint. The tenant is empty for a job that spans tenants.
 func (s *Store) planReplay(ctx context.Context, tenant engine.Tenant, request *ReplayRequest) (*journal.ReplayPlan, error) {
 	plan := &journal.ReplayPlan{
-		Select: request.Select, Since: request.Since.UTC(), Until: request.Until.UTC(), EventTypes: request.EventTypes,
+		Select: request.Select, Since: engine.Writable(request.Since), Until: engine.Writable(request.Until), EventTypes: request.EventTypes,
 		SubscribedOnly: request.SubscribedOnly, Background: request.Background, Rate: request.Rate,
 	}
 	var newest, floor engine.Position

@@ -24,6 +24,7 @@ var refusals = map[string]error{
 	"external_id":        engine.ErrExternalIDTaken,
 	"former_id":          engine.ErrFormerIDTaken,
 	"tenant_external_id": engine.ErrTenantExternalIDTaken,
+	"not_tenants_id":     engine.ErrNotTenantsID,
 	"endpoints":          ErrTooManyEndpoints,
 	"idempotency":        engine.ErrIdempotencyConflict,
 	"tenant_deleted":     engine.ErrTenantDeleted,
@@ -167,7 +168,7 @@ func (s *Store) callAppend(ctx context.Context, b *batch) (*appended, error) {
 	if len(b.changes) > 0 {
 		var err error
 		if changes, err = json.Marshal(b.changes); err != nil {
-			return nil, fmt.Errorf("encode changes: %w", err)
+			return nil, fmt.Errorf("%w changes: %w", pg.ErrUnencodable, err)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)

@@ -39,7 +39,7 @@ func (s *Store) TenantRecords(ctx context.Context, paging engine.Paging) (*engin
 }
 
 // TenantNamed returns the tenant that has the name as its external id or, failing that, as its id.
-// In that order, a tenant that comes to be by its first use cannot take over another's name.
+// In that order, a tenant that was made just as another took the name cannot take it over.
 func (s *Store) TenantNamed(ctx context.Context, name string) (engine.Tenant, error) {
 	return pg.OneByIndex(ctx, s.db, pgx.RowTo[engine.Tenant], `SELECT id FROM (SELECT coalesce(
 		(SELECT id FROM hookline.tenants WHERE external_id = $1), (SELECT id FROM hookline.tenants WHERE id = $1)) AS id) found WHERE id IS NOT NULL`, name)

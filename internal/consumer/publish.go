@@ -86,6 +86,8 @@ func (c *consumer) publish(ctx context.Context, entries []*entry) error {
 		return &busyError{overloadRest}
 	case errors.Is(err, engine.ErrTenantDeleted): // not dropped: the deletion may have been a mistake
 		reason = "tenant: it has been deleted: discard the record, or set the tenant up again and retry"
+	case errors.Is(err, engine.ErrNotTenantsID):
+		reason = "tenant: this is a tenant's external_id: publish under its id"
 	case errors.Is(err, engine.ErrNoTenant):
 		reason = "tenant: there is no such tenant: create it, and retry"
 	default:

@@ -45,7 +45,7 @@ func (s *Service) AdmitUnnamed(caller Caller, action Action) (Call, error) {
 	return call, err
 }
 
-// FindTenant makes the call one about the tenant that has the name as its external id or id.
+// FindTenant makes the call one about the customer's tenant that has the name as its external id or id.
 // The error is engine.ErrNoTenant if there is none, but a tenant's token does not learn which other names are in use.
 func (c *Call) FindTenant(ctx context.Context, name string) error {
 	own := c.caller.Tenant()
@@ -78,7 +78,7 @@ func (c *Call) tenantNamed(ctx context.Context, name string) (engine.Tenant, err
 	if tenant, known := recall(); known {
 		return tenant, nil
 	}
-	if engine.ValidateLabel("tenant", name) != nil {
+	if name == string(engine.SystemTenant) || engine.ValidateLabel("tenant", name) != nil { // a customer may have chosen the name
 		return "", engine.ErrNotFound
 	}
 	done, err := c.service.turns[nameTurn].take(ctx, cmp.Or(string(c.caller.Tenant()), name))

@@ -29,14 +29,19 @@ func withoutHidden[T any](c *Call, items []T, typeOf func(T) engine.MessageType)
 	return slices.DeleteFunc(items, func(item T) bool { return !c.sees.Allow(typeOf(item)) })
 }
 
-// requireTenant refuses a use that would create the call's tenant, where the operator has ruled that out.
+// requireTenant refuses a use that would create the call's tenant, where the operator has ruled that out or another has its name.
 func (c *Call) requireTenant(ctx context.Context) error {
-	if c.tenant == "" || !c.service.store.TenantPolicy().MustExist(c.tenant) {
+	if c.tenant == "" {
 		return nil
 	}
-	_, err := c.service.store.Query.Tenant(ctx, c.tenant)
-	if errors.Is(err, engine.ErrNotFound) {
+	switch named, err := c.service.store.Query.TenantNamed(ctx, string(c.tenant)); {
+	case err == nil && named != c.tenant:
+		return engine.ErrNotTenantsID
+	case !errors.Is(err, engine.ErrNotFound):
+		return err
+	case c.service.store.TenantPolicy().MustExist(c.tenant):
 		return engine.ErrNoTenant
+	default:
+		return nil
 	}
-	return err
 }

@@ -39,6 +39,7 @@ DECLARE
     stale_keys    tid[];
     unknown       text[];
     deleted       text[];
+    taken         text[];
     left_out      integer[];
     n             integer;
     change        jsonb;
@@ -155,10 +156,12 @@ BEGIN
     unknown := ARRAY(SELECT tenant FROM unnest(t_tenant) AS tenant WHERE (SELECT true FROM hookline.tenants WHERE id = tenant COLLATE "C") IS NULL);
     IF cardinality(unknown) > 0 THEN
         deleted := ARRAY(SELECT tenant FROM hookline.deleted_tenants WHERE tenant = ANY (unknown));
+        taken := ARRAY(SELECT tenant FROM unnest(unknown) AS tenant WHERE (SELECT true FROM hookline.tenants WHERE external_id = tenant COLLATE "C"));
     END IF;
-    IF cardinality(deleted) > 0 THEN
-        SELECT refused || array_agg(step), reasons || array_agg('tenant_deleted'::text) INTO refused, reasons
-        FROM (SELECT DISTINCT step FROM unnest(m_step, m_tenant) AS m (step, tenant) WHERE tenant = ANY (deleted)) steps;
+    IF cardinality(deleted) > 0 OR cardinality(taken) > 0 THEN
+        SELECT refused || array_agg(step), reasons || array_agg(CASE WHEN gone THEN 'tenant_deleted' ELSE 'not_tenants_id' END) INTO refused, reasons
+        FROM (SELECT step, bool_or(tenant = ANY (deleted)) AS gone FROM unnest(m_step, m_tenant) AS m (step, tenant)
+              WHERE tenant = ANY (deleted || taken) GROUP BY step) steps;
     END IF;
     IF check_ids THEN
         known := ARRAY(

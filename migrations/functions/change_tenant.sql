@@ -9,6 +9,12 @@ DECLARE
     taken    boolean;
 BEGIN
     SELECT * INTO present FROM hookline.tenants WHERE id = c_tenant;
+    IF present.id IS NULL AND p_change ->> 'kind' IN ('tenant.created', 'endpoint.created') THEN
+        EXECUTE 'SELECT EXISTS (SELECT FROM hookline.tenants WHERE external_id = $1)' INTO taken USING c_tenant;
+        IF taken THEN
+            RETURN 'not_tenants_id';
+        END IF;
+    END IF;
     CASE p_change ->> 'kind'
     WHEN 'tenant.created', 'tenant.updated' THEN
         IF present.version IS DISTINCT FROM (CASE WHEN p_change ->> 'kind' = 'tenant.updated' THEN coalesce((p_change ->> 'version')::bigint, 0) END) THEN

@@ -67,7 +67,7 @@ func TestAUIDNeverLeadsToAnotherTenant(t *testing.T) {
 	assert.Equal(t, "made-elsewhere", d.Post("/app?get_if_exists=true", `{"name":"a","uid":"made-elsewhere"}`).Expect(200).Str("id"))
 
 	id := d.Post("/app", `{"name":"a","uid":"used-later"}`).Expect(201).Str("id")
-	d.Server.TenantNamed(t, "used-later").Publish("a", "1")
+	d.Server.TenantNamed(t, "used-later").Post("/messages", `{"type":"a","data":1}`).Expect(409)
 	assert.Equal(t, id, d.Get("/app/used-later").Expect(200).Str("id"))
 	d.Patch("/app/used-later", `{"name":"b"}`).Expect(200)
 }

@@ -11,12 +11,15 @@ import (
 	"github.com/hookline/hookline/engine"
 )
 
-// Rejected reports whether Postgres refused the statement for what was in it,
+// ErrUnencodable means that a statement was not sent, because of one of its arguments.
+var ErrUnencodable = errors.New("cannot encode")
+
+// Rejected reports whether the statement was refused for what was in it,
 // so that sending it again would fail again.
 func Rejected(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
-		return false
+		return errors.Is(err, ErrUnencodable)
 	}
 	switch pgErr.Code[:2] {
 	case "22", "23", "54": // data, constraints, program limits
