@@ -22,8 +22,9 @@ func TestAChangeThatCannotBeEncodedFailsAlone(t *testing.T) {
 	for range 8 {
 		callers.Go(func() {
 			err := s.Journal.Append(t.Context(), journal.SettingsChange(engine.EventEndpointUpdated, e))
-			assert.ErrorContains(t, err, "encode")
-			assert.NotErrorIs(t, err, engine.ErrUnavailable)
+			if assert.ErrorContains(t, err, "encode") {
+				assert.NotErrorIs(t, err, engine.ErrUnavailable)
+			}
 		})
 		callers.Go(func() {
 			_, err := s.Journal.Publish(t.Context(), &engine.Message{Tenant: "other", Type: "a", Timestamp: time.Now(), Data: []byte("1")})

@@ -24,6 +24,10 @@ func TestAPeriodMayReachBeyondTheYearsThatUTCCanWrite(t *testing.T) {
 	assert.Equal(t, new(time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)), replay.Until)
 	f.post(path+"/deliveries/cancel", `{`+always+`}`).is(http.StatusAccepted)
 	f.post(acme+"/replays", `{"select":"all",`+always+`}`).is(http.StatusAccepted)
+	for _, under := range []string{path, acme} {
+		count := f.post(under+"/replays", `{"select":"all","dry_run":true,"as_of":"9999-12-31T23:59:59-05:00"}`)
+		assert.Contains(t, count.is(http.StatusOK).body, `"as_of":"9999-12-31T23:59:59Z"`)
+	}
 	f.get(path + "/history").is(http.StatusOK)
 }
 

@@ -86,7 +86,7 @@ func TestADraftIsNotKept(t *testing.T) {
 		runtime.GC()
 		runtime.GC() // which empties the pools
 		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc) //nolint:gosec // far below the limit
+		return int64(stats.HeapAlloc)
 	}
 	before := heapAfter(0, 3)
 	assert.Less(t, heapAfter(3, 103)-before, int64(512<<10))

@@ -85,7 +85,7 @@ func (s *Store) PreviewReplay(ctx context.Context, tenant engine.Tenant, id engi
 // pinned returns the request with an AsOf: by default just after the last event. The clock's time would not do, since an append has its time before it commits.
 func (s *Store) pinned(ctx context.Context, request *ReplayRequest) (_ *ReplayRequest, err error) {
 	pinned := *request
-	if pinned.AsOf.IsZero() {
+	if pinned.AsOf = engine.Writable(request.AsOf); pinned.AsOf.IsZero() {
 		pinned.AsOf, err = pg.OneByIndex(ctx, s.db, pgx.RowTo[time.Time], `
 			SELECT coalesce((SELECT occurred_at + interval '1 microsecond' FROM hookline.events ORDER BY position DESC LIMIT 1), $1)`, s.db.Clock.Now())
 	}
