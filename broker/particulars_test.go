@@ -2,8 +2,11 @@ package broker_test
 
 import (
 	"context"
+	"errors"
 	"testing"
+	"time"
 
+	natsgo "github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -76,6 +79,35 @@ func TestJetStreamsLossIsCountedForOneSubjectOfSeveral(t *testing.T) {
 		c.fill(s, len(s.records)+1)
 	}
 	blackbox.WaitEqual(t, int64(3100-len(s.records)), "the count", func() int64 { return locked(c, &c.dropped) })
+}
+
+// When a pull cannot take a redelivery, NATS 2.9 steps back, sends an acknowledged record as new, and ignores its acknowledgement for good.
+func TestJetStreamsLagLeavesOutWhatIsAcknowledged(t *testing.T) {
+	t.Parallel()
+	server := brokertest.NewNATS(t)
+	server.CreateTopic(topic, 1)
+	server.Publish(topic, numbered(0, 1, 1)...)
+	require.NoError(t, server.Try(func(ctx context.Context, js jetstream.JetStream) error {
+		stream, err := js.StreamNameBySubject(ctx, topic)
+		require.NoError(t, err)
+		earlier, err := js.CreateConsumer(ctx, stream, jetstream.ConsumerConfig{Durable: "hookline", AckPolicy: jetstream.AckAllPolicy})
+		require.NoError(t, err)
+		first, err := earlier.Next()
+		require.NoError(t, err)
+		_, err = js.Conn().Request(first.Reply(), []byte("-NAK"), blackbox.Timeout)
+		require.NoError(t, err)
+		tooSmall, err := earlier.FetchBytes(1)
+		require.NoError(t, err)
+		require.Nil(t, <-tooSmall.Messages())
+		require.NoError(t, first.DoubleAck(ctx))
+		_, err = earlier.Next(jetstream.FetchMaxWait(time.Second))
+		if errors.Is(err, natsgo.ErrTimeout) { // a later version
+			return nil
+		}
+		return err
+	}))
+	server.Publish(topic, numbered(1, 3, 1)...)
+	consume(t, server).drain(newStore(), 2)
 }
 
 func TestKafkaIsReadOnlyAsFarAsTransactionsHaveCommitted(t *testing.T) {

@@ -202,7 +202,9 @@ func (s *session) Lag(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, s.explain(err)
 	}
-	return int64(info.NumPending) + int64(info.NumAckPending), nil
+	// NATS 2.9 can go on counting records below the floor, which are acknowledged.
+	aboveFloor := max(int64(info.Delivered.Stream)-int64(info.AckFloor.Stream), 0)
+	return int64(info.NumPending) + min(int64(info.NumAckPending), aboveFloor), nil
 }
 
 // explain names the cause where the client gives only its effect.
