@@ -78,6 +78,7 @@ func setUpLanguage(l *filterLanguage, variables ...cel.EnvOption) (*filterLangua
 	if err != nil {
 		return nil, err
 	}
+	l.checker.Catalog() // its first use writes what checks on other goroutines read
 	for _, function := range env.Functions() {
 		bindings, err := function.Bindings()
 		if !function.IsDeclarationDisabled() {

@@ -21,7 +21,7 @@ func TestAChangeThatCannotBeEncodedFailsAlone(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() {
-			err := s.Journal.Append(t.Context(), journal.SettingsChange(engine.EventEndpointUpdated, e))
+			err := s.Journal.Append(t.Context(), journal.SettingsChange(engine.EventEndpointUpdated, new(*e)))
 			if assert.ErrorContains(t, err, "encode") {
 				assert.NotErrorIs(t, err, engine.ErrUnavailable)
 			}
