@@ -68,7 +68,7 @@ func (m *metrics) attempted(outcome *engine.Outcome) {
 	if outcome.Unsent != "" {
 		return
 	}
-	ctx = continuing(outcome.Traceparent) // if it was sampled, its trace may become a bucket's exemplar
+	ctx = engine.ContinueTrace(outcome.Traceparent) // if it was sampled, its trace may become a bucket's exemplar
 	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
 	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
 		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))

@@ -7,7 +7,6 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
 
@@ -32,13 +31,6 @@ func newTracing(provider trace.TracerProvider) *tracing {
 	return &tracing{tracer: provider.Tracer(instrumentationScope), off: off}
 }
 
-func continuing(traceparent string) context.Context {
-	if traceparent == "" {
-		return context.Background()
-	}
-	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
-}
-
 // startAttempt records the wait that ends now, starts the attempt's span, and
 // returns the traceparent for the receiver. With tracing off the span is nil.
 func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engine.Message) (trace.Span, string) {
@@ -46,7 +38,7 @@ func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engi
 		return nil, m.Traceparent
 	}
 	d := &attempt.Delivery
-	parent := continuing(m.Traceparent)
+	parent := engine.ContinueTrace(m.Traceparent)
 	options := []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindClient), trace.WithTimestamp(attempt.StartedAt)}
 	switch {
 	case d.QueuedAt.IsZero() || m.Traceparent == "": // a test ping, or a message that nobody traced
@@ -71,9 +63,7 @@ func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engi
 			span.SetAttributes(attribute.Int("http.request.resend_count", d.Attempts))
 		}
 	}
-	var carrier engine.TraceCarrier
-	propagation.TraceContext{}.Inject(ctx, &carrier)
-	return span, carrier.Traceparent
+	return span, engine.TraceparentOf(ctx)
 }
 
 // waited covers the time in the queue: from acceptance, or from when the retry fell due.

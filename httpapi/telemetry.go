@@ -41,7 +41,7 @@ func (i *instruments) countProblem(ctx context.Context, code api.Code) {
 
 // traceID returns the id of the trace that a traceparent belongs to, or "" if that was not sampled, and so is nowhere to be found.
 func traceID(traceparent string) string {
-	ctx := propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
+	ctx := engine.ContinueTrace(traceparent)
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() && span.IsSampled() {
 		return span.TraceID().String()
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/hookline/hookline/engine"
 )
@@ -61,7 +60,7 @@ func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) (
 		m := &r.message
 		err := scanned.Scan(&r.number, &random, &m.Timestamp, &r.size, &m.Data, &tenant, &messageType, &idempotencyKey, &orderingKey, &traceparent, &r.channels)
 		m.ID, m.Tenant, m.Type = messageID(m.Timestamp, random), engine.Tenant(tenant), engine.MessageType(messageType)
-		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), usableTraceparent(ctx, string(traceparent))
+		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), engine.UsableTraceparent(string(traceparent))
 		r.trusted = uuid.UUID(random).Version() == trustedVersion
 		r.size = max(r.size, int64(len(m.Data))) // it may have grown on the way to UTF-8
 		return &r, err
@@ -74,16 +73,6 @@ func messageID(created time.Time, random [16]byte) engine.MessageID {
 	micros := uint64(created.UnixMicro())
 	binary.BigEndian.PutUint64(random[:8], micros/1000<<16|version|micros%1000*4096/1000)
 	return random
-}
-
-// usableTraceparent drops a malformed trace context, which is no reason to hold a message back.
-func usableTraceparent(ctx context.Context, text string) string {
-	var (
-		format propagation.TraceContext
-		clean  engine.TraceCarrier
-	)
-	format.Inject(format.Extract(ctx, &engine.TraceCarrier{Traceparent: text}), &clean)
-	return clean.Traceparent
 }
 
 // check says why the row cannot be sent. It quotes nothing of the row.

@@ -8,7 +8,6 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hookline/hookline/engine"
@@ -113,7 +112,7 @@ func (i *instruments) startAppend(messages []*engine.Message) (spans []appendSpa
 		for end < len(messages) && messages[end].Traceparent == m.Traceparent && messages[end].Tenant == m.Tenant {
 			end++
 		}
-		ctx := continuing(m.Traceparent)
+		ctx := engine.ContinueTrace(m.Traceparent)
 		parent := trace.SpanContextFromContext(ctx)
 		if parent.IsValid() && end-first <= maxSharingATrace {
 			_, span := i.tracer.Start(ctx, "append")
@@ -136,15 +135,10 @@ func (i *instruments) startAppend(messages []*engine.Message) (spans []appendSpa
 	return spans
 }
 
-func continuing(traceparent string) context.Context {
-	return propagation.TraceContext{}.Extract(context.Background(), &engine.TraceCarrier{Traceparent: traceparent})
-}
-
 func setTraceparent(span trace.SpanContext, messages ...*engine.Message) {
-	var carrier engine.TraceCarrier
-	propagation.TraceContext{}.Inject(trace.ContextWithSpanContext(context.Background(), span), &carrier)
+	traceparent := engine.TraceparentOf(trace.ContextWithSpanContext(context.Background(), span))
 	for _, m := range messages {
-		m.Traceparent = carrier.Traceparent
+		m.Traceparent = traceparent
 	}
 }
 
@@ -200,7 +194,7 @@ func (i *instruments) routed(tenant engine.Tenant, m *engine.LoggedMessage, deli
 	if since.After(now) { // the database's clock is ahead of this one
 		since = now
 	}
-	_, span := i.tracer.Start(continuing(m.Traceparent), "route", trace.WithTimestamp(since))
+	_, span := i.tracer.Start(engine.ContinueTrace(m.Traceparent), "route", trace.WithTimestamp(since))
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.String("hookline.tenant", string(tenant)),
 			attribute.Int("hookline.deliveries", deliveries))

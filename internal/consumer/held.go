@@ -137,7 +137,7 @@ func (c *consumer) takeTurn(ctx context.Context, tenant engine.Tenant) error {
 	}
 	var entries, own []*entry
 	for _, record := range records {
-		e := c.judge(ctx, *record)
+		e := c.judge(*record)
 		if entries = append(entries, e); e.Reason == "" && e.message.Tenant == tenant {
 			own = append(own, e)
 		}

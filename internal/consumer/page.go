@@ -17,7 +17,7 @@ import (
 func (c *consumer) take(ctx context.Context, page []broker.Record) bool {
 	entries, taken := make([]*entry, len(page)), engine.ParkedRow{CreatedAt: time.Now()}
 	for i := range page {
-		entries[i] = c.judge(ctx, engine.HeldRecord{Record: recordOf(&page[i]), ParkedRow: taken})
+		entries[i] = c.judge(engine.HeldRecord{Record: recordOf(&page[i]), ParkedRow: taken})
 	}
 	defer c.setTrouble(taking, nil)
 	for {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/journal"
 )
@@ -32,21 +30,14 @@ type entry struct {
 }
 
 // judge gives a record its message, or the reason to park it.
-func (c *consumer) judge(ctx context.Context, record engine.HeldRecord) *entry {
+func (c *consumer) judge(record engine.HeldRecord) *entry {
 	e := &entry{HeldRecord: record}
 	var err error
 	if e.message, err = c.source.RecordMessage(&e.Record, c.MaxPayload, record.CreatedAt); err != nil {
 		e.Reason = err.Error()
 	}
 	e.Tenant, e.Type = engine.ShownLabel(e.message.Tenant), engine.ShownLabel(e.message.Type)
-	if text := e.Headers.Get("traceparent"); text != "" { // a malformed one is dropped
-		var (
-			format propagation.TraceContext
-			clean  engine.TraceCarrier
-		)
-		format.Inject(format.Extract(ctx, &engine.TraceCarrier{Traceparent: text}), &clean)
-		e.message.Traceparent = clean.Traceparent
-	}
+	e.message.Traceparent = engine.UsableTraceparent(e.Headers.Get("traceparent"))
 	return e
 }
 

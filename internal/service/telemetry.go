@@ -8,7 +8,6 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
 	metricnoop "go.opentelemetry.io/otel/metric/noop"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 	tracenoop "go.opentelemetry.io/otel/trace/noop"
 
@@ -46,10 +45,9 @@ func (i *instruments) startPublish(ctx context.Context, messages []*engine.Messa
 	} else if !trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx, nil
 	}
-	var carrier engine.TraceCarrier
-	propagation.TraceContext{}.Inject(ctx, &carrier)
+	traceparent := engine.TraceparentOf(ctx)
 	for _, m := range messages {
-		m.Traceparent = carrier.Traceparent
+		m.Traceparent = traceparent
 	}
 	return ctx, span
 }
