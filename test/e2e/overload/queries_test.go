@@ -11,7 +11,7 @@ import (
 	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
-// lockSources makes every query of that table wait. What it returns counts those that do.
+// lockSources makes every query of that table wait. What it returns counts those that do, but for the node's own look for brokers.
 func lockSources(t *testing.T, server *blackbox.Server) (blocked func() int, unlock func()) {
 	t.Helper()
 	conn, err := pgx.Connect(t.Context(), server.Env["HOOKLINE_DATABASE_URL"])
@@ -19,9 +19,11 @@ func lockSources(t *testing.T, server *blackbox.Server) (blocked func() int, unl
 	_, err = conn.Exec(t.Context(), `BEGIN; LOCK hookline.sources`)
 	require.NoError(t, err)
 	return func() (count int) {
+		_, err := conn.Exec(t.Context(), `SELECT pg_stat_clear_snapshot()`)
+		require.NoError(t, err)
 		require.NoError(t, conn.QueryRow(t.Context(),
-			`SELECT count(*) FROM pg_locks WHERE relation = 'hookline.sources'::regclass AND NOT granted
-			 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&count))
+			`SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE relation = 'hookline.sources'::regclass AND NOT granted
+			 AND datname = current_database() AND query NOT LIKE '%settings ? ''broker''%'`).Scan(&count))
 		return count
 	}, func() { _ = conn.Close(t.Context()) }
 }
