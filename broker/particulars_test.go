@@ -110,6 +110,31 @@ func TestJetStreamsLagLeavesOutWhatIsAcknowledged(t *testing.T) {
 	consume(t, server).drain(newStore(), 2)
 }
 
+func TestJetStreamNeedNotSendAgainAllThatWasReadFromTheStream(t *testing.T) {
+	t.Parallel()
+	const records = 500
+	server := brokertest.NewNATS(t)
+	server.CreateTopic(topic, 1)
+	server.Publish(topic, numbered(0, records, 1)...)
+	first := consume(t, server)
+	first.page()
+	first.close()
+	sent := func() (deliveries uint64) {
+		require.NoError(t, server.Try(func(ctx context.Context, js jetstream.JetStream) error {
+			stream, err := js.StreamNameBySubject(ctx, topic)
+			require.NoError(t, err)
+			consumer, err := js.Consumer(ctx, stream, "hookline")
+			require.NoError(t, err)
+			deliveries = consumer.CachedInfo().Delivered.Consumer
+			return nil
+		}))
+		return deliveries
+	}
+	before := sent()
+	consume(t, server).drain(newStore(), records)
+	require.Less(t, sent()-before, uint64(records/2))
+}
+
 func TestKafkaIsReadOnlyAsFarAsTransactionsHaveCommitted(t *testing.T) {
 	t.Parallel()
 	server := brokertest.NewKafka(t)

@@ -16,8 +16,8 @@ import (
 	"github.com/hookline/hookline/broker/internal/feed"
 )
 
-// ackWait is short, because a record that was read from the stream can be acknowledged only when
-// it has been sent again. Nothing is sent while a page waits, since nothing is asked for.
+// ackWait is short, because records that were read from the stream can be acknowledged only when
+// one has been sent again. Nothing is sent while a page waits, since nothing is asked for.
 const ackWait = 2 * time.Second
 
 // dialer ends with a context, and keeps the cause that the client would leave out.

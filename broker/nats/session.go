@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	natsgo "github.com/nats-io/nats.go"
@@ -65,7 +66,7 @@ func (s *session) pull(ctx context.Context) (batch feed.Batch, err error) {
 	if err != nil {
 		return batch, err
 	}
-	var taken []jetstream.Msg
+	var taken []string // the deliveries' reply subjects
 	unbroken := true
 	for unbroken {
 		var m jetstream.Msg
@@ -84,17 +85,19 @@ func (s *session) pull(ctx context.Context) (batch feed.Batch, err error) {
 		if unbroken = at.Sequence.Consumer == s.sent+1; !unbroken {
 			break
 		}
-		isNew := at.Sequence.Stream >= s.next
-		if isNew {
+		if at.Sequence.Stream >= s.next {
 			s.noteDropped(at.Sequence.Stream-s.next, at.NumPending+1)
 			s.next = at.Sequence.Stream + 1
 			batch.Records = append(batch.Records, s.record(m.Subject(), at.Sequence.Stream, at.Timestamp, m.Headers(), m.Data()))
 		}
 		s.sent, s.pending = at.Sequence.Consumer, at.NumPending
-		taken = s.toAcknowledge(taken, m, isNew)
+		taken = append(taken, m.Reply())
 	}
 	if s.starved = len(taken) == 0; !s.starved {
-		batch.Ack = func(context.Context) error { return s.explain(ackEach(taken)) }
+		if s.info.Config.AckPolicy == jetstream.AckAllPolicy {
+			taken = []string{ackThrough(taken[len(taken)-1], s.next-1)}
+		}
+		batch.Ack = func(context.Context) error { return s.explain(s.ackEach(taken)) }
 	}
 	if unbroken && !s.starved {
 		return batch, nil
@@ -113,17 +116,22 @@ func (s *session) longestPull() uint64 {
 	return uint64(longest)
 }
 
-// toAcknowledge adds a delivery to those that must be acknowledged one by one.
-func (s *session) toAcknowledge(taken []jetstream.Msg, m jetstream.Msg, isNew bool) []jetstream.Msg {
-	if isNew && s.info.Config.AckPolicy == jetstream.AckAllPolicy {
-		taken = taken[:0]
+// ackThrough makes a delivery's reply subject name a sequence of the stream. So a single
+// redelivery acknowledges all that was read from the stream, however slowly the rest would come.
+func ackThrough(reply string, sequence uint64) string {
+	const shortForm, place, longPlace = 9, 5, 7 // the long form has a domain and an account too
+	tokens := strings.Split(reply, ".")
+	if text := strconv.FormatUint(sequence, 10); len(tokens) == shortForm {
+		tokens[place] = text
+	} else {
+		tokens[longPlace] = text
 	}
-	return append(taken, m)
+	return strings.Join(tokens, ".")
 }
 
-func ackEach(deliveries []jetstream.Msg) error {
-	for _, m := range deliveries {
-		if err := m.Ack(); err != nil {
+func (s *session) ackEach(replies []string) error {
+	for _, reply := range replies {
+		if err := s.conn.Publish(reply, []byte("+ACK")); err != nil {
 			return fmt.Errorf("acknowledging: %w", err)
 		}
 	}
