@@ -118,6 +118,7 @@ linters:
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/wait
             - github.com/hookline/hookline/migrations
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: eventstore builds on engine and migrations only }
         room-pg:
@@ -182,6 +183,7 @@ linters:
             - github.com/hookline/hookline/engine
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/shell
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: an adapter builds on engine only }
         actors:
@@ -197,6 +199,7 @@ linters:
             - github.com/hookline/hookline/internal/failures
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/wait
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: actors builds on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -210,6 +213,7 @@ linters:
             - github.com/hookline/hookline/eventstore
             - github.com/hookline/hookline/internal/failures
             - github.com/hookline/hookline/internal/wait
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: the consumer builds on engine and eventstore and knows no driver }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -223,6 +227,7 @@ linters:
             - github.com/hookline/hookline/internal/convert
             - github.com/hookline/hookline/internal/fair
             - github.com/hookline/hookline/internal/input
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: use cases build on engine and eventstore only }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }
@@ -243,6 +248,7 @@ linters:
             - github.com/hookline/hookline/internal/input
             - github.com/hookline/hookline/internal/portal
             - github.com/hookline/hookline/internal/service
+            - github.com/hookline/hookline/internal/w3c
           deny:
             - { pkg: github.com/hookline/hookline, desc: handlers call the service and know only the rooms' types }
             - { pkg: github.com/jackc, desc: SQL belongs in eventstore }

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 // latencyBounds reach from a loopback request to the last of the retries.
@@ -68,7 +69,7 @@ func (m *metrics) attempted(outcome *engine.Outcome) {
 	if outcome.Unsent != "" {
 		return
 	}
-	ctx = engine.ContinueTrace(outcome.Traceparent) // if it was sampled, its trace may become a bucket's exemplar
+	ctx = w3c.ContinueTrace(outcome.Traceparent) // if it was sampled, its trace may become a bucket's exemplar
 	m.attemptDuration.Record(ctx, outcome.Duration.Seconds())
 	if outcome.Result == engine.Succeeded && !outcome.Delivery.Place.Replayed() {
 		m.deliveryLatency.Record(ctx, max(0, outcome.StartedAt.Add(outcome.Duration).Sub(outcome.Delivery.QueuedAt).Seconds()))

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 const (
@@ -38,7 +39,7 @@ func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engi
 		return nil, m.Traceparent
 	}
 	d := &attempt.Delivery
-	parent := engine.ContinueTrace(m.Traceparent)
+	parent := w3c.ContinueTrace(m.Traceparent)
 	options := []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindClient), trace.WithTimestamp(attempt.StartedAt)}
 	switch {
 	case d.QueuedAt.IsZero() || m.Traceparent == "": // a test ping, or a message that nobody traced
@@ -63,7 +64,7 @@ func (t *tracing) startAttempt(to *destination, attempt *engine.Attempt, m *engi
 			span.SetAttributes(attribute.Int("http.request.resend_count", d.Attempts))
 		}
 	}
-	return span, engine.TraceparentOf(ctx)
+	return span, w3c.TraceparentOf(ctx)
 }
 
 // waited covers the time in the queue: from acceptance, or from when the retry fell due.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/hookline/hookline/api"
-	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 const (
@@ -41,7 +41,7 @@ func (i *instruments) countProblem(ctx context.Context, code api.Code) {
 
 // traceID returns the id of the trace that a traceparent belongs to, or "" if that was not sampled, and so is nowhere to be found.
 func traceID(traceparent string) string {
-	ctx := engine.ContinueTrace(traceparent)
+	ctx := w3c.ContinueTrace(traceparent)
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() && span.IsSampled() {
 		return span.TraceID().String()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 const (
@@ -60,7 +61,7 @@ func readRows(ctx context.Context, tx pgx.Tx, held []string, maxPayload int64) (
 		m := &r.message
 		err := scanned.Scan(&r.number, &random, &m.Timestamp, &r.size, &m.Data, &tenant, &messageType, &idempotencyKey, &orderingKey, &traceparent, &r.channels)
 		m.ID, m.Tenant, m.Type = messageID(m.Timestamp, random), engine.Tenant(tenant), engine.MessageType(messageType)
-		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), engine.UsableTraceparent(string(traceparent))
+		m.IdempotencyKey, m.OrderingKey, m.Traceparent = string(idempotencyKey), string(orderingKey), w3c.UsableTraceparent(string(traceparent))
 		r.trusted = uuid.UUID(random).Version() == trustedVersion
 		r.size = max(r.size, int64(len(m.Data))) // it may have grown on the way to UTF-8
 		return &r, err

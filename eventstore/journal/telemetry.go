@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/hookline/hookline/engine"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 // refusal says why a publish was not confirmed.
@@ -112,7 +113,7 @@ func (i *instruments) startAppend(messages []*engine.Message) (spans []appendSpa
 		for end < len(messages) && messages[end].Traceparent == m.Traceparent && messages[end].Tenant == m.Tenant {
 			end++
 		}
-		ctx := engine.ContinueTrace(m.Traceparent)
+		ctx := w3c.ContinueTrace(m.Traceparent)
 		parent := trace.SpanContextFromContext(ctx)
 		if parent.IsValid() && end-first <= maxSharingATrace {
 			_, span := i.tracer.Start(ctx, "append")
@@ -136,7 +137,7 @@ func (i *instruments) startAppend(messages []*engine.Message) (spans []appendSpa
 }
 
 func setTraceparent(span trace.SpanContext, messages ...*engine.Message) {
-	traceparent := engine.TraceparentOf(trace.ContextWithSpanContext(context.Background(), span))
+	traceparent := w3c.TraceparentOf(trace.ContextWithSpanContext(context.Background(), span))
 	for _, m := range messages {
 		m.Traceparent = traceparent
 	}
@@ -194,7 +195,7 @@ func (i *instruments) routed(tenant engine.Tenant, m *engine.LoggedMessage, deli
 	if since.After(now) { // the database's clock is ahead of this one
 		since = now
 	}
-	_, span := i.tracer.Start(engine.ContinueTrace(m.Traceparent), "route", trace.WithTimestamp(since))
+	_, span := i.tracer.Start(w3c.ContinueTrace(m.Traceparent), "route", trace.WithTimestamp(since))
 	if span.IsRecording() {
 		span.SetAttributes(attribute.String("messaging.message.id", m.ID.String()), attribute.String("hookline.tenant", string(tenant)),
 			attribute.Int("hookline.deliveries", deliveries))

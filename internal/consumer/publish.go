@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 const (
@@ -37,7 +38,7 @@ func (c *consumer) judge(record engine.HeldRecord) *entry {
 		e.Reason = err.Error()
 	}
 	e.Tenant, e.Type = engine.ShownLabel(e.message.Tenant), engine.ShownLabel(e.message.Type)
-	e.message.Traceparent = engine.UsableTraceparent(e.Headers.Get("traceparent"))
+	e.message.Traceparent = w3c.UsableTraceparent(e.Headers.Get("traceparent"))
 	return e
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/journal"
+	"github.com/hookline/hookline/internal/w3c"
 )
 
 const instrumentationName = "github.com/hookline/hookline/internal/service"
@@ -45,7 +46,7 @@ func (i *instruments) startPublish(ctx context.Context, messages []*engine.Messa
 	} else if !trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx, nil
 	}
-	traceparent := engine.TraceparentOf(ctx)
+	traceparent := w3c.TraceparentOf(ctx)
 	for _, m := range messages {
 		m.Traceparent = traceparent
 	}

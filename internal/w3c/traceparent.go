@@ -1,4 +1,5 @@
-package engine
+// Package w3c reads and writes the W3C traceparent that a message carries.
+package w3c
 
 import (
 	"context"
@@ -11,14 +12,14 @@ func ContinueTrace(traceparent string) context.Context {
 	if traceparent == "" {
 		return context.Background()
 	}
-	return propagation.TraceContext{}.Extract(context.Background(), &traceCarrier{traceparent})
+	return propagation.TraceContext{}.Extract(context.Background(), &carrier{traceparent})
 }
 
 // TraceparentOf returns that of the context's span, or "".
 func TraceparentOf(ctx context.Context) string {
-	var carrier traceCarrier
-	propagation.TraceContext{}.Inject(ctx, &carrier)
-	return carrier.traceparent
+	var c carrier
+	propagation.TraceContext{}.Inject(ctx, &c)
+	return c.traceparent
 }
 
 // UsableTraceparent drops a malformed one, which is no reason to hold a message back.
@@ -29,16 +30,16 @@ func UsableTraceparent(text string) string {
 	return TraceparentOf(ContinueTrace(text))
 }
 
-// traceCarrier holds a message's Traceparent for OpenTelemetry's propagator to read or write, without a map.
-type traceCarrier struct{ traceparent string }
+// carrier holds a message's Traceparent for OpenTelemetry's propagator to read or write, without a map.
+type carrier struct{ traceparent string }
 
 const traceparentKey = "traceparent"
 
 // Keys names the one header that is carried.
-func (*traceCarrier) Keys() []string { return []string{traceparentKey} }
+func (*carrier) Keys() []string { return []string{traceparentKey} }
 
 // Get returns "" for any other header.
-func (c *traceCarrier) Get(key string) string {
+func (c *carrier) Get(key string) string {
 	if key == traceparentKey {
 		return c.traceparent
 	}
@@ -46,7 +47,7 @@ func (c *traceCarrier) Get(key string) string {
 }
 
 // Set drops any other header.
-func (c *traceCarrier) Set(key, value string) {
+func (c *carrier) Set(key, value string) {
 	if key == traceparentKey {
 		c.traceparent = value
 	}
