@@ -10,8 +10,9 @@ import (
 	"github.com/hookline/hookline/internal/testkit/blackbox"
 )
 
-// lease is how long a node may be silent before the others take over. It is half the default, as most faults wait it out.
-var lease = flag.Duration("faults.lease", 2*time.Second, "HOOKLINE_LEASE in the run of faults, whose lengths scale with it")
+// lease is how long a node may be silent before the others take over. A shorter one speeds up the faults that
+// wait it out, but on a starved machine it lapses by itself, and the repeats are charged to no fault.
+var lease = flag.Duration("faults.lease", 4*time.Second, "HOOKLINE_LEASE in the run of faults, whose lengths scale with it")
 
 // kind is a way to break things. inject returns once it has undone what it did.
 type kind struct {

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strconv"
 	"testing"
 	"time"
@@ -46,9 +47,24 @@ func newRig(t *testing.T, program string) *rig {
 		r.nodes = append(r.nodes, blackbox.StartProgram(t, program, env, Env{"HOOKLINE_DATABASE_URL": address.String()}))
 		env["HOOKLINE_DATABASE_CONNECTIONS"] = strconv.Itoa(fewestConnections)
 	}
+	t.Cleanup(r.showLapses)
 	waitBalanced(t, r.nodes...)
 	r.load = newLoad(t, rigTenants, r.nodes...).start()
 	return r
+}
+
+var lapseLine = regexp.MustCompile(`"time":"[^T]+T([^"]+)Z"[^\n]*could not renew the lease`)
+
+// showLapses helps to read a failure: a lease that lapses where no fault explains it is the machine's doing, or a bug.
+func (r *rig) showLapses() {
+	if !r.t.Failed() {
+		return
+	}
+	for i, node := range r.nodes {
+		for _, line := range lapseLine.FindAllStringSubmatch(node.Stderr(), -1) {
+			r.t.Logf("%s the lease of node %d lapsed", line[1], i)
+		}
+	}
 }
 
 // execute runs statements as the superuser.

@@ -20,8 +20,8 @@ const longestRound = 25
 // opening returns the program that rounds begin with, and the kinds of which one replaces it. The tag `upgrade` sets it.
 var opening = func(*testing.T) (program string, upgrades []kind) { return "", nil }
 
+// It runs alone: beside the clusters of other tests its nodes would stall, which is a fault that it does not know of.
 func TestGuaranteesHoldThroughFaults(t *testing.T) {
-	t.Parallel()
 	t.Logf("-faults.seed=%d -faults.count=%d -faults.clusters=%d -faults.lease=%v", *seed, *faultCount, *clusters, *lease)
 	program, upgrades := opening(t)
 	var (
