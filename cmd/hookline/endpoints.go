@@ -124,7 +124,7 @@ func (s *clientSettings) printEndpoint(e shown[api.Endpoint]) error {
 	err := list.Flush()
 	printExpiry(e.value.TLS)
 	if e.value.Secret != "" {
-		fmt.Println("\nIts secret, which is not shown again:", e.value.Secret)
+		fmt.Println("\nKeep its secret:", e.value.Secret)
 		printPublicKey(e.value.PublicKey)
 	}
 	return err
@@ -304,7 +304,7 @@ func (c *rotateSecret) Run(ctx context.Context) error {
 	if c.JSON {
 		return printJSON(rotated.raw)
 	}
-	fmt.Println("Its new secret, which is not shown again:", rotated.value.Secret)
+	fmt.Println("Keep its new secret:", rotated.value.Secret)
 	printPublicKey(rotated.value.PublicKey)
 	return nil
 }
