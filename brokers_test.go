@@ -144,6 +144,19 @@ func TestAnUnfitRecordIsParkedOnceAndTheRestGoOn(t *testing.T) {
 	assert.Equal(t, "0", query(t, config, `SELECT count(*)::text FROM hookline.held_records`))
 }
 
+func TestARecordThatNamesAnExternalIDIsParked(t *testing.T) {
+	t.Parallel()
+	config, topic := newBrokerConfig(t)
+	e := embed(t, config)
+	e.admin.Do(http.MethodPut, "/v1/tenants/moved", j{"external_id": "customer-7"}).Expect(http.StatusCreated)
+	topic.add(`1`, "tenant=customer-7")
+	topic.add(`2`, "tenant=moved")
+	source := e.consume(j{"type": "a", "tenant_header": "tenant"})
+	topic.waitAcked(t)
+	assert.Equal(t, []string{"", "2"}, []string{logged(t, config, "customer-7"), logged(t, config, "moved")})
+	assert.Contains(t, e.tenant.Get(source+"/parked").Str("data.0.reason"), "external_id")
+}
+
 func TestATenantAtItsLimitKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	config, topic := newBrokerConfig(t)
@@ -173,19 +186,60 @@ func TestATenantAtItsLimitKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 	require.Equal(t, counting(400), logged(t, config, "quick"))
 }
 
-func TestWhatASourceCannotHoldStaysInTheBroker(t *testing.T) {
+// fill gives each source 100,001 records of a tenant, which is past any bound and any whole number of steps.
+func fill(t *testing.T, config hookline.Config, tenant, reason string) {
+	t.Helper()
+	query(t, config, `WITH filled AS (
+		INSERT INTO hookline.held_records (source, place, tenant, type, reason, headers, body)
+		SELECT id, '`+tenant+`' || n, '`+tenant+`', 'a', nullif('`+reason+`', ''), '[]', '{"for":"`+tenant+`"}'
+		FROM hookline.sources, generate_series(0, 100000) n) SELECT ''`)
+}
+
+func TestNoNumberOfWaitingRecordsStopsASharedTopic(t *testing.T) {
+	t.Parallel()
+	config, topic := newBrokerConfig(t)
+	e := embed(t, config)
+	e.admin.Do(http.MethodPut, "/v1/tenants/slow", j{"limits": j{"publish_rate": 0.01}}).Expect(http.StatusCreated)
+	source := e.consume(j{"type": "a", "tenant_pointer": "/for"})
+	fill(t, config, "slow", "")
+	for _, body := range []string{`{"for":"slow"}`, `unfit`, `{"for":"quick"}`} {
+		topic.add(body)
+		topic.waitAcked(t)
+	}
+	require.JSONEq(t, `{"for":"quick"}`, logged(t, config, "quick"))
+	consumption := e.tenant.Get(source)
+	assert.Equal(t, 1, consumption.Int("consumption.parked"))
+	assert.InDelta(t, 100_001, consumption.Int("consumption.waiting"), 1)
+}
+
+func TestAnyNumberOfHeldRecordsGoesWithItsOwner(t *testing.T) {
+	t.Parallel()
+	config, _ := newBrokerConfig(t)
+	e := embed(t, config)
+	paused := j{"type": "a", "tenant_pointer": "/for", "broker": j{"url": "fake://one", "topic": "events", "paused": true}}
+	left := func() string {
+		return query(t, config, `SELECT coalesce(string_agg(tenant || ' ' || count, ','), '') FROM (SELECT tenant, count(*) FROM hookline.held_records GROUP BY 1) counts`)
+	}
+	source := e.consume(paused)
+	fill(t, config, "gone", "")
+	fill(t, config, "kept", "unfit")
+	e.admin.Delete("/v1/tenants/gone").Expect(http.StatusNoContent)
+	require.Equal(t, "kept 100001", left())
+	e.tenant.Delete(source).Expect(http.StatusNoContent)
+	require.Empty(t, left())
+}
+
+func TestWhatASourceCannotParkStaysInTheBroker(t *testing.T) {
 	t.Parallel()
 	config, topic := newBrokerConfig(t)
 	e := embed(t, config)
 	source := e.consume(j{"type": "a"})
-	query(t, config, `WITH filled AS (
-		INSERT INTO hookline.held_records (source, place, tenant, type, reason, headers, body)
-		SELECT id, 'old' || n, 'old', '', 'unfit', '[]', '' FROM hookline.sources, generate_series(1, 100000) n) SELECT ''`)
+	fill(t, config, "old", "unfit")
 	topic.add(`unfit`)
 	e.waitConsumption(t, source, "state", "failing")
-	assert.Contains(t, e.tenant.Get(source).Str("consumption.problem"), "100000 records parked")
+	assert.Contains(t, e.tenant.Get(source).Str("consumption.problem"), "100001 records parked")
 	require.Equal(t, 1, topic.unacked())
-	e.tenant.Post(source+"/parked/discard", j{"tenant": "old"}).Expect(http.StatusOK)
+	assert.Equal(t, 100_001, e.tenant.Post(source+"/parked/discard", j{"tenant": "old"}).Int("rows"))
 	topic.waitAcked(t)
 
 	// Nobody else is behind the only tenant of a source.

@@ -49,7 +49,7 @@ type SourceConsumption struct {
 	State   ConsumptionState `json:"state" doc:"pending until a node that delivers has reached the broker, or has failed to."`
 	Problem string           `json:"problem,omitzero" doc:"Why it is failing. It keeps trying."`
 	Lag     int64            `json:"lag" doc:"Records in the broker that were not yet taken, when it last answered."`
-	Waiting int64            `json:"waiting" doc:"Records that were taken, and wait for their tenant's publish_rate or for routing."`
+	Waiting int64            `json:"waiting" doc:"Records that were taken, and wait for their tenant's publish_rate or for routing. It counts up to a million."`
 	Parked  int64            `json:"parked" doc:"Records that are unfit, and wait to be retried or discarded."`
 }
 

@@ -156,4 +156,4 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $value }} records of {{ $labels.source }} wait for their tenants"
-          description: At 100,000 the whole topic waits. Raise the publish_rate of those tenants, or have them produce less.
+          description: They take room in Postgres until then. Raise the publish_rate of those tenants, or have them produce less.

@@ -11,14 +11,37 @@ import (
 	"github.com/hookline/hookline/eventstore/internal/pg"
 )
 
-// Held counts the records that a source holds.
-type Held struct{ Parked, Waiting, Bytes int64 }
+const (
+	// mostCounted keeps a count quick, however many records wait.
+	mostCounted = 1_000_000
+	// heldStep is how many records one statement changes or deletes well within its time.
+	heldStep = 50_000
+)
+
+// Held counts the records that a source holds, each kind up to a million.
+type Held struct{ Parked, ParkedBytes, Waiting int64 }
 
 // Held counts a source's records.
 func (s *Store) Held(ctx context.Context, id engine.SourceID) (Held, error) {
 	return pg.OneByIndex(ctx, s.db, pgx.RowToStructByPos[Held], `
-		SELECT count(reason), count(*) - count(reason), coalesce(sum(octet_length(headers) + octet_length(body)), 0)
-		FROM hookline.held_records WHERE source = $1`, id)
+		SELECT count(*), coalesce(sum(bytes), 0), (SELECT count(*) FROM (
+			SELECT FROM hookline.held_records WHERE source = $1 AND reason IS NULL ORDER BY tenant, number LIMIT $2) waiting)
+		FROM (SELECT octet_length(headers) + octet_length(body) AS bytes
+		      FROM hookline.held_records WHERE source = $1 AND reason IS NOT NULL ORDER BY number LIMIT $2) parked`, id, mostCounted)
+}
+
+// thinHeldRecords deletes the records that meet a condition on $1, in whole steps. The last ones are
+// left to the statement that deletes their owner, so that a small deletion stays all or nothing.
+func thinHeldRecords[O engine.Tenant | engine.SourceID](ctx context.Context, s *Store, condition string, owner O) error {
+	for {
+		more, err := pg.OneByIndex(ctx, s.db, pgx.RowTo[bool], `
+			WITH step AS MATERIALIZED (SELECT ARRAY(SELECT number FROM hookline.held_records WHERE `+condition+` LIMIT $2) AS numbers),
+			     deleted AS (DELETE FROM hookline.held_records WHERE number = ANY ((SELECT numbers FROM step WHERE cardinality(numbers) = $2)::bigint[]))
+			SELECT cardinality(numbers) = $2 FROM step`, owner, heldStep)
+		if err != nil || !more {
+			return err
+		}
+	}
 }
 
 // HoldRecords stores records in their order, but for those that the source holds already.

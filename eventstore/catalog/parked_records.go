@@ -27,25 +27,33 @@ func (s *Store) ParkedRecord(ctx context.Context, id engine.SourceID, number int
 		`SELECT `+heldFields+` FROM hookline.held_records WHERE source = $1 AND number = $2 AND reason IS NOT NULL`, id, number)
 }
 
-// ChangeParkedRecords retries or discards parked records. It changes nothing unless each of the numbers is that of one.
-func (s *Store) ChangeParkedRecords(ctx context.Context, id engine.SourceID, change engine.ParkedChange) (engine.ParkedResult, error) {
+// ChangeParkedRecords retries or discards parked records, in steps that are each audited.
+// It changes nothing unless each of the numbers is that of one.
+func (s *Store) ChangeParkedRecords(ctx context.Context, id engine.SourceID, change engine.ParkedChange) (result engine.ParkedResult, _ error) {
 	const selected = `source = $1 AND reason IS NOT NULL AND (coalesce(cardinality($2::bigint[]), 0) = 0 OR number = ANY ($2)) AND ($3 = '' OR tenant = $3)`
 	statement, action := `UPDATE hookline.held_records SET reason = NULL`, engine.AuditRecordsRetried
 	if change.Action == engine.DiscardParked {
 		statement, action = `DELETE FROM hookline.held_records`, engine.AuditRecordsDiscarded
 	}
-	var missing []int64
 	// The entry is of no tenant, since the records may be those of any.
-	result, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (r engine.ParkedResult, err error) {
-		err = row.Scan(&r.Done, &missing, nil)
-		return r, err
-	}, `WITH missing AS (SELECT unnest($2::bigint[]) AS number EXCEPT SELECT number FROM hookline.held_records WHERE `+selected+`),
-		     changed AS (`+statement+` WHERE `+selected+` AND NOT EXISTS (SELECT FROM missing) RETURNING number)
-		SELECT count(*), ARRAY(SELECT number FROM missing),
-		       CASE WHEN count(*) > 0 THEN hookline.audit($4::jsonb || jsonb_build_object('details', jsonb_build_object('rows', count(*)::text))) END
-		FROM changed`, id, change.Numbers, change.Tenant, Entry(ctx, engine.Deed{Action: action, Object: id.String()}))
-	if len(missing) > 0 {
-		return result, engine.NotParked(missing[0])
+	entry := Entry(ctx, engine.Deed{Action: action, Object: id.String()})
+	for after := int64(0); ; {
+		var missing []int64
+		done, err := pg.OneByIndex(ctx, s.db, func(row pgx.CollectableRow) (done int64, err error) {
+			err = row.Scan(&done, &after, &missing, nil)
+			return done, err
+		}, `WITH missing AS (SELECT unnest($2::bigint[]) AS number EXCEPT SELECT number FROM hookline.held_records WHERE `+selected+` AND $2 <> '{}'),
+			     changed AS (`+statement+` WHERE number = ANY (ARRAY(
+			         SELECT number FROM hookline.held_records WHERE `+selected+` AND number > $5 AND NOT EXISTS (SELECT FROM missing)
+			         ORDER BY number LIMIT $6 FOR UPDATE)) RETURNING number)
+			SELECT count(*), coalesce(max(number), 0), ARRAY(SELECT number FROM missing),
+			       CASE WHEN count(*) > 0 THEN hookline.audit($4::jsonb || jsonb_build_object('details', jsonb_build_object('rows', count(*)::text))) END
+			FROM changed`, id, change.Numbers, change.Tenant, entry, after, heldStep)
+		if len(missing) > 0 {
+			return result, engine.NotParked(missing[0])
+		}
+		if result.Done += done; err != nil || done < heldStep {
+			return result, err
+		}
 	}
-	return result, err
 }

@@ -10,6 +10,11 @@ import (
 
 // RevokeAccess deletes a tenant's tokens, sources and claims, and the records that any source holds for it.
 func (s *Store) RevokeAccess(ctx context.Context, tenant engine.Tenant) error {
+	for _, condition := range []string{`tenant = $1`, `source = ANY (ARRAY(SELECT id FROM hookline.sources WHERE tenant = $1))`} {
+		if err := thinHeldRecords(ctx, s, condition, tenant); err != nil {
+			return err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, pg.StatementTimeout)
 	defer cancel()
 	_, err := s.db.Queries.Exec(ctx, `

@@ -144,6 +144,9 @@ func (s *Store) sourceToChange(ctx context.Context, tenant engine.Tenant, id eng
 func (s *Store) DeleteSource(ctx context.Context, tenant engine.Tenant, id engine.SourceID) error {
 	for {
 		source, err := s.sourceToChange(ctx, tenant, id)
+		if err == nil {
+			err = thinHeldRecords(ctx, s, `source = $1`, id)
+		}
 		if err != nil {
 			return err
 		}

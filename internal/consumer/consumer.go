@@ -27,7 +27,7 @@ type consumer struct {
 	source *catalog.Source
 	// wake says that records have begun to wait.
 	wake chan struct{}
-	// held is the last count, and all that was added since, which spares counting for each page. It is nil before the first.
+	// held is the last count, and all that was parked since, which spares counting for each page. It is nil before the first.
 	held      *catalog.Held
 	logParked rate.Sometimes
 	stop      context.CancelFunc

@@ -5,19 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/catalog"
+	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/wait"
 )
 
 const (
-	// A source takes no page that it would have to hold a part of, once it holds either of these.
-	maxHeldRecords = 100_000
-	maxHeldBytes   = 1 << 30
+	// A source takes no page with an unfit record, once it has parked either of these.
+	// Records that wait have no bound: with one, a single tenant could stop the topic for all.
+	maxParkedRecords = 100_000
+	maxParkedBytes   = 1 << 30
 
 	// waitingPause is how often tenants that have records waiting get a turn.
 	waitingPause = 100 * time.Millisecond
@@ -26,7 +29,30 @@ const (
 )
 
 func isFull(held *catalog.Held) bool {
-	return held.Parked+held.Waiting >= maxHeldRecords || held.Bytes >= maxHeldBytes
+	return held.Parked >= maxParkedRecords || held.ParkedBytes >= maxParkedBytes
+}
+
+// findRoom counts the unfit entries as parked, unless the source is full.
+func (c *consumer) findRoom(ctx context.Context, entries []*entry) error {
+	unfit := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Reason == "" })
+	if len(unfit) > 0 && (c.held == nil || isFull(c.held)) {
+		held, err := c.Store.Catalog.Held(ctx, c.source.ID)
+		if err != nil {
+			return err
+		}
+		if c.held = &held; isFull(&held) {
+			return fmt.Errorf("the source has no room for another unfit record, with %d records parked, so the rest stay in the broker: "+
+				"retry or discard the parked ones", held.Parked)
+		}
+	}
+	for _, e := range unfit {
+		c.held.Parked++
+		c.held.ParkedBytes += int64(len(e.Body))
+		for _, header := range e.Headers {
+			c.held.ParkedBytes += int64(2*(len(header.Name)+len(header.Value)) + 12) // more than it takes
+		}
+	}
+	return nil
 }
 
 // hold keeps entries in Postgres, so that their page can be acknowledged.
@@ -34,25 +60,10 @@ func (c *consumer) hold(ctx context.Context, entries []*entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	if c.held == nil || isFull(c.held) {
-		held, err := c.Store.Catalog.Held(ctx, c.source.ID)
-		if err != nil {
-			return err
-		}
-		if c.held = &held; isFull(&held) {
-			return fmt.Errorf("the source has no room to hold more, with %d records parked and %d waiting, so the rest stay in the broker: "+
-				"retry or discard the parked ones, or raise the publish_rate of the tenants that wait", held.Parked, held.Waiting)
-		}
+	if err := c.findRoom(ctx, entries); err != nil {
+		return err
 	}
-	records := make([]*engine.HeldRecord, len(entries))
-	for i, e := range entries {
-		records[i] = &e.HeldRecord
-		c.held.Waiting++
-		c.held.Bytes += int64(len(e.Body))
-		for _, header := range e.Headers {
-			c.held.Bytes += int64(2*(len(header.Name)+len(header.Value)) + 12) // more than it takes
-		}
-	}
+	records := convert.Each(entries, func(e *entry) *engine.HeldRecord { return &e.HeldRecord })
 	if err := c.Store.Catalog.HoldRecords(ctx, c.source.ID, records); err != nil {
 		return err
 	}
