@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -232,6 +233,49 @@ func TestChangesThatAFailoverLostAreUndoneOnTheNodeToo(t *testing.T) {
 	r.tenant.Endpoint(newcomer, strictly).Post("/replays", J{"select": "all"}).Expect(http.StatusAccepted)
 	newcomer.WaitAccepted(later...)
 	require.Equal(t, slices.Concat(earlier, later), newcomer.Accepted())
+	requireRecovered(t, r.node)
+}
+
+// The edit after the failover takes the place in the log of the one that was lost.
+func TestATokenAndATransformThatAFailoverLostAreNotUsedAgain(t *testing.T) {
+	t.Parallel()
+	r, receiver := newReplicated(t), blackbox.NewReceiver(t)
+	issue := func(w http.ResponseWriter, request *blackbox.Request) {
+		_, _ = fmt.Fprintf(w, `{"access_token":%q}`, request.URL.Path)
+	}
+	held, release := blackbox.Hold(issue)
+	defer release()
+	issuer := blackbox.NewReceiver(t, issue, held, issue).SkipVerifying()
+	settings := func(name string) J {
+		return J{"transform": strconv.Quote(name), "oauth2": J{"token_url": issuer.URL + "/" + name, "client_id": "id", "client_secret": "secret"}}
+	}
+	cached, fetching := r.tenant.Endpoint(receiver, strictly), r.tenant.Endpoint(receiver, strictly)
+	r.Detach()
+	cached.Update(settings("lost"))
+	publishEach(r.tenant, 1)
+	receiver.WaitRequests(2)
+	fetching.Update(settings("lost"))
+	publishEach(r.tenant, 1)
+	receiver.WaitRequests(3)
+	issuer.WaitRequests(2)
+	r.Promote()
+
+	cached.Update(settings("kept"))
+	fetching.Update(settings("kept"))
+	release()
+	heir := publishEach(r.tenant, 1)[0]
+	var got []string
+	blackbox.WaitEqual(t, 2, "the message to reach both", func() int {
+		got = nil
+		for _, request := range receiver.Requests() {
+			if request.ID == heir {
+				got = append(got, string(request.Body)+" "+request.Header.Get("Authorization"))
+			}
+		}
+		return len(got)
+	})
+	require.Equal(t, slices.Repeat([]string{`"kept" Bearer /kept`}, 2), got)
+	waitDrained(cached, fetching)
 	requireRecovered(t, r.node)
 }
 

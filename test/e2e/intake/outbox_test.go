@@ -193,6 +193,18 @@ func TestAnUnfitRowIsParkedAloneAndCanBeRetriedOrDiscarded(t *testing.T) {
 	require.Zero(t, server.Command("doctor").Run(t).ExitCode())
 }
 
+func TestARowThatNamesAnExternalIDIsParked(t *testing.T) {
+	app := newApplication(t)
+	tenant := blackbox.Start(t, app.env()).TenantNamed(t, "acme")
+	tenant.Do(http.MethodPut, "", blackbox.J{"external_id": "customer-7"}).Expect(http.StatusCreated)
+	app.run(`SELECT hookline_outbox.publish('customer-7', 'astray', '1'); SELECT hookline_outbox.publish('acme', 'good', '1')`)
+	app.waitDrained()
+	require.Equal(t, []string{"good"}, field(tenant, "type"))
+	var reason string
+	require.NoError(t, app.QueryRow(t.Context(), `SELECT parked_reason FROM hookline_outbox.messages`).Scan(&reason))
+	require.Contains(t, reason, "external_id")
+}
+
 func TestAnOutboxThatIsMissingOrAwayIsLoggedOnceAndRecovers(t *testing.T) {
 	t.Parallel()
 	database := pgtest.NewServer(t)
