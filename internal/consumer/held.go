@@ -12,7 +12,6 @@ import (
 
 	"github.com/hookline/hookline/engine"
 	"github.com/hookline/hookline/eventstore/catalog"
-	"github.com/hookline/hookline/internal/convert"
 	"github.com/hookline/hookline/internal/wait"
 )
 
@@ -63,7 +62,10 @@ func (c *consumer) hold(ctx context.Context, entries []*entry) error {
 	if err := c.findRoom(ctx, entries); err != nil {
 		return err
 	}
-	records := convert.Each(entries, func(e *entry) *engine.HeldRecord { return &e.HeldRecord })
+	records := make([]*engine.HeldRecord, len(entries))
+	for i, e := range entries {
+		records[i] = &e.HeldRecord
+	}
 	if err := c.Store.Catalog.HoldRecords(ctx, c.source.ID, records); err != nil {
 		return err
 	}
