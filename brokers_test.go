@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -142,6 +143,27 @@ func TestAnUnfitRecordIsParkedOnceAndTheRestGoOn(t *testing.T) {
 	e.tenant.Delete(source).Expect(http.StatusNoContent)
 	topic.waitSubscribers(t, 0)
 	assert.Equal(t, "0", query(t, config, `SELECT count(*)::text FROM hookline.held_records`))
+}
+
+// A consumer learns of a change at its next poll, and may meet the retried record before that.
+func TestARetryJustAfterAChangeGoesByTheNewSettings(t *testing.T) {
+	t.Parallel()
+	config, topic := newBrokerConfig(t)
+	config.PollInterval = time.Second
+	e := embed(t, config)
+	e.admin.Do(http.MethodPut, "/v1/tenants/slow", j{"limits": j{"publish_rate": 0.01}}).Expect(http.StatusCreated)
+	for range 3 { // while these wait, it looks ten times a second
+		topic.add(`0`, "tenant=slow", "customer=slow")
+	}
+	topic.add(`1`, "customer=late")
+	source := e.consume(j{"type": "a", "tenant_header": "tenant"})
+	topic.waitAcked(t)
+	e.tenant.Patch(source, j{"tenant_header": "customer"}).Expect(http.StatusOK)
+	require.Equal(t, 1, e.tenant.Post(source+"/parked/retry", j{"all": true}).Int("rows"))
+	blackbox.Wait(t, "the record to be judged", func() bool {
+		return logged(t, config, "late") != "" || e.tenant.Get(source).Int("consumption.parked") > 0
+	})
+	require.Equal(t, "1", logged(t, config, "late"))
 }
 
 func TestARecordThatNamesAnExternalIDIsParked(t *testing.T) {

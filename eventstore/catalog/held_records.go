@@ -113,14 +113,15 @@ func encodeHeaders(headers engine.RecordHeaders) []byte {
 	return encoded
 }
 
-// WaitingRecords returns a tenant's first waiting records, up to the one that reaches either bound.
-func (s *Store) WaitingRecords(ctx context.Context, id engine.SourceID, tenant engine.Tenant, count, bytes int) ([]*engine.HeldRecord, error) {
+// WaitingRecords returns a tenant's first waiting records, up to the one that reaches either bound. It returns
+// none once the source has changed, so that a record which is retried after a change is not judged by the old settings.
+func (s *Store) WaitingRecords(ctx context.Context, source *Source, tenant engine.Tenant, count, bytes int) ([]*engine.HeldRecord, error) {
 	return pg.CollectByIndex(ctx, s.db, scanHeldRecord, `
 		SELECT `+heldFields+` FROM (
 			SELECT *, sum(octet_length(body)) OVER (ORDER BY tenant, number ROWS UNBOUNDED PRECEDING) - octet_length(body) AS ahead
 			FROM hookline.held_records WHERE source = $1 AND tenant = ANY (ARRAY[$2::text]) AND reason IS NULL
 			ORDER BY tenant, number LIMIT $3) next
-		WHERE ahead < $4`, id, tenant, count, bytes)
+		WHERE ahead < $4 AND (SELECT version = $5 FROM hookline.sources WHERE id = $1)`, source.ID, tenant, count, bytes, source.version)
 }
 
 // SettleRecords deletes the waiting records that have become messages, and gives others their new tenant, type and reason.

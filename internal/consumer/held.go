@@ -144,9 +144,12 @@ func (c *consumer) takeTurn(ctx context.Context, tenant engine.Tenant) error {
 	if err != nil {
 		return err
 	}
-	records, err := c.Store.Catalog.WaitingRecords(ctx, c.source.ID, tenant, length, runBytes)
+	records, err := c.Store.Catalog.WaitingRecords(ctx, c.source, tenant, length, runBytes)
 	if err != nil {
 		return err
+	}
+	if len(records) == 0 { // they are for this consumer's successor
+		return &busyError{waitingPause}
 	}
 	var entries, own []*entry
 	for _, record := range records {
