@@ -208,7 +208,7 @@ func TestATenantAtItsLimitKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 	require.Equal(t, counting(400), logged(t, config, "quick"))
 }
 
-// fill gives each source 100,001 records of a tenant, which is past any bound and any whole number of steps.
+// fill gives each source 100,001 records of a tenant, which is past any whole number of steps.
 func fill(t *testing.T, config hookline.Config, tenant, reason string) {
 	t.Helper()
 	query(t, config, `WITH filled AS (
@@ -217,21 +217,23 @@ func fill(t *testing.T, config hookline.Config, tenant, reason string) {
 		FROM hookline.sources, generate_series(0, 100000) n) SELECT ''`)
 }
 
-func TestNoNumberOfWaitingRecordsStopsASharedTopic(t *testing.T) {
+func TestNoNumberOfHeldRecordsStopsASharedTopic(t *testing.T) {
 	t.Parallel()
 	config, topic := newBrokerConfig(t)
 	e := embed(t, config)
 	e.admin.Do(http.MethodPut, "/v1/tenants/slow", j{"limits": j{"publish_rate": 0.01}}).Expect(http.StatusCreated)
 	source := e.consume(j{"type": "a", "tenant_pointer": "/for"})
 	fill(t, config, "slow", "")
+	fill(t, config, "gone", "unfit")
 	for _, body := range []string{`{"for":"slow"}`, `unfit`, `{"for":"quick"}`} {
 		topic.add(body)
 		topic.waitAcked(t)
 	}
 	require.JSONEq(t, `{"for":"quick"}`, logged(t, config, "quick"))
 	consumption := e.tenant.Get(source)
-	assert.Equal(t, 1, consumption.Int("consumption.parked"))
+	assert.Equal(t, 100_002, consumption.Int("consumption.parked"))
 	assert.InDelta(t, 100_001, consumption.Int("consumption.waiting"), 1)
+	assert.Equal(t, 100_001, e.tenant.Post(source+"/parked/discard", j{"tenant": "gone"}).Int("rows"))
 }
 
 func TestAnyNumberOfHeldRecordsGoesWithItsOwner(t *testing.T) {
@@ -251,27 +253,18 @@ func TestAnyNumberOfHeldRecordsGoesWithItsOwner(t *testing.T) {
 	require.Empty(t, left())
 }
 
-func TestWhatASourceCannotParkStaysInTheBroker(t *testing.T) {
+func TestTheRecordsOfASourcesOnlyTenantWaitInTheBroker(t *testing.T) {
 	t.Parallel()
 	config, topic := newBrokerConfig(t)
 	e := embed(t, config)
 	source := e.consume(j{"type": "a"})
-	fill(t, config, "old", "unfit")
-	topic.add(`unfit`)
-	e.waitConsumption(t, source, "state", "failing")
-	assert.Contains(t, e.tenant.Get(source).Str("consumption.problem"), "100001 records parked")
-	require.Equal(t, 1, topic.unacked())
-	assert.Equal(t, 100_001, e.tenant.Post(source+"/parked/discard", j{"tenant": "old"}).Int("rows"))
-	topic.waitAcked(t)
-
-	// Nobody else is behind the only tenant of a source.
 	e.admin.Do(http.MethodPut, "/v1/tenants/acme", j{"limits": j{"publish_rate": 0.01}}).Expect(http.StatusOK)
 	blackbox.Wait(t, "the limit to hold", func() bool {
 		return e.tenant.Post("/messages", `{"type":"a","data":null}`).Status == http.StatusTooManyRequests
 	})
 	topic.add(`1`)
 	topic.add(`unfit`)
-	e.waitConsumption(t, source, "parked", "2")
+	e.waitConsumption(t, source, "parked", "1")
 	assert.Equal(t, []int{2, 0}, []int{topic.unacked(), e.tenant.Get(source).Int("consumption.waiting")})
 }
 

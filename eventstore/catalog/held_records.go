@@ -19,15 +19,15 @@ const (
 )
 
 // Held counts the records that a source holds, each kind up to a million.
-type Held struct{ Parked, ParkedBytes, Waiting int64 }
+type Held struct{ Parked, Waiting int64 }
 
 // Held counts a source's records.
 func (s *Store) Held(ctx context.Context, id engine.SourceID) (Held, error) {
 	return pg.OneByIndex(ctx, s.db, pgx.RowToStructByPos[Held], `
-		SELECT count(*), coalesce(sum(bytes), 0), (SELECT count(*) FROM (
-			SELECT FROM hookline.held_records WHERE source = $1 AND reason IS NULL ORDER BY tenant, number LIMIT $2) waiting)
-		FROM (SELECT octet_length(headers) + octet_length(body) AS bytes
-		      FROM hookline.held_records WHERE source = $1 AND reason IS NOT NULL ORDER BY number LIMIT $2) parked`, id, mostCounted)
+		SELECT (SELECT count(*) FROM (
+		            SELECT FROM hookline.held_records WHERE source = $1 AND reason IS NOT NULL ORDER BY number LIMIT $2) parked),
+		       (SELECT count(*) FROM (
+		            SELECT FROM hookline.held_records WHERE source = $1 AND reason IS NULL ORDER BY tenant, number LIMIT $2) waiting)`, id, mostCounted)
 }
 
 // thinHeldRecords deletes the records that meet a condition on $1, in whole steps. The last ones are

@@ -26,9 +26,7 @@ type consumer struct {
 	*Consumers
 	source *catalog.Source
 	// wake says that records have begun to wait.
-	wake chan struct{}
-	// held is the last count, and all that was parked since, which spares counting for each page. It is nil before the first.
-	held      *catalog.Held
+	wake      chan struct{}
 	logParked rate.Sometimes
 	stop      context.CancelFunc
 	running   sync.WaitGroup

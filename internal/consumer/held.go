@@ -4,63 +4,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/engine"
-	"github.com/hookline/hookline/eventstore/catalog"
 	"github.com/hookline/hookline/internal/wait"
 )
 
 const (
-	// A source takes no page with an unfit record, once it has parked either of these.
-	// Records that wait have no bound: with one, a single tenant could stop the topic for all.
-	maxParkedRecords = 100_000
-	maxParkedBytes   = 1 << 30
-
 	// waitingPause is how often tenants that have records waiting get a turn.
 	waitingPause = 100 * time.Millisecond
 	// waitingAtOnce bounds the tenants whose waiting records are read at a time.
 	waitingAtOnce = 2
 )
 
-func isFull(held *catalog.Held) bool {
-	return held.Parked >= maxParkedRecords || held.ParkedBytes >= maxParkedBytes
-}
-
-// findRoom counts the unfit entries as parked, unless the source is full.
-func (c *consumer) findRoom(ctx context.Context, entries []*entry) error {
-	unfit := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Reason == "" })
-	if len(unfit) > 0 && (c.held == nil || isFull(c.held)) {
-		held, err := c.Store.Catalog.Held(ctx, c.source.ID)
-		if err != nil {
-			return err
-		}
-		if c.held = &held; isFull(&held) {
-			return fmt.Errorf("the source has no room for another unfit record, with %d records parked, so the rest stay in the broker: "+
-				"retry or discard the parked ones", held.Parked)
-		}
-	}
-	for _, e := range unfit {
-		c.held.Parked++
-		c.held.ParkedBytes += int64(len(e.Body))
-		for _, header := range e.Headers {
-			c.held.ParkedBytes += int64(2*(len(header.Name)+len(header.Value)) + 12) // more than it takes
-		}
-	}
-	return nil
-}
-
-// hold keeps entries in Postgres, so that their page can be acknowledged.
+// hold keeps entries in Postgres, so that their page can be acknowledged. Their number has no bound:
+// with one, the records of a single tenant could stop the topic for all.
 func (c *consumer) hold(ctx context.Context, entries []*entry) error {
 	if len(entries) == 0 {
 		return nil
-	}
-	if err := c.findRoom(ctx, entries); err != nil {
-		return err
 	}
 	records := make([]*engine.HeldRecord, len(entries))
 	for i, e := range entries {
