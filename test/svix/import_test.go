@@ -1,14 +1,17 @@
 package svix
 
 import (
+	"bytes"
 	"encoding/base64"
 	"flag"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -325,6 +328,50 @@ func TestAnImportWaitsOut429AndGoesOnAfterAnInterruption(t *testing.T) {
 	assert.Equal(t, "[1,0,0,1,0]", countsOf(m.run(0, "--url", busy.URL), "endpoints"))
 	assert.Greater(t, time.Since(started), time.Second)
 	assert.EqualValues(t, 2, toHookline.Load())
+}
+
+// In a failover, a change can be stored and its reply lost.
+func TestAnImportWhoseRepliesAreLostMakesNothingTwice(t *testing.T) {
+	m := newMove(t)
+	app := m.addApp(record{"uid": m.newID("u")})
+	edited, removed := m.addEndpoint(app, nil), m.addEndpoint(app, nil)
+	m.addEventType(m.newID("paid"), nil)
+
+	target, err := url.Parse(m.dialect.Server.URL())
+	require.NoError(t, err)
+	var lost atomic.Int64
+	var seen sync.Map
+	forgetful := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if _, again := seen.LoadOrStore(r.Method+r.URL.Path+string(body), true); !again && r.Method != http.MethodGet {
+			lost.Add(1)
+			w.WriteHeader(http.StatusBadGateway)
+			w = httptest.NewRecorder()
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}))
+	defer forgetful.Close()
+	importWhole := func(endpoints string) {
+		t.Helper()
+		for runs := int64(0); m.importing(m.dialect.Server, "--url", forgetful.URL).Run(t).ExitCode() != 0; runs++ {
+			require.Less(t, runs, lost.Load(), "a run failed that lost no reply")
+		}
+		report := m.run(0)
+		assert.Equal(t, "[0,0,0,1,0][0,0,0,2,0][0,0,0,1,0]", countsOf(report, "applications")+countsOf(report, "endpoints")+countsOf(report, "event_types"))
+		assert.Empty(t, findingsOf(report, app)+findingsOf(report, edited))
+		assert.JSONEq(t, endpoints, m.tenant(app).Get("/endpoints?order=asc").Get("data.#.former_id").Raw)
+	}
+	importWhole(`["` + idIn(edited) + `","` + idIn(removed) + `"]`)
+
+	m.remove(removed)
+	added := m.addEndpoint(app, nil)
+	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("n", 24)))
+	m.set(edited, record{"url": "http://127.0.0.1:3/"})
+	m.set(edited+"/secret", record{"key": secret})
+	importWhole(`["` + idIn(edited) + `","` + idIn(added) + `"]`)
+	assert.Equal(t, "http://127.0.0.1:3/", m.here(edited).Read().Str("url"))
+	assert.Equal(t, secret, m.dialect.Get(inDialect(edited)+"/secret").Str("key"))
 }
 
 func TestAnImportThatCannotBeginSaysWhyAndKeepsItsToken(t *testing.T) {
