@@ -185,3 +185,37 @@ func TestKafkaIgnoresACommitThatWasMeantForAFormerTopic(t *testing.T) {
 	require.EqualValues(t, 5, late.At)
 	consume(t, server).fill(newStore(), 4).requireNumbers(t, 0, 9)
 }
+
+// Consuming can move on from a node that still waits in the group for a dead one's session to end.
+func TestAKafkaMemberThatGoesWhileJoiningKeepsNoPartition(t *testing.T) {
+	t.Parallel()
+	server := brokertest.NewKafka(t)
+	server.CreateTopic(topic, partitions)
+	server.Publish(topic, numbered(0, partitions, partitions)...)
+	stayer, s := consume(t, server), newStore()
+	stayer.drain(s, partitions)
+
+	// This member hears of no rebalance, and so holds up the next until it leaves.
+	silent, err := server.Client(kgo.ConsumeTopics(topic), kgo.ConsumerGroup("hookline"), kgo.Balancers(kgo.RangeBalancer()), kgo.DisableAutoCommit(),
+		kgo.HeartbeatInterval(2*time.Minute), kgo.SessionTimeout(5*time.Minute), kgo.RebalanceTimeout(5*time.Minute))
+	require.NoError(t, err)
+	defer silent.Close()
+	asker, err := server.Client()
+	require.NoError(t, err)
+	defer asker.Close()
+	waitGroup := func(state string, members int) {
+		blackbox.Wait(t, "the group to be "+state, func() bool {
+			groups, err := kadm.NewClient(asker).DescribeGroups(t.Context(), "hookline")
+			return err == nil && groups["hookline"].State == state && len(groups["hookline"].Members) == members
+		})
+	}
+	waitGroup("Stable", 2)
+
+	leaver := consume(t, server)
+	waitGroup("PreparingRebalance", 3)
+	leaver.close()
+	silent.Close()
+
+	server.Publish(topic, numbered(partitions, 2*partitions, partitions)...)
+	stayer.fill(s, 2*partitions).requireNumbers(t, 0, 2*partitions)
+}

@@ -73,7 +73,7 @@ func (s *KafkaServer) Start() {
 	opened := 0
 	cluster, err := kfake.NewCluster(append(slices.Clip(s.options), kfake.ListenFn(func(string, string) (net.Listener, error) {
 		opened++
-		return s.ports[opened-1].open(), nil
+		return lingering{s.ports[opened-1].open()}, nil
 	}))...)
 	require.NoError(s.tb, err)
 	s.Cluster = cluster
