@@ -114,11 +114,15 @@ func TestEveryPanelAndAlertWorksOnWhatPrometheusScrapes(t *testing.T) {
 	tenant := server.Tenant(t)
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusOK)))
 	tenant.Endpoint(blackbox.NewReceiver(t, blackbox.Status(http.StatusBadGateway)), blackbox.J{"breaker": blackbox.J{"failures": 1, "cooldown": "1h"}})
-	tenant.Post("/sources", blackbox.J{"type": "a", "broker": blackbox.J{"url": brokertest.Kafka(t).URL(), "topic": "missing"}}).Expect(http.StatusCreated)
+	kafka := brokertest.Kafka(t)
+	kafka.CreateTopic("present", 1)
+	for _, topic := range []string{"present", "missing"} {
+		tenant.Post("/sources", blackbox.J{"type": "a", "broker": blackbox.J{"url": kafka.URL(), "topic": topic}}).Expect(http.StatusCreated)
+	}
 	blackbox.Wait(t, "two scrapes with deliveries between them", func() bool {
 		tenant.Publish("order.paid", `{}`)
 		scraped := p.values(`timestamp(hookline_backlog) and hookline_breakers_open == 1 and hookline_outbox_up == 1
-			and on () hookline_broker_up == 0 and on () hookline_broker_parked == 0
+			and on () hookline_broker_up == 0 and on () hookline_broker_parked == 0 and on () hookline_broker_lag == 0
 			and rate(hookline_delivery_latency_seconds_count[5m]) > 0 and rate(hookline_api_publish_duration_seconds_count[5m]) > 0`)
 		if len(scraped) > 0 {
 			p.at = strconv.FormatFloat(scraped[0], 'f', 3, 64)

@@ -137,6 +137,15 @@ groups:
           summary: "The source {{ $labels.source }} cannot consume its broker"
           description: Its records stay in the broker for as long as that keeps them. The source and hookline doctor say why.
 
+      - alert: HooklineBrokerBehind
+        # resets counts the times that the lag fell.
+        expr: max by (job, source) (hookline_broker_lag > 0 and resets(hookline_broker_lag[5m]) == 0)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "The lag of {{ $labels.source }} is {{ $value }} records, and does not fall"
+          description: Its tenant may be at its publish_rate. In Kafka, look for an open transaction, or another program in the source's group.
+
       - alert: HooklineBrokerDropped
         expr: sum by (job, source) (increase(hookline_broker_dropped_total[1h])) > 0
         labels: { severity: critical }
