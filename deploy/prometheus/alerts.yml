@@ -144,7 +144,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The lag of {{ $labels.source }} is {{ $value }} records, and does not fall"
-          description: Its tenant may be at its publish_rate. In Kafka, look for an open transaction, or another program in the source's group.
+          description: Its tenant may be at its publish_rate. In Kafka, another member of the source's group may hold its partitions.
 
       - alert: HooklineBrokerDropped
         expr: sum by (job, source) (increase(hookline_broker_dropped_total[1h])) > 0
